@@ -1,0 +1,1 @@
+"""Race Referee: record a race, and let anyone verify it from its inputs."""

@@ -1,0 +1,1 @@
+"""Values, events and rules. Nothing here reads a file or a clock."""

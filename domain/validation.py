@@ -1,0 +1,73 @@
+"""Ranges declared beside the fields they limit, and one walk that reports every fault."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import attrs
+from racereferee.domain.errors import BadInputError
+
+MAX_TEXT_LENGTH = 200
+_FAULTS_SHOWN = 20
+
+
+@attrs.frozen
+class Fault:
+    """One thing wrong with a value. `field` is a dotted path such as `base.tyres.dry_grip`."""
+
+    field: str
+    problem: str
+
+    def __str__(self) -> str:
+        return f"{self.field}: {self.problem}" if self.field else self.problem
+
+
+def within(low: float, high: float, default: Any = attrs.NOTHING) -> Any:
+    """A field whose number, or each of whose numbers, lies from `low` to `high`."""
+    return attrs.field(default=default, metadata={"range": (low, high)})
+
+
+def counted(fewest: int, most: int, default: Any = attrs.NOTHING) -> Any:
+    """A tuple field with a limited number of items."""
+    return attrs.field(default=default, metadata={"count": (fewest, most)})
+
+
+def faults_in(value: object) -> list[Fault]:
+    """Every fault in `value` and its parts.
+
+    A class states the rules that span several fields in a `conflicts` method. That method must
+    cope with fields that are out of range, because all faults are reported together.
+    """
+    return list(_faults(value, "", {}))
+
+
+def require_valid(value: object, what: str) -> None:
+    """Refuse `value`, which the message calls `what`, if it has any fault."""
+    faults = faults_in(value)
+    if faults:
+        lines = [f"  {fault}" for fault in faults[:_FAULTS_SHOWN]]
+        if len(faults) > _FAULTS_SHOWN:
+            lines.append(f"  and {len(faults) - _FAULTS_SHOWN} more")
+        raise BadInputError("\n".join([f"{what} is not valid:", *lines]))
+
+
+def _faults(value: object, path: str, limits: Mapping[str, Any]) -> Iterator[Fault]:
+    if isinstance(value, int | float):
+        # NaN fails both comparisons, so it is refused too.
+        if "range" in limits and not limits["range"][0] <= value <= limits["range"][1]:
+            low, high = limits["range"]
+            yield Fault(path, f"{value} is not a number from {low:g} to {high:g}")
+    elif isinstance(value, str):
+        if len(value) > MAX_TEXT_LENGTH:
+            yield Fault(path, f"is longer than {MAX_TEXT_LENGTH} characters")
+    elif isinstance(value, tuple):
+        fewest, most = limits.get("count", (0, len(value)))
+        if not fewest <= len(value) <= most:
+            yield Fault(path, f"has {len(value)} items, and needs from {fewest} to {most}")
+        for number, item in enumerate(value, start=1):
+            yield from _faults(item, f"{path}[{number}]", limits)
+    elif attrs.has(kind := type(value)):
+        prefix = f"{path}." if path else ""
+        for field in attrs.fields(kind):
+            yield from _faults(getattr(value, field.name), prefix + field.name, field.metadata)
+        for conflict in getattr(value, "conflicts", tuple)():
+            yield Fault(prefix + conflict.field, conflict.problem)

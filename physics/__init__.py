@@ -1,0 +1,1 @@
+"""The deterministic 60 Hz simulation, and the bots that drive in it."""

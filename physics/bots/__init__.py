@@ -1,0 +1,1 @@
+"""Bots. They stand outside the step, and reach it only through inputs."""

@@ -1,0 +1,1 @@
+"""The log: storing, recording, verifying and carrying races."""
