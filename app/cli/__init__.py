@@ -1,0 +1,38 @@
+"""The `referee` command. Each module here holds one group of commands, and no rules.
+
+Command modules import the rest of the product inside their functions, so that a command pays
+only for what it uses.
+"""
+
+import io
+import sys
+from collections.abc import Sequence
+
+import typer
+from racereferee.cli.errors import errors_reported
+
+app = typer.Typer(
+    help="Record a race, and let anyone verify it from its inputs.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def _referee() -> None:
+    pass
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, by default the process's own, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal cannot encode must not stop a command.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with errors_reported():
+            app(args=arguments, prog_name="referee")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    return 0

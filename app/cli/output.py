@@ -1,0 +1,83 @@
+"""What commands print: one JSON value or a table on stdout, and everything else on stderr.
+
+Rich is imported only when something is drawn, which keeps `--json` commands quick to start.
+"""
+
+import json
+import sys
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+_UNPRINTABLE = frozenset({"Cc", "Cs", "Zl", "Zp"})
+_DIRECTION_OVERRIDES = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
+_PIPE_WIDTH = 10_000
+
+
+class Column(NamedTuple):
+    heading: str
+    right: bool = False
+    """Whether to align right, as numbers and times are."""
+
+
+def plain(text: object) -> str:
+    """`text` on one line, with whatever could steer a terminal written out as an escape."""
+    return "".join(
+        char.encode("unicode_escape").decode()
+        if unicodedata.category(char) in _UNPRINTABLE or char in _DIRECTION_OVERRIDES
+        else char
+        for char in str(text)
+    )
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def print_text(text: str) -> None:
+    """Print lines that may hold a user's words."""
+    print(_plain_lines(text))
+
+
+def warn(text: str) -> None:
+    print(f"warning: {_plain_lines(text)}", file=sys.stderr)
+
+
+def print_error(text: str) -> None:
+    print(f"error: {_plain_lines(text)}", file=sys.stderr)
+
+
+def print_table(
+    columns: Sequence[Column | str], rows: Iterable[Sequence[object]], title: str = ""
+) -> None:
+    """Cells are shown as text, never as markup, and None as a blank."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column in columns:
+        heading, right = Column(column) if isinstance(column, str) else column
+        table.add_column(
+            Text(plain(heading)), justify="right" if right else "left", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*(Text("" if cell is None else plain(cell)) for cell in row))
+    # Piped output keeps each row on one line, for grep.
+    console = Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH)
+    if title:
+        console.print(Text(plain(title), style="bold"))
+    console.print(table)
+
+
+def print_fields(fields: Mapping[str, object]) -> None:
+    """One `name  value` line for each field that is not None."""
+    shown = {name: value for name, value in fields.items() if value is not None}
+    width = max(map(len, shown), default=0)
+    for name, value in shown.items():
+        print(f"{name:<{width}}  {plain(value)}")
+
+
+def _plain_lines(text: str) -> str:
+    return "\n".join(plain(line) for line in text.split("\n"))
