@@ -1,0 +1,114 @@
+"""A race's state, and how each event changes it. `race_decisions` says which events may happen."""
+
+from enum import StrEnum
+from typing import TypeVar
+
+import attrs
+from racereferee.domain import race_events as events
+from racereferee.domain.incidents import Incident
+from racereferee.domain.lifecycle import DRIVING, Level, Phase
+from racereferee.domain.mode import Mode
+from racereferee.domain.setup import Entry, RaceSetup
+
+T = TypeVar("T")
+
+
+class Status(StrEnum):
+    RUNNING = "running"
+    FINISHED = "finished"
+    RETIRED = "retired"
+    NOT_CLASSIFIED = "nc"
+    DISQUALIFIED = "dsq"
+    DID_NOT_START = "dns"
+
+
+@attrs.frozen
+class Car:
+    """All that classification needs of one entry, however its race was driven."""
+
+    driver: str
+    number: int
+    car_class: str = ""
+    status: Status = Status.RUNNING
+    laps: tuple[events.LapCompleted, ...] = ()
+    retirement: str = ""
+    penalty_ms: int = 0
+
+
+@attrs.frozen
+class Race:
+    registration: events.RaceRegistered
+    phase: Phase = Phase.REGISTERED
+    level: Level = Level.PHYSICS
+    entries: tuple[Entry, ...] = ()
+    cars: tuple[Car, ...] = ()
+    incidents: tuple[Incident, ...] = ()
+    started: bool = False
+    tape: events.TapeClosed | None = None
+
+    @property
+    def title(self) -> str:
+        return self.registration.title
+
+    @property
+    def mode(self) -> Mode:
+        return self.registration.mode
+
+    @property
+    def setup(self) -> RaceSetup:
+        given = self.registration
+        return RaceSetup(mode=given.mode, track=given.track, entries=self.entries, seed=given.seed)
+
+    @property
+    def driving(self) -> bool:
+        return self.phase in DRIVING and self.tape is None
+
+
+def evolve(race: Race | None, event: events.Event) -> Race:
+    """The race after `event`. Before its registration a race is None."""
+    if race is None:
+        if not isinstance(event, events.RaceRegistered):
+            raise ValueError("a race begins with its registration")
+        return Race(event)
+    match event:
+        case (
+            events.LapCompleted()
+            | events.LapTakenBack()
+            | events.CarFinished()
+            | events.CarRetired()
+        ):
+            car = _evolve_car(race.cars[event.car], event)
+            return attrs.evolve(race, cars=_replaced(race.cars, event.car, car))
+        case events.IncidentNoted():
+            return attrs.evolve(race, incidents=(*race.incidents, Incident.begun_by(event)))
+        case events.IncidentProlonged():
+            incident = race.incidents[event.incident - 1].prolonged_by(event)
+            incidents = _replaced(race.incidents, event.incident - 1, incident)
+            return attrs.evolve(race, incidents=incidents)
+        case events.DriverEntered(entry):
+            car = Car(entry.name, entry.number, entry.car_class)
+            return attrs.evolve(race, entries=(*race.entries, entry), cars=(*race.cars, car))
+        case events.PhaseOrdered():
+            return attrs.evolve(race, phase=event.phase)
+        case events.PhaseReached():
+            return attrs.evolve(race, phase=event.phase, started=True)
+        case events.TapeClosed():
+            return attrs.evolve(race, tape=event)
+    return race
+
+
+def _evolve_car(car: Car, event: events.CarClaim) -> Car:
+    if car.status is not Status.RUNNING:
+        return car  # Driving after the flag changes nothing.
+    match event:
+        case events.LapCompleted():
+            return attrs.evolve(car, laps=(*car.laps, event))
+        case events.LapTakenBack():
+            return attrs.evolve(car, laps=tuple(lap for lap in car.laps if lap.lap < event.lap))
+        case events.CarRetired():
+            return attrs.evolve(car, status=Status.RETIRED, retirement=event.reason)
+    return attrs.evolve(car, status=Status.FINISHED)
+
+
+def _replaced(items: tuple[T, ...], index: int, item: T) -> tuple[T, ...]:
+    return (*items[:index], item, *items[index + 1 :])

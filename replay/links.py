@@ -1,0 +1,50 @@
+"""Records: events as bytes, each tied by SHA-256 to every record before it in its stream."""
+
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from typing import NamedTuple
+
+from racereferee.domain.errors import BadInputError
+
+LINK_BYTES = 32
+
+
+class TamperedError(BadInputError):
+    """A stream is not as it was written."""
+
+
+class Record(NamedTuple):
+    version: int
+    """Its place in the stream, from 1."""
+    topic: str
+    body: bytes
+    link: bytes
+
+
+START = Record(0, "", b"", bytes(LINK_BYTES))
+"""What the first record of a stream follows."""
+
+
+def link_of(previous_link: bytes, topic: str, body: bytes) -> bytes:
+    return sha256(b"".join((previous_link, topic.encode(), b"\0", body))).digest()
+
+
+def linked(last: Record, contents: Iterable[tuple[str, bytes]]) -> Iterator[Record]:
+    """Each topic and body as a record that continues the stream after `last`."""
+    version, link = last.version, last.link
+    for topic, body in contents:
+        version += 1
+        link = link_of(link, topic, body)
+        yield Record(version, topic, body, link)
+
+
+def checked(records: Iterable[Record], stream: str) -> Iterator[Record]:
+    """A stream's records from its first, stopping with an error at a broken link."""
+    last = START
+    for record in records:
+        if record.version != last.version + 1:
+            raise TamperedError(f"{stream}: event {last.version + 1} is missing")
+        if record.link != link_of(last.link, record.topic, record.body):
+            raise TamperedError(f"{stream}: event {record.version} does not match its SHA-256 link")
+        yield record
+        last = record
