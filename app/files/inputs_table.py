@@ -1,0 +1,183 @@
+"""The inputs table: one row per car and frame, in grid order, from frame 0."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any, TextIO, TypeVar
+
+import attrs
+
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.inputs import INPUT_BYTES, Button, Inputs
+from racereferee.domain.mode import MAX_CARS
+from racereferee.files.cells import inert, original, parse_number
+from racereferee.files.table import Column, Table, read_table
+from racereferee.files.text import MEGABYTE
+
+MAX_INPUTS_BYTES = 2000 * MEGABYTE
+_MAX_REMEMBERED_CELLS = 10_000
+_CONTROLS = ("steer", "throttle", "brake")
+_BUTTONS = tuple(button.name.lower() for button in Button)
+_COLUMNS = (
+    Column("frame", ("tick", "frame_no", "frame_number", "frame_index")),
+    Column("driver", ("name", "driver_name", "player", "car")),
+    Column("steer", ("steering", "wheel")),
+    Column("throttle", ("gas", "accelerator", "accel")),
+    Column("brake", ("brakes", "braking")),
+    *(Column(name, required=False) for name in _BUTTONS),
+)
+_PRESSED = {
+    **dict.fromkeys(("true", "yes", "y", "on", "x", "wahr", "vrai", "verdadero"), True),
+    **dict.fromkeys(("false", "no", "n", "off", "", "falsch", "faux", "falso"), False),
+}
+
+_Row = tuple[int, tuple[str, ...]]
+_Cell = TypeVar("_Cell", str, tuple[str, ...])
+
+
+@attrs.frozen
+class InputsTable:
+    drivers: tuple[str, ...]
+    """In grid order."""
+    records: bytes
+    """`INPUT_BYTES` for each car, frame after frame."""
+
+    @property
+    def frames(self) -> int:
+        return len(self.records) // (INPUT_BYTES * len(self.drivers))
+
+
+def read_inputs(path: Path) -> InputsTable:
+    """The rows of frame 0 define the grid, and every later frame must repeat it."""
+    table = read_table(path, _COLUMNS, max_bytes=MAX_INPUTS_BYTES)
+    grid, rows = _grid_and_rows(table)
+    steers, throttles, brakes = (_Remembered(_control_reader(table, name)) for name in _CONTROLS)
+    buttons = _Remembered(lambda line, cells: _button_bits(table, line, cells))
+    records = bytearray()
+    frame, frame_text, car, line = 0, "0", 0, 0
+    for line, cells in rows:
+        if cells[0] != frame_text or cells[1] != grid[car]:
+            _require_place(table, (line, cells), grid, frame, car)
+        try:
+            record = steers[cells[2]], throttles[cells[3]], brakes[cells[4]], buttons[cells[5:]]
+        except KeyError:
+            record = (
+                steers.read(line, cells[2]),
+                throttles.read(line, cells[3]),
+                brakes.read(line, cells[4]),
+                buttons.read(line, cells[5:]),
+            )
+        records.extend(record)
+        car += 1
+        if car == len(grid):
+            frame, frame_text, car = frame + 1, str(frame + 1), 0
+    if car:
+        raise table.error(line, f"the file ends with no row for {grid[car]!r} in frame {frame}")
+    return InputsTable(tuple(map(original, grid)), bytes(records))
+
+
+def write_inputs(out: TextIO, drivers: Sequence[str], blocks: Iterable[bytes]) -> None:
+    """Writes `blocks`, each the records of whole frames, so that they read back the same."""
+    names = [_quoted(inert(driver)) for driver in drivers]
+    every_byte = [Inputs.unpacked(bytes([byte] * INPUT_BYTES)) for byte in range(256)]
+    steers = [_shortest(inputs.steer) for inputs in every_byte]
+    pedals = [_shortest(inputs.throttle) for inputs in every_byte]
+    buttons = [",".join(f"{getattr(one, name):d}" for name in _BUTTONS) for one in every_byte]
+    out.write(",".join(column.name for column in _COLUMNS) + "\n")
+    rows_before, cars = 0, len(drivers)
+    for block in blocks:
+        records = zip(*[iter(block)] * INPUT_BYTES, strict=True)
+        lines = [
+            f"{row // cars},{names[row % cars]},"
+            f"{steers[steer]},{pedals[throttle]},{pedals[brake]},{buttons[bits]}\n"
+            for row, (steer, throttle, brake, bits) in enumerate(records, start=rows_before)
+        ]
+        out.write("".join(lines))
+        rows_before += len(lines)
+
+
+class _Remembered(dict[_Cell, int]):
+    """The byte that each spelling stands for. A long table spells few values, over and over."""
+
+    def __init__(self, parse: Callable[[int, _Cell], int]) -> None:
+        self._parse = parse
+
+    def read(self, line: int, cell: _Cell) -> int:
+        byte = self[cell] if cell in self else self._parse(line, cell)
+        if len(self) < _MAX_REMEMBERED_CELLS:
+            self[cell] = byte
+        return byte
+
+
+def _grid_and_rows(table: Table) -> tuple[list[str], Iterator[_Row]]:
+    rows = table.rows()
+    grid: list[str] = []
+    seen: list[_Row] = []
+    for line, cells in rows:
+        seen.append((line, cells))
+        frame, driver = table.number(line, "frame", cells[0]), cells[1]
+        if frame and not grid:
+            raise table.error(line, f"the table starts at frame {cells[0]}, and must start at 0")
+        if frame:
+            break
+        if not driver:
+            raise table.error(line, "the driver has no name")
+        if driver in grid:
+            raise table.error(line, f"{driver!r} is given twice in frame 0")
+        if len(grid) == MAX_CARS:
+            raise table.error(line, f"a race has at most {MAX_CARS} drivers")
+        grid.append(driver)
+    if not grid:
+        raise BadInputError(f"{table.source}: there are no rows below the header")
+    return grid, chain(seen, rows)
+
+
+def _require_place(table: Table, row: _Row, grid: list[str], frame: int, car: int) -> None:
+    line, (frame_cell, driver, *_) = row
+    found = table.number(line, "frame", frame_cell)
+    if not found.is_integer() or found < 0:
+        raise table.error(line, f"frame is {frame_cell}, and must be a whole number from 0")
+    if driver not in grid:
+        raise table.error(line, f"{driver!r} has no row in frame 0, which sets the grid")
+    if (found, grid.index(driver)) < (frame, car):
+        raise table.error(line, f"{driver!r} is given twice in frame {found:.0f}")
+    if (found, grid.index(driver)) > (frame, car):
+        raise table.error(
+            line,
+            f"there is a gap: {grid[car]!r} has no row for frame {frame}; "
+            "each frame needs one row per driver, in the order of frame 0",
+        )
+
+
+def _control_reader(table: Table, name: str) -> Callable[[int, str], int]:
+    def read(line: int, cell: str) -> int:
+        control: dict[str, Any] = {name: table.number(line, name, cell)}
+        try:
+            return Inputs(**control).packed()[_CONTROLS.index(name)]
+        except BadInputError as error:
+            raise table.error(line, f"out of range: {error}") from None
+
+    return read
+
+
+def _button_bits(table: Table, line: int, cells: tuple[str, ...]) -> int:
+    bits = 0
+    for button, name, cell in zip(Button, _BUTTONS, cells, strict=True):
+        pressed = _PRESSED.get(cell.casefold(), parse_number(cell))
+        if pressed not in (0, 1):
+            raise table.error(line, f"{name} is {cell[:40]!r}, and must be 0 or 1")
+        bits |= button if pressed else 0
+    return bits
+
+
+def _shortest(value: float) -> str:
+    """Four decimals are finer than the input grid, so the value rounds back to its own step."""
+    return f"{round(value, 4):g}"
+
+
+def _quoted(cell: str) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow([cell])
+    return line.getvalue().removesuffix("\r\n")

@@ -1,0 +1,215 @@
+"""The one reader of tables: CSV in any dialect, and xlsx.
+
+A caller names the columns it wants. The header is the first row that has the required ones, which
+settles the separator too, and skips a title or a `sep=` line above it.
+"""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from operator import itemgetter
+from pathlib import Path
+
+import attrs
+
+from racereferee.domain.errors import BadInputError
+from racereferee.files import workbook
+from racereferee.files.cells import may_be_thousands, parse_number
+from racereferee.files.text import MEGABYTE, read_bytes, text_stream
+
+MAX_TABLE_BYTES = 64 * MEGABYTE
+MAX_ROWS_ABOVE_HEADER = 100
+# The comma comes after the separators that are used where it is the decimal mark.
+_SEPARATORS = ";\t|, "
+
+_NumberedRows = Iterator[tuple[int, list[str]]]
+
+
+@attrs.frozen
+class Column:
+    """A wanted column. Letter case, spaces and punctuation in its heading do not matter."""
+
+    name: str
+    synonyms: tuple[str, ...] = ()
+    required: bool = True
+
+    def place_in(self, headings: Sequence[str]) -> int | None:
+        keys = [_key(heading) for heading in headings]
+        names = map(_key, (self.name, *self.synonyms))
+        return next((keys.index(name) for name in names if name in keys), None)
+
+
+@attrs.define
+class Table:
+    """The rows below a header. They can be gone through once."""
+
+    source: str
+    headings: tuple[str, ...]
+    """Empty for a table that has no header."""
+    _places: dict[str, int | None]
+    _width: int
+    _body: _NumberedRows
+    _decimal_marks: set[str] = attrs.field(factory=set, init=False)
+    _doubtful: dict[str, tuple[int, str]] = attrs.field(factory=dict, init=False)
+
+    def has(self, column: str) -> bool:
+        return self._places[column] is not None
+
+    def rows(self) -> Iterator[tuple[int, tuple[str, ...]]]:
+        """Each row's line number and trimmed cells, in the order asked for. Absent ones are ''."""
+        width, header = self._width, list(self.headings)
+        wanted = itemgetter(*(width if at is None else at for at in self._places.values()))
+        for line, cells in self._body:
+            if len(cells) != width:
+                cells = self._fitted(line, cells)  # noqa: PLW2901
+            if cells == header:
+                continue
+            cells.append("")
+            row = tuple(map(str.strip, wanted(cells)))
+            if any(row) and not _is_comment(cells):
+                yield line, row
+
+    def number(self, line: int, column: str, cell: str) -> float:
+        number = parse_number(cell)
+        if number is None:
+            found = f"is {cell[:40]!r}" if cell else "is empty"
+            raise self.error(line, f"{column} {found}, and must be a finite number")
+        self._note_decimal_mark(line, cell)
+        return number
+
+    def error(self, line: int, problem: str) -> BadInputError:
+        return BadInputError(f"{self.source}, line {line}: {problem}")
+
+    def _fitted(self, line: int, cells: list[str]) -> list[str]:
+        if _is_comment(cells):
+            return [""] * self._width
+        if "".join(cells[self._width :]).strip():
+            raise self.error(
+                line,
+                f"there are {len(cells)} cells for {self._width} columns; "
+                "put quotes round a cell that holds the separator",
+            )
+        return (cells + [""] * self._width)[: self._width]
+
+    def _note_decimal_mark(self, line: int, cell: str) -> None:
+        mark = max(".,", key=cell.rfind)
+        if may_be_thousands(cell):
+            self._doubtful.setdefault(mark, (line, cell))
+        elif cell.count(mark) == 1:
+            self._decimal_marks.add(mark)
+        for mark, (first_line, doubtful) in self._doubtful.items():
+            if self._decimal_marks - {mark}:
+                raise self.error(
+                    first_line,
+                    f"{doubtful!r} could be thousands or a decimal, as other cells use the other "
+                    "mark; save the table with one decimal mark and no thousands separator",
+                )
+
+
+def read_table(path: Path, columns: Sequence[Column], *, max_bytes: int = MAX_TABLE_BYTES) -> Table:
+    return parse_table(read_bytes(path, max_bytes), str(path), columns)
+
+
+def parse_table(
+    content: bytes, source: str, columns: Sequence[Column], *, bare_numbers: bool = False
+) -> Table:
+    """The table in `content` that has two or more `columns`. Errors call it `source`.
+
+    With `bare_numbers`, rows of numbers need no header, and hold the columns in their order.
+    """
+    readings = [(list(_top(rows())), rows) for rows in _readings(content, source)]
+    for top, rows in readings:
+        for index, (line, cells) in enumerate(top):
+            places = {column.name: column.place_in(cells) for column in columns}
+            if all(places[column.name] is not None for column in columns if column.required):
+                body = islice(rows(), index + 1, None)
+                table = Table(source, tuple(cells), places, len(cells), body)
+                _require_distinct_headings(table, line, places.values())
+                return table
+    for top, rows in readings if bare_numbers else ():
+        if (start := _first_bare_row(top, columns)) is not None:
+            width = len(_without_empty_end(top[start][1]))
+            places = {column.name: at if at < width else None for at, column in enumerate(columns)}
+            return Table(source, (), places, width, islice(rows(), start, None))
+    raise _no_header(source, columns, chain.from_iterable(top for top, _ in readings))
+
+
+def _readings(content: bytes, source: str) -> Iterator[Callable[[], _NumberedRows]]:
+    """The ways in which `content` could be split into rows: one per sheet, or per separator."""
+    if workbook.is_workbook(content):
+        for sheet in workbook.sheets(content, source):
+            yield lambda sheet=sheet: enumerate(map(list, sheet), start=1)  # type: ignore[misc]
+        return
+    text = text_stream(content, source)
+
+    def split(separator: str) -> _NumberedRows:
+        text.seek(0)
+        reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
+        line = 1
+        try:
+            for cells in reader:
+                yield line, cells
+                line = reader.line_num + 1
+        except csv.Error:
+            raise BadInputError(
+                f"{source}, line {line}: a cell is too long; look for a quote that is not closed"
+            ) from None
+
+    for separator in _SEPARATORS:
+        yield lambda separator=separator: split(separator)  # type: ignore[misc]
+
+
+def _top(rows: _NumberedRows) -> _NumberedRows:
+    try:
+        yield from islice(rows, MAX_ROWS_ABOVE_HEADER + 1)
+    except BadInputError:
+        return  # The wrong separator can leave a quote open. The right one reports it later.
+
+
+def _first_bare_row(top: list[tuple[int, list[str]]], columns: Sequence[Column]) -> int | None:
+    fewest = sum(column.required for column in columns)
+    above: list[str] = []
+    for index, (_, row) in enumerate(top):
+        cells = _without_empty_end(row)
+        if len(cells) >= fewest and all(parse_number(cell.strip()) is not None for cell in cells):
+            # A full row just above is a header, for other columns than the wanted ones.
+            return None if len(above) == len(cells) else index
+        above = cells or above
+    return None
+
+
+def _require_distinct_headings(table: Table, line: int, places: Iterable[int | None]) -> None:
+    keys = [_key(heading) for heading in table.headings]
+    for place in places:
+        if place is not None and keys.count(keys[place]) > 1:
+            heading = table.headings[place].strip()
+            raise table.error(line, f"two columns are headed {heading!r}; remove or rename one")
+
+
+def _no_header(
+    source: str, columns: Sequence[Column], rows: Iterable[tuple[int, list[str]]]
+) -> BadInputError:
+    required = [column for column in columns if column.required]
+    line, missing = 0, [column.name for column in required]
+    fix = f"the table needs a header with the columns {', '.join(missing)}"
+    for number, cells in rows:
+        absent = [column.name for column in required if column.place_in(cells) is None]
+        if len(absent) < len(missing):
+            line, missing = number, absent
+    if not line:
+        return BadInputError(f"{source}: {fix}")
+    return BadInputError(f"{source}, line {line}: there is no {' or '.join(missing)} column; {fix}")
+
+
+def _key(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.casefold()) or heading.strip()
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """A first cell such as `#82` is a car, so a comment must stand alone on its row."""
+    return bool(cells) and cells[0].startswith("#") and not "".join(cells[1:]).strip()
+
+
+def _without_empty_end(cells: list[str]) -> list[str]:
+    return cells[: max((at for at, cell in enumerate(cells, start=1) if cell.strip()), default=0)]

@@ -1,0 +1,75 @@
+"""The one place where a user's file becomes bytes, and bytes become text."""
+
+import codecs
+import io
+from pathlib import Path
+from typing import TextIO
+
+from racereferee.domain.errors import BadInputError
+
+MEGABYTE = 1_000_000
+
+# UTF-32 comes first, because its little-endian mark begins with UTF-16's.
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+_SNIFFED_BYTES = 4096
+
+
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    """The whole of a file or pipe that is neither empty nor larger than `max_bytes`."""
+    content = io.BytesIO()
+    try:
+        with path.open("rb") as file:
+            while content.tell() <= max_bytes and (chunk := file.read(MEGABYTE)):
+                content.write(chunk)
+    except FileNotFoundError:
+        raise BadInputError(f"{path}: there is no such file; check the path") from None
+    except IsADirectoryError:
+        raise BadInputError(f"{path}: this is a folder; name a file in it") from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise BadInputError(f"{path}: cannot be read: {cause}") from None
+    if content.tell() > max_bytes:
+        limit = f"{max_bytes / MEGABYTE:g} MB"
+        raise BadInputError(f"{path}: a file of this kind can be at most {limit}")
+    if not content.tell():
+        raise BadInputError(f"{path}: the file is empty")
+    return content.getvalue()
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    return decode(read_bytes(path, max_bytes), str(path))
+
+
+def decode(content: bytes, source: str) -> str:
+    """`content` as text whose lines end in a line feed. Errors call it `source`."""
+    return text_stream(content, source, newline=None).read()
+
+
+def text_stream(content: bytes, source: str, *, newline: str | None = "") -> TextIO:
+    """`content` as UTF-8, UTF-16, UTF-32 or Windows-1252, whichever it is, decoded line by line."""
+    for encoding in _possible_encodings(content):
+        try:
+            is_text = "\0" not in content.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if is_text:
+            return io.TextIOWrapper(io.BytesIO(content), encoding, newline=newline)
+    raise BadInputError(f"{source}: this is not text, or it is cut off; save it again as UTF-8")
+
+
+def _possible_encodings(content: bytes) -> tuple[str, ...]:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if content.startswith(mark):
+            return (encoding,)
+    # With no mark, UTF-16 shows in the zero byte beside each digit and separator.
+    start = content[:_SNIFFED_BYTES]
+    even_zeros, odd_zeros = start[0::2].count(0), start[1::2].count(0)
+    if max(even_zeros, odd_zeros) > len(start) / 8:
+        return ("utf-16-le" if odd_zeros > even_zeros else "utf-16-be",)
+    return ("utf-8", "cp1252")

@@ -1,0 +1,72 @@
+"""TOML files as validated values, and values as TOML that loads again."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import tomli_w
+
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.validation import Fault, faults_in
+from racereferee.files.structure import Builder, field_name, to_data
+from racereferee.files.text import MEGABYTE, read_text
+
+MAX_TOML_BYTES = 8 * MEGABYTE
+_FAULTS_SHOWN = 30
+_SPREAD_NUMBERS = re.compile(r"\[\n(?: +[-+.\de]+,\n)+ *\]")
+_LONGEST_JOINED_LIST = 80
+
+Value = TypeVar("Value")
+
+
+class InvalidValueError(BadInputError):
+    """Data that was read and has faults. The message lists them."""
+
+    def __init__(self, source: str, faults: Iterable[Fault]) -> None:
+        self.faults = tuple(faults)
+        lines = [f"  {fault}" for fault in self.faults[:_FAULTS_SHOWN]]
+        if len(self.faults) > _FAULTS_SHOWN:
+            lines.append(f"  and {len(self.faults) - _FAULTS_SHOWN} more")
+        super().__init__("\n".join([f"{source} is not valid:", *lines]))
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    return parse_toml(read_text(path, MAX_TOML_BYTES), str(path))
+
+
+def parse_toml(text: str, source: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        curly = re.search("[\u2018\u2019\u201c\u201d]", text)
+        hint = "; if a value is in curly quotes, make them straight" if curly else ""
+        raise BadInputError(f"{source}: not valid TOML: {error}{hint}") from None
+    except (RecursionError, ValueError):
+        raise BadInputError(f"{source}: this TOML is too deep, or a number too long") from None
+
+
+def take(data: dict[str, Any], name: str) -> Any:
+    """Removes from `data` the key `name`, however it is spelt, and returns its value or None."""
+    key = next((key for key in data if field_name(key) == name), name)
+    return data.pop(key, None)
+
+
+def value_from(kind: type[Value], data: object, source: str, start: Value | None = None) -> Value:
+    """A valid `kind`: `data` laid over `start`, or over the defaults. Reports all faults at once."""
+    builder = Builder()
+    value: Value = builder.build(kind, data, start)
+    if faults := builder.faults + faults_in(value):
+        raise InvalidValueError(source, faults)
+    return value
+
+
+def to_toml(value: object) -> str:
+    """`value` in full, with a short list of numbers, such as a point, on one line."""
+
+    def joined(spread: re.Match[str]) -> str:
+        line = f"[{' '.join(spread[0][1:-1].split()).rstrip(',')}]"
+        return line if len(line) <= _LONGEST_JOINED_LIST else spread[0]
+
+    return _SPREAD_NUMBERS.sub(joined, tomli_w.dumps(to_data(value)))

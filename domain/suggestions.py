@@ -1,0 +1,21 @@
+"""What to tell someone who gave a name that does not exist."""
+
+import difflib
+from collections.abc import Iterable
+
+_NAMES_LISTED = 30
+
+
+def did_you_mean(given: str, known: Iterable[str]) -> str:
+    """The nearest of the `known` names if one is near, or else a list of them."""
+    names = {name.casefold(): name for name in known}
+    wanted = given.casefold()
+    near = difflib.get_close_matches(wanted, names, n=1, cutoff=0.7) or [
+        name for name in names if len(wanted) > 2 and wanted in name
+    ]
+    if near:
+        return f"did you mean {names[near[0]]!r}?"
+    if not names:
+        return "there are none"
+    listed = ", ".join(list(names.values())[:_NAMES_LISTED])
+    return f"choose from {listed}{' and more' if len(names) > _NAMES_LISTED else ''}"
