@@ -1,27 +1,31 @@
 """Finds a track, vehicle, tune, ruleset or mode by its shipped name or in a user's file."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import attrs
 
 from racereferee.domain.errors import BadInputError
+from racereferee.domain.findings import Check
 from racereferee.domain.mode import Mode
 from racereferee.domain.ruleset import Ruleset
+from racereferee.domain.ruleset_doubts import mode_doubts, ruleset_doubts
 from racereferee.domain.shipped_modes import MODES
 from racereferee.domain.shipped_tracks import TRACK_IDS, shipped_track
 from racereferee.domain.shipped_vehicles import VEHICLES
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.domain.track import Track
-from racereferee.domain.validation import MAX_TEXT_LENGTH, faults_in
+from racereferee.domain.track_doubts import track_doubts
+from racereferee.domain.validation import MAX_TEXT_LENGTH, Fault, faults_in
 from racereferee.domain.vehicle import Tune, Vehicle
+from racereferee.domain.vehicle_doubts import tune_doubts, vehicle_doubts
 from racereferee.files.centre_line import parse_centre_line
 from racereferee.files.geojson import parse_geojson
 from racereferee.files.table import MAX_TABLE_BYTES
 from racereferee.files.text import decode, read_bytes
-from racereferee.files.toml import InvalidValueError, read_toml, take, value_from
+from racereferee.files.toml import InvalidValueError, read_toml, take, to_toml, value_from
 from racereferee.files.workbook import is_workbook
 
 MAX_EXTENDS_DEPTH = 8
@@ -33,48 +37,77 @@ Reference = str | os.PathLike[str]
 """A shipped id in any letter case, or the path of a file."""
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class Shelf(Generic[Value]):
-    """One kind of value: those that are shipped, and how to read a user's own."""
+    """One kind of value: those that are shipped, and how to read and check a user's own."""
 
     noun: str
     kind: type[Value]
     ids: Collection[str]
-    shipped: Callable[[str], Value]
-    read_other_format: Callable[[Path], Value] | None = None
+    _shipped: Callable[[str], Value]
+    _doubts: Callable[[Value], Iterable[Fault]]
+    _file_faults: Callable[[Value], Iterable[Fault]] = lambda _: ()
+    """Whatever a valid value may hold and a file may not."""
+    _read_other_format: Callable[[Path], Value] | None = None
+
+    def shipped(self) -> list[Value]:
+        return [self._shipped(shipped_id) for shipped_id in self.ids]
 
     def find(self, reference: Reference, folder: Path = Path()) -> Value:
         """A relative path starts from `folder`. A shipped id wins over a file of that name."""
-        return self._find(reference, folder, depth=0, start=None)
+        return self._load(self._locate(reference, folder))
 
     def laid_over(self, start: Value, reference: Reference, folder: Path = Path()) -> Value:
         """As `find`, but what a file leaves out comes from `start`, not from the defaults."""
-        return self._find(reference, folder, depth=0, start=start)
+        return self._load(self._locate(reference, folder), start)
 
-    def _find(self, reference: Reference, folder: Path, depth: int, start: Value | None) -> Value:
+    def show(self, reference: Reference) -> str:
+        """TOML that can be edited, and that loads again as an equal value."""
+        return to_toml(self.find(reference))
+
+    def check(
+        self, reference: Reference, lint: Callable[[Value], Iterable[Fault]] = faults_in
+    ) -> Check:
+        """Blocked by whatever stops it from loading, and by what `lint` finds once it has."""
+        place = self._locate(reference, Path())
+        try:
+            value = self._load(place)
+        except InvalidValueError as error:
+            return Check.of(faults=error.faults)
+        except BadInputError as error:
+            return Check.of(faults=[Fault("", str(error))])
+        return Check.of(faults=lint(value), doubts=self._doubts(value))
+
+    def _locate(self, reference: Reference, folder: Path) -> str | Path:
+        """A shipped id as it is spelt, or a path."""
         name = os.fspath(reference)
         for shipped_id in self.ids if isinstance(reference, str) else ():
             if _short(shipped_id) == _short(name):
-                return self.shipped(shipped_id)
-        path = folder / os.path.expanduser(name)  # noqa: PTH111 (Path's raises on `~nobody`)
-        if isinstance(reference, str) and not _is_path(name) and not os.path.isfile(path):  # noqa: PTH113
-            hint = did_you_mean(_short(name), (_unprefixed(known) for known in self.ids))
-            raise BadInputError(f"there is no {self.noun} or file named {name!r}; {hint}")
-        if self.read_other_format and path.suffix.casefold() != ".toml":
-            return self.read_other_format(path)
-        return self._read_toml(path, depth, start)
+                return shipped_id
+        # Unlike Path's methods, these do not raise on `~nobody` or on a name that is too long.
+        path = folder / os.path.expanduser(name)  # noqa: PTH111
+        if name and os.path.exists(path):  # noqa: PTH110
+            return path
+        if not isinstance(reference, str) or _is_path(name):
+            raise BadInputError(f"{path}: there is no such file; check the path")
+        hint = did_you_mean(_short(name), map(_unprefixed, self.ids))
+        raise BadInputError(f"there is no {self.noun} or file named {name!r}; {hint}")
 
-    def _read_toml(self, path: Path, depth: int, start: Value | None) -> Value:
-        data = read_toml(path)
+    def _load(self, place: str | Path, start: Value | None = None, depth: int = 0) -> Value:
+        if isinstance(place, str):
+            return self._shipped(place)
+        if self._read_other_format and place.suffix.casefold() != ".toml":
+            return self._read_other_format(place)
+        data = read_toml(place)
         if (parent := take(data, "extends")) is not None:
-            start = self._extended(parent, path, depth, start)
-        if "id" in attrs.fields_dict(self.kind):  # type: ignore[arg-type]
-            # What is no longer the shipped `gt` must not pass for it.
+            start = self._extended(parent, place, start, depth)
+        if hasattr(self.kind, "id"):
+            # What is no longer the shipped `gt` must not pass for it by default.
             given_id = take(data, "id")
-            data["id"] = _id_of(path) if given_id is None else given_id
-        return value_from(self.kind, data, str(path), start)
+            data["id"] = _id_of(place) if given_id is None else given_id
+        return value_from(self.kind, data, str(place), start, self._file_faults)
 
-    def _extended(self, parent: Any, path: Path, depth: int, start: Value | None) -> Value:
+    def _extended(self, parent: object, path: Path, start: Value | None, depth: int) -> Value:
         if not isinstance(parent, str):
             raise BadInputError(f"{path}: extends must be a name or a path, in quotes")
         if depth == MAX_EXTENDS_DEPTH:
@@ -82,11 +115,26 @@ class Shelf(Generic[Value]):
                 f"{path}: extends goes round in a circle, or through more than {depth} files"
             )
         try:
-            return self._find(parent, path.parent, depth + 1, start)
+            return self._load(self._locate(parent, path.parent), start, depth + 1)
         except BadInputError as error:
             if depth:
                 raise
             raise BadInputError(f"{path}, extends: {error}") from None
+
+
+def _self_approval(vehicle: Vehicle) -> Iterator[Fault]:
+    if vehicle.customisation.approved:
+        yield Fault("customisation.approved", "is given by `referee garage approve`, not in a file")
+
+
+def _missing_defaults(mode: Mode) -> Iterator[Fault]:
+    """A mode is recorded by value and travels, so its defaults cannot be paths."""
+    for field, name, shelf in (
+        ("default_track", mode.default_track, TRACK_SHELF),
+        ("default_vehicle", mode.default_vehicle, VEHICLE_SHELF),
+    ):
+        if _short(name) not in map(_short, shelf.ids):
+            yield Fault(field, f"must be a shipped {shelf.noun}; {did_you_mean(name, shelf.ids)}")
 
 
 def _read_drawn_track(path: Path) -> Track:
@@ -117,11 +165,48 @@ def _short(name: str) -> str:
     return _unprefixed(name.strip()).casefold()
 
 
-TRACK_SHELF = Shelf("track", Track, TRACK_IDS, shipped_track, _read_drawn_track)
-VEHICLE_SHELF = Shelf("vehicle", Vehicle, VEHICLES, VEHICLES.__getitem__)
-MODE_SHELF = Shelf("mode", Mode, MODES, MODES.__getitem__)
-TUNE_SHELF = Shelf("tune", Tune, ("stock",), lambda _: Tune())
-RULESET_SHELF = Shelf("ruleset", Ruleset, MODES, lambda mode_id: MODES[mode_id].ruleset)
+TRACK_SHELF = Shelf(
+    noun="track",
+    kind=Track,
+    ids=TRACK_IDS,
+    shipped=shipped_track,
+    doubts=track_doubts,
+    read_other_format=_read_drawn_track,
+)
+VEHICLE_SHELF = Shelf(
+    noun="vehicle",
+    kind=Vehicle,
+    ids=VEHICLES,
+    shipped=VEHICLES.__getitem__,
+    doubts=vehicle_doubts,
+    file_faults=_self_approval,
+)
+MODE_SHELF = Shelf(
+    noun="mode",
+    kind=Mode,
+    ids=MODES,
+    shipped=MODES.__getitem__,
+    doubts=mode_doubts,
+    file_faults=_missing_defaults,
+)
+TUNE_SHELF = Shelf(
+    noun="tune", kind=Tune, ids=("stock",), shipped=lambda _: Tune(), doubts=tune_doubts
+)
+RULESET_SHELF = Shelf(
+    noun="ruleset",
+    kind=Ruleset,
+    ids=MODES,
+    shipped=lambda mode_id: MODES[mode_id].ruleset,
+    doubts=ruleset_doubts,
+)
+
+SHELVES: dict[str, Shelf[Any]] = {
+    "track": TRACK_SHELF,
+    "vehicle": VEHICLE_SHELF,
+    "mode": MODE_SHELF,
+    "tune": TUNE_SHELF,
+    "ruleset": RULESET_SHELF,
+}
 
 find_track = TRACK_SHELF.find
 find_vehicle = VEHICLE_SHELF.find

@@ -34,7 +34,7 @@ _PRESSED = {
 }
 
 _Row = tuple[int, tuple[str, ...]]
-_Cell = TypeVar("_Cell", str, tuple[str, ...])
+_Cell = TypeVar("_Cell")
 
 
 @attrs.frozen
@@ -54,7 +54,7 @@ def read_inputs(path: Path) -> InputsTable:
     table = read_table(path, _COLUMNS, max_bytes=MAX_INPUTS_BYTES)
     grid, rows = _grid_and_rows(table)
     steers, throttles, brakes = (_Remembered(_control_reader(table, name)) for name in _CONTROLS)
-    buttons = _Remembered(lambda line, cells: _button_bits(table, line, cells))
+    buttons = _Remembered[tuple[str, ...]](lambda line, cells: _button_bits(table, line, cells))
     records = bytearray()
     frame, frame_text, car, line = 0, "0", 0, 0
     for line, cells in rows:

@@ -1,4 +1,4 @@
-"""Turns a line traced on a map into one that a car can drive. Points are complex: east + north·j."""
+"""Turns a line traced on a map into one a car can drive. Points are complex: east + north·j."""
 
 import cmath
 import math

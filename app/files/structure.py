@@ -25,6 +25,7 @@ _EXPECTED = {
     float: "a number",
     str: "text in quotes",
 }
+_CONTAINERS: dict[type, str] = {dict: "a table", list: "a list"}
 _MAX_INTEGER = 2**63 - 1
 
 
@@ -127,7 +128,7 @@ class Builder:
         return given
 
     def _refuse(self, path: str, expected: str, data: object) -> Any:
-        found = {dict: "a table", list: "a list"}.get(type(data)) or repr(data)[:60]
+        found = _CONTAINERS.get(type(data)) or repr(data)[:60]
         return self._fault(path, f"must be {expected}, not {found}")
 
     def _fault(self, path: str, problem: str) -> Any:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -53,11 +53,18 @@ def take(data: dict[str, Any], name: str) -> Any:
     return data.pop(key, None)
 
 
-def value_from(kind: type[Value], data: object, source: str, start: Value | None = None) -> Value:
-    """A valid `kind`: `data` laid over `start`, or over the defaults. Reports all faults at once."""
+def value_from(
+    kind: type[Value],
+    data: object,
+    source: str,
+    start: Value | None = None,
+    further_faults: Callable[[Value], Iterable[Fault]] = lambda _: (),
+) -> Value:
+    """A valid `kind`: `data` laid over `start`, or the defaults. Reports all faults at once."""
     builder = Builder()
     value: Value = builder.build(kind, data, start)
-    if faults := builder.faults + faults_in(value):
+    further = () if value is None else further_faults(value)
+    if faults := [*builder.faults, *faults_in(value), *further]:
         raise InvalidValueError(source, faults)
     return value
 

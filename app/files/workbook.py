@@ -1,6 +1,6 @@
 """The sheets of an xlsx workbook as rows of text, so that they read like any other table."""
 
-import datetime
+import datetime as dt
 import io
 import warnings
 import zipfile
@@ -31,7 +31,7 @@ def sheets(content: bytes, source: str) -> Iterator[list[list[str]]]:
         for sheet in book.worksheets:
             if sheet.sheet_state == "visible":
                 # Some writers state a wrong size, which would cut the table short.
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheet.reset_dimensions()
                 rows = []
                 with warnings.catch_warnings(action="ignore"):
                     for row in sheet.iter_rows(values_only=True):
@@ -56,10 +56,12 @@ def _require_modest_size(content: bytes, source: str) -> None:
 
 def _as_text(cell: object) -> str:
     """A time cell reads as `h:mm:ss.mmm`."""
-    if isinstance(cell, datetime.time):
-        cell = datetime.datetime.combine(datetime.date.min, cell) - datetime.datetime.min
-    if isinstance(cell, datetime.timedelta):
-        total_ms = round(cell / datetime.timedelta(milliseconds=1))
+    if isinstance(cell, dt.time):
+        cell = dt.timedelta(
+            hours=cell.hour, minutes=cell.minute, seconds=cell.second, microseconds=cell.microsecond
+        )
+    if isinstance(cell, dt.timedelta):
+        total_ms = round(cell / dt.timedelta(milliseconds=1))
         minutes, ms = divmod(abs(total_ms), 60_000)
         return f"{'-' * (total_ms < 0)}{minutes // 60}:{minutes % 60:02}:{ms / 1000:06.3f}"
     if isinstance(cell, float):

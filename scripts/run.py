@@ -1,0 +1,117 @@
+"""Set up a local environment and run something in it. Needs only Python 3.11 or later.
+
+    python3 scripts/run.py demo                 race, verify, and catch a forgery
+    python3 scripts/run.py test [ARGUMENT...]   the tests; arguments go to pytest
+    python3 scripts/run.py lint                 ruff, mypy and import-linter
+    python3 scripts/run.py wheel                build the wheel, and run its demo from elsewhere
+    python3 scripts/run.py benchmark [NAME...]  measure speed and size beside the peers
+    python3 scripts/run.py referee COMMAND...   any `referee` command
+    python3 scripts/run.py pin                  move constraints.txt to the newest releases
+
+Everything is installed in .bootstrap and .venv, in the checkout.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+ENVIRONMENT = ROOT / ".venv"
+CONSTRAINTS = "constraints.txt"
+OLDEST_PYTHON = (3, 11)
+UV = "uv>=0.8"
+
+
+def referee(*arguments: str) -> None:
+    install()
+    run(program(ENVIRONMENT, "referee"), *arguments, folder=Path.cwd())
+
+
+def demo(*arguments: str) -> None:
+    referee("demo", *arguments)
+
+
+def test(*arguments: str) -> None:
+    install("--group", "dev")
+    run(program(ENVIRONMENT, "pytest"), *arguments)
+
+
+def lint() -> None:
+    install("--group", "dev")
+    run(program(ENVIRONMENT, "ruff"), "check")
+    run(program(ENVIRONMENT, "ruff"), "format", "--check")
+    run(program(ENVIRONMENT, "mypy"))
+    run(program(ENVIRONMENT, "lint-imports"))
+
+
+def wheel() -> None:
+    """Away from the checkout, a module or data file that the wheel lacks cannot be found."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        uv("build", "--python", sys.executable, "--out-dir", folder)
+        clean = folder / "environment"
+        uv("venv", "--python", sys.executable, clean)
+        built = next(folder.glob("*.whl"))
+        uv("pip", "install", "--python", clean, "--constraints", CONSTRAINTS, built)
+        run(program(clean, "referee"), "demo", folder=folder)
+
+
+def benchmark(*arguments: str) -> None:
+    install("--group", "benchmark")
+    run(program(ENVIRONMENT, "python"), "-m", "scripts.benchmark", *arguments)
+
+
+def pin() -> None:
+    wanted = ("pyproject.toml", "--group", "dev", "--group", "benchmark")
+    platforms = ("--universal", "--python-version", ".".join(map(str, OLDEST_PYTHON)))
+    bare = ("--no-header", "--no-annotate")
+    uv("pip", "compile", *wanted, *platforms, *bare, "--upgrade", "--output-file", CONSTRAINTS)
+
+
+def install(*groups: str) -> None:
+    """Quick when nothing has changed. It also links source files that are new."""
+    if not program(ENVIRONMENT, "python").exists():
+        print("Setting up .venv; this happens once.", file=sys.stderr)
+        uv("venv", "--clear", "--python", sys.executable, ENVIRONMENT)
+    uv("pip", "install", "--python", ENVIRONMENT, "--constraints", CONSTRAINTS, "-e", ".", *groups)
+
+
+def uv(*arguments: str | Path) -> None:
+    bootstrap = ROOT / ".bootstrap"
+    if not program(bootstrap, "uv").exists():
+        run(sys.executable, "-m", "venv", "--clear", bootstrap)
+        pip = (program(bootstrap, "python"), "-m", "pip", "--disable-pip-version-check")
+        run(*pip, "install", "--quiet", UV)
+    run(program(bootstrap, "uv"), "--quiet", *arguments)
+
+
+def program(environment: Path, name: str) -> Path:
+    return environment / (f"Scripts/{name}.exe" if os.name == "nt" else f"bin/{name}")
+
+
+def run(*command: str | Path, folder: Path = ROOT) -> None:
+    if status := subprocess.run(command, cwd=folder, check=False).returncode:
+        sys.exit(status)
+
+
+def main(name: str = "", *arguments: str) -> None:
+    with_arguments = {task.__name__: task for task in (demo, test, benchmark, referee)}
+    without = {task.__name__: task for task in (lint, wheel, pin)}
+    if sys.version_info < OLDEST_PYTHON:
+        sys.exit(f"Race Referee needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if name in with_arguments:
+        with_arguments[name](*arguments)
+    elif name in without and not arguments:
+        without[name]()
+    else:
+        print(__doc__)
+        sys.exit(0 if name in ("-h", "--help") else 2)
+
+
+if __name__ == "__main__":
+    try:
+        main(*sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)
