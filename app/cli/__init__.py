@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 
 import typer
+from racereferee.cli import catalogue, garage
 from racereferee.cli.errors import errors_reported
 
 app = typer.Typer(
@@ -18,6 +19,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+catalogue.register(app)
+app.add_typer(garage.commands, name="garage")
 
 
 @app.callback()
