@@ -1,1 +1,54 @@
-"""Race Referee: record a race, and let anyone verify it from its inputs."""
+"""Race Referee: record a race, and let anyone verify it from its inputs.
+
+The names in `__all__` are the public API. Each is imported on first use, so that a program
+which simulates nothing never loads the compiler.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from racereferee.domain.classification import Standing
+    from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
+    from racereferee.domain.inputs import Inputs
+    from racereferee.physics.driver_view import DriverView
+    from racereferee.racing import RunReport
+    from racereferee.referee import Referee
+    from racereferee.replay.verdict import Verdict
+    from racereferee.reports import Results
+
+__all__ = [
+    "BadInputError",
+    "DriverView",
+    "Inputs",
+    "Referee",
+    "RefereeError",
+    "RefusedError",
+    "Results",
+    "RunReport",
+    "Standing",
+    "Verdict",
+]
+
+_HOMES = {
+    "BadInputError": "domain.errors",
+    "DriverView": "physics.driver_view",
+    "Inputs": "domain.inputs",
+    "Referee": "referee",
+    "RefereeError": "domain.errors",
+    "RefusedError": "domain.errors",
+    "Results": "reports",
+    "RunReport": "racing",
+    "Standing": "domain.classification",
+    "Verdict": "replay.verdict",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import attrs
+
 from racereferee.domain.lifecycle import Phase
 from racereferee.domain.mode import Scoring
 from racereferee.domain.race import Car, Race, Status

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Self
 
 import attrs
+
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.observations import Observation, Seen
 from racereferee.domain.race_events import Claim, IncidentKind, IncidentNoted, IncidentProlonged

@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import TypeVar
 
 import attrs
+
 from racereferee.domain import race_events as events
 from racereferee.domain.incidents import Incident
 from racereferee.domain.lifecycle import DRIVING, Level, Phase

@@ -1,8 +1,10 @@
 """What can be asked of a race, and the pure function that answers with events or a refusal."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
+
 from racereferee.domain import race_events as events
 from racereferee.domain.claims import claims_from, require_car, require_driving, require_possible
 from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
@@ -137,12 +139,10 @@ def history(recorded: Iterable[events.Event]) -> Iterator[Race]:
 
 
 def race_from(recorded: Iterable[events.Event]) -> Race:
-    race = None
-    for race in history(recorded):
-        pass
-    if race is None:
+    last = deque(history(recorded), maxlen=1)
+    if not last:
         raise BadInputError("the race has no events")
-    return race
+    return last[0]
 
 
 def check_order(race: Race, order: GiveOrder) -> events.OrderGiven:

@@ -6,6 +6,7 @@ A cause is recorded as given. A claim follows from the causes, and `verify` reco
 from enum import StrEnum
 
 import attrs
+
 from racereferee.domain.damage import Tier
 from racereferee.domain.lifecycle import Phase
 from racereferee.domain.mode import Mode

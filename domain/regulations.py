@@ -1,6 +1,7 @@
 """The sporting rules that turn laps and incidents into a result. The step never reads them."""
 
 import attrs
+
 from racereferee.domain.validation import within
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import attrs
+
 from racereferee.domain.mode import Scoring
 from racereferee.domain.race import Car, Status
 from racereferee.domain.regulations import Regulations

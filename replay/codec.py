@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import msgpack
+
 from racereferee.domain.errors import BadInputError
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class Topics(Generic[E]):
         fields = fields_of(topic, body)
         try:
             return _converter().structure(fields, self._classes[topic])
-        except Exception as error:  # cattrs passes on whatever a wrong shape happens to raise.
+        except Exception as error:  # noqa: BLE001 (cattrs raises whatever a wrong shape does)
             from cattrs import transform_error
 
             raise BadInputError(f"{topic} is malformed: {transform_error(error)[0]}") from None

@@ -9,6 +9,7 @@ from typing import Self, TypeVar, cast
 
 from eventsourcing.persistence import IntegrityError, PersistenceError, StoredEvent
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore
+
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.replay.codec import Topics
 from racereferee.replay.links import LINK_BYTES, START, Record, TamperedError, checked, linked

@@ -9,7 +9,8 @@ import sys
 from collections.abc import Sequence
 
 import typer
-from racereferee.cli import catalogue, garage
+
+from racereferee.cli import catalogue, garage, racing, reports, transfer, verifying
 from racereferee.cli.errors import errors_reported
 
 app = typer.Typer(
@@ -19,13 +20,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+for _group in (racing, verifying, reports, transfer):
+    app.add_typer(_group.app)
 catalogue.register(app)
 app.add_typer(garage.commands, name="garage")
-
-
-@app.callback()
-def _referee() -> None:
-    pass
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

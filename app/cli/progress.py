@@ -1,0 +1,56 @@
+"""A progress bar on stderr, for work that takes long enough to need one."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+    from racereferee.referee import Referee
+
+_QUIET_S = 0.5
+
+
+class _Bar:
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack = stack
+        self._show_from = time.monotonic() + _QUIET_S
+        self._display: Progress | None = None
+        self._work = ""
+        self._task: TaskID | None = None
+
+    def __call__(self, work: str, share: float | None) -> None:
+        # A compile reports once and then blocks, so it cannot wait to prove itself slow.
+        compiling = work.startswith("Compiling")
+        if not sys.stderr.isatty():
+            if compiling:
+                print(f"{work}...", file=sys.stderr)
+        elif compiling or self._display or time.monotonic() > self._show_from:
+            self._draw(work, share)
+
+    def _draw(self, work: str, share: float | None) -> None:
+        from rich.console import Console
+        from rich.progress import Progress, TimeElapsedColumn
+
+        if self._display is None:
+            columns = (*Progress.get_default_columns()[:-1], TimeElapsedColumn())
+            display = Progress(*columns, console=Console(stderr=True), transient=True)
+            self._display = self._stack.enter_context(display)
+        if self._task is None or work != self._work:
+            if self._task is not None:
+                self._display.remove_task(self._task)
+            self._task = self._display.add_task(work, total=None if share is None else 1)
+            self._work = work
+        self._display.update(self._task, completed=share)
+
+
+@contextmanager
+def working(store: str) -> Iterator["Referee"]:
+    """A referee that shows its progress. Meanwhile a driver's prints go to stderr, not the JSON."""
+    from racereferee.referee import Referee
+
+    with redirect_stdout(sys.stderr), ExitStack() as stack:
+        yield Referee(store, progress=_Bar(stack))

@@ -1,0 +1,132 @@
+"""`run` and `demo`: the commands that record a race."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from racereferee.cli.options import DEFAULT_STORE, Json, Store
+from racereferee.cli.output import print_fields, print_json, print_text, warn
+from racereferee.cli.progress import working
+from racereferee.cli.reports import print_results
+from racereferee.cli.verifying import print_verdict
+
+app = typer.Typer()
+
+
+def _flag(metavar: str, meaning: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=meaning)
+
+
+@app.command()
+def demo(
+    folder: Annotated[
+        Path | None,
+        _flag("DIR", "Where to keep its files. By default, a new temporary folder.", "--dir"),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Race, verify, then forge a copy and catch it, all in a fresh store."""
+    import attrs
+
+    from racereferee.demo import fresh_store, run_demo
+
+    with working(str(fresh_store(folder))) as referee:
+        shown = run_demo(referee)
+    if as_json:
+        print_json(attrs.asdict(shown, filter=lambda field, _: field.name != "results"))
+        return
+    print_text(f"1. Bots raced, and each of their {shown.inputs:,} inputs was recorded.\n")
+    print_results(shown.results)
+    print_text("\n2. The race was exported, and recomputed from the file's inputs alone.\n")
+    print_verdict(shown.honest)
+    print_text(
+        f"\n3. A forger changed the winner's steering by one step in frame {shown.forged_frame},"
+        "\n   and repaired every SHA-256 link and the checksum.\n"
+    )
+    print_verdict(shown.forged)
+    print_text(
+        f"\nTry it yourself:\n  referee verify {shown.forged_file}"
+        f"\n  referee incidents {shown.race} --store {shown.store}"
+    )
+
+
+@app.command()
+def run(
+    plan: Annotated[
+        Path | None, typer.Argument(metavar="[RACE.toml]", help="A race file. Flags override it.")
+    ] = None,
+    race: Annotated[
+        str | None, _flag("NAME", "By default race-1, race-2 and so on.", "--id")
+    ] = None,
+    title: Annotated[
+        str | None, _flag("TEXT", "The name that travels with the race.", "--title")
+    ] = None,
+    mode: Annotated[
+        str | None, _flag("ID", "A mode or a file. By default Race.Circuit.", "--mode")
+    ] = None,
+    track: Annotated[str | None, _flag("TRACK", "A built-in track or a file.", "--track")] = None,
+    vehicle: Annotated[
+        str | None, _flag("NAME", "A built-in vehicle or a file.", "--vehicle")
+    ] = None,
+    laps: Annotated[int | None, _flag("N", "By default, the mode's.", "--laps")] = None,
+    seed: Annotated[int | None, _flag("N", "By default 1337.", "--seed")] = None,
+    bots: Annotated[
+        int | None,
+        _flag("N", "By default the mode's field, or none beside other drivers.", "--bots"),
+    ] = None,
+    difficulty: Annotated[
+        str | None, _flag("LEVEL", "novice, amateur, pro (the default) or expert.", "--difficulty")
+    ] = None,
+    inputs: Annotated[
+        Path | None,
+        _flag("FILE", "A table as `inputs` prints it. It defines the entries.", "--inputs"),
+    ] = None,
+    drivers: Annotated[
+        list[str] | None,
+        _flag(
+            "[NAME=]MODULE:FUNCTION",
+            "A Python function that drives a car; repeat it for more cars. This runs trusted "
+            "code only: it has all your rights, as does a driver named in RACE.toml.",
+            "--driver",
+        ),
+    ] = None,
+    output: Annotated[Path | None, _flag("FILE", "Also export the race.", "-o", "--output")] = None,
+    store: Store = DEFAULT_STORE,
+    as_json: Json = False,
+) -> None:
+    """Record a race. Every flag has a default."""
+    import attrs
+
+    with working(store) as referee:
+        report = referee.run(
+            plan,
+            race=race,
+            title=title,
+            mode=mode,
+            track=track,
+            vehicle=vehicle,
+            laps=laps,
+            seed=seed,
+            bots=bots,
+            difficulty=difficulty,
+            inputs=inputs,
+            drivers=drivers or (),
+            export_to=output,
+        )
+    for warning in report.warnings:
+        warn(warning)
+    if as_json:
+        print_json(attrs.asdict(report))
+        return
+    print_results(referee.results(report.race))
+    print_text("")
+    print_fields(
+        {
+            "race": report.race,
+            "frames": report.frames,
+            "cars": report.cars,
+            "final hash": report.final_hash,
+            "file": output,
+        }
+    )

@@ -1,0 +1,179 @@
+"""The commands that read a race: `races`, `results`, `laps`, `incidents` and `events`."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from racereferee.cli.options import DEFAULT_STORE, Json, RaceId, Store
+from racereferee.cli.output import Column, print_json, print_table, print_text
+from racereferee.cli.progress import working
+from racereferee.domain.times import clock
+
+if TYPE_CHECKING:
+    from racereferee.domain.classification import Standing
+    from racereferee.reports import Results
+
+app = typer.Typer()
+
+_LAP_MARKS = ("contact", "wall_hit", "excursion", "recovery", "pit_lane")
+_NOT_DETAILS = frozenset({"version", "type", "frame", "driver", "car", "other_car"})
+
+
+@app.command()
+def races(store: Store = DEFAULT_STORE, as_json: Json = False) -> None:
+    """List the races in the store."""
+    with working(store) as referee:
+        rows = referee.races()
+    if as_json:
+        print_json(rows)
+    elif not rows:
+        print_text(f"No races in {store} yet. `referee run` records one.")
+    else:
+        keys = ["id", "title", "mode", "track", "cars", "phase", "level", "winner"]
+        keys += ["problem"] * any(row["problem"] for row in rows)
+        print_table([key.title() for key in keys], ([row[key] for key in keys] for row in rows))
+
+
+@app.command()
+def results(
+    race: RaceId,
+    as_of: Annotated[
+        int | None,
+        typer.Option("--as-of", metavar="VERSION", help="As they stood after this event."),
+    ] = None,
+    store: Store = DEFAULT_STORE,
+    as_json: Json = False,
+) -> None:
+    """Show the classification, best first."""
+    import attrs
+
+    with working(store) as referee:
+        found = referee.results(race, as_of=as_of)
+    if not as_json:
+        print_results(found)
+        return
+    data = attrs.asdict(found)
+    for row in data["rows"]:
+        row["class"] = row.pop("car_class") or None
+    print_json(data)
+
+
+@app.command()
+def laps(race: RaceId, store: Store = DEFAULT_STORE, as_json: Json = False) -> None:
+    """Show every lap with its sectors, and the running order and gaps at the line."""
+    with working(store) as referee:
+        rows = referee.laps(race)
+    if as_json:
+        print_json(rows)
+        return
+    print_table(
+        [*_numbers("Lap", "Pos"), "Driver", *_numbers("Time", "Gap"), "Sectors", "Notes"],
+        (
+            [
+                *(row["lap"], row["position"], row["driver"], clock(row["lap_ms"])),
+                f"+{clock(row['gap_ms'])}" if row["gap_ms"] else None,
+                "  ".join(map(clock, row["sectors_ms"])),
+                ", ".join(_words(mark) for mark in _LAP_MARKS if row[mark]),
+            ]
+            for row in rows
+        ),
+    )
+
+
+@app.command()
+def incidents(race: RaceId, store: Store = DEFAULT_STORE, as_json: Json = False) -> None:
+    """Show the stewards' list of incidents."""
+    with working(store) as referee:
+        rows = referee.incidents(race)
+    if as_json:
+        print_json(rows)
+    elif not rows:
+        print_text("No incidents.")
+    else:
+        print_table(
+            [*_numbers("Id", "Lap", "Time", "Frame"), "Kind", "Drivers", "Detail"],
+            (
+                [
+                    *(row["id"], row["lap"], clock(row["elapsed_ms"]), row["frame"]),
+                    *(_words(row["kind"]), ", ".join(row["drivers"]), row["detail"]),
+                ]
+                for row in rows
+            ),
+        )
+
+
+@app.command()
+def events(
+    race: RaceId,
+    tape: Annotated[bool, typer.Option("--tape", help="Show the blocks of inputs.")] = False,
+    store: Store = DEFAULT_STORE,
+    as_json: Json = False,
+) -> None:
+    """Show the race's stream of events."""
+    with working(store) as referee:
+        rows = referee.events(race, tape=tape)
+    if as_json:
+        print_json(rows)
+        return
+    print_table(
+        [*_numbers("Version", "Frame"), "Type", "Driver", "Details"],
+        (
+            [row["version"], row["frame"], row["type"], row.get("driver"), _details(row)]
+            for row in rows
+        ),
+    )
+
+
+def print_results(found: "Results") -> None:
+    rows = found.rows
+    columns: dict[Column, list[object]] = {
+        Column("Pos", right=True): [row.position for row in rows],
+        Column("No", right=True): [row.number for row in rows],
+        Column("Driver"): [row.driver for row in rows],
+        Column("Class"): [_class_place(row) for row in rows],
+        Column("Laps", right=True): [row.laps for row in rows],
+        Column("Time", right=True): [_clock(row.total_ms) for row in rows],
+        Column("Gap", right=True): [_gap(row, rows[0]) for row in rows],
+        Column("Best lap", right=True): [_clock(row.best_lap_ms) for row in rows],
+        Column("Score", right=True): [row.score for row in rows],
+        Column("Penalty", right=True): [_clock(row.penalty_ms or None) for row in rows],
+        Column("Status"): [row.status for row in rows],
+        Column("Why"): [None if row.status in ("finished", "running") else row.why for row in rows],
+    }
+    used = {name: cells for name, cells in columns.items() if any(c is not None for c in cells)}
+    title = f"{found.phase}, at version {found.version}; evidence level {found.level}"
+    print_table(list(used), zip(*used.values(), strict=True), title)
+
+
+def _numbers(*headings: str) -> list[Column]:
+    return [Column(heading, right=True) for heading in headings]
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _clock(time_ms: int | None) -> str | None:
+    return None if time_ms is None else clock(time_ms)
+
+
+def _class_place(row: "Standing") -> str | None:
+    return f"{row.car_class} {row.class_position or ''}".strip() if row.car_class else None
+
+
+def _gap(row: "Standing", winner: "Standing") -> str | None:
+    if row is winner or row.position is None:
+        return None
+    if row.gap_ms is not None:
+        return f"{'+' * (row.gap_ms >= 0)}{clock(row.gap_ms)}"
+    behind = winner.laps - row.laps
+    return f"+{behind} lap{'s' * (behind != 1)}" if behind > 0 else None
+
+
+def _details(event: dict[str, Any]) -> str:
+    """A track, mode or entry is shown by name. `--json` has all of it."""
+    return " ".join(
+        f"{name}={value.get('id', value.get('name')) if isinstance(value, dict) else value}"
+        for name, value in event.items()
+        if name not in _NOT_DETAILS and value not in (None, "", (), []) and value is not False
+    )

@@ -1,0 +1,59 @@
+"""The demo: a race, its verification, and a forgery that is caught."""
+
+import tempfile
+from pathlib import Path
+
+import attrs
+
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.race_decisions import race_from
+from racereferee.referee import Referee
+from racereferee.replay.forgery import with_steering_nudged
+from racereferee.replay.race_file import read_race_file, write_race_file
+from racereferee.replay.race_topics import race_events
+from racereferee.replay.verdict import Verdict
+from racereferee.reports import Results
+
+
+@attrs.frozen(kw_only=True)
+class Demo:
+    store: str
+    race: str
+    inputs: int
+    results: Results
+    honest_file: str
+    honest: Verdict
+    forged_file: str
+    forged_frame: int
+    forged: Verdict
+
+
+def fresh_store(folder: Path | None) -> Path:
+    folder = folder or Path(tempfile.mkdtemp(prefix="referee-demo-"))
+    folder.mkdir(parents=True, exist_ok=True)
+    if any(folder.iterdir()):
+        raise BadInputError(f"{folder} is not empty; give the demo a new folder")
+    return folder / "demo.db"
+
+
+def run_demo(referee: Referee) -> Demo:
+    honest_file, forged_file = (referee.store.with_name(f"{n}.race") for n in ("honest", "forged"))
+    report = referee.run(race="demo", export_to=honest_file)
+    results = referee.results(report.race)
+    log = read_race_file(honest_file)
+    grid = [car.driver for car in race_from(race_events(log.records)).cars]
+    frame = report.frames // 2
+    write_race_file(
+        with_steering_nudged(log, frame, grid.index(results.rows[0].driver)), forged_file
+    )
+    return Demo(
+        store=str(referee.store),
+        race=report.race,
+        inputs=report.frames * report.cars,
+        results=results,
+        honest_file=str(honest_file),
+        honest=referee.verify(honest_file),
+        forged_file=str(forged_file),
+        forged_frame=frame,
+        forged=referee.verify(forged_file),
+    )

@@ -1,0 +1,84 @@
+"""Users' own drivers: Python functions that see a frame and return inputs.
+
+Loading or calling one runs its code with this process's rights. Nothing here is a sandbox.
+"""
+
+import importlib
+import runpy
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.inputs import FRAMES_PER_SECOND, FULL_BRAKE, Inputs
+from racereferee.domain.race_decisions import ReportFault
+
+if TYPE_CHECKING:
+    from racereferee.physics.driver_view import DriverView
+
+Driver = Callable[["DriverView"], Inputs]
+
+_FULL_BRAKE = FULL_BRAKE.packed()
+
+
+def load_driver(reference: str, folder: Path = Path()) -> Driver:
+    """`MODULE:FUNCTION` or `FILE.py:FUNCTION`, looked for in `folder` first."""
+    module, _, function = reference.rpartition(":")
+    if not module or not function:
+        raise BadInputError(f"the driver {reference!r} must be written as MODULE:FUNCTION")
+    source = folder / module if module.endswith(".py") else None
+    if source and not source.is_file():
+        raise BadInputError(f"cannot load the driver {reference}: there is no file {source}")
+    # The folder stays on the path, since the driver may import its neighbours as it runs.
+    home = str((source.parent if source else folder).resolve())
+    if home not in sys.path:
+        sys.path.insert(0, home)
+    importlib.invalidate_caches()
+    try:
+        names = runpy.run_path(str(source)) if source else vars(importlib.import_module(module))
+    except (Exception, SystemExit) as error:  # noqa: BLE001 (a user's module can raise anything)
+        raise BadInputError(f"cannot load the driver {reference}: {_described(error)}") from None
+    driver: Driver | None = names.get(function)
+    if not callable(driver):
+        raise BadInputError(f"cannot load the driver {reference}: {module} has no such function")
+    return driver
+
+
+class Seat:
+    """One car's driver, and the brake that takes over whenever that driver fails."""
+
+    def __init__(self, car: int, driver: Driver) -> None:
+        self.car = car
+        self._driver = driver
+        self._last_failed_frame = -FRAMES_PER_SECOND - 1
+
+    def drive(self, view: "DriverView", faults: list[ReportFault]) -> bytes:
+        """This frame's packed inputs. Failures up to a second apart add one fault to `faults`."""
+        try:
+            inputs = self._driver(view)
+            if isinstance(inputs, Inputs):
+                return Inputs.packed(inputs)
+            problem = f"returned {type(inputs).__name__}, not racereferee.Inputs"
+        except BadInputError as error:
+            problem = str(error)
+        except (Exception, SystemExit) as error:  # noqa: BLE001 (the race must go on)
+            problem = _described(error)
+        if view.frame - self._last_failed_frame > FRAMES_PER_SECOND:
+            faults.append(ReportFault(view.frame, self.car, problem))
+        self._last_failed_frame = view.frame
+        return _FULL_BRAKE
+
+
+def _described(error: BaseException) -> str:
+    words = traceback.format_exception_only(error)[-1].strip()
+    # Points at the innermost line that is not the loader's.
+    places = [
+        f" ({Path(frame.filename).name}, line {frame.lineno})"
+        for frame in traceback.extract_tb(error.__traceback__)
+        if frame.filename not in (__file__, importlib.__file__) and frame.filename[0] != "<"
+    ]
+    if isinstance(error, SyntaxError) and error.filename:
+        places.append(f" ({Path(error.filename).name}, line {error.lineno})")
+    return (words + "".join(places[-1:])).encode(errors="replace").decode()

@@ -1,0 +1,46 @@
+"""Lays a caller's choices over a race's TOML file."""
+
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from racereferee.catalogue import Reference, find_mode, find_track
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.mode import Mode
+from racereferee.domain.setup import Difficulty
+from racereferee.domain.track import Track
+from racereferee.domain.vehicle import Vehicle
+from racereferee.files.race_plan import RacePlan, read_race_plan
+from racereferee.garages import Garages
+
+
+def planned(
+    garages: Garages,
+    file: Reference | None,
+    mode: Mode | Reference | None,
+    track: Track | Reference | None,
+    vehicle: Vehicle | Reference | None,
+    difficulty: str | None,
+    **plain: Any,
+) -> RacePlan:
+    """`plain` holds further fields of the plan. Whatever is None leaves the file's choice."""
+    if not isinstance(mode, Mode | None):
+        mode = find_mode(mode)
+    plan = RacePlan(mode=mode)
+    if file is not None:
+        plan = read_race_plan(Path(file), mode=mode, vehicles=garages.vehicle)
+    choices: dict[str, Any] = plain | {
+        "track": track if isinstance(track, Track | None) else find_track(track),
+        "vehicle": vehicle if isinstance(vehicle, Vehicle | None) else garages.vehicle(vehicle),
+        "difficulty": None if difficulty is None else _difficulty(difficulty),
+    }
+    return attrs.evolve(plan, **{name: one for name, one in choices.items() if one is not None})
+
+
+def _difficulty(name: str) -> Difficulty:
+    try:
+        return Difficulty(name.casefold())
+    except ValueError:
+        levels = ", ".join(Difficulty)
+        raise BadInputError(f"there is no difficulty {name!r}; choose from {levels}") from None

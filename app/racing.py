@@ -1,0 +1,157 @@
+"""Drives a grid from the countdown to the stewards' room, recording as it goes."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import attrs
+import numpy as np
+
+from racereferee.domain.errors import RefereeError, RefusedError
+from racereferee.domain.inputs import FRAMES_PER_SECOND, INPUT_BYTES
+from racereferee.domain.race import Race, Status
+from racereferee.domain.race_decisions import ReportFault
+from racereferee.domain.setup import Difficulty
+from racereferee.domain.validation import MAX_TEXT_LENGTH
+from racereferee.drivers import Driver, Seat
+from racereferee.files.inputs_table import InputsTable
+from racereferee.grid import Grid
+from racereferee.projections.views import Views
+from racereferee.race_ids import has_race, require_well_formed
+from racereferee.replay.progress import Progress
+from racereferee.replay.recorder import Recorder
+from racereferee.replay.store import ConflictError, Store
+
+if TYPE_CHECKING:
+    from racereferee.physics.simulation import Simulation, Stretch
+
+_FRAMES_PER_COMMIT = 60 * FRAMES_PER_SECOND
+_FRAMES_PER_COMMIT_WITH_USERS = 5 * FRAMES_PER_SECOND
+
+_Stint = tuple["Stretch", list[ReportFault]]
+
+
+@attrs.frozen
+class RunReport:
+    race: str
+    frames: int
+    cars: int
+    final_hash: str
+    warnings: tuple[str, ...]
+
+
+def run_race(
+    path: Path, race_id: str | None, title: str | None, grid: Grid, online: bool, progress: Progress
+) -> RunReport:
+    if race_id is not None:
+        require_well_formed(race_id)
+        if path.exists():
+            # Asked now as well, so that nobody waits for a compile to hear it.
+            with Store(path) as store:
+                if has_race(store, race_id):
+                    raise _taken(race_id, path)
+    setup = grid.setup
+    title = title or f"{setup.mode.id} at {setup.track.name or setup.track.id}"[:MAX_TEXT_LENGTH]
+    recorder = Recorder(setup, title, online=online, progress=progress)
+    with Store(path, create=True) as store:
+        race_id = _start(recorder, store, race_id)
+        warnings = _drive(recorder, grid.controls, progress)
+        Views(store).catch_up()
+    cars = len(setup.entries)
+    return RunReport(race_id, recorder.frames, cars, recorder.final_hash.hex(), tuple(warnings))
+
+
+def _start(recorder: Recorder, store: Store, chosen_id: str | None) -> str:
+    for race_id in [chosen_id] if chosen_id else (f"race-{number}" for number in count(1)):
+        if not has_race(store, race_id):
+            try:
+                recorder.start(store, race_id)
+            except ConflictError:
+                continue
+            return race_id
+    raise _taken(str(chosen_id), store.path)
+
+
+def _taken(race_id: str, path: Path) -> RefusedError:
+    return RefusedError(f"the id {race_id!r} is already taken in {path}; choose another with --id")
+
+
+def _drive(
+    recorder: Recorder, controls: Sequence[Driver | Difficulty] | InputsTable, progress: Progress
+) -> list[str]:
+    simulation, names = recorder.simulation, [car.driver for car in recorder.race.cars]
+    table = controls if isinstance(controls, InputsTable) else None
+    stints = (
+        _from_table(simulation, controls)
+        if isinstance(controls, InputsTable)
+        else _from_drivers(simulation, controls)
+    )
+    first_faults: dict[int, ReportFault] = {}
+    try:
+        for stretch, faults in stints:
+            recorder.record(stretch, faults)
+            for fault in faults:
+                first_faults.setdefault(fault.car, fault)
+            done = (
+                recorder.frames / table.frames
+                if table
+                else _share_done(recorder.race, recorder.frames)
+            )
+            progress("Racing", done)
+    except BaseException as error:
+        # What was driven so far stays on record, and can be verified.
+        with suppress(RefereeError):
+            recorder.abort(f"stopped by {type(error).__name__}")
+        raise
+    recorder.finish()
+    warnings = [
+        f"{names[car]} got full brake, first in frame {fault.frame}: {fault.problem}"
+        for car, fault in first_faults.items()
+    ]
+    if table and not simulation.over:
+        warnings.append("the inputs ended before the race did, so cars still running retired")
+    elif table and table.frames > recorder.frames:
+        warnings.append(
+            f"the race ended, and the inputs from frame {recorder.frames} were not used"
+        )
+    return warnings
+
+
+def _from_table(simulation: "Simulation", table: InputsTable) -> Iterator[_Stint]:
+    inputs = np.frombuffer(table.records, np.uint8).reshape(-1, len(table.drivers), INPUT_BYTES)
+    while not simulation.over and (frame := simulation.frame) < len(inputs):
+        yield simulation.advance(inputs[frame : frame + _FRAMES_PER_COMMIT].copy()), []
+
+
+def _from_drivers(
+    simulation: "Simulation", controls: Sequence[Driver | Difficulty]
+) -> Iterator[_Stint]:
+    from racereferee.physics.bots.field import Bots
+    from racereferee.physics.simulation import Stretch
+
+    bots = Bots(simulation, [one if isinstance(one, Difficulty) else None for one in controls])
+    seats = [Seat(car, one) for car, one in enumerate(controls) if not isinstance(one, Difficulty)]
+    while not simulation.over:
+        if not seats:
+            yield bots.race(_FRAMES_PER_COMMIT), []
+            continue
+        frames: list[Stretch] = []
+        faults: list[ReportFault] = []
+        while len(frames) < _FRAMES_PER_COMMIT_WITH_USERS and not simulation.over:
+            given = np.zeros((1, len(controls), INPUT_BYTES), np.uint8)
+            for seat in seats:
+                given[0, seat.car] = tuple(seat.drive(simulation.view(seat.car), faults))
+            frames.append(bots.race(1, given))
+        inputs = np.concatenate([frame.inputs for frame in frames])
+        hashes = np.concatenate([frame.hashes for frame in frames])
+        yield Stretch(inputs, hashes, [seen for one in frames for seen in one.observations]), faults
+
+
+def _share_done(race: Race, frames: int) -> float:
+    ruleset = race.mode.ruleset
+    by_time = frames / FRAMES_PER_SECOND / (ruleset.duration_s or ruleset.time_limit_s)
+    laps = [len(car.laps) if car.status is Status.RUNNING else ruleset.laps for car in race.cars]
+    by_laps = sum(laps) / len(laps) / ruleset.laps if ruleset.laps else 0.0
+    return min(max(by_time, by_laps), 1.0)

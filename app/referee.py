@@ -1,0 +1,166 @@
+"""The facade: everything that the commands do, for programs. It wires, and holds no rules."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+from racereferee import reports
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.mode import Mode
+from racereferee.domain.setup import Difficulty
+from racereferee.domain.track import Track
+from racereferee.domain.vehicle import Vehicle
+from racereferee.projections.views import Views
+from racereferee.race_ids import has_race, looks_like_a_file, require_race
+from racereferee.replay.progress import Progress, unreported
+from racereferee.replay.store import Store
+from racereferee.replay.verdict import Verdict
+
+if TYPE_CHECKING:
+    from racereferee.grid import Drivers
+    from racereferee.racing import RunReport
+
+File = str | os.PathLike[str]
+
+
+class Referee:
+    """The races in one store. The store is opened for each call, and only writing creates it."""
+
+    def __init__(self, store: File = "referee.db", *, progress: Progress = unreported) -> None:
+        if "://" in os.fspath(store):
+            raise BadInputError("the store must be the path of a SQLite file, not a URL")
+        self.store = Path(store).expanduser()
+        self._progress = progress
+
+    def run(
+        self,
+        plan: File | None = None,
+        *,
+        race: str | None = None,
+        title: str | None = None,
+        mode: Mode | File | None = None,
+        track: Track | File | None = None,
+        vehicle: Vehicle | File | None = None,
+        laps: int | None = None,
+        seed: int | None = None,
+        bots: int | None = None,
+        difficulty: Difficulty | str | None = None,
+        inputs: File | None = None,
+        drivers: "Drivers" = (),
+        online: bool = False,
+        export_to: File | None = None,
+    ) -> "RunReport":
+        """Record a race. An argument overrides `plan`, a TOML file, which overrides the mode."""
+        from racereferee.files.inputs_table import read_inputs
+        from racereferee.garages import Garages
+        from racereferee.grid import grid_for
+        from racereferee.planning import planned
+        from racereferee.racing import run_race
+        from racereferee.replay.race_file import require_writable
+
+        if inputs is not None and (drivers or bots):
+            raise BadInputError("an inputs file defines every entry, so give no bots or drivers")
+        if export_to is not None:
+            self._require_not_the_store(Path(export_to))
+            require_writable(Path(export_to))
+        plain = {"id": race, "title": title, "laps": laps, "seed": seed, "bots": bots}
+        chosen = planned(Garages(self.store), plan, mode, track, vehicle, difficulty, **plain)
+        grid = grid_for(chosen, drivers, None if inputs is None else read_inputs(Path(inputs)))
+        report = run_race(self.store, chosen.id, chosen.title, grid, online, self._progress)
+        if export_to is not None:
+            self.export(report.race, export_to)
+        return report
+
+    def verify(self, race_or_file: File, *, head: str | None = None) -> Verdict:
+        """Recompute a race from its causes. A file needs no store."""
+        from racereferee.replay.race_file import read_race_file
+        from racereferee.replay.race_log import stored_log
+        from racereferee.replay.verifier import verify
+
+        if self._is_file(race_or_file):
+            path = Path(race_or_file)
+            return verify(lambda: read_race_file(path), head=head, progress=self._progress)
+        race = os.fspath(race_or_file)
+        with self._holding(race) as store:
+            return verify(lambda: stored_log(store, race), head=head, progress=self._progress)
+
+    def races(self) -> list[reports.Row]:
+        if not self.store.exists():
+            return []
+        with Store(self.store) as store:
+            return reports.races(store)
+
+    def results(self, race: str, *, as_of: int | None = None) -> reports.Results:
+        with self._holding(race) as store:
+            if as_of is None:
+                return reports.results(store, race)
+            return reports.results_as_of(store, race, as_of)
+
+    def laps(self, race: str) -> list[reports.Row]:
+        """Every lap, with its sectors and the car's position and gap as it ended."""
+        with self._holding(race) as store:
+            return reports.laps(store, race)
+
+    def incidents(self, race: str) -> list[reports.Row]:
+        with self._holding(race) as store:
+            return reports.incidents(store, race)
+
+    def events(self, race: str, *, tape: bool = False) -> list[reports.Row]:
+        """The race's own stream, or with `tape` its blocks of inputs."""
+        with self._holding(race) as store:
+            return list((reports.blocks if tape else reports.events)(store, race))
+
+    def write_inputs(self, race: str, out: TextIO) -> None:
+        """Write the table that `run(inputs=...)` reads."""
+        from racereferee.transfer import write_race_inputs
+
+        with self._holding(race) as store:
+            write_race_inputs(store, race, out)
+
+    def export(self, race: str, file: File) -> str:
+        """Write a `.race` file, and return its head."""
+        from racereferee.replay.race_file import write_race_file
+        from racereferee.replay.race_log import stored_log
+
+        with self._holding(race) as store:
+            log = stored_log(store, race)
+            write_race_file(log, Path(file), self._progress)
+        return log.head
+
+    def import_file(self, file: File, race: str) -> list[str]:
+        """Copy a `.race` file into the store, and return any warnings. It is not verified."""
+        from racereferee.transfer import import_race
+
+        return import_race(self.store, Path(file), race)
+
+    def rebuild(self) -> int:
+        """Recompute every read model from the log, and return how many races there are."""
+        with Store(self.store) as store:
+            return Views(store, self._progress).rebuild()
+
+    @contextmanager
+    def _holding(self, race: str) -> Iterator[Store]:
+        if not self.store.exists():
+            raise BadInputError(
+                f"there is no race {race!r}, because there is no store at {self.store}. "
+                "Record a race first, or name another store with --store"
+            )
+        with Store(self.store) as store:
+            require_race(store, race)
+            yield store
+
+    def _is_file(self, name: File) -> bool:
+        if not isinstance(name, str) or looks_like_a_file(name):
+            return True
+        if not os.path.isfile(name):  # noqa: PTH113 (Path's raises on a name that is too long)
+            return False
+        if not self.store.exists():
+            return True
+        with Store(self.store) as store:
+            return not has_race(store, name)
+
+    def _require_not_the_store(self, path: Path) -> None:
+        if path.resolve() == self.store.resolve():
+            raise BadInputError(f"{path} is the store; export to another file")

@@ -1,0 +1,119 @@
+"""What can be read about the races in a store."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import attrs
+
+from racereferee.domain.classification import Standing, standings
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.lifecycle import Level, Phase
+from racereferee.domain.race import Status
+from racereferee.domain.race_decisions import history, race_from
+from racereferee.domain.race_events import frame_of
+from racereferee.projections.views import Views
+from racereferee.replay.blocks import block_in
+from racereferee.replay.codec import as_data
+from racereferee.replay.race_topics import race_events, race_stream, tape_stream
+from racereferee.replay.store import Store
+
+Row = dict[str, Any]
+
+_RESULTS = "SELECT * FROM results JOIN races USING (race) WHERE race = ? ORDER BY line"
+_INCIDENTS = "SELECT * FROM incidents WHERE race = ? ORDER BY incident"
+_SECTORS = "SELECT * FROM sectors WHERE race = ? ORDER BY sector"
+_LAPS = """SELECT * FROM laps JOIN positions USING (race, lap, driver, elapsed_ms)
+    WHERE race = ? ORDER BY lap, position"""
+_LAP_FLAGS = ("valid", "contact", "wall_hit", "excursion", "recovery", "pit_lane")
+
+
+@attrs.frozen
+class Results:
+    version: int
+    """Of the race's stream. Give it as `as_of` to read these results again later."""
+    phase: Phase
+    level: Level
+    rows: tuple[Standing, ...]
+
+
+def races(store: Store) -> list[Row]:
+    rows = Views(store).query("SELECT * FROM races ORDER BY race")
+    return [{"id": row.pop("race"), **row} for row in rows]
+
+
+def results(store: Store, race_id: str) -> Results:
+    rows = _rows(store, race_id, _RESULTS)
+    if not rows:
+        return results_as_of(store, race_id, store.last(race_stream(race_id)).version)
+    names = attrs.fields_dict(Standing).keys() - {"status"}
+    lines = tuple(
+        Standing(**{name: row[name] for name in names}, status=Status(row["status"]))
+        for row in rows
+    )
+    return Results(rows[0]["version"], Phase(rows[0]["phase"]), Level(rows[0]["level"]), lines)
+
+
+def results_as_of(store: Store, race_id: str, version: int) -> Results:
+    records = list(store.records(race_stream(race_id)))
+    if not 1 <= version <= len(records):
+        raise BadInputError(f"{race_id} has versions 1 to {len(records)}, not {version}")
+    race = race_from(race_events(records[:version]))
+    return Results(version, race.phase, race.level, tuple(standings(race)))
+
+
+def incidents(store: Store, race_id: str) -> list[Row]:
+    return [
+        {
+            "id": row.pop("incident"),
+            "drivers": [name for key in ("driver", "other_driver") if (name := row.pop(key))],
+            **row,
+        }
+        for row in _rows(store, race_id, _INCIDENTS)
+    ]
+
+
+def laps(store: Store, race_id: str) -> list[Row]:
+    sectors: dict[tuple[str, int], list[int]] = {}
+    for row in _rows(store, race_id, _SECTORS):
+        sectors.setdefault((row["driver"], row["lap"]), []).append(row["sector_ms"])
+    return [
+        row
+        | {flag: bool(row[flag]) for flag in _LAP_FLAGS}
+        | {"sectors_ms": sectors.get((row["driver"], row["lap"]), [])}
+        for row in _rows(store, race_id, _LAPS)
+    ]
+
+
+def events(store: Store, race_id: str) -> Iterator[Row]:
+    recorded = race_events(list(store.records(race_stream(race_id))))
+    for version, (event, race) in enumerate(zip(recorded, history(recorded), strict=True), 1):
+        row = {"version": version, "type": type(event).__name__, "frame": frame_of(event)}
+        for name, value in as_data(event).items():
+            if name in ("car", "other_car") and value is not None and value >= 0:
+                row[name.replace("car", "driver")] = race.cars[value].driver
+            row[name] = value.hex() if isinstance(value, bytes) else value
+        yield row
+
+
+def blocks(store: Store, race_id: str) -> Iterator[Row]:
+    for record in store.records(tape_stream(race_id)):
+        block = block_in(record)
+        yield {
+            "version": record.version,
+            "type": "InputBlock",
+            "frame": block.first_frame,
+            "frames": block.frames,
+            "cars": block.cars,
+            "final_hash": block.final_hash.hex(),
+            "link": record.link.hex(),
+        }
+
+
+def _rows(store: Store, race_id: str, query: str) -> list[Row]:
+    views = Views(store)
+    for row in views.query("SELECT problem FROM races WHERE race = ?", [race_id]):
+        if row["problem"]:
+            raise BadInputError(f"cannot read {race_id}: {row['problem']}")
+    return [
+        {name: row[name] for name in row if name != "race"} for row in views.query(query, [race_id])
+    ]

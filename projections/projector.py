@@ -1,0 +1,70 @@
+"""Brings the read models up to date with the log, through sqlite-utils."""
+
+import sqlite3
+
+from sqlite_utils import Database
+
+from racereferee.domain.errors import RefereeError
+from racereferee.projections.race_rows import Changes, changes_after
+from racereferee.projections.tables import SCHEMA_VERSION, TABLES, VIEWS
+from racereferee.replay.progress import Progress
+from racereferee.replay.race_topics import RACE_PREFIX, RACE_TOPICS, race_events
+from racereferee.replay.store import Store
+
+_CURSOR = "log_followed"
+
+
+def project(
+    connection: sqlite3.Connection, store: Store, position: int, progress: Progress
+) -> None:
+    """Apply what the log holds after `position`; from 0, start afresh.
+
+    The caller holds the write transaction, so the rows and the cursor move together.
+    """
+    database = Database(connection, execute_plugins=False)
+    if not position:
+        _start_afresh(database)
+    unseen: dict[str, tuple[int, int]] = {}
+    cursor: dict[str, object] = {"store": store.identity}
+    for reached, stream, record in store.since(position, RACE_TOPICS):
+        first, _ = unseen.get(stream, (record.version, 0))
+        unseen[stream] = first, record.version
+        cursor.update(position=reached, link=record.link)
+    for done, (stream, (first, last)) in enumerate(unseen.items()):
+        progress("Updating the read models", done / len(unseen))
+        _write(database, _changes(store, stream, first, last))
+    database.table(_CURSOR).update(1, cursor)
+
+
+def _start_afresh(database: Database) -> None:
+    for view in database.views:
+        view.drop()
+    for table in database.tables:
+        table.drop()
+    for name, (key, columns) in TABLES.items():
+        database.create_table(name, columns, pk=key if len(key) > 1 else key[0])
+    for name, query in VIEWS.items():
+        database.create_view(name, query)
+    cursor = {"schema_version": SCHEMA_VERSION, "store": "", "position": 0, "link": b""}
+    database.table(_CURSOR).insert({"id": 1, **cursor}, pk="id")
+
+
+def _changes(store: Store, stream: str, first: int, last: int) -> Changes:
+    race_id = stream.removeprefix(RACE_PREFIX)
+    try:
+        records = list(store.records(stream))[:last]
+        return changes_after(race_id, race_events(records), projected=first - 1)
+    except RefereeError as error:
+        # One unreadable race must not hide the others.
+        changes = Changes(race_id)
+        changes.put("races", problem=str(error))
+        return changes
+
+
+def _write(database: Database, changes: Changes) -> None:
+    for name, rows in changes.rows.items():
+        table = database.table(name)
+        by_key = " AND ".join(f"{column} = ?" for column in TABLES[name].key)
+        for key in [key for key, row in rows.items() if row is None]:
+            table.delete_where(by_key, key)
+        table.insert_all(filter(None, rows.values()), replace=True)

@@ -1,0 +1,92 @@
+"""What a race's events write into the tables. Pure: it returns rows and touches no database."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+
+from racereferee.domain import race_events as events
+from racereferee.domain.classification import standings
+from racereferee.domain.incidents import Incident
+from racereferee.domain.race import Race, Status
+from racereferee.domain.race_decisions import history
+from racereferee.projections.tables import TABLES
+
+Row = dict[str, Any]
+
+
+class Changes:
+    """For each table, the rows to write by their key, with None for a row to delete."""
+
+    def __init__(self, race_id: str) -> None:
+        self.race_id = race_id
+        self.rows: dict[str, dict[tuple[object, ...], Row | None]] = defaultdict(dict)
+
+    def put(self, table: str, **values: object) -> None:
+        key, columns = TABLES[table]
+        row = {name: values.get(name) for name in columns} | {"race": self.race_id}
+        self.rows[table][tuple(row[name] for name in key)] = row
+
+    def delete(self, table: str, *key: object) -> None:
+        self.rows[table][self.race_id, *key] = None
+
+
+def changes_after(race_id: str, stream: Sequence[events.Event], projected: int) -> Changes:
+    """What the events past version `projected` change."""
+    changes = Changes(race_id)
+    for version, (event, race) in enumerate(zip(stream, history(stream), strict=True), start=1):
+        if version > projected:
+            _project(changes, race, event)
+        if version == len(stream):
+            _summarise(changes, race, version)
+    return changes
+
+
+def _project(changes: Changes, race: Race, event: events.Event) -> None:
+    if isinstance(event, events.IncidentNoted | events.IncidentProlonged):
+        _put_incident(changes, race, race.incidents[event.incident - 1])
+    if not isinstance(event, events.CarClaim):
+        return
+    car = race.cars[event.car]
+    if car.status is not Status.RUNNING:
+        return
+    match event:
+        case events.LapCompleted():
+            changes.put("laps", driver=car.driver, valid=event.valid, **attrs.asdict(event))
+        case events.LapTakenBack():
+            changes.delete("laps", car.driver, event.lap)
+        case events.SectorCompleted():
+            changes.put("sectors", driver=car.driver, **attrs.asdict(event))
+        case events.PitStopMade():
+            changes.put("pit_stops", driver=car.driver, **attrs.asdict(event))
+
+
+def _put_incident(changes: Changes, race: Race, incident: Incident) -> None:
+    drivers = [race.cars[car].driver for car in incident.cars]
+    changes.put(
+        "incidents",
+        **dict(zip(("driver", "other_driver"), drivers, strict=False)),
+        **attrs.asdict(incident.noted),
+        last_frame=incident.last_frame,
+        detail=incident.detail,
+    )
+
+
+def _summarise(changes: Changes, race: Race, version: int) -> None:
+    rows = standings(race)
+    for line, row in enumerate(rows, start=1):
+        changes.put("results", line=line, **attrs.asdict(row))
+    winners = [row.driver for row in rows if row.position == 1]
+    changes.put(
+        "races",
+        title=race.title,
+        mode=race.mode.id,
+        track=race.registration.track.id,
+        phase=race.phase,
+        level=race.level,
+        winner=" and ".join(winners) if winners and race.tape else None,
+        version=version,
+        cars=len(race.cars),
+        frames=race.tape.frames if race.tape else None,
+    )

@@ -1,0 +1,52 @@
+"""The read models' tables, named for people who open the file with sqlite-utils or Datasette."""
+
+from typing import NamedTuple
+
+SCHEMA_VERSION = 1
+"""Raise it whenever a table, or what goes into one, changes: old files then rebuild themselves."""
+
+
+class Table(NamedTuple):
+    key: tuple[str, ...]
+    columns: dict[str, type]
+
+
+def _table(key: str, text: str, integers: str) -> Table:
+    """Every table begins with the race, and so does its key."""
+    columns = {"race": str} | dict.fromkeys(text.split(), str)
+    return Table(("race", *key.split()), columns | dict.fromkeys(integers.split(), int))
+
+
+TABLES = {
+    "races": _table("", "title mode track phase level winner problem", "version cars frames"),
+    "results": _table(
+        "line",
+        "driver car_class status why",
+        "line position number class_position laps total_ms gap_ms best_lap_ms score penalty_ms",
+    ),
+    "laps": _table(
+        "driver lap",
+        "driver",
+        "lap frame lap_ms elapsed_ms valid contact wall_hit excursion recovery pit_lane",
+    ),
+    "sectors": _table("driver lap sector", "driver", "lap sector frame sector_ms elapsed_ms"),
+    "incidents": _table(
+        "incident",
+        "kind driver other_driver detail",
+        "incident frame last_frame lap elapsed_ms along_m",
+    ),
+    "pit_stops": _table("driver frame", "driver", "frame lap stood_ms perfect"),
+}
+
+VIEWS = {
+    "positions": """
+        SELECT race, lap, driver, elapsed_ms,
+            rank() OVER line AS position,
+            elapsed_ms - first_value(elapsed_ms) OVER line AS gap_ms,
+            elapsed_ms - lag(elapsed_ms) OVER line AS interval_ms
+        FROM laps
+        WINDOW line AS (PARTITION BY race, lap ORDER BY elapsed_ms)
+    """,
+}
+"""Running positions: each car's place as it ended each lap, its gap to the first car to end that
+lap, and its interval to the car before it."""

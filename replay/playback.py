@@ -1,0 +1,77 @@
+"""Drives a tape through the physics again, and checks every frame hash on the way."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from racereferee.domain.observations import Observation, Order
+from racereferee.domain.race_events import OrderGiven
+from racereferee.domain.setup import RaceSetup
+from racereferee.replay.blocks import HASH_BYTES
+from racereferee.replay.links import START, link_of
+from racereferee.replay.progress import Progress, ready_simulation
+from racereferee.replay.tape import Reel
+
+
+class MismatchError(Exception):
+    def __init__(self, frame: int | None, reason: str) -> None:
+        super().__init__(reason)
+        self.frame = frame
+
+
+class Playback:
+    """`observations` ends with the tape, or raises at the first frame that does not replay."""
+
+    def __init__(
+        self,
+        setup: RaceSetup,
+        reels: Iterable[Reel],
+        orders: Iterable[OrderGiven],
+        progress: Progress,
+        claimed_frames: int | None,
+    ) -> None:
+        self.frames = 0
+        self.final_hash = b""
+        self.tape_head = START.link
+        self._cars = len(setup.entries)
+        self._orders = deque(sorted(orders, key=lambda order: order.frame))
+        self._simulation = ready_simulation(setup, progress)
+        self.observations = self._played(reels, progress, claimed_frames)
+
+    def _played(
+        self, reels: Iterable[Reel], progress: Progress, claimed_frames: int | None
+    ) -> Iterator[Observation]:
+        for reel in reels:
+            if (cars := reel.inputs.shape[1]) != self._cars:
+                raise MismatchError(self.frames, f"the tape has {cars} cars, not {self._cars}")
+            head = self.tape_head
+            for topic, body in reel.blocks():
+                head = link_of(head, topic, body)
+            self.tape_head = head
+            end = reel.first_frame + len(reel.hashes)
+            while self.frames < end:
+                yield from self._advance(reel, self._give_orders(end))
+            self.final_hash = int(reel.hashes[-1]).to_bytes(HASH_BYTES, "big")
+            progress("Verifying", min(end / claimed_frames, 1) if claimed_frames else None)
+
+    def _give_orders(self, end: int) -> int:
+        """Give those that are due, and return how far the race can run before the next."""
+        orders = self._orders
+        while orders and orders[0].frame <= self.frames:
+            given = orders.popleft()
+            self._simulation.order(Order(given.kind, given.car))
+        return min(end, orders[0].frame) if orders else end
+
+    def _advance(self, reel: Reel, until: int) -> Iterator[Observation]:
+        if self._simulation.over:
+            raise MismatchError(self.frames, "the tape goes on after the race has ended")
+        span = slice(self.frames - reel.first_frame, until - reel.first_frame)
+        _, hashes, observations = self._simulation.advance(reel.inputs[span])
+        wrong = np.flatnonzero(hashes != reel.hashes[span][: len(hashes)])
+        if len(wrong):
+            frame = self.frames + int(wrong[0])
+            yield from (seen for seen in observations if seen.frame < frame)
+            raise MismatchError(frame, f"the inputs do not give the recorded hash of frame {frame}")
+        self.frames += len(hashes)
+        yield from observations

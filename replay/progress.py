@@ -1,0 +1,26 @@
+"""How long work tells its caller where it is."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from racereferee.domain.setup import RaceSetup
+
+if TYPE_CHECKING:
+    from racereferee.physics.simulation import Simulation
+
+Progress = Callable[[str, float | None], None]
+"""Is told what is being done, and the share of it that is done, if that can be known."""
+
+
+def unreported(_work: str, _share: float | None) -> None:
+    pass
+
+
+def ready_simulation(setup: RaceSetup, progress: Progress) -> "Simulation":
+    """The only way in which the log reaches the physics, and so the only import of numba."""
+    from racereferee.physics.simulation import Simulation, compile_core, is_compiled
+
+    if not is_compiled():
+        progress("Compiling the physics, once for this installation", None)
+        compile_core()
+    return Simulation(setup)

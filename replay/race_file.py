@@ -1,0 +1,204 @@
+"""The `.race` file, as docs/file-format.md lays it out."""
+
+import hashlib
+import os
+import struct
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+import msgpack
+import numpy as np
+import zstandard
+
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.inputs import INPUT_BYTES
+from racereferee.domain.mode import MAX_CARS
+from racereferee.replay.blocks import BLOCK_FRAMES, HASH_BYTES
+from racereferee.replay.codec import UnknownVersionError
+from racereferee.replay.links import START, Record, linked
+from racereferee.replay.progress import Progress, unreported
+from racereferee.replay.race_log import RaceLog
+from racereferee.replay.tape import HASH_TYPE, REEL_BLOCKS, Reel
+
+MAGIC = b"\x89RACE\r\n\x1a"
+FORMAT_VERSION = 1
+CHECKSUM_BYTES = 32
+MAX_CHUNK_BYTES = 8 << 20
+MAX_STREAM_BYTES = 256 << 20
+MAX_EVENTS = 4_000_000
+
+_HEADER = struct.Struct("<8sH")
+_CHUNK_HEADER = struct.Struct("<cI")
+_REEL_HEADER = struct.Struct("<BB")
+_EVENTS, _TAPE = b"E", b"T"
+_EVENT_CHUNK_BYTES = 1 << 20
+_READ_BYTES = 1 << 20
+_ZSTD_LEVEL = 15
+
+
+def is_race_file(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
+def require_writable(path: Path) -> None:
+    """Only another `.race` file may be replaced, so that a slip cannot cost a store or a track."""
+    if not path.parent.is_dir():
+        raise BadInputError(f"cannot write {path}: there is no folder {path.parent}")
+    if path.exists() and not (path.is_file() and (not path.stat().st_size or is_race_file(path))):
+        raise BadInputError(f"{path} exists and is not a .race file; choose another name")
+
+
+def write_race_file(log: RaceLog, path: Path, progress: Progress = unreported) -> None:
+    """The file appears whole or not at all."""
+    require_writable(path)
+    compressor = zstandard.ZstdCompressor(level=_ZSTD_LEVEL)
+    chunks = chain(
+        (_chunk(_EVENTS, compressor.compress(batch)) for batch in _event_batches(log.records)),
+        (_chunk(_TAPE, _packed_reel(reel, compressor)) for reel in log.reels()),
+    )
+    partial = path.with_name(f".{os.urandom(8).hex()}.partial")
+    checksum = hashlib.sha256()
+    try:
+        with partial.open("xb") as file:
+            for piece in chain([_HEADER.pack(MAGIC, FORMAT_VERSION)], chunks):
+                progress("Exporting", None)
+                checksum.update(piece)
+                file.write(piece)
+            file.write(checksum.digest())
+        partial.replace(path)
+    except OSError as error:
+        raise BadInputError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def read_race_file(path: Path) -> RaceLog:
+    if not path.is_file():
+        cause = "it is not a file" if path.exists() else "there is no such file"
+        raise BadInputError(f"cannot read {path}: {cause}")
+    with path.open("rb") as file:
+        _check_whole(file, path)
+    contents: list[tuple[str, bytes]] = []
+    size = 0
+    for packed in _chunks(path, _EVENTS):
+        batch = _decompressed(packed, path)
+        contents += _event_contents(batch, path)
+        size += len(batch)
+        if size > MAX_STREAM_BYTES or len(contents) > MAX_EVENTS:
+            raise _damaged(path, "it has more events than a race can")
+    return RaceLog(list(linked(START, contents)), lambda: _reels(path))
+
+
+def _chunk(kind: bytes, payload: bytes) -> bytes:
+    return _CHUNK_HEADER.pack(kind, len(payload)) + payload
+
+
+def _event_batches(records: list[Record]) -> Iterator[bytes]:
+    batch: list[tuple[str, bytes]] = []
+    size = 0
+    for record in records:
+        batch.append((record.topic, record.body))
+        size += len(record.topic) + len(record.body)
+        if size >= _EVENT_CHUNK_BYTES or record is records[-1]:
+            yield msgpack.packb(batch)
+            batch, size = [], 0
+
+
+def _packed_reel(reel: Reel, compressor: zstandard.ZstdCompressor) -> bytes:
+    # A control changes little from frame to frame, so each car's is laid out as its changes.
+    changes = np.diff(reel.inputs, axis=0, prepend=np.uint8(0)).transpose(2, 1, 0)
+    # Steering and pedals differ in their statistics, so each gets zstd blocks of its own.
+    stream = compressor.compressobj(size=changes.size)
+    pieces = [_REEL_HEADER.pack(reel.inputs.shape[1], len(reel.block_frames))]
+    pieces += [reel.block_frames, reel.hash_bytes]
+    for control in changes:
+        pieces += [stream.compress(control.tobytes())]
+        pieces += [stream.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK)]
+    return b"".join([*pieces, stream.flush()])
+
+
+def _check_whole(file: BinaryIO, path: Path) -> None:
+    """Comes before anything is believed, so that damage is never taken for a later version."""
+    left = os.fstat(file.fileno()).st_size - _HEADER.size - CHECKSUM_BYTES
+    header = file.read(_HEADER.size)
+    if not header.startswith(MAGIC):
+        raise BadInputError(f"{path} is not a .race file; `referee export` writes one")
+    checksum = hashlib.sha256(header)
+    while left > 0 and (piece := file.read(min(left, _READ_BYTES))):
+        checksum.update(piece)
+        left -= len(piece)
+    if file.read() != checksum.digest():
+        raise _damaged(path, "its checksum does not match")
+    _, version = _HEADER.unpack(header)
+    if version != FORMAT_VERSION:
+        raise UnknownVersionError(
+            f"{path} is in format {version}, and this release reads only format {FORMAT_VERSION}"
+        )
+
+
+def _chunks(path: Path, wanted: bytes) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        end = os.fstat(file.fileno()).st_size - CHECKSUM_BYTES
+        at = _HEADER.size
+        while at < end:
+            file.seek(at)
+            kind, size = _CHUNK_HEADER.unpack(file.read(_CHUNK_HEADER.size))
+            at += _CHUNK_HEADER.size + size
+            if kind not in (_EVENTS, _TAPE) or size > MAX_CHUNK_BYTES or at > end:
+                raise _damaged(path, "a chunk is malformed")
+            if kind == wanted:
+                yield file.read(size)
+
+
+def _decompressed(packed: bytes, path: Path) -> bytes:
+    try:
+        if 0 < zstandard.frame_content_size(packed) <= MAX_CHUNK_BYTES:
+            return zstandard.ZstdDecompressor().decompress(packed, allow_extra_data=False)
+    except zstandard.ZstdError:
+        pass
+    raise _damaged(path, "a chunk does not decompress within its limit")
+
+
+def _event_contents(batch: bytes, path: Path) -> list[tuple[str, bytes]]:
+    try:
+        contents = list(msgpack.unpackb(batch, use_list=False))
+        if all(type(topic) is str and type(body) is bytes for topic, body in contents):
+            return contents
+    except (ValueError, TypeError, msgpack.UnpackException):
+        pass
+    raise _damaged(path, "a chunk of events is malformed")
+
+
+def _reels(path: Path) -> Iterator[Reel]:
+    frame = 0
+    for packed in _chunks(path, _TAPE):
+        reel = _unpacked_reel(packed, frame, path)
+        frame += len(reel.hashes)
+        yield reel
+
+
+def _unpacked_reel(packed: bytes, first_frame: int, path: Path) -> Reel:
+    cars, blocks = _REEL_HEADER.unpack_from(packed.ljust(_REEL_HEADER.size, b"\0"))
+    hashes_at = _REEL_HEADER.size + blocks
+    block_frames = packed[_REEL_HEADER.size : hashes_at]
+    frames = sum(block_frames)
+    changes = _decompressed(packed[hashes_at + frames * HASH_BYTES :], path)
+    if not (
+        len(changes) == frames * cars * INPUT_BYTES
+        and cars <= MAX_CARS
+        and blocks <= REEL_BLOCKS
+        and all(1 <= count <= BLOCK_FRAMES for count in block_frames)
+    ):
+        raise _damaged(path, f"the tape is malformed at frame {first_frame}")
+    planes = np.frombuffer(changes, np.uint8).reshape(INPUT_BYTES, cars, frames)
+    inputs = np.empty((frames, cars, INPUT_BYTES), np.uint8)
+    np.cumsum(planes, axis=2, dtype=np.uint8, out=inputs.transpose(2, 1, 0))
+    hashes = np.frombuffer(packed, HASH_TYPE, frames, hashes_at)
+    return Reel(first_frame, block_frames, inputs, hashes)
+
+
+def _damaged(path: Path, cause: str) -> BadInputError:
+    return BadInputError(f"{path} is damaged: {cause}. Get a fresh copy")

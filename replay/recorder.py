@@ -1,0 +1,118 @@
+"""Writes one race to a store as it is driven."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from heapq import merge
+from typing import TYPE_CHECKING
+
+from racereferee.domain.lifecycle import Phase
+from racereferee.domain.observations import Observation, Order
+from racereferee.domain.race import Race, evolve
+from racereferee.domain.race_decisions import (
+    CloseTape,
+    Command,
+    EndInputs,
+    Enter,
+    GiveOrder,
+    MoveTo,
+    Register,
+    ReportFault,
+    decide,
+)
+from racereferee.domain.race_events import Event
+from racereferee.domain.setup import RaceSetup
+from racereferee.replay.blocks import block_in
+from racereferee.replay.links import START, Record, linked
+from racereferee.replay.progress import Progress, ready_simulation, unreported
+from racereferee.replay.race_topics import RACE_TOPICS, race_stream, tape_stream
+from racereferee.replay.store import Store
+from racereferee.replay.tape import Reel
+
+if TYPE_CHECKING:
+    from racereferee.physics.simulation import Stretch
+
+
+class Recorder:
+    """Whoever drives advances `simulation`, and hands each stretch to `record`.
+
+    Each call is one transaction. Nothing is written before `start`, so a race that is refused
+    leaves no trace.
+    """
+
+    def __init__(
+        self, setup: RaceSetup, title: str, *, online: bool = False, progress: Progress = unreported
+    ) -> None:
+        self.race, events = _decided(
+            None,
+            [
+                Register(title, setup.mode, setup.track, setup.seed, online),
+                *map(Enter, setup.entries),
+                MoveTo(Phase.STAGING, _now()),
+                MoveTo(Phase.COUNTDOWN, _now()),
+            ],
+        )
+        self._opening = list(linked(START, map(RACE_TOPICS.encode, events)))
+        self.simulation = ready_simulation(self.race.setup, progress)
+        self.frames = 0
+        self.final_hash = b""
+        self._last_event = self._opening[-1]
+        self._last_block = START
+
+    def start(self, store: Store, race_id: str) -> None:
+        self._store, self._race_id = store, race_id
+        store.append({race_stream(race_id): self._opening})
+
+    def record(self, stretch: "Stretch", faults: Sequence[ReportFault] = ()) -> None:
+        reel = Reel.cut(self.frames, stretch.inputs, stretch.hashes)
+        blocks = list(linked(self._last_block, reel.blocks()))
+        if not blocks:
+            return
+        happenings: list[Iterable[ReportFault | Observation]] = [faults, stretch.observations]
+        self._commit(merge(*happenings, key=lambda happening: happening.frame), blocks)
+        self.frames += len(stretch.hashes)
+        self.final_hash = block_in(blocks[-1]).final_hash
+        self._last_block = blocks[-1]
+
+    def order(self, order: Order, by: str, reason: str) -> None:
+        """Race control's order, for the next frame. That frame must begin a second."""
+        self._commit([GiveOrder(self.frames, order.kind, order.car, by, reason)])
+        self.simulation.order(order)
+
+    def finish(self) -> None:
+        """Hand the race to the stewards. Cars that are still running have run out of inputs."""
+        ran_out = [EndInputs(self.frames - 1)] if self.race.driving else []
+        self._commit([*ran_out, self._close_tape(), MoveTo(Phase.OFFICIATING, _now())])
+
+    def abort(self, reason: str) -> None:
+        self._commit([self._close_tape(), MoveTo(Phase.ABORTED, _now(), reason=reason)])
+
+    def _close_tape(self) -> CloseTape:
+        return CloseTape(self.frames, self.final_hash, self._last_block.link)
+
+    def _commit(
+        self, commands: Iterable[Command | Observation], blocks: Sequence[Record] = ()
+    ) -> None:
+        race, events = _decided(self.race, commands)
+        records = list(linked(self._last_event, map(RACE_TOPICS.encode, events)))
+        self._store.append(
+            {race_stream(self._race_id): records, tape_stream(self._race_id): blocks}
+        )
+        self.race = race
+        self._last_event = records[-1] if records else self._last_event
+
+
+def _decided(
+    race: Race | None, commands: Iterable[Command | Observation]
+) -> tuple[Race, list[Event]]:
+    events = []
+    for command in commands:
+        for event in decide(race, command):
+            race = evolve(race, event)
+            events.append(event)
+    if race is None:
+        raise ValueError("no command registered a race")
+    return race, events
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

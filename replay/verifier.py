@@ -1,0 +1,202 @@
+"""Decides a race again from its causes, and compares every event with the recorded one."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+import attrs
+
+from racereferee.domain.errors import RefereeError, RefusedError
+from racereferee.domain.lifecycle import Phase
+from racereferee.domain.race import Race, evolve
+from racereferee.domain.race_decisions import GiveOrder, check_order, command_behind, decide
+from racereferee.domain.race_events import (
+    CarClaim,
+    Cause,
+    Event,
+    InputsEnded,
+    OrderGiven,
+    TapeClosed,
+    frame_of,
+)
+from racereferee.replay.codec import UnknownVersionError
+from racereferee.replay.links import TamperedError
+from racereferee.replay.playback import MismatchError, Playback
+from racereferee.replay.progress import Progress, unreported
+from racereferee.replay.race_log import RaceLog
+from racereferee.replay.race_topics import race_events
+from racereferee.replay.verdict import Outcome, Verdict
+
+
+def verify(
+    read_log: Callable[[], RaceLog], *, head: str | None = None, progress: Progress = unreported
+) -> Verdict:
+    """`head`, if given, is where the log must end, as someone noted it earlier."""
+    found = Verdict(verdict=Outcome.MISMATCH)
+    try:
+        log = read_log()
+        found = attrs.evolve(found, head=log.head)
+        if head is not None and head != log.head:
+            return attrs.evolve(found, reason=f"the log's head is not {head}")
+        return _Audit(log, progress).verdict()
+    except UnknownVersionError as error:
+        return attrs.evolve(found, verdict=Outcome.CANNOT_VERIFY, reason=str(error))
+    except TamperedError as error:
+        return attrs.evolve(found, reason=str(error))
+
+
+class _Audit:
+    def __init__(self, log: RaceLog, progress: Progress) -> None:
+        self._log, self._progress = log, progress
+        self._recorded = race_events(log.records)
+        self._closing = next((e for e in self._recorded if isinstance(e, TapeClosed)), None)
+        self._race: Race | None = None
+        self._playback: Playback | None = None
+        self._due: deque[Event] = deque()
+        """Recomputed, and not yet met in the log."""
+        self._frame = 0
+
+    def verdict(self) -> Verdict:
+        try:
+            for version, event in enumerate(self._recorded, start=1):
+                self._confirm(event, version)
+            race = self._confirm_end()
+        except MismatchError as mismatch:
+            closing = self._closing
+            return Verdict(
+                verdict=Outcome.MISMATCH,
+                head=self._log.head,
+                frames=closing.frames if closing else None,
+                cars=len(self._race.cars) if self._race else None,
+                first_bad_frame=mismatch.frame,
+                reason=str(mismatch),
+            )
+        playback = self._playback
+        unfinished = race.tape is None or race.phase is Phase.ABORTED
+        return Verdict(
+            verdict=Outcome.VERIFIED,
+            level=race.level,
+            phase=race.phase,
+            head=self._log.head,
+            frames=playback.frames if playback else 0,
+            cars=len(race.cars),
+            final_hash=(playback and playback.final_hash.hex()) or None,
+            reason=f"true as far as it goes, and it stops in {race.phase}" if unfinished else None,
+        )
+
+    def _confirm(self, event: Event, version: int) -> None:
+        frame = frame_of(event)
+        if not self._due:
+            self._recompute(event, version)
+        if not self._due or self._due[0] != event:
+            raise self._disagreement(event, version)
+        self._due.popleft()
+        if frame is not None:
+            if frame < self._frame:
+                raise MismatchError(max(frame, 0), f"event {version} is out of order")
+            self._frame = frame
+        race = self._race = evolve(self._race, event)
+        if self._playback is None and race.phase is Phase.COUNTDOWN:
+            frames = self._closing.frames if self._closing else None
+            self._playback = Playback(
+                race.setup, self._log.reels(), self._orders(race), self._progress, frames
+            )
+
+    def _recompute(self, event: Event, version: int) -> None:
+        """Work out what should stand where `event` does."""
+        if not isinstance(event, Cause):
+            try:
+                self._play_on()
+            except MismatchError as later:
+                # A claim that nothing bore out before the tape went wrong is the earlier fault.
+                if later.frame is None or later.frame <= event.frame:
+                    raise
+            return
+        if isinstance(event, InputsEnded | TapeClosed):
+            self._play_on()
+            if self._due:
+                return
+            self._confirm_tape_end(event)
+        try:
+            self._due += decide(self._race, command_behind(event))
+        except RefereeError as error:
+            reason = f"event {version} breaks the rules: {error}"
+            raise MismatchError(frame_of(event), reason) from None
+
+    def _play_on(self) -> None:
+        """Replay as far as the next claim, or to the end of the tape."""
+        if self._playback is None:
+            return
+        for seen in self._playback.observations:
+            try:
+                self._due += decide(self._race, seen)
+            except RefusedError as error:
+                raise MismatchError(seen.frame, f"the tape goes on, but {error}") from None
+            if self._due:
+                return
+
+    def _confirm_tape_end(self, event: InputsEnded | TapeClosed) -> None:
+        if (tape := self._playback) is None:
+            return
+        frames = event.frames if isinstance(event, TapeClosed) else event.frame + 1
+        if frames != tape.frames:
+            reason = f"the tape has {tape.frames} frames, and the log says {frames}"
+            raise MismatchError(max(min(frames, tape.frames), 0), reason)
+        if isinstance(event, TapeClosed):
+            if event.final_hash != tape.final_hash:
+                raise MismatchError(max(frames - 1, 0), "the final hash is not the last frame's")
+            if event.tape_head != tape.tape_head:
+                raise MismatchError(None, "the tape is not the one that the race names")
+
+    def _confirm_end(self) -> Race:
+        if self._race is None:
+            raise MismatchError(None, "the log has no events")
+        if not self._due:
+            self._play_on()
+        if self._due:
+            missing = self._due[0]
+            raise MismatchError(frame_of(missing), f"the log lacks {self._described(missing)}")
+        if self._playback is None and next(self._log.reels(), None):
+            raise MismatchError(0, "a race that never started has a tape")
+        if self._playback and self._frame > self._playback.frames:
+            raise MismatchError(self._playback.frames, "the log goes on after the tape has ended")
+        return self._race
+
+    def _orders(self, race: Race) -> Iterator[OrderGiven]:
+        for event in self._recorded:
+            if isinstance(event, OrderGiven):
+                # A bad one must not reach the physics. It is reported when its turn comes.
+                with suppress(RefusedError):
+                    yield check_order(race, GiveOrder(*attrs.astuple(event)))
+
+    def _disagreement(self, recorded: Event, version: int) -> MismatchError:
+        due = self._due[0] if self._due else None
+        claimed_frame, due_frame = frame_of(recorded), frame_of(due) if due else None
+        frames = [frame for frame in (claimed_frame, due_frame) if frame is not None]
+        first = max(min(frames), 0) if frames else None
+        if due is None or (claimed_frame in frames and min(frames) != due_frame):
+            finding = "which the replay does not bear out"
+        elif differences := _differences(recorded, due):
+            finding = f"with {', '.join(differences)}"
+        else:
+            finding = f"where the replay gives {self._described(due)}"
+        return MismatchError(first, f"event {version} is {self._described(recorded)}, {finding}")
+
+    def _described(self, event: Event) -> str:
+        words = type(event).__name__
+        if isinstance(event, CarClaim) and self._race and 0 <= event.car < len(self._race.cars):
+            words += f" for {self._race.cars[event.car].driver}"
+        frame = frame_of(event)
+        return words if frame is None else f"{words} in frame {frame}"
+
+
+def _differences(recorded: Event, due: Event) -> Sequence[str]:
+    """The fields that were changed, if the two are plainly the same event."""
+    if type(recorded) is not type(due) or frame_of(recorded) != frame_of(due):
+        return []
+    true_values = attrs.asdict(due, recurse=False)
+    return [
+        f"{name} {value} where the replay gives {true_values[name]}"
+        for name, value in attrs.asdict(recorded, recurse=False).items()
+        if value != true_values[name]
+    ]
