@@ -50,9 +50,6 @@ class Shelf(Generic[Value]):
     """Whatever a valid value may hold and a file may not."""
     _read_other_format: Callable[[Path], Value] | None = None
 
-    def shipped(self) -> list[Value]:
-        return [self._shipped(shipped_id) for shipped_id in self.ids]
-
     def find(self, reference: Reference, folder: Path = Path()) -> Value:
         """A relative path starts from `folder`. A shipped id wins over a file of that name."""
         return self._load(self._locate(reference, folder))
@@ -122,6 +119,13 @@ class Shelf(Generic[Value]):
             raise BadInputError(f"{path}, extends: {error}") from None
 
 
+def shelf_of(kind: str) -> Shelf[Any]:
+    noun = kind.removesuffix("s")
+    if noun not in SHELVES:
+        raise BadInputError(f"the catalogue has no {kind!r}; {did_you_mean(noun, SHELVES)}")
+    return SHELVES[noun]
+
+
 def _self_approval(vehicle: Vehicle) -> Iterator[Fault]:
     if vehicle.customisation.approved:
         yield Fault("customisation.approved", "is given by `referee garage approve`, not in a file")
@@ -140,7 +144,7 @@ def _missing_defaults(mode: Mode) -> Iterator[Fault]:
 def _read_drawn_track(path: Path) -> Track:
     content, source = read_bytes(path, MAX_TABLE_BYTES), str(path)
     text = "" if is_workbook(content) else decode(content, source)
-    if text.lstrip().startswith("{"):
+    if text.lstrip().startswith("{") or path.suffix.casefold().endswith("json"):
         track = parse_geojson(text, source, _id_of(path))
     else:
         track = parse_centre_line(content, source, _id_of(path))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from racereferee import reports
 from racereferee.domain.errors import BadInputError
@@ -19,6 +19,8 @@ from racereferee.replay.store import Store
 from racereferee.replay.verdict import Verdict
 
 if TYPE_CHECKING:
+    from racereferee.catalogue import Shelf
+    from racereferee.garages import Garages
     from racereferee.grid import Drivers
     from racereferee.racing import RunReport
 
@@ -33,6 +35,20 @@ class Referee:
             raise BadInputError("the store must be the path of a SQLite file, not a URL")
         self.store = Path(store).expanduser()
         self._progress = progress
+
+    @property
+    def garages(self) -> "Garages":
+        """Custom builds, to list, lint, save and approve."""
+        from racereferee.garages import Garages
+
+        return Garages(self.store)
+
+    @staticmethod
+    def catalogue(kind: str) -> "Shelf[Any]":
+        """The `tracks`, `vehicles`, `modes`, `tunes` or `rulesets`, to find, show or check."""
+        from racereferee.catalogue import shelf_of
+
+        return shelf_of(kind)
 
     def run(
         self,
@@ -54,7 +70,6 @@ class Referee:
     ) -> "RunReport":
         """Record a race. An argument overrides `plan`, a TOML file, which overrides the mode."""
         from racereferee.files.inputs_table import read_inputs
-        from racereferee.garages import Garages
         from racereferee.grid import grid_for
         from racereferee.planning import planned
         from racereferee.racing import run_race
@@ -66,7 +81,7 @@ class Referee:
             self._require_not_the_store(Path(export_to))
             require_writable(Path(export_to))
         plain = {"id": race, "title": title, "laps": laps, "seed": seed, "bots": bots}
-        chosen = planned(Garages(self.store), plan, mode, track, vehicle, difficulty, **plain)
+        chosen = planned(self.garages, plan, mode, track, vehicle, difficulty, **plain)
         grid = grid_for(chosen, drivers, None if inputs is None else read_inputs(Path(inputs)))
         report = run_race(self.store, chosen.id, chosen.title, grid, online, self._progress)
         if export_to is not None:
