@@ -1,7 +1,7 @@
 """Events to bytes and back. Equal events give equal bytes, and reading converts nothing."""
 
-from collections.abc import Callable, Iterator, Mapping
-from enum import Enum, IntEnum
+from collections.abc import Iterator, Mapping
+from enum import IntEnum, StrEnum
 from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -76,15 +76,17 @@ def _converter() -> "cattrs.Converter":
     import cattrs
 
     converter = cattrs.Converter(forbid_extra_keys=True)
-    # Hooks are matched by predicate, because one for the class `int` would also take an IntEnum.
-    converter.register_structure_hook_func(lambda kind: kind in (bool, float, str, bytes), _exactly)
-    converter.register_structure_hook_func(lambda kind: kind is int, _exact_integer)
+    for kind in (bool, float, str, bytes):
+        converter.register_structure_hook(kind, _exactly)
+    converter.register_structure_hook(int, _exact_integer)
+    converter.register_structure_hook(StrEnum, _by_value)
+    converter.register_structure_hook(IntEnum, _by_name)
     # Python lets 6 stand for 6.0, and they must not give different links.
-    converter.register_unstructure_hook_func(lambda kind: kind is float, float)
-    converter.register_unstructure_hook_func(lambda kind: kind is bool, bool)
-    converter.register_unstructure_hook_func(lambda kind: kind is int, _whole_number)
-    converter.register_unstructure_hook_factory(_is_enum, _member_writer)
-    converter.register_structure_hook_func(_is_enum, _member)
+    converter.register_unstructure_hook(float, float)
+    converter.register_unstructure_hook(bool, bool)
+    converter.register_unstructure_hook(int, _whole_number)
+    converter.register_unstructure_hook(StrEnum, str)
+    converter.register_unstructure_hook(IntEnum, lambda member: member.name.lower())
     return converter
 
 
@@ -106,24 +108,9 @@ def _whole_number(value: float) -> int:
     return int(value)
 
 
-def _is_enum(kind: object) -> bool:
-    return isinstance(kind, type) and issubclass(kind, Enum)
+def _by_value(value: str, kind: type[StrEnum]) -> StrEnum:
+    return kind(value)
 
 
-def _spelling(member: Enum) -> str:
-    return member.name.lower() if isinstance(member, IntEnum) else str(member.value)
-
-
-def _member_writer(kind: type[Enum]) -> Callable[[object], str]:
-    return lambda member: _spelling(kind(member))
-
-
-@cache
-def _members(kind: type[Enum]) -> dict[str, Enum]:
-    return {_spelling(member): member for member in kind}
-
-
-def _member(spelling: str, kind: type[Enum]) -> Enum:
-    if spelling not in _members(kind):
-        raise ValueError
-    return _members(kind)[spelling]
+def _by_name(name: str, kind: type[IntEnum]) -> IntEnum:
+    return kind[name.upper()]

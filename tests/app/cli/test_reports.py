@@ -1,0 +1,95 @@
+import attrs
+import pytest
+
+import racereferee
+from racereferee.domain.race_events import CarFinished
+from racereferee.replay.forgery import with_events, with_steering_nudged
+from racereferee.replay.race_file import write_race_file
+from racereferee.replay.race_log import RaceLog
+
+RESULT_KEYS = {
+    *("position", "driver", "number", "class", "class_position", "laps", "total_ms", "gap_ms"),
+    *("best_lap_ms", "score", "penalty_ms", "status", "why"),
+}
+
+
+def test_results_have_the_promised_keys(cli, referee):
+    results = cli("results", "short", "--json").json
+    assert (results["phase"], results["level"]) == ("Officiating", "physics")
+    assert results["version"] == len(cli("events", "short", "--json").json)
+    assert [set(row) for row in results["rows"]] == [RESULT_KEYS] * 4
+
+
+def test_the_stream_passes_through_every_phase(cli, referee):
+    phases = [event["phase"] for event in cli("events", "short", "--json").json if "phase" in event]
+    assert phases == ["Staging", "Countdown", "Racing", "FinalLap", "Finished", "Officiating"]
+
+
+def test_the_tape_holds_every_frame_in_blocks_of_a_second(cli, referee):
+    blocks = cli("events", "short", "--tape", "--json").json
+    assert [block["frame"] for block in blocks] == list(
+        range(0, referee.verify("short").frames, 60)
+    )
+
+
+def test_the_store_can_be_named_by_the_environment(cli, referee, monkeypatch):
+    monkeypatch.setenv("REFEREE_STORE", "other.db")
+    assert cli("races", "--json").json == []
+    assert cli("races", "--store", "referee.db", "--json").json[0]["id"] == "short"
+
+
+def test_a_version_that_does_not_exist_is_refused(cli, referee):
+    assert "has versions 1 to" in cli("results", "short", "--as-of", 0).err
+
+
+@pytest.mark.parametrize("command", ["results", "incidents", "events"])
+def test_a_name_stays_text_in_a_terminal(cli, command):
+    name = "[red]Zoë\x1b[2J"
+    racereferee.Referee().run(
+        race="r", laps=1, drivers={name: lambda _: racereferee.Inputs(throttle=1)}
+    )
+    shown = cli(command, "r").out
+    assert "[red]Zoë\\x1b[2J" in shown
+    assert "\x1b" not in shown
+
+
+def test_an_imported_race_keeps_its_head_and_results_under_any_id(cli, referee):
+    assert cli("import", "short.race", "--id", "copy", "--json").json == {
+        "race": "copy",
+        "warnings": [],
+    }
+    assert referee.verify("copy") == referee.verify("short")
+    assert referee.results("copy") == referee.results("short")
+
+
+def test_importing_again_changes_nothing_and_another_file_is_refused(cli, referee):
+    cli("run", "--laps", 1, "--bots", 1, "-o", "other.race")
+    before = referee.races()
+    assert cli("import", "short.race").status == 0
+    assert "already taken" in cli("import", "other.race", "--id", "short").err
+    assert referee.races() == before
+
+
+def test_a_file_whose_tape_or_events_do_not_fit_is_not_imported(cli, short_log, tmp_path):
+    other_tape = RaceLog(short_log.records, with_steering_nudged(short_log, 5, 0).reels)
+    no_such_car = with_events(
+        short_log,
+        lambda all_: [attrs.evolve(e, car=9) if type(e) is CarFinished else e for e in all_],
+    )
+    for log, cause in [(other_tape, "not the one"), (no_such_car, "no car 9")]:
+        write_race_file(log, tmp_path / "bad.race")
+        assert cause in cli("import", "bad.race").err
+    assert not (tmp_path / "referee.db").exists()
+
+
+def test_rebuilding_gives_the_same_reports(cli, referee):
+    commands = [["races"], ["results", "short"], ["laps", "short"], ["incidents", "short"]]
+    before = [cli(*command) for command in commands]
+    assert cli("rebuild", "--json").json == {"races": 1}
+    assert [cli(*command) for command in commands] == before
+
+
+def test_every_public_name_can_be_imported():
+    assert [
+        getattr(racereferee, name).__name__ for name in racereferee.__all__
+    ] == racereferee.__all__
