@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import attrs
 
 from racereferee.domain.mode import Mode
-from racereferee.domain.ruleset import Network, Ranking, Ruleset, Sky
+from racereferee.domain.ruleset import Network, Ranking, Ruleset
 from racereferee.domain.validation import Fault
 
 _QUICK_LAP_S = 20
@@ -18,8 +18,6 @@ def ruleset_doubts(ruleset: Ruleset) -> Iterator[Fault]:
     for number, change in enumerate(ruleset.weather_changes, start=1):
         if change.at_s >= last_s:
             yield Fault(f"weather_changes[{number}].at_s", "is after the race's time is up")
-    if ruleset.weather.sky is not Sky.CLEAR and not ruleset.weather.intensity:
-        yield Fault("weather.intensity", f"is 0, the lightest {ruleset.weather.sky} there is")
     if ruleset.laps and ruleset.pit.mandatory_stops >= ruleset.laps:
         yield Fault("pit.mandatory_stops", f"cannot all be made in {ruleset.laps} laps")
     for number, step in enumerate(ruleset.pit.steps, start=1):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
+from racereferee.domain.envelope import envelope
 from racereferee.domain.handling import Profile
 from racereferee.domain.parts import Aspiration, Drivetrain, Engine
 from racereferee.domain.validation import Fault
@@ -22,8 +23,6 @@ _DRIVETRAINS_OF = {
 
 
 def vehicle_doubts(vehicle: Vehicle) -> Iterator[Fault]:
-    from racereferee.domain.envelope import envelope
-
     base, tune = vehicle.base, vehicle.tune
     if base.engine:
         yield from _under("base.engine", _engine_doubts(base.engine))

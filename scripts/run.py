@@ -53,9 +53,8 @@ def wheel() -> None:
         uv("build", "--python", sys.executable, "--out-dir", folder)
         clean = folder / "environment"
         uv("venv", "--python", sys.executable, clean)
-        built = next(folder.glob("*.whl"))
-        uv("pip", "install", "--python", clean, "--constraints", CONSTRAINTS, built)
-        run(program(clean, "referee"), "demo", folder=folder)
+        install_into(clean, next(folder.glob("*.whl")))
+        run(program(clean, "referee"), "demo", "--dir", "demo", folder=folder)
 
 
 def benchmark(*arguments: str) -> None:
@@ -75,7 +74,12 @@ def install(*groups: str) -> None:
     if not program(ENVIRONMENT, "python").exists():
         print("Setting up .venv; this happens once.", file=sys.stderr)
         uv("venv", "--clear", "--python", sys.executable, ENVIRONMENT)
-    uv("pip", "install", "--python", ENVIRONMENT, "--constraints", CONSTRAINTS, "-e", ".", *groups)
+    install_into(ENVIRONMENT, "--editable", ".", *groups)
+
+
+def install_into(environment: Path, *what: str | Path) -> None:
+    pinned = ("--constraints", CONSTRAINTS, "--compile-bytecode")
+    uv("pip", "install", "--python", environment, *pinned, *what)
 
 
 def uv(*arguments: str | Path) -> None:

@@ -91,9 +91,9 @@ def _commands(noun: str, summary: Callable[[Any], Row]) -> typer.Typer:
 
 
 def _shelf(noun: str) -> "Shelf[Any]":
-    from racereferee.catalogue import SHELVES
+    from racereferee.catalogue import shelf_of
 
-    return SHELVES[noun]
+    return shelf_of(noun)
 
 
 def _track_row(track: "Track") -> Row:
@@ -105,7 +105,7 @@ def _vehicle_row(vehicle: "Vehicle") -> Row:
 
     from racereferee.domain.envelope import envelope
 
-    figures = {name: round(figure, 1) for name, figure in attrs.asdict(envelope(vehicle)).items()}
+    figures = attrs.asdict(envelope(vehicle))
     return {"name": vehicle.name, "profile": vehicle.base.profile, **figures}
 
 

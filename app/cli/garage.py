@@ -1,6 +1,5 @@
 """`garage`: save custom builds, share them, and approve them for ranked races."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -92,9 +91,9 @@ def remove(code: Code, store: Store = DEFAULT_STORE, as_json: Json = False) -> N
 
 
 def _garages(store: str) -> "Garages":
-    from racereferee.garages import Garages
+    from racereferee.referee import Referee
 
-    return Garages(Path(store))
+    return Referee(store).garages
 
 
 def _row(build: "SavedBuild") -> Row:

@@ -6,7 +6,9 @@ import re
 _FORMULA = re.compile(r"'*[\s=+\-@]")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[., '])\d{3}((?P=mark)\d{3})*(?P<rest>[.,]\d*)?")
-_TYPOGRAPHY = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\xa0\u202f\u2009\u2019", "--   '")
+_TYPOGRAPHY = str.maketrans(
+    "\N{MINUS SIGN}\N{EN DASH}\xa0\u202f\u2009\u2019\uff0e\uff0d", "--   '.-"
+)
 
 
 def inert(text: str) -> str:

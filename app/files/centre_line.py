@@ -1,5 +1,6 @@
 """A track from a table of centre-line points in metres, with or without widths."""
 
+import cmath
 import math
 from collections.abc import Sequence
 from itertools import groupby, pairwise
@@ -55,17 +56,25 @@ def require_enough_points(line_m: Sequence[complex], source: str) -> None:
 
 
 def kind_of(line_m: Sequence[complex]) -> TrackKind:
-    """A circuit if its ends are close, or if the gap between them is just one more leg."""
-    legs_m = [abs(end - start) for start, end in pairwise(line_m)]
-    gap_m, length_m = abs(line_m[-1] - line_m[0]), math.fsum(legs_m)
-    close = gap_m <= min(_MAX_CLOSING_GAP_M, length_m / 4)
-    one_more_leg = gap_m <= min(1.5 * max(legs_m), 0.75 * length_m)
-    return TrackKind.CIRCUIT if close or one_more_leg else TrackKind.STAGE
+    """A circuit if its ends are close, or if the gap between them looks like one more leg."""
+    legs = [end - start for start, end in pairwise(line_m)]
+    gap, length_m = line_m[0] - line_m[-1], math.fsum(map(abs, legs))
+    if abs(gap) <= min(_MAX_CLOSING_GAP_M, length_m / 4):
+        return TrackKind.CIRCUIT
+    one_more_leg = (
+        abs(gap) <= 1.5 * max(map(abs, legs))
+        and _sharpest_turn_rad([legs[-1], gap, legs[0]]) <= _sharpest_turn_rad(legs) + math.pi / 3
+    )
+    return TrackKind.CIRCUIT if one_more_leg else TrackKind.STAGE
 
 
 def rounded_point(x_m: float, y_m: float, right_m: float, left_m: float) -> Point:
     """To the millimetre, so that no platform's last digit shows in a recorded track."""
     return Point(*(round(value, 3) + 0.0 for value in (x_m, y_m, right_m, left_m)))
+
+
+def _sharpest_turn_rad(legs: Sequence[complex]) -> float:
+    return max(abs(cmath.phase(after / before)) for before, after in pairwise(legs))
 
 
 def _require_clear_widths(table: Table) -> None:

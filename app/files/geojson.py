@@ -47,7 +47,7 @@ def parse_geojson(text: str, source: str, track_id: str) -> Track:
 
 
 def _track(line: Line, source: str, track_id: str, name: str) -> Track:
-    line = [point for point, _ in groupby(line)]
+    line = [point - line[0] for point, _ in groupby(line)]
     require_enough_points(line, source)
     kind = kind_of(line)
     closed = kind is TrackKind.CIRCUIT

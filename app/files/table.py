@@ -67,7 +67,7 @@ class Table:
                 continue
             cells.append("")
             row = tuple(map(str.strip, wanted(cells)))
-            if any(row) and not _is_comment(cells):
+            if any(row) and not (cells[0][:1] == "#" and _is_comment(cells)):
                 yield line, row
 
     def number(self, line: int, column: str, cell: str) -> float:
@@ -123,7 +123,8 @@ def parse_table(
         for index, (line, cells) in enumerate(top):
             places = {column.name: column.place_in(cells) for column in columns}
             if all(places[column.name] is not None for column in columns if column.required):
-                body = islice(rows(), index + 1, None)
+                units = sum(_is_units(below) for _, below in top[index + 1 : index + 2])
+                body = islice(rows(), index + 1 + units, None)
                 table = Table(source, tuple(cells), places, len(cells), body)
                 _require_distinct_headings(table, line, places.values())
                 return table
@@ -209,6 +210,11 @@ def _key(heading: str) -> str:
 def _is_comment(cells: list[str]) -> bool:
     """A first cell such as `#82` is a car, so a comment must stand alone on its row."""
     return bool(cells) and cells[0].startswith("#") and not "".join(cells[1:]).strip()
+
+
+def _is_units(cells: list[str]) -> bool:
+    """Only units that change no value count. A row that says `ft` is left to be refused."""
+    return all(cell.strip(" []()") in ("", "-", "m") for cell in cells)
 
 
 def _without_empty_end(cells: list[str]) -> list[str]:

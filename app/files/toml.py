@@ -15,6 +15,7 @@ from racereferee.files.text import MEGABYTE, read_text
 
 MAX_TOML_BYTES = 8 * MEGABYTE
 _FAULTS_SHOWN = 30
+_NO_BREAK_SPACE = "\xa0"
 _SPREAD_NUMBERS = re.compile(r"\[\n(?: +[-+.\de]+,\n)+ *\]")
 _LONGEST_JOINED_LIST = 80
 
@@ -40,6 +41,8 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
+        if _NO_BREAK_SPACE in text:  # Text copied from a web page has them for spaces.
+            return parse_toml(text.replace(_NO_BREAK_SPACE, " "), source)
         curly = re.search("[\u2018\u2019\u201c\u201d]", text)
         hint = "; if a value is in curly quotes, make them straight" if curly else ""
         raise BadInputError(f"{source}: not valid TOML: {error}{hint}") from None

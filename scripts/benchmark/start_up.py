@@ -30,7 +30,7 @@ def first_compile(bench: Bench) -> Iterator[Figure]:
 
     def race_s(race_id: str) -> float:
         command = f"run --bots 2 --laps 1 --id {race_id}"
-        return elapsed_s(partial(_in_new_process, bench, command, XDG_CACHE_HOME=cache))
+        return elapsed_s(partial(_in_new_process, bench, command, REFEREE_CACHE=cache))
 
     cold_s, warm_s = race_s("cold"), race_s("warm")
     if not any(bench.folder.glob("cache/**/*.nbc")):
@@ -42,6 +42,7 @@ def first_compile(bench: Bench) -> Iterator[Figure]:
 def _in_new_process(bench: Bench, command: str, **variables: str) -> None:
     program = shutil.which("referee", path=sysconfig.get_path("scripts")) or "referee"
     environment = {**os.environ, "REFEREE_STORE": str(bench.store), **variables}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     subprocess.run(
         [program, *command.split()], env=environment, check=True, stdout=subprocess.DEVNULL
     )
