@@ -53,10 +53,19 @@ class Recorder:
         )
         self._opening = list(linked(START, map(RACE_TOPICS.encode, events)))
         self.simulation = ready_simulation(self.race.setup, progress)
-        self.frames = 0
-        self.final_hash = b""
         self._last_event = self._opening[-1]
         self._last_block = START
+
+    @property
+    def frames(self) -> int:
+        if self._last_block == START:
+            return 0
+        block = block_in(self._last_block)
+        return block.first_frame + block.frames
+
+    @property
+    def final_hash(self) -> bytes:
+        return b"" if self._last_block == START else block_in(self._last_block).final_hash
 
     def start(self, store: Store, race_id: str) -> None:
         self._store, self._race_id = store, race_id
@@ -69,8 +78,6 @@ class Recorder:
             return
         happenings: list[Iterable[ReportFault | Observation]] = [faults, stretch.observations]
         self._commit(merge(*happenings, key=lambda happening: happening.frame), blocks)
-        self.frames += len(stretch.hashes)
-        self.final_hash = block_in(blocks[-1]).final_hash
         self._last_block = blocks[-1]
 
     def order(self, order: Order, by: str, reason: str) -> None:
@@ -84,6 +91,8 @@ class Recorder:
         self._commit([*ran_out, self._close_tape(), MoveTo(Phase.OFFICIATING, _now())])
 
     def abort(self, reason: str) -> None:
+        # An interrupt can land just after a commit, so the store knows best where the tape ends.
+        self._last_block = self._store.last(tape_stream(self._race_id))
         self._commit([self._close_tape(), MoveTo(Phase.ABORTED, _now(), reason=reason)])
 
     def _close_tape(self) -> CloseTape:

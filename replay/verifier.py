@@ -36,7 +36,7 @@ def verify(
     try:
         log = read_log()
         found = attrs.evolve(found, head=log.head)
-        if head is not None and head != log.head:
+        if head is not None and head.strip().lower() != log.head:
             return attrs.evolve(found, reason=f"the log's head is not {head}")
         return _Audit(log, progress).verdict()
     except UnknownVersionError as error:
