@@ -69,17 +69,17 @@ def pin() -> None:
     uv("pip", "compile", *wanted, *platforms, *bare, "--upgrade", "--output-file", CONSTRAINTS)
 
 
-def install(*groups: str) -> None:
+def install(*options: str) -> None:
     """Quick when nothing has changed. It also links source files that are new."""
     if not program(ENVIRONMENT, "python").exists():
         print("Setting up .venv; this happens once.", file=sys.stderr)
         uv("venv", "--clear", "--python", sys.executable, ENVIRONMENT)
-    install_into(ENVIRONMENT, "--editable", ".", *groups)
+        options = (*options, "--compile-bytecode")
+    install_into(ENVIRONMENT, "--editable", ".", *options)
 
 
 def install_into(environment: Path, *what: str | Path) -> None:
-    pinned = ("--constraints", CONSTRAINTS, "--compile-bytecode")
-    uv("pip", "install", "--python", environment, *pinned, *what)
+    uv("pip", "install", "--python", environment, "--constraints", CONSTRAINTS, *what)
 
 
 def uv(*arguments: str | Path) -> None:
