@@ -1,0 +1,56 @@
+"""The loop in which bots choose inputs and the step runs on them."""
+
+from pathlib import Path
+
+from racereferee.domain.inputs import PEDAL_STEPS, STEER_STEPS
+from racereferee.physics.bots.hands import change_gear
+from racereferee.physics.bots.minds import Bot, bot_at, paddock_in
+from racereferee.physics.bots.racer import race_along
+from racereferee.physics.core.car import Car, Status
+from racereferee.physics.core.compiler import entry_point, kernel, subroutine
+from racereferee.physics.core.maths import nearest
+from racereferee.physics.core.records import Memory
+from racereferee.physics.core.step import CORE_SOURCES, HashArray, InputArray, can_go_on, run_frames
+from racereferee.physics.core.world import Race, car_at, race_in
+
+_PEDAL_NOTCH = 5
+"""Bots move a pedal in notches of this many steps. It costs no time and makes a smaller log."""
+
+
+@subroutine
+def choose_inputs(race: Race, bot: Bot, car: Car) -> None:
+    bot.buttons = 0.0
+    if car.status == Status.RETIRED or race.frame < car.release_frame + bot.reaction_frames:
+        bot.steer, bot.throttle, bot.brake = 0.0, 0.0, 1.0
+        return
+    race_along(race, bot, car)
+    change_gear(bot, car)
+    if not abs(bot.steer) + bot.throttle + bot.brake <= 3.0:
+        # A reading was not a number.
+        bot.steer, bot.throttle, bot.brake = 0.0, 0.0, 1.0
+
+
+@kernel
+def _pedal_steps(pedal: float) -> int:
+    return int(nearest(pedal * PEDAL_STEPS / _PEDAL_NOTCH)) * _PEDAL_NOTCH
+
+
+@entry_point(CORE_SOURCES, Path(__file__).parent)
+def drive_frames(
+    memory: Memory, minds: Memory, inputs: InputArray, hashes: HashArray, first: int, end: int
+) -> int:
+    """Like `run_frames`, after writing each bot's inputs over its part of the frame's row."""
+    race, paddock = race_in(memory), paddock_in(minds)
+    for frame in range(first, end):
+        for index in range(int(race.cars)):
+            bot = bot_at(paddock, index)
+            if bot.is_bot:
+                choose_inputs(race, bot, car_at(race, index))
+                inputs[frame, index, 0] = int(nearest(-bot.steer * STEER_STEPS)) & 0xFF
+                inputs[frame, index, 1] = _pedal_steps(bot.throttle)
+                inputs[frame, index, 2] = _pedal_steps(bot.brake)
+                inputs[frame, index, 3] = int(bot.buttons)
+        run_frames(memory, inputs, hashes, frame, frame + 1)
+        if not can_go_on(race):
+            return frame + 1
+    return end

@@ -1,0 +1,115 @@
+"""A field of bots for one simulation."""
+
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from racereferee.domain.inputs import INPUT_BYTES
+from racereferee.domain.setup import Difficulty
+from racereferee.physics.bots.driving import drive_frames
+from racereferee.physics.bots.minds import (
+    BOT_CELLS,
+    Bot,
+    GateAdvice,
+    Line,
+    LinePoint,
+    Paddock,
+    bot_at,
+    paddock_in,
+)
+from racereferee.physics.bots.racing_line import racing_lines
+from racereferee.physics.core.compiler import has_machine_code
+from racereferee.physics.core.maths import FRAME_S, Purpose, chance, lerp
+from racereferee.physics.core.records import Allotment, Cell, Memory, write_table
+from racereferee.physics.core.step import InputArray
+from racereferee.physics.core.world import PACK_CELLS
+from racereferee.physics.simulation import Simulation, Stretch
+
+
+@attrs.frozen
+class _Skill:
+    pace: float
+    pace_spread: float
+    """Each bot's own pace is up to this much lower."""
+    power: float
+    mistake_chance: float
+    """For each 200 m."""
+    reaction_s: float
+    pit_skill: float
+
+
+_SKILLS = {
+    Difficulty.NOVICE: _Skill(0.72, 0.08, 0.88, 0.08, 0.50, 0.4),
+    Difficulty.AMATEUR: _Skill(0.82, 0.08, 0.94, 0.05, 0.38, 0.6),
+    Difficulty.PRO: _Skill(0.91, 0.08, 1.00, 0.03, 0.28, 0.8),
+    Difficulty.EXPERT: _Skill(0.96, 0.04, 1.00, 0.01, 0.20, 0.95),
+}
+
+
+class Bots:
+    """Drives each car that has a difficulty. The same set-up always gives the same race."""
+
+    def __init__(self, simulation: Simulation, difficulties: Sequence[Difficulty | None]) -> None:
+        self._simulation = simulation
+        self.minds = _minds(simulation, difficulties)
+
+    def race(self, frames: int, given: InputArray | None = None) -> Stretch:
+        """Advance the simulation. `given` holds the inputs of the cars that are not bots."""
+        shape = (frames, len(self._simulation.cars), INPUT_BYTES)
+        inputs = np.zeros(shape, dtype=np.uint8) if given is None else given[:frames].copy()
+        memory = self._simulation.memory
+        return self._simulation.run(inputs, lambda *rest: drive_frames(memory, self.minds, *rest))
+
+
+def are_compiled() -> bool:
+    return has_machine_code(drive_frames)
+
+
+def compile_bots() -> None:
+    no_inputs, blank = np.zeros((0, 1, INPUT_BYTES), dtype=np.uint8), np.zeros(PACK_CELLS)
+    drive_frames(blank, blank, no_inputs, np.zeros(1, dtype=np.uint64), 0, 0)
+
+
+def _minds(simulation: Simulation, difficulties: Sequence[Difficulty | None]) -> Memory:
+    road, setup = simulation.geometry, simulation.setup
+    bots = {index: _SKILLS[level] for index, level in enumerate(difficulties) if level}
+    gates = [gate for gate in setup.track.gates if gate.corner_speed_mps]
+    points = len(Line) * road.stations
+    room = Allotment(Paddock)
+    bots_at = room.take(Bot, len(simulation.cars))
+    gates_at, lines_at = room.take(GateAdvice, len(gates)), room.take(LinePoint, points)
+    plans_at = {index: room.take(Cell, points + len(Line)) for index in bots}
+    minds = room.memory()
+    paddock = paddock_in(minds)
+    paddock.bots_at = bots_at
+    if not bots:
+        return minds
+
+    lines = racing_lines(road, max(car.half_width_m for car in simulation.cars))
+    columns = {name: column.ravel() for name, column in attrs.asdict(lines).items()}
+    write_table(minds, lines_at, LinePoint, **columns)
+    advice = {name: np.array([getattr(gate, name) for gate in gates]) for name in GateAdvice.FIELDS}
+    write_table(minds, gates_at, GateAdvice, **advice | {"at_m": advice["at_m"] * road.scale})
+    for index, skill in bots.items():
+        own_at = bots_at + index * BOT_CELLS
+        talent, alertness = (
+            chance(setup.seed, moment, index, Purpose.BOT_CHARACTER) for moment in (-1, -2)
+        )
+        bot_at(paddock, index).fill(
+            is_bot=1,
+            lines_at=lines_at - own_at,
+            plans_at=plans_at[index] - own_at,
+            gates_at=gates_at - own_at,
+            gates=len(gates),
+            pace=skill.pace - skill.pace_spread * (1 - talent),
+            power=skill.power - 0.5 * skill.pace_spread * (1 - talent),
+            mistake_chance=skill.mistake_chance,
+            reaction_frames=lerp(0.7, 1.3, alertness) * skill.reaction_s / FRAME_S,
+            pit_skill=skill.pit_skill,
+            mandatory_stops=setup.ruleset.pit.mandatory_stops,
+            lane=np.sign(round(simulation.cars[index].offset_m)),
+            wanted_lane=np.sign(round(simulation.cars[index].offset_m)),
+            commit_frames=240,
+        )
+    return minds

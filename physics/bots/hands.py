@@ -1,0 +1,78 @@
+"""A bot's hands and feet: from a wanted turn and a wanted speed to wheel, pedals and gears."""
+
+import math
+
+from racereferee.domain.inputs import Button
+from racereferee.physics.bots.minds import Bot
+from racereferee.physics.core.car import Car
+from racereferee.physics.core.compiler import kernel, subroutine
+from racereferee.physics.core.controls import holding
+from racereferee.physics.core.maths import FRAME_S, clamp, least, lerp, most, ramp, with_bit
+from racereferee.physics.core.steering import grip_limit_mps2, tightest_turn_rps, useful_lock
+from racereferee.physics.core.tyres import full_braking_n
+
+_BRAKE_FROM_MPS2 = 1.2
+_LIGHTEST_BRAKE = 0.02
+
+
+@kernel
+def tap(bot: Bot, car: Car, button: Button) -> None:
+    """Press a button, unless it must come up first."""
+    if not holding(car, button):
+        bot.buttons = with_bit(bot.buttons, button.value)
+
+
+@subroutine
+def turn(bot: Bot, car: Car, curvature_per_m: float) -> None:
+    """Steer for a path's curvature: a model of the car, corrected by the yaw rate that results."""
+    speed_mps = most(car.forward_mps, 1.0)
+    tightest_rps = most(tightest_turn_rps(car), 0.05)
+    # Asking for more turn than the tyres have only starts a slide.
+    reach = 1.25 - 0.6 * ramp(abs(car.slide), 0.0, 0.15)
+    wanted_rps = clamp(curvature_per_m * speed_mps, -reach * tightest_rps, reach * tightest_rps)
+    load = wanted_rps * speed_mps / most(grip_limit_mps2(car), 1.0)
+    angle = car.wheelbase_m * wanted_rps / speed_mps + 0.2 * car.peak_slip * load
+    by_tyres = angle / most(useful_lock(car), 0.01)
+    by_formula = wanted_rps / tightest_rps * 0.1 * car.damping / car.response
+    error = (wanted_rps - car.yaw_rate_rps) / most(tightest_rps, 0.3)
+    bot.steering_trim = clamp(bot.steering_trim * 0.98 + 2.0 * error * FRAME_S, -0.3, 0.3)
+    steer = lerp(by_formula, by_tyres, car.realism) + 0.9 * error + bot.steering_trim
+    bot.steer = clamp(steer + 2.0 * car.slide, -1.0, 1.0)
+
+
+@subroutine
+def pedal(bot: Bot, car: Car, wanted_mps2: float) -> None:
+    """Work the pedals for an acceleration. Once on, the brake stays on until it is not needed."""
+    drag_n = car.drag_kg_per_m * car.speed_mps * car.speed_mps
+    force_n = car.mass_kg * wanted_mps2 + drag_n
+    threshold_n = 0.3 if bot.braking else -_BRAKE_FROM_MPS2
+    bot.braking = 1.0 if force_n < threshold_n * car.mass_kg else 0.0
+    cornering = abs(car.yaw_rate_rps) * car.speed_mps / most(grip_limit_mps2(car), 1.0)
+    spare = math.sqrt(most(1.0 - cornering * cornering, 0.1))
+    bot.throttle = bot.brake = 0.0
+    if bot.braking:
+        usable_n = (car.front_grip_n + car.rear_grip_n) * lerp(0.8 * spare, 1.2, car.abs)
+        bot.brake = clamp(least(-force_n, usable_n) / full_braking_n(car), _LIGHTEST_BRAKE, 1.0)
+        return
+    usable_n = _traction_n(car) * lerp(0.9 * spare, 4.0, ramp(car.traction_control, 0.8, 1.0))
+    throttle = least(force_n, usable_n) / most(car.available_n, 0.5 * car.mass_kg)
+    lift = ramp(abs(car.slide), 0.1 * car.slide_limit, 0.5 * car.slide_limit)
+    bot.throttle = clamp(throttle, 0.0, bot.power) * (1.0 - lift * ramp(car.speed_mps, 4.0, 8.0))
+
+
+@kernel
+def _traction_n(car: Car) -> float:
+    if car.hovers:
+        return 100.0 * car.mass_kg
+    if car.locked_drive or 0.0 < car.front_drive < 1.0:
+        return 0.8 * (car.front_grip_n + car.rear_grip_n)
+    return car.front_grip_n if car.front_drive else car.rear_grip_n
+
+
+@kernel
+def change_gear(bot: Bot, car: Car) -> None:
+    if car.gear < 1.0 or (not car.automatic and car.shift_light_frames and car.gear < car.top_gear):
+        tap(bot, car, Button.SHIFT_UP)
+    elif not car.automatic and car.gear > 1.0 and not car.shift_frames:
+        if car.rpm < 0.55 * car.shift_rpm:
+            tap(bot, car, Button.SHIFT_DOWN)

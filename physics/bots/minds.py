@@ -1,0 +1,109 @@
+"""What bots know and remember. It lives in an array of its own, which the step never sees."""
+
+from enum import IntEnum
+
+from racereferee.physics.core.compiler import kernel
+from racereferee.physics.core.records import Record, locator, opener
+from racereferee.physics.core.road import wrapped_station
+from racereferee.physics.core.world import Race
+
+
+class Line(IntEnum):
+    RACING = 0
+    LEFT = 1
+    RIGHT = 2
+    PIT = 3
+
+
+class Paddock(Record):
+    bots_at: float
+
+
+class Bot(Record):
+    """Its `*_at` fields count cells from the bot itself."""
+
+    is_bot: float
+    lines_at: float
+    plans_at: float
+    gates_at: float
+    gates: float
+
+    pace: float
+    """Share of the tyres' grip that it dares to corner with."""
+    power: float
+    mistake_chance: float
+    reaction_frames: float
+    pit_skill: float
+    mandatory_stops: float
+
+    lane: float
+    """From -1, on the left line, through the racing line to 1, on the right line."""
+    wanted_lane: float
+    commit_frames: float
+    pitting: float
+    steering_trim: float
+    braking: float
+    stuck_frames: float
+    leftmost_m: float
+    rightmost_m: float
+    traffic_mps: float
+    """With the two before it, the limits that other cars set in this frame."""
+
+    steer: float
+    """Positive to the left, like everything in the step."""
+    throttle: float
+    brake: float
+    buttons: float
+
+
+class LinePoint(Record):
+    offset_m: float
+    tangent_x: float
+    tangent_y: float
+    curvature_per_m: float
+    step_m: float
+
+
+class GateAdvice(Record):
+    at_m: float
+    corner_speed_mps: float
+    corridor_m: float
+    approach_m: float
+
+
+paddock_in = opener(Paddock)
+_bot, _line_point, _gate = locator(Bot), locator(LinePoint), locator(GateAdvice)
+BOT_CELLS = len(Bot.FIELDS)
+LINE_POINT_CELLS = len(LinePoint.FIELDS)
+_GATE_CELLS = len(GateAdvice.FIELDS)
+
+
+@kernel
+def bot_at(paddock: Paddock, index: int) -> Bot:
+    return _bot(paddock, int(paddock.bots_at) + index * BOT_CELLS)
+
+
+@kernel
+def line_point(race: Race, bot: Bot, line: int, station: int) -> LinePoint:
+    row = line * int(race.stations) + wrapped_station(race, station)
+    return _line_point(bot, int(bot.lines_at) + row * LINE_POINT_CELLS)
+
+
+@kernel
+def gate_advice(bot: Bot, index: int) -> GateAdvice:
+    return _gate(bot, int(bot.gates_at) + index * _GATE_CELLS)
+
+
+@kernel
+def side_line(race: Race, bot: Bot) -> int:
+    """The line that the bot's `lane` blends the racing line with."""
+    if bot.pitting and bot.lane * race.pit_side > 0.0:
+        return Line.PIT.value
+    return Line.RIGHT.value if bot.lane > 0.0 else Line.LEFT.value
+
+
+@kernel
+def planned_offset_m(race: Race, bot: Bot, station: int) -> float:
+    racing_m = line_point(race, bot, Line.RACING.value, station).offset_m
+    side_m = line_point(race, bot, side_line(race, bot), station).offset_m
+    return racing_m + (side_m - racing_m) * abs(bot.lane)

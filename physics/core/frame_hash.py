@@ -1,0 +1,81 @@
+"""The end of a frame: state is rounded to a binary grid, and hashed onto the chain."""
+
+import ctypes
+from typing import Any
+
+import llvmlite.binding
+import xxhash
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
+
+from racereferee.physics.core.car import LANES, CarState
+from racereferee.physics.core.compiler import JIT_OPTIONS, kernel
+from racereferee.physics.core.records import CELL_BYTES, Cell, cell_at
+from racereferee.physics.core.world import PACK_CELLS, Race, RaceState
+
+GRID = 2.0**-20
+# Adding this to a number within 2**31 leaves its count of grid steps in the low bits of the sum.
+# So one addition both rounds a value and gives its integer form, in any vector width.
+_SHIFT = 1.5 * 2.0**52 * GRID
+RACE_STATE_CELLS = len(RaceState.FIELDS)
+PACK_STATE_CELLS = len(CarState.FIELDS) * LANES
+_SYMBOL = "racereferee_xxh3_64"
+
+
+def _xxh3(first: Cell, cells: int, seed: int) -> int:
+    return xxhash.xxh3_64_intdigest(first.cells[first.start : first.start + cells], int(seed))
+
+
+def _native_xxh3() -> Any:
+    """The C function inside the xxhash package, or a call back into Python where it is hidden."""
+    try:
+        return ctypes.CDLL(vars(xxhash)["_xxhash"].__file__).XXH3_64bits_withSeed
+    except (KeyError, OSError, AttributeError):
+        return xxh3_through_python
+
+
+@ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_uint64)
+def xxh3_through_python(address: int, size: int, seed: int) -> int:
+    return xxhash.xxh3_64_intdigest(ctypes.string_at(address, size), seed)
+
+
+llvmlite.binding.add_symbol(_SYMBOL, ctypes.cast(_native_xxh3(), ctypes.c_void_p).value)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _call_xxh3(_typing: Any, first: Any, size: Any, seed: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        word = ir.IntType(64)
+        kind = ir.FunctionType(word, [cgutils.voidptr_t, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, _SYMBOL)
+        address = builder.bitcast(arguments[0], cgutils.voidptr_t)
+        return builder.call(function, [address, *arguments[1:]])
+
+    return types.uint64(first, types.int64, types.uint64), emit
+
+
+overload(_xxh3, jit_options=JIT_OPTIONS, strict=False)(
+    lambda first, cells, seed: lambda first, cells, seed: _call_xxh3(first, cells * CELL_BYTES, seed)
+)
+
+
+@kernel
+def _round_to_grid(state: Cell, hashed: Cell, cells: int) -> None:
+    for index in range(cells):
+        shifted = cell_at(state, index).value + _SHIFT
+        cell_at(state, index).value = shifted - _SHIFT
+        cell_at(hashed, index).value = shifted
+
+
+@kernel
+def seal_frame(race: Race, previous_hash: int) -> int:
+    """Round the whole state, which includes the frame's inputs, and return its chained hash."""
+    hashed = cell_at(race, int(race.hashed_at))
+    cells = int(race.packs) * PACK_STATE_CELLS
+    for pack in range(int(race.packs)):
+        state = cell_at(race, int(race.cars_at) + pack * PACK_CELLS)
+        _round_to_grid(state, cell_at(hashed, pack * PACK_STATE_CELLS), PACK_STATE_CELLS)
+    _round_to_grid(cell_at(race, 0), cell_at(hashed, cells), RACE_STATE_CELLS)
+    return _xxh3(hashed, cells + RACE_STATE_CELLS, previous_hash)

@@ -1,0 +1,88 @@
+"""Where a point is on the road.
+
+A car is followed from station to station and never searched for, so where a track passes over
+itself a car stays on its own level.
+"""
+
+from racereferee.physics.core.car import Car
+from racereferee.physics.core.compiler import kernel
+from racereferee.physics.core.maths import TINY, clamp, lerp, most
+from racereferee.physics.core.world import Race, Station, station_at
+
+_MOST_STATIONS_PER_FRAME = 24
+
+
+@kernel
+def wrapped_station(race: Race, index: int) -> int:
+    """The index round a circuit, or held at either end of any other track."""
+    count = int(race.stations)
+    if 0 <= index < count:
+        return index
+    if race.closed:
+        return index % count
+    return 0 if index < 0 else count - 1
+
+
+@kernel
+def station_ahead(race: Race, car: Car, steps: int) -> int:
+    return wrapped_station(race, int(car.station) + steps)
+
+
+@kernel
+def gap_along_m(race: Race, from_m: float, to_m: float) -> float:
+    """How far one place on the lap is ahead of another, the short way round."""
+    gap_m = to_m - from_m
+    if race.closed and abs(gap_m) > 0.5 * race.length_m:
+        return gap_m - race.length_m if gap_m > 0.0 else gap_m + race.length_m
+    return gap_m
+
+
+@kernel
+def past_station_m(station: Station, x_m: float, y_m: float) -> float:
+    return (x_m - station.x_m) * station.tangent_x + (y_m - station.y_m) * station.tangent_y
+
+
+@kernel
+def _right_of_station_m(station: Station, x_m: float, y_m: float) -> float:
+    return (x_m - station.x_m) * station.tangent_y - (y_m - station.y_m) * station.tangent_x
+
+
+@kernel
+def find_on_road(race: Race, index: int, x_m: float, y_m: float) -> tuple[int, float, float]:
+    """The station just behind a point near station `index`, the share of the way from it to the
+    next, and the point's offset."""
+    past_m = short_m = 0.0
+    for _ in range(_MOST_STATIONS_PER_FRAME):
+        past_m = past_station_m(station_at(race, index), x_m, y_m)
+        short_m = -past_station_m(station_at(race, index + 1), x_m, y_m)
+        if past_m >= 0.0 and short_m > 0.0:
+            break
+        neighbour = wrapped_station(race, index - 1 if past_m < 0.0 else index + 1)
+        if neighbour == index:
+            break
+        index = neighbour
+    share = clamp(past_m / most(past_m + short_m, TINY), 0.0, 1.0)
+    offset_m = lerp(
+        _right_of_station_m(station_at(race, index), x_m, y_m),
+        _right_of_station_m(station_at(race, index + 1), x_m, y_m),
+        share,
+    )
+    return index, share, offset_m
+
+
+@kernel
+def locate(race: Race, car: Car) -> None:
+    """Bring the car's place on the road up to date with its position."""
+    index, share, car.offset_m = find_on_road(race, int(car.station), car.x_m, car.y_m)
+    along_m = race.first_station_m + (index + share) * race.spacing_m
+    car.distance_m += gap_along_m(race, car.along_m, along_m)
+    car.station = index
+    car.along_m = along_m
+
+
+@kernel
+def sideways_reach_m(car: Car, station: Station) -> float:
+    """How far the car's box reaches across the road from its centre."""
+    along = car.heading_x * station.tangent_x + car.heading_y * station.tangent_y
+    across = car.heading_x * station.tangent_y - car.heading_y * station.tangent_x
+    return car.half_length_m * abs(across) + car.half_width_m * abs(along)

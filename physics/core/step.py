@@ -1,0 +1,120 @@
+"""One frame of the race. Recording, verifying, seeking and what-if all come through here."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from racereferee.domain.inputs import Button
+from racereferee.physics.core.car import Car, Status
+from racereferee.physics.core.chassis import accelerate, move, ride, sense_motion
+from racereferee.physics.core.compiler import entry_point, kernel
+from racereferee.physics.core.contacts import meet_each_other
+from racereferee.physics.core.controls import assist_driver, just_pressed, take_inputs
+from racereferee.physics.core.damage import feel_condition
+from racereferee.physics.core.frame_hash import seal_frame
+from racereferee.physics.core.limits import recover, watch_edges
+from racereferee.physics.core.pit import attend_pit
+from racereferee.physics.core.powertrain import run_powertrain
+from racereferee.physics.core.race_control import close_frame, marshal, open_frame, watch_for_stall
+from racereferee.physics.core.records import Memory
+from racereferee.physics.core.road import locate
+from racereferee.physics.core.slipstream import feel_dirty_air
+from racereferee.physics.core.steering import steer
+from racereferee.physics.core.surface import feel_road
+from racereferee.physics.core.timing import keep_time
+from racereferee.physics.core.tyres import grip_road, heat_and_wear
+from racereferee.physics.core.walls import keep_inside_walls
+from racereferee.physics.core.world import Phase, Race, car_at, race_in
+
+CORE_SOURCES = Path(__file__).parent
+InputArray = NDArray[np.uint8]
+"""Indexed by frame, car and byte."""
+HashArray = NDArray[np.uint64]
+
+
+@kernel
+def can_go_on(race: Race) -> bool:
+    """False once the race is over, or until its observations have been collected."""
+    has_room = race.reports + race.reports_per_frame <= race.report_room
+    return has_room and race.phase != Phase.FINISHED
+
+
+@entry_point(CORE_SOURCES)
+def run_frames(memory: Memory, inputs: InputArray, hashes: HashArray, first: int, end: int) -> int:
+    """Run frames from `first` toward `end`, and return the one reached.
+
+    A frame's hash goes to `hashes[frame + 1]`, chained from `hashes[frame]`.
+    """
+    race = race_in(memory)
+    cars = int(race.cars)
+    for frame in range(first, end):
+        if not can_go_on(race):
+            return frame
+        open_frame(race)
+        for index in range(cars):
+            take_inputs(
+                car_at(race, index),
+                _byte(inputs, frame, index, 0),
+                _byte(inputs, frame, index, 1),
+                _byte(inputs, frame, index, 2),
+                _byte(inputs, frame, index, 3),
+            )
+        _step(race)
+        hashes[frame + 1] = seal_frame(race, hashes[frame])
+    return end
+
+
+@kernel
+def _byte(inputs: InputArray, frame: int, car: int, place: int) -> int:
+    # numba's `int` would leave the byte unsigned and narrow.
+    return int(np.int64(inputs[frame, car, place]))
+
+
+@kernel
+def _step(race: Race) -> None:
+    cars = int(race.cars)
+    sense_motion(race)
+    for index in range(cars):
+        _prepare(race, car_at(race, index))
+    ride(race)
+    steer(race)
+    grip_road(race)
+    accelerate(race)
+    move(race)
+    heat_and_wear(race)
+    meet_each_other(race)
+    still_running = 0
+    for index in range(cars):
+        car = car_at(race, index)
+        _follow_up(race, car)
+        still_running += car.status <= Status.RACING
+    close_frame(race, still_running)
+
+
+@kernel
+def _prepare(race: Race, car: Car) -> None:
+    marshal(race, car)
+    feel_road(race, car)
+    feel_condition(race, car)
+    feel_dirty_air(race, car)
+    assist_driver(race, car)
+    run_powertrain(race, car)
+
+
+@kernel
+def _follow_up(race: Race, car: Car) -> None:
+    distance_before_m = car.distance_m
+    locate(race, car)
+    # Walls come after contacts, so that no shove can leave a car beyond one.
+    keep_inside_walls(race, car)
+    progress_m = car.distance_m - distance_before_m
+    watch_edges(race, car, progress_m)
+    car.pit_window_open = 0.0
+    if car.status == Status.RACING and race.has_laps:
+        attend_pit(race, car)
+        watch_for_stall(race, car)
+    if car.status == Status.RACING and race.has_laps:
+        keep_time(race, car, progress_m)
+    if just_pressed(car, Button.RECOVERY):
+        recover(race, car)

@@ -1,0 +1,110 @@
+"""What is under a car: weather, dirt, puddles, ramps, speed bands and pickups."""
+
+import math
+
+from racereferee.domain.envelope import GRAVITY_MPS2
+from racereferee.physics.core.car import Car
+from racereferee.physics.core.compiler import kernel, subroutine
+from racereferee.physics.core.maths import clamp, lerp, most, ramp
+from racereferee.physics.core.nitrous import Refill, refill_nitrous
+from racereferee.physics.core.world import (
+    Conditions,
+    Falling,
+    Patch,
+    PatchKind,
+    Race,
+    Station,
+    conditions_at,
+    patch_at,
+    station_at,
+    tyre_set_of,
+)
+
+_BUMP_HEIGHT_M = 0.03
+_BUMP_SPACING_M = 9.0
+
+
+@kernel
+def paved_grip(dry_grip: float, wet_grip: float, weather: Conditions) -> float:
+    """Grip on pavement. Rain takes 15 to 25%, snow 30 to 40% and ice 40 to 50%."""
+    if weather.falling == Falling.RAIN:
+        wetness = most(weather.wetness, lerp(0.6, 1.0, weather.intensity))
+        return clamp(lerp(dry_grip, wet_grip, wetness), 0.75 * dry_grip, 0.85 * dry_grip)
+    if weather.falling == Falling.SNOW:
+        return dry_grip * lerp(0.7, 0.6, weather.intensity)
+    if weather.falling == Falling.ICE:
+        return dry_grip * lerp(0.6, 0.5, weather.intensity)
+    return lerp(dry_grip, wet_grip, weather.wetness)
+
+
+@subroutine
+def match_tyres_to_weather(race: Race, car: Car) -> None:
+    tyres = tyre_set_of(race, car)
+    car.paved_grip = paved_grip(
+        tyres.dry_grip, tyres.wet_grip, conditions_at(race, int(race.weather))
+    )
+
+
+@kernel
+def aquaplaning_grip_scale(depth_mm: float, speed_mps: float) -> float:
+    """Deeper water lifts a tyre at a lower speed."""
+    onset_mps = 50.0 / math.sqrt(1.0 + depth_mm)
+    return 1.0 - 0.8 * ramp(speed_mps, onset_mps, onset_mps + 15.0)
+
+
+@kernel
+def feel_road(race: Race, car: Car) -> None:
+    station = station_at(race, int(car.station))
+    car.road_x, car.road_y = station.tangent_x, station.tangent_y
+    car.surface_grip = lerp(car.paved_grip, car.dirt_grip, station.dirt)
+    car.drive_scale = race.off_drive_scale if car.off_pavement else 1.0
+    car.lateral_scale = race.off_lateral_scale if car.off_pavement else 1.0
+    car.ground_m = car.ground_climb_mps = car.push_mps2 = car.pull_mps2 = car.camera_lead_m = 0.0
+    if station.dirt or station.patch_count or car.magnet_mps2:
+        _feel_features(race, car, station)
+
+
+@kernel
+def is_on(patch: Patch, car: Car) -> bool:
+    beside_m = abs(car.offset_m - patch.offset_m)
+    return patch.from_m <= car.along_m < patch.to_m and beside_m <= patch.half_width_m
+
+
+@subroutine
+def _feel_features(race: Race, car: Car, station: Station) -> None:
+    road_speed_mps = car.velocity_x_mps * car.road_x + car.velocity_y_mps * car.road_y
+    edge_m = station.right_m if car.offset_m > 0.0 else station.left_m
+    car.pull_mps2 = car.magnet_mps2 * clamp(car.offset_m / most(edge_m, 1.0), -1.0, 1.0)
+    if not car.hovers:
+        _feel_bumps(car, station.dirt, road_speed_mps)
+    for index in range(int(station.first_patch), int(station.first_patch + station.patch_count)):
+        patch = patch_at(race, index)
+        if is_on(patch, car):
+            _feel_patch(car, patch, road_speed_mps)
+
+
+@kernel
+def _feel_bumps(car: Car, dirt: float, road_speed_mps: float) -> None:
+    """Dirt is a washboard: a triangle wave along the road."""
+    waves = car.along_m / _BUMP_SPACING_M
+    from_trough = 2.0 * (waves - math.floor(waves)) - 1.0
+    height_m = _BUMP_HEIGHT_M * dirt
+    car.ground_m = height_m * abs(from_trough)
+    slope = (-2.0 if from_trough < 0.0 else 2.0) * height_m / _BUMP_SPACING_M
+    car.ground_climb_mps = slope * road_speed_mps
+
+
+@kernel
+def _feel_patch(car: Car, patch: Patch, road_speed_mps: float) -> None:
+    if patch.kind == PatchKind.PUDDLE and not car.hovers:
+        car.surface_grip *= aquaplaning_grip_scale(patch.size, car.speed_mps)
+    elif patch.kind == PatchKind.RAMP:
+        slope = patch.size / (patch.to_m - patch.from_m)
+        car.ground_m = slope * (car.along_m - patch.from_m)
+        car.ground_climb_mps = slope * road_speed_mps
+        car.push_mps2 -= slope * GRAVITY_MPS2
+    elif patch.kind == PatchKind.SPEED_BAND:
+        car.push_mps2 += patch.size
+        car.camera_lead_m = patch.camera_lead_m
+    elif patch.kind == PatchKind.PICKUP:
+        refill_nitrous(car, Refill.PICKUP)

@@ -1,0 +1,232 @@
+"""Lays a race out in memory, as it stands before its first frame."""
+
+import math
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from racereferee.domain import track as features
+from racereferee.domain.envelope import KMH_PER_MPS
+from racereferee.domain.inputs import FRAMES_PER_SECOND
+from racereferee.domain.ruleset import MAX_LAPS, Ruleset, Sky, Start, Weather
+from racereferee.domain.setup import RaceSetup
+from racereferee.domain.track import Side, Track, TrackKind
+from racereferee.physics.car_setup import Fields, car_fields, car_tables
+from racereferee.physics.core import world
+from racereferee.physics.core.car import LANES, Car, Status
+from racereferee.physics.core.frame_hash import PACK_STATE_CELLS, RACE_STATE_CELLS
+from racereferee.physics.core.records import Allotment, Cell, Memory, Record, write_table
+from racereferee.physics.core.surface import match_tyres_to_weather
+from racereferee.physics.core.world import Falling, MarkKind, PatchKind, Race, car_at, race_in
+from racereferee.physics.geometry import Geometry, survey
+from racereferee.physics.grid import line_up
+
+_FALLING = {
+    Sky.CLEAR: Falling.NOTHING,
+    Sky.RAIN: Falling.RAIN,
+    Sky.SNOW: Falling.SNOW,
+    Sky.ICE: Falling.ICE,
+}
+_DERIVED_GATES = 8
+_NEVER = -1.0
+
+
+class _Layout:
+    """Collects tables of rows, and writes them once the size of the whole is known."""
+
+    def __init__(self) -> None:
+        self.room = Allotment(Race)
+        self._runs: list[tuple[int, list[float]]] = []
+
+    def cells(self, values: list[float]) -> int:
+        start = self.room.take(Cell, max(len(values), 1))
+        self._runs.append((start, values))
+        return start
+
+    def table(self, name: str, kind: type[Record], rows: Sequence[Fields]) -> Fields:
+        cells = [row.get(field, 0.0) for row in rows or [{}] for field in kind.FIELDS]
+        return {f"{name}_at": self.cells(cells), name: len(rows)}
+
+    def memory(self) -> Memory:
+        memory = self.room.memory()
+        for start, values in self._runs:
+            memory[start : start + len(values)] = values
+        return memory
+
+
+def lay_out(setup: RaceSetup) -> Memory:
+    """The memory of a valid set-up at frame 0."""
+    ruleset, geometry = setup.ruleset, survey(setup.track)
+    cars = len(setup.entries)
+    packs = -(-cars // LANES)
+    patches = _patches(setup.track, geometry)
+    layout = _Layout()
+    reports_per_frame = 2 * cars * cars + 64 * cars + 16
+    report_room = reports_per_frame + 1024
+    places = {
+        "cars": cars,
+        "packs": packs,
+        "cars_at": layout.room.take(Car, packs * LANES),
+        "hashed_at": layout.room.take(Cell, packs * PACK_STATE_CELLS + RACE_STATE_CELLS),
+        "stations": geometry.stations,
+        "stations_at": layout.room.take(world.Station, geometry.stations + 1),
+        **layout.table("marks", world.Mark, _marks(setup.track, geometry)),
+        **layout.table("patches", world.Patch, patches),
+        **layout.table("weathers", world.Conditions, _weathers(ruleset)),
+        **layout.table("pit_steps", world.PitJob, [attrs.asdict(s) for s in ruleset.pit.steps]),
+        "reports_per_frame": reports_per_frame,
+        "report_room": report_room,
+        "reports_at": layout.room.take(world.Report, report_room),
+    }
+    tables_at = {
+        vehicle: {
+            f"{name}_at": layout.cells(values)
+            for name, values in attrs.asdict(car_tables(vehicle, ruleset)).items()
+        }
+        for vehicle in dict.fromkeys(entry.vehicle for entry in setup.entries)
+    }
+
+    memory = layout.memory()
+    race = race_in(memory)
+    race.fill(**places, **_rules(setup), **_road(setup, geometry))
+    _write_stations(memory, race, geometry, patches)
+    for index in range(packs * LANES):
+        # A spare lane holds a copy of the first car, so that its arithmetic stays finite.
+        entry = setup.entries[index if index < cars else 0]
+        car = car_at(race, index)
+        car.fill(**car_fields(entry, ruleset), **tables_at[entry.vehicle], index=index, heading_x=1)
+        if index < cars:
+            car.status = Status.WAITING
+            car.release_frame = race.start_frame + _frames(index * ruleset.start_interval_s)
+            car.undo_lap_start_ms = _NEVER
+            match_tyres_to_weather(race, car)
+    line_up(race, ruleset.start)
+    return memory
+
+
+def _frames(seconds: float) -> int:
+    return math.floor(seconds * FRAMES_PER_SECOND + 0.5)
+
+
+def _rules(setup: RaceSetup) -> Fields:
+    ruleset, kind = setup.ruleset, setup.track.kind
+    start_frame = _frames(ruleset.countdown_s)
+    stagger_s = ruleset.start_interval_s * (len(setup.entries) - 1)
+    return {
+        "seed": setup.seed,
+        "seed_high": setup.seed >> 16,
+        "seed_low": setup.seed & 0xFFFF,
+        "target_laps": 1 if kind is TrackKind.STAGE else ruleset.laps or MAX_LAPS,
+        "flag_ms": _NEVER,
+        "start_frame": start_frame,
+        "duration_frame": start_frame + _frames(ruleset.duration_s) if ruleset.duration_s else _NEVER,
+        "deadline_frame": start_frame + _frames(ruleset.time_limit_s),
+        "finish_window_frames": _frames(ruleset.finish_window_s + stagger_s),
+        "stalled_after_frames": _frames(ruleset.stalled_after_s),
+        "flag_ends_race": ruleset.flag_ends_race,
+        "held_until_start": ruleset.held_until_start or stagger_s > 0,
+        "shared_start": ruleset.start is Start.SAME_SPOT,
+        "contact": ruleset.contact,
+        "bump_drafting": ruleset.bump_drafting,
+        "off_after_frames": _frames(ruleset.off_pavement.after_s),
+        "on_after_frames": _frames(ruleset.off_pavement.restored_after_s),
+        "off_drive_scale": ruleset.off_pavement.drive_scale,
+        "off_lateral_scale": ruleset.off_pavement.lateral_grip_scale,
+        "wrong_way_frames": _frames(ruleset.wrong_way.after_s),
+        "wrong_way_mps": ruleset.wrong_way.above_mps,
+        "pit_limit_mps": ruleset.pit.speed_limit_kmh / KMH_PER_MPS,
+        "pit_miss_scale": ruleset.pit.miss_scale,
+        "stop_go_ms": ruleset.pit.stop_go_s * 1000,
+    }
+
+
+def _road(setup: RaceSetup, geometry: Geometry) -> Fields:
+    fields: Fields = {
+        "closed": geometry.closed,
+        "has_laps": setup.track.kind is not TrackKind.ARENA,
+        "length_m": geometry.length_m,
+        "spacing_m": geometry.spacing_m,
+        "first_station_m": geometry.first_station_m,
+    }
+    if lane := geometry.pit_lane:
+        fields["pit_side"] = 1 if lane.side is Side.RIGHT else -1
+        fields["pit_from_m"], fields["pit_to_m"] = -lane.before_line_m, lane.after_line_m
+    return fields
+
+
+def _weathers(ruleset: Ruleset) -> list[Fields]:
+    def row(weather: Weather, from_frame: float) -> Fields:
+        return {
+            "from_frame": from_frame,
+            "falling": _FALLING[weather.sky],
+            "intensity": weather.intensity,
+            "wetness": weather.wetness,
+        }
+
+    changes = ruleset.weather_changes
+    later = [row(change, _frames(ruleset.countdown_s + change.at_s)) for change in changes]
+    return [row(ruleset.weather, _NEVER), *later]
+
+
+def _marks(track: Track, geometry: Geometry) -> list[Fields]:
+    written_m = geometry.length_m / geometry.scale
+    sector_ends_m = track.sector_ends_m or (written_m / 3, 2 * written_m / 3)
+    gates = track.gates or [
+        features.Gate(at_m=written_m * (number + 0.5) / _DERIVED_GATES)
+        for number in range(_DERIVED_GATES)
+    ]
+    by_kind: dict[MarkKind, list[Fields]] = {
+        MarkKind.GATE: [{"at_m": g.at_m, "half_width_m": g.half_width_m or 0.0} for g in gates],
+        MarkKind.SECTOR: [{"at_m": at_m} for at_m in sector_ends_m],
+        MarkKind.SPEED_TRAP: [{"at_m": at_m} for at_m in track.speed_traps_m],
+        MarkKind.SIGNAL: [
+            {"at_m": s.at_m, "green_frames": _frames(s.green_s), "red_frames": _frames(s.red_s)}
+            for s in track.signals
+        ],
+    }
+    marks = [
+        {**row, "kind": kind, "number": number, "at_m": row["at_m"] * geometry.scale}
+        for kind, rows in by_kind.items()
+        for number, row in enumerate(rows, start=1)
+    ]
+    line = {"kind": MarkKind.LINE, "at_m": geometry.length_m, "number": len(sector_ends_m) + 1}
+    return [*sorted(marks, key=lambda mark: mark["at_m"]), line]
+
+
+def _patches(track: Track, geometry: Geometry) -> list[Fields]:
+    def row(kind: PatchKind, patch: features.Patch, **more: float) -> Fields:
+        return {
+            "kind": kind,
+            "from_m": patch.from_m * geometry.scale,
+            "to_m": patch.to_m * geometry.scale,
+            "offset_m": patch.offset_m,
+            "half_width_m": patch.half_width_m,
+            **more,
+        }
+
+    rows = [
+        *(row(PatchKind.PUDDLE, puddle, size=puddle.depth_mm) for puddle in track.puddles),
+        *(row(PatchKind.RAMP, ramp, size=ramp.height_m) for ramp in track.ramps),
+        *(
+            row(PatchKind.SPEED_BAND, b, size=b.acceleration_mps2, camera_lead_m=b.camera_lead_m)
+            for b in track.speed_bands
+        ),
+        *(row(PatchKind.PICKUP, pickup) for pickup in track.pickups),
+        *(row(PatchKind.HAZARD, hazard) for hazard in track.hazards),
+    ]
+    return sorted(rows, key=lambda patch: patch["from_m"])
+
+
+def _write_stations(memory: Memory, race: Race, geometry: Geometry, patches: list[Fields]) -> None:
+    along_m = geometry.along_m
+    first, end = np.zeros(len(along_m)), np.zeros(len(along_m))
+    for index, patch in enumerate(patches):
+        touched = (patch["from_m"] < along_m + geometry.spacing_m) & (along_m < patch["to_m"])
+        first[touched & (end == 0)] = index
+        end[touched] = index + 1
+    columns = {
+        name: getattr(geometry, name) for name in world.Station.FIELDS if hasattr(geometry, name)
+    }
+    columns |= {"first_patch": first, "patch_count": end - first}
+    write_table(memory, int(race.stations_at), world.Station, **columns)
