@@ -30,7 +30,8 @@ def listing(
 ) -> None:
     if context.invoked_subcommand is not None:
         # An option given before the subcommand is meant for it.
-        context.default_map = {context.invoked_subcommand: {"store": store, "as_json": as_json}}
+        given = {"store": store, "as_json": as_json} | ({"user": user} if user else {})
+        context.default_map = {context.invoked_subcommand: given}
         return
     rows = [_row(build) for build in _garages(store).builds(user)]
     if rows or as_json:

@@ -78,7 +78,7 @@ def test_a_build_is_saved_once_approved_and_removed_by_events(referee):
 
 def test_a_code_that_two_users_have_needs_the_user(referee):
     for user in ("Ana", "Bo"):
-        referee(f"garage --store other.db save build.toml --user {user}")
+        referee(f"garage --store other.db --user {user} save build.toml")
     assert "V2-gt-1@Ana or V2-gt-1@Bo" in referee("garage show V2-gt-1 --store other.db", status=2)
     referee("garage remove V2-gt-1@Bo --store other.db")
     assert [row["user"] for row in referee("garage --store other.db --json")] == ["Ana"]
