@@ -86,7 +86,7 @@ def _drive(
     stints = (
         _from_table(simulation, controls)
         if isinstance(controls, InputsTable)
-        else _from_drivers(simulation, controls)
+        else _from_drivers(simulation, controls, progress)
     )
     first_faults: dict[int, ReportFault] = {}
     try:
@@ -126,11 +126,14 @@ def _from_table(simulation: "Simulation", table: InputsTable) -> Iterator[_Stint
 
 
 def _from_drivers(
-    simulation: "Simulation", controls: Sequence[Driver | Difficulty]
+    simulation: "Simulation", controls: Sequence[Driver | Difficulty], progress: Progress
 ) -> Iterator[_Stint]:
-    from racereferee.physics.bots.field import Bots
+    from racereferee.physics.bots.field import Bots, are_compiled, compile_bots
     from racereferee.physics.simulation import Stretch
 
+    if not are_compiled():
+        progress("Compiling the bots, once for this installation", None)
+        compile_bots()
     bots = Bots(simulation, [one if isinstance(one, Difficulty) else None for one in controls])
     seats = [Seat(car, one) for car, one in enumerate(controls) if not isinstance(one, Difficulty)]
     while not simulation.over:

@@ -48,10 +48,9 @@ class Topics(Generic[E]):
         fields = fields_of(topic, body)
         try:
             return _converter().structure(fields, self._classes[topic])
-        except Exception as error:  # noqa: BLE001 (cattrs raises whatever a wrong shape does)
-            from cattrs import transform_error
-
-            raise BadInputError(f"{topic} is malformed: {transform_error(error)[0]}") from None
+        except Exception:  # noqa: BLE001 (cattrs raises whatever a wrong shape does)
+            fault = _first_fault(fields, self._classes[topic])
+        raise BadInputError(f"{topic} is malformed: {fault}")
 
 
 def fields_of(topic: str, body: bytes) -> dict[str, Any]:
@@ -70,12 +69,23 @@ def as_data(value: object) -> Any:
     return _converter().unstructure(value)
 
 
+def _first_fault(fields: object, kind: type) -> str:
+    """Reads again, with the slower converter that keeps track of where it is."""
+    from cattrs import BaseValidationError, transform_error
+
+    try:
+        _converter(detailed=True).structure(fields, kind)
+    except BaseValidationError as error:
+        return transform_error(error)[0]
+    return "it has the wrong shape"
+
+
 @cache
-def _converter() -> "cattrs.Converter":
+def _converter(*, detailed: bool = False) -> "cattrs.Converter":
     # Imported here because reading an up-to-date view decodes nothing.
     import cattrs
 
-    converter = cattrs.Converter(forbid_extra_keys=True)
+    converter = cattrs.Converter(forbid_extra_keys=True, detailed_validation=detailed)
     for kind in (bool, float, str, bytes):
         converter.register_structure_hook(kind, _exactly)
     converter.register_structure_hook(int, _exact_integer)

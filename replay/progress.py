@@ -17,7 +17,7 @@ def unreported(_work: str, _share: float | None) -> None:
 
 
 def ready_simulation(setup: RaceSetup, progress: Progress) -> "Simulation":
-    """The only way in which the log reaches the physics, and so the only import of numba."""
+    """Imports the physics only now, since numba is slow to load."""
     from racereferee.physics.simulation import Simulation, compile_core, is_compiled
 
     if not is_compiled():

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 _UNPRINTABLE = frozenset({"Cc", "Cs", "Zl", "Zp"})
 _DIRECTION_OVERRIDES = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
-_PIPE_WIDTH = 10_000
+_MOST_ROWS_FITTED = 100
 
 
 class Column(NamedTuple):
@@ -22,6 +22,8 @@ class Column(NamedTuple):
 
 def plain(text: object) -> str:
     """`text` on one line, with whatever could steer a terminal written out as an escape."""
+    if str(text).isprintable():
+        return str(text)
     return "".join(
         char.encode("unicode_escape").decode()
         if unicodedata.category(char) in _UNPRINTABLE or char in _DIRECTION_OVERRIDES
@@ -51,24 +53,14 @@ def print_table(
     columns: Sequence[Column | str], rows: Iterable[Sequence[object]], title: str = ""
 ) -> None:
     """Cells are shown as text, never as markup, and None as a blank."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for column in columns:
-        heading, right = Column(column) if isinstance(column, str) else column
-        table.add_column(
-            Text(plain(heading)), justify="right" if right else "left", overflow="fold"
-        )
-    for row in rows:
-        table.add_row(*(Text("" if cell is None else plain(cell)) for cell in row))
-    # Piped output keeps each row on one line, for grep.
-    console = Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH)
+    heads = [Column(column) if isinstance(column, str) else column for column in columns]
+    cells = [["" if cell is None else plain(cell) for cell in row] for row in rows]
     if title:
-        console.print(Text(plain(title), style="bold"))
-    console.print(table)
+        print(plain(title))
+    if sys.stdout.isatty() and len(cells) <= _MOST_ROWS_FITTED:
+        _print_fitted(heads, cells)
+    else:
+        _print_padded(heads, cells)
 
 
 def print_fields(fields: Mapping[str, object]) -> None:
@@ -81,3 +73,35 @@ def print_fields(fields: Mapping[str, object]) -> None:
 
 def _plain_lines(text: str) -> str:
     return "\n".join(plain(line) for line in text.split("\n"))
+
+
+def _print_fitted(columns: list[Column], rows: list[list[str]]) -> None:
+    """Wraps long cells to the terminal's width, at about a millisecond a row."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading, right in columns:
+        table.add_column(
+            Text(plain(heading)), justify="right" if right else "left", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*map(Text, row))
+    Console().print(table)
+
+
+def _print_padded(columns: list[Column], rows: list[list[str]]) -> None:
+    """One line for each row, as grep needs."""
+    from rich.cells import cell_len
+
+    lines = [[plain(column.heading) for column in columns], *rows]
+    widths = [max(map(cell_len, cells)) for cells in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    for line in lines:
+        padded = (
+            (str.rjust if column.right else str.ljust)(cell, width + len(cell) - cell_len(cell))
+            for column, width, cell in zip(columns, widths, line, strict=True)
+        )
+        print("   ".join(padded).rstrip())
