@@ -90,13 +90,14 @@ class Referee:
 
     def verify(self, race_or_file: File, *, head: str | None = None) -> Verdict:
         """Recompute a race from its causes. A file needs no store."""
-        from racereferee.replay.race_file import read_race_file
+        from racereferee.replay.race_file import errors_naming, read_race_file
         from racereferee.replay.race_log import stored_log
         from racereferee.replay.verifier import verify
 
         if self._is_file(race_or_file):
             path = Path(race_or_file)
-            return verify(lambda: read_race_file(path), head=head, progress=self._progress)
+            with errors_naming(path):
+                return verify(lambda: read_race_file(path), head=head, progress=self._progress)
         race = os.fspath(race_or_file)
         with self._holding(race) as store:
             return verify(lambda: stored_log(store, race), head=head, progress=self._progress)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TextIO
 
-from racereferee.domain.errors import BadInputError, RefusedError
+from racereferee.domain.errors import RefusedError
 from racereferee.domain.race_decisions import race_from
 from racereferee.files.inputs_table import write_inputs
 from racereferee.projections.views import Views
@@ -21,17 +21,14 @@ def write_race_inputs(store: Store, race_id: str, out: TextIO) -> None:
 
 def import_race(path: Path, source: Path, race_id: str) -> list[str]:
     """Returns warnings. The driving is not replayed, so the file's claims stay claims."""
-    from racereferee.replay.race_file import read_race_file
+    from racereferee.replay.race_file import errors_naming, read_race_file
     from racereferee.replay.race_log import intact_race
     from racereferee.replay.tape import tape_records
 
     require_well_formed(race_id)
     log = read_race_file(source)
-    try:
+    with errors_naming(source):
         race = intact_race(log)
-    except BadInputError as error:
-        named = str(error) if str(source) in str(error) else f"{source}: {error}"
-        raise type(error)(named) from None
     with Store(path, create=True) as store:
         if not has_race(store, race_id):
             tape = tape_records(log.reels())

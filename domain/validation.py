@@ -1,9 +1,12 @@
 """Ranges declared beside the fields they limit, and one walk that reports every fault."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
+from math import inf
 from typing import Any
 
 import attrs
+
 from racereferee.domain.errors import BadInputError
 
 MAX_TEXT_LENGTH = 200
@@ -67,7 +70,18 @@ def _faults(value: object, path: str, limits: Mapping[str, Any]) -> Iterator[Fau
             yield from _faults(item, f"{path}[{number}]", limits)
     elif attrs.has(kind := type(value)):
         prefix = f"{path}." if path else ""
-        for field in attrs.fields(kind):
-            yield from _faults(getattr(value, field.name), prefix + field.name, field.metadata)
+        for name, metadata, low, high in _fields(kind):
+            part = getattr(value, name)
+            # Most of a set-up is a track's coordinates, and every verdict waits for this walk.
+            if type(part) is not float or not low <= part <= high:
+                yield from _faults(part, prefix + name, metadata)
         for conflict in getattr(value, "conflicts", tuple)():
             yield Fault(prefix + conflict.field, conflict.problem)
+
+
+@cache
+def _fields(kind: Any) -> list[tuple[str, Mapping[str, Any], float, float]]:
+    return [
+        (field.name, field.metadata, *field.metadata.get("range", (-inf, inf)))
+        for field in attrs.fields(kind)
+    ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from enum import IntEnum, StrEnum
 from functools import cache
+from math import isfinite
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import msgpack
@@ -86,8 +87,9 @@ def _converter(*, detailed: bool = False) -> "cattrs.Converter":
     import cattrs
 
     converter = cattrs.Converter(forbid_extra_keys=True, detailed_validation=detailed)
-    for kind in (bool, float, str, bytes):
+    for kind in (bool, str, bytes):
         converter.register_structure_hook(kind, _exactly)
+    converter.register_structure_hook(float, _finite_float)
     converter.register_structure_hook(int, _exact_integer)
     converter.register_structure_hook(StrEnum, _by_value)
     converter.register_structure_hook(IntEnum, _by_name)
@@ -103,6 +105,12 @@ def _converter(*, detailed: bool = False) -> "cattrs.Converter":
 def _exactly(value: object, kind: type) -> Any:
     if type(value) is not kind:
         raise TypeError
+    return value
+
+
+def _finite_float(value: object, _: type) -> float:
+    if type(value) is not float or not isfinite(value):
+        raise ValueError
     return value
 
 

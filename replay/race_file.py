@@ -4,6 +4,7 @@ import hashlib
 import os
 import struct
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -90,6 +91,17 @@ def read_race_file(path: Path) -> RaceLog:
         if size > MAX_STREAM_BYTES or len(contents) > MAX_EVENTS:
             raise _damaged(path, "it has more events than a race can")
     return RaceLog(list(linked(START, contents)), lambda: _reels(path))
+
+
+@contextmanager
+def errors_naming(path: Path) -> Iterator[None]:
+    """The checks on a race's events do not know which file it came from."""
+    try:
+        yield
+    except BadInputError as error:
+        if str(path) in str(error).partition(": ")[0]:
+            raise
+        raise type(error)(f"{path}: {error}") from None
 
 
 def _chunk(kind: bytes, payload: bytes) -> bytes:

@@ -156,6 +156,8 @@ class _Audit:
         if self._due:
             missing = self._due[0]
             raise MismatchError(frame_of(missing), f"the log lacks {self._described(missing)}")
+        if isinstance(self._recorded[-1], TapeClosed):
+            raise MismatchError(None, "the log lacks the phase that is recorded as the tape closes")
         if self._playback is None and next(self._log.reels(), None):
             raise MismatchError(0, "a race that never started has a tape")
         if self._playback and self._frame > self._playback.frames:
@@ -196,7 +198,7 @@ def _differences(recorded: Event, due: Event) -> Sequence[str]:
         return []
     true_values = attrs.asdict(due, recurse=False)
     return [
-        f"{name} {value} where the replay gives {true_values[name]}"
+        f"{name} {value!s:.60} where the replay gives {true_values[name]!s:.60}"
         for name, value in attrs.asdict(recorded, recurse=False).items()
         if value != true_values[name]
     ]

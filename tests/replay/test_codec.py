@@ -58,6 +58,14 @@ def test_reading_converts_nothing_and_takes_no_unknown_field(change):
         RACE_TOPICS.decode(topic, msgpack.packb(msgpack.unpackb(body) | change))
 
 
+@pytest.mark.parametrize("number", [float("nan"), float("inf")])
+def test_a_number_that_is_not_finite_is_not_read(number):
+    registered = racing().events[0]
+    track = attrs.evolve(registered.track, run_off_m=number)
+    with pytest.raises(BadInputError, match=r"track\.run_off_m"):
+        RACE_TOPICS.decode(*RACE_TOPICS.encode(attrs.evolve(registered, track=track)))
+
+
 def test_an_integer_is_not_taken_for_bytes():
     body = msgpack.packb({"frames": 1, "final_hash": 8, "tape_head": b""})
     with pytest.raises(BadInputError, match="final_hash"):

@@ -149,7 +149,10 @@ def test_a_more_powerful_car_than_the_one_recorded_is_caught(short_log, caught_a
     vehicle = entered.entry.vehicle
     weaker = attrs.evolve(vehicle, customisation=attrs.evolve(vehicle.customisation, power=100))
     forged = events.DriverEntered(attrs.evolve(entered.entry, vehicle=weaker))
-    assert caught_at(replaced(short_log, entered, forged)) < 300
+    assert (
+        caught_at(replaced(short_log, entered, forged))
+        < first(short_log, events.SectorCompleted).frame
+    )
 
 
 @pytest.mark.parametrize("car", [1, 64, -2])
@@ -162,7 +165,7 @@ def test_an_invented_order_is_caught(short_log, caught_at, car):
 def test_an_invalid_set_up_never_reaches_the_physics(short_log, monkeypatch):
     monkeypatch.delattr("racereferee.replay.playback.ready_simulation")
     registered = first(short_log, events.RaceRegistered)
-    track = attrs.evolve(registered.track, run_off_m=float("nan"))
+    track = attrs.evolve(registered.track, run_off_m=-1.0)
     verdict = verify(lambda: replaced(short_log, registered, attrs.evolve(registered, track=track)))
     assert verdict.verdict == "mismatch"
     assert "track.run_off_m" in verdict.reason
@@ -181,8 +184,12 @@ def test_an_unknown_version_cannot_be_verified_even_if_its_set_up_is_unreadable(
     assert f"{name} version 99" in ran.json["reason"]
 
 
+def test_no_single_event_can_be_taken_off_the_end(short_log):
+    assert verify(lambda: with_events(short_log, lambda all_: all_[:-1])).verdict == "mismatch"
+
+
 def test_a_cut_tail_shows_against_a_head_kept_elsewhere(short_log):
-    shorter = with_events(short_log, lambda recorded: recorded[:-1])
+    shorter = with_events(short_log, lambda recorded: recorded[:-2])
     assert verify(lambda: shorter).phase is Phase.FINISHED
     assert verify(lambda: shorter, head=short_log.head).verdict == "mismatch"
     assert verify(lambda: short_log, head=short_log.head).verdict == "verified"
