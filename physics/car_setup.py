@@ -68,7 +68,10 @@ class CarTables:
 def car_fields(entry: Entry, ruleset: Ruleset) -> Fields:
     """The car's spec, and the part of its starting state that does not depend on the grid."""
     vehicle, base = entry.vehicle, envelope.as_built(entry.vehicle)
-    cuts = {Specialist.MECHANIC: ruleset.pit.mechanic_cut, Specialist.OTHER: ruleset.pit.specialist_cut}
+    cuts = {
+        Specialist.MECHANIC: ruleset.pit.mechanic_cut,
+        Specialist.OTHER: ruleset.pit.specialist_cut,
+    }
     return {
         **_body(base),
         **_suspension(base),
@@ -79,7 +82,8 @@ def car_fields(entry: Entry, ruleset: Ruleset) -> Fields:
         "governor_mps": (
             envelope.top_speed_mps(vehicle) if vehicle.customisation.added_mass_kg else _UNLIMITED
         ),
-        "toughness": vehicle.damage.toughness * envelope.stat_scale(vehicle.customisation.armour, 0.5),
+        "toughness": vehicle.damage.toughness
+        * envelope.stat_scale(vehicle.customisation.armour, 0.5),
         "cosmetic_damage": vehicle.damage.cosmetic_only or ruleset.cosmetic_damage,
         "pit_time_scale": 1.0 - cuts.get(entry.specialist, 0.0),
         "wet_tyres": vehicle.tune.compound is Compound.WET,

@@ -9,9 +9,12 @@ from itertools import accumulate
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from racereferee.domain.track import PitLane, Section, Side, Track, TrackKind
 from racereferee.physics.core.records import Memory as Column
+
+Mask = NDArray[np.bool_]
 
 STATION_SPACING_M = 3.0
 LEAD_IN_M = 300.0
@@ -73,8 +76,9 @@ def survey(track: Track) -> Geometry:
     tangent_x, tangent_y, curvature = _directions(x_m, y_m, spacing_m, closed)
     scale = length_m / track.length_m
 
-    def covered(section: Section) -> Column:
-        return (section.from_m * scale <= along_m) & (along_m < section.to_m * scale)  # type: ignore[return-value]
+    def covered(section: Section) -> Mask:
+        inside: Mask = (section.from_m * scale <= along_m) & (along_m < section.to_m * scale)
+        return inside
 
     run_off_m, dirt = np.full(len(x_m), float(track.run_off_m)), np.zeros(len(x_m))
     for wall in track.walls:
@@ -220,9 +224,9 @@ def _midway_to_other_roads_m(x_m: Column, y_m: Column, spacing_m: float, closed:
     return np.repeat(nearest_m / 2, stride)[: len(x_m)]
 
 
-def _beside(lane: PitLane, from_line_m: Column, margin_m: float) -> Column:
+def _beside(lane: PitLane, from_line_m: Column, margin_m: float) -> Mask:
     after_start = from_line_m >= -lane.before_line_m - margin_m
-    return after_start & (from_line_m <= lane.after_line_m + margin_m)  # type: ignore[return-value]
+    return after_start & (from_line_m <= lane.after_line_m + margin_m)
 
 
 def _pit_lane(

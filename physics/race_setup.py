@@ -67,6 +67,7 @@ def lay_out(setup: RaceSetup) -> Memory:
     places = {
         "cars": cars,
         "packs": packs,
+        "lanes": LANES,
         "cars_at": layout.room.take(Car, packs * LANES),
         "hashed_at": layout.room.take(Cell, packs * PACK_STATE_CELLS + RACE_STATE_CELLS),
         "stations": geometry.stations,
@@ -91,16 +92,13 @@ def lay_out(setup: RaceSetup) -> Memory:
     race = race_in(memory)
     race.fill(**places, **_rules(setup), **_road(setup, geometry))
     _write_stations(memory, race, geometry, patches)
-    for index in range(packs * LANES):
-        # A spare lane holds a copy of the first car, so that its arithmetic stays finite.
-        entry = setup.entries[index if index < cars else 0]
+    for index, entry in enumerate(setup.entries):
         car = car_at(race, index)
-        car.fill(**car_fields(entry, ruleset), **tables_at[entry.vehicle], index=index, heading_x=1)
-        if index < cars:
-            car.status = Status.WAITING
-            car.release_frame = race.start_frame + _frames(index * ruleset.start_interval_s)
-            car.undo_lap_start_ms = _NEVER
-            match_tyres_to_weather(race, car)
+        car.fill(**car_fields(entry, ruleset), **tables_at[entry.vehicle], index=index)
+        car.status = Status.WAITING
+        car.release_frame = race.start_frame + _frames(index * ruleset.start_interval_s)
+        car.undo_lap_start_ms = _NEVER
+        match_tyres_to_weather(race, car)
     line_up(race, ruleset.start)
     return memory
 
@@ -120,7 +118,9 @@ def _rules(setup: RaceSetup) -> Fields:
         "target_laps": 1 if kind is TrackKind.STAGE else ruleset.laps or MAX_LAPS,
         "flag_ms": _NEVER,
         "start_frame": start_frame,
-        "duration_frame": start_frame + _frames(ruleset.duration_s) if ruleset.duration_s else _NEVER,
+        "duration_frame": start_frame + _frames(ruleset.duration_s)
+        if ruleset.duration_s
+        else _NEVER,
         "deadline_frame": start_frame + _frames(ruleset.time_limit_s),
         "finish_window_frames": _frames(ruleset.finish_window_s + stagger_s),
         "stalled_after_frames": _frames(ruleset.stalled_after_s),

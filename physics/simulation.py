@@ -12,6 +12,7 @@ from racereferee.domain.setup import RaceSetup
 from racereferee.physics.core.car import Car
 from racereferee.physics.core.compiler import has_machine_code
 from racereferee.physics.core.race_control import retire
+from racereferee.physics.core.records import Memory
 from racereferee.physics.core.step import HashArray, InputArray, run_frames
 from racereferee.physics.core.world import PACK_CELLS, Phase, Report, car_at, race_in
 from racereferee.physics.driver_view import DriverView
@@ -61,9 +62,11 @@ class Simulation:
 
     def run(self, inputs: InputArray, runner: Runner) -> Stretch:
         if inputs.dtype != np.uint8 or inputs.shape[1:] != (len(self.cars), INPUT_BYTES):
-            raise BadInputError(f"inputs must be {INPUT_BYTES} bytes for each of {len(self.cars)} cars")
+            raise BadInputError(
+                f"inputs must be {INPUT_BYTES} bytes for each of {len(self.cars)} cars"
+            )
         # One array type, so that one compiled version serves every caller.
-        inputs = np.require(inputs, requirements="CW")
+        inputs = np.require(inputs, requirements=["C", "W"])
         hashes = np.empty(len(inputs) + 1, dtype=np.uint64)
         hashes[0] = self.frame_hash
         observations: list[Observation] = []
@@ -101,7 +104,7 @@ class Simulation:
         self.frame_hash = int.from_bytes(saved[:_HASH_BYTES], "little")
         changing[:] = np.frombuffer(saved, dtype=np.float64, offset=_HASH_BYTES)
 
-    def _changing(self) -> "np.ndarray[tuple[int, ...], np.dtype[np.float64]]":
+    def _changing(self) -> Memory:
         return self.memory[: int(self.race.cars_at) + int(self.race.packs) * PACK_CELLS]
 
     def _collect(self) -> list[Observation]:

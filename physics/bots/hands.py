@@ -71,8 +71,8 @@ def _traction_n(car: Car) -> float:
 
 @kernel
 def change_gear(bot: Bot, car: Car) -> None:
+    labouring = car.gear > 1.0 and car.rpm < 0.55 * car.shift_rpm
     if car.gear < 1.0 or (not car.automatic and car.shift_light_frames and car.gear < car.top_gear):
         tap(bot, car, Button.SHIFT_UP)
-    elif not car.automatic and car.gear > 1.0 and not car.shift_frames:
-        if car.rpm < 0.55 * car.shift_rpm:
-            tap(bot, car, Button.SHIFT_DOWN)
+    elif labouring and not (car.automatic or car.shift_frames):
+        tap(bot, car, Button.SHIFT_DOWN)

@@ -9,7 +9,7 @@ from racereferee.physics.bots.hands import tap
 from racereferee.physics.bots.minds import Bot
 from racereferee.physics.core.car import Car, PitPhase, Status
 from racereferee.physics.core.chassis import MAX_SPEED_MPS
-from racereferee.physics.core.compiler import kernel, subroutine
+from racereferee.physics.core.compiler import subroutine
 from racereferee.physics.core.maths import FRAME_S, Purpose, chance, least, most
 from racereferee.physics.core.road import gap_along_m
 from racereferee.physics.core.world import Falling, Race, conditions_at
@@ -74,5 +74,9 @@ def manage_stop(race: Race, bot: Bot, car: Car) -> float:
         if to_entry_m < 0.0 and car.pit_phase == PitPhase.REQUESTED:
             return MAX_SPEED_MPS
         slowing_mps2 = 0.5 * least(car.grip * 9.81, car.brake_n * car.brake_scale * car.per_mass)
-        return math.sqrt(2.0 * slowing_mps2 * most(to_box_m - 1.5, 0.0)) if to_entry_m < 20.0 else MAX_SPEED_MPS
+        return (
+            math.sqrt(2.0 * slowing_mps2 * most(to_box_m - 1.5, 0.0))
+            if to_entry_m < 20.0
+            else MAX_SPEED_MPS
+        )
     return MAX_SPEED_MPS

@@ -1,4 +1,4 @@
-"""A bot that races along the road: it follows its line as fast as its plan and the traffic allow."""
+"""A bot that races along the road: on its line, as fast as its plan and the traffic allow."""
 
 import math
 
@@ -42,7 +42,11 @@ def race_along(race: Race, bot: Bot, car: Car) -> None:
         limit_mps = least(limit_mps, most(_COOL_DOWN_MPS, car.speed_mps - 1.0))
     limit_mps2 = 2.0 * _SPEED_GAIN_PER_S * (limit_mps - car.forward_mps)
     pedal(bot, car, least(wanted_mps2, limit_mps2) if limit_mps > 0.0 else -50.0)
-    if bot.throttle > 0.8 and car.nitrous_s > 0.5 and least(next_mps, limit_mps) > 1.8 * car.speed_mps > 30.0:
+    if (
+        bot.throttle > 0.8
+        and car.nitrous_s > 0.5
+        and least(next_mps, limit_mps) > 1.8 * car.speed_mps > 30.0
+    ):
         tap(bot, car, Button.NITROUS)
     _get_unstuck(race, bot, car)
 

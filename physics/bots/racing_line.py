@@ -51,7 +51,7 @@ def racing_lines(road: Geometry, half_width_m: float) -> RacingLines:
         )
         period = count if road.closed else None
         offset_m = np.array([np.interp(range(count), at, row, period=period) for row in coarse_m])
-    points = centre + rightward * offset_m
+    points: Points = (centre + rightward * offset_m).astype(np.complex128)
     back, on = _legs(points, road.closed)
     tangent = (back + on) / np.maximum(np.abs(back + on), 1e-9)
     return RacingLines(offset_m, tangent.real, tangent.imag, _curvature(back, on), np.abs(on))
@@ -89,7 +89,9 @@ def _bounds_m(road: Geometry, half_width_m: float) -> tuple[Column, Column]:
             low_m + (lane_m - 1.0 - low_m) * in_lane,
             high_m + (lane_m + 1.0 - high_m) * in_lane,
         )
-    return np.array([bounds[line][0] for line in Line]), np.array([bounds[line][1] for line in Line])
+    return np.array([bounds[line][0] for line in Line]), np.array(
+        [bounds[line][1] for line in Line]
+    )
 
 
 def _legs(points: Points, closed: bool) -> tuple[Points, Points]:

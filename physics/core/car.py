@@ -16,8 +16,6 @@ REVERSE = -1.0
 
 
 class Status(IntEnum):
-    ABSENT = 0
-    """A spare lane of the last pack."""
     WAITING = 1
     RACING = 2
     FINISHED = 3
@@ -234,7 +232,7 @@ class CarSpec(Record):
 
 
 class CarWork(Record):
-    """Written in each frame before it is read. Bots and viewers may look; the next frame may not."""
+    """Written in each frame before it is read. Bots may look; the next frame may not."""
 
     steer: float
     throttle: float

@@ -51,8 +51,9 @@ def ride(car: Car) -> None:
     car.height_m = most(height_m, rest_m - car.travel_m)
     climb_mps = most(climb_mps, car.ground_climb_mps) if bottomed_out else climb_mps
     # Driving into a ramp's side lifts the body onto it, and must not fire it into the sky.
-    car.climb_mps = least(climb_mps, least(most(car.ground_climb_mps + 2.0, car.climb_mps),
-                                           _MOST_CLIMB_MPS))
+    car.climb_mps = least(
+        climb_mps, least(most(car.ground_climb_mps + 2.0, car.climb_mps), _MOST_CLIMB_MPS)
+    )
 
     downforce_n = car.downforce_kg_per_m * car.downforce_scale * car.forward_mps * car.forward_mps
     car.load_n = car.mass_kg * least(support_mps2, _MOST_SUPPORT_MPS2) + car.grounded * downforce_n

@@ -1,5 +1,6 @@
 """How plain Python functions become machine code, and where that code is kept."""
 
+import functools
 import hashlib
 import os
 from collections.abc import Callable, Iterable
@@ -8,15 +9,15 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.extending import lower_cast, register_jitable
+from numba.extending import lower_builtin, lower_cast, register_jitable, type_callable
 
 from racereferee.domain import damage, envelope, inputs, observations
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-INTERPRETED = bool(numba.config.DISABLE_JIT)  # type: ignore[attr-defined]
+INTERPRETED = bool(numba.config.DISABLE_JIT)
 # Kernels allocate nothing and guard their own divisions, so neither needs checking at run time.
-JIT_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_JIT_OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
 
 @lower_cast(numba.types.IntEnumMember, numba.types.Float)  # type: ignore[untyped-decorator]
@@ -27,12 +28,25 @@ def _enum_to_float(context: Any, builder: Any, source: Any, target: Any, value: 
 
 def kernel(function: Function) -> Function:
     """A function that compiled code may call, and inlines. From Python it is still plain Python."""
-    return cast(Function, register_jitable(forceinline=True, **JIT_OPTIONS)(function))
+    return cast(Function, register_jitable(forceinline=True, **_JIT_OPTIONS)(function))
 
 
 def subroutine(function: Function) -> Function:
     """A kernel that is large or seldom reached, and so is called instead of inlined."""
-    return cast(Function, register_jitable(**JIT_OPTIONS)(function))
+    return cast(Function, register_jitable(forceinline=False, **_JIT_OPTIONS)(function))
+
+
+def compile_as(
+    function: Callable[..., Any], returns: Any, takes: tuple[Any, ...], emit: Callable[..., Any]
+) -> None:
+    """In compiled code, replace each call of `function` with what `emit` builds."""
+
+    @functools.wraps(function)
+    def typer(*_arguments: Any) -> Any:
+        return returns
+
+    type_callable(function)(lambda _context: typer)
+    lower_builtin(function, *takes)(emit)
 
 
 def entry_point(*source_folders: Path) -> Callable[[Function], Function]:

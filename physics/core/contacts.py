@@ -90,7 +90,9 @@ def _first_touch(one: Car, other: Car) -> tuple[int, float, float]:
         if before_m >= reach_m:
             entry /= before_m - now_m
         if abs(now_m) > reach_m:
-            earliest_exit = least(earliest_exit, (before_m - sign(now_m) * reach_m) / (before_m - now_m))
+            earliest_exit = least(
+                earliest_exit, (before_m - sign(now_m) * reach_m) / (before_m - now_m)
+            )
         if entry > latest_entry:
             latest_entry, met_face, met_side, met_depth_m = entry, face, side, reach_m - now_m
     if latest_entry > earliest_exit or met_depth_m <= 0.0:

@@ -2,12 +2,12 @@
 
 import math
 
+from racereferee.domain.envelope import GRAVITY_MPS2
 from racereferee.domain.inputs import PEDAL_STEPS, STEER_STEPS, Button
 from racereferee.physics.core.car import Car, Status
 from racereferee.physics.core.compiler import kernel, subroutine
 from racereferee.physics.core.maths import TINY, clamp, has_bit, least, most, ramp
 from racereferee.physics.core.road import station_ahead
-from racereferee.domain.envelope import GRAVITY_MPS2
 from racereferee.physics.core.world import Race, station_at
 
 _AUTO_BRAKE_STATIONS = 120

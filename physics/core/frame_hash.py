@@ -8,10 +8,9 @@ import xxhash
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
 
 from racereferee.physics.core.car import LANES, CarState
-from racereferee.physics.core.compiler import JIT_OPTIONS, kernel
+from racereferee.physics.core.compiler import compile_as, kernel
 from racereferee.physics.core.records import CELL_BYTES, Cell, cell_at
 from racereferee.physics.core.world import PACK_CELLS, Race, RaceState
 
@@ -28,37 +27,37 @@ def _xxh3(first: Cell, cells: int, seed: int) -> int:
     return xxhash.xxh3_64_intdigest(first.cells[first.start : first.start + cells], int(seed))
 
 
+def _xxh3_of_bytes(address: int, size: int, seed: int) -> int:
+    return xxhash.xxh3_64_intdigest(ctypes.string_at(address, size), seed)
+
+
+_C_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_uint64)
+XXH3_THROUGH_PYTHON = _C_SIGNATURE(_xxh3_of_bytes)
+
+
 def _native_xxh3() -> Any:
     """The C function inside the xxhash package, or a call back into Python where it is hidden."""
     try:
         return ctypes.CDLL(vars(xxhash)["_xxhash"].__file__).XXH3_64bits_withSeed
     except (KeyError, OSError, AttributeError):
-        return xxh3_through_python
-
-
-@ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_uint64)
-def xxh3_through_python(address: int, size: int, seed: int) -> int:
-    return xxhash.xxh3_64_intdigest(ctypes.string_at(address, size), seed)
+        return XXH3_THROUGH_PYTHON
 
 
 llvmlite.binding.add_symbol(_SYMBOL, ctypes.cast(_native_xxh3(), ctypes.c_void_p).value)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _call_xxh3(_typing: Any, first: Any, size: Any, seed: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        word = ir.IntType(64)
-        kind = ir.FunctionType(word, [cgutils.voidptr_t, word, word])
-        function = cgutils.get_or_insert_function(builder.module, kind, _SYMBOL)
-        address = builder.bitcast(arguments[0], cgutils.voidptr_t)
-        return builder.call(function, [address, *arguments[1:]])
+def _emit_xxh3(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    first, cells, seed = arguments
+    word = ir.IntType(64)
+    kind = ir.FunctionType(word, [cgutils.voidptr_t, word, word])
+    function = cgutils.get_or_insert_function(builder.module, kind, _SYMBOL)
+    size = builder.mul(
+        context.cast(builder, cells, signature.args[1], types.int64), word(CELL_BYTES)
+    )
+    return builder.call(function, [builder.bitcast(first, cgutils.voidptr_t), size, seed])
 
-    return types.uint64(first, types.int64, types.uint64), emit
 
-
-overload(_xxh3, jit_options=JIT_OPTIONS, strict=False)(
-    lambda first, cells, seed: lambda first, cells, seed: _call_xxh3(first, cells * CELL_BYTES, seed)
-)
+compile_as(_xxh3, types.uint64, (types.Record, types.Integer, types.Integer), _emit_xxh3)
 
 
 @kernel

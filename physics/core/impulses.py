@@ -57,7 +57,9 @@ def bounce_apart(one: Car, other: Car, point: Vector, normal: Vector, closing_mp
     _strike(other, point, normal, impulse_ns)
     along = (-normal[1], normal[0])
     rubbing_mps = speed_along_mps(one, point, along) - speed_along_mps(other, point, along)
-    stopping_ns = rubbing_mps / (_give_per_kg(one, point, along) + _give_per_kg(other, point, along))
+    stopping_ns = rubbing_mps / (
+        _give_per_kg(one, point, along) + _give_per_kg(other, point, along)
+    )
     friction_ns = clamp(stopping_ns, -FRICTION * impulse_ns, FRICTION * impulse_ns)
     _strike(one, point, along, -friction_ns)
     _strike(other, point, along, friction_ns)

@@ -29,12 +29,12 @@ class Purpose(IntEnum):
 @kernel
 def least(one: float, other: float) -> float:
     """`min` as one machine instruction; numba's own also looks for NaN."""
-    return one if one < other else other  # noqa: FURB136
+    return one if one < other else other
 
 
 @kernel
 def most(one: float, other: float) -> float:
-    return one if one > other else other  # noqa: FURB136
+    return one if one > other else other
 
 
 @kernel

@@ -127,7 +127,11 @@ def _judge_timing(race: Race, car: Car, elapsed_ms: float) -> None:
         car.pit_step_cost_ms = base_ms if hit else nearest(base_ms * race.pit_miss_scale)
         car.pit_misses += 0.0 if hit else 1.0
         row = report(race, car, Seen.PIT_STEP)
-        row.subject, row.amount, row.detail = car.pit_step, car.pit_step_cost_ms, 1.0 if hit else 0.0
+        row.subject, row.amount, row.detail = (
+            car.pit_step,
+            car.pit_step_cost_ms,
+            1.0 if hit else 0.0,
+        )
     elif opens_ms <= elapsed_ms + FRAME_MS <= closes_ms:
         car.pit_window_open = 1.0
 

@@ -7,20 +7,17 @@ The same kernel source runs on both.
 
 import inspect
 from collections.abc import Callable
-from functools import cache
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
-from racereferee.physics.core.compiler import JIT_OPTIONS
+from racereferee.physics.core.compiler import compile_as
 
 Memory = NDArray[np.float64]
 CELL_BYTES = 8
-_INLINED = {"forceinline": True, **JIT_OPTIONS}
 
 
 class Record:
@@ -60,7 +57,6 @@ def _cell_property(offset: int) -> property:
     return property(read, write)
 
 
-@cache
 def _numba_type(kind: type[Record]) -> Any:
     step = kind.STRIDE * CELL_BYTES
     fields = [
@@ -79,18 +75,13 @@ def locator(kind: type[AnyRecord]) -> Callable[[Record, int], AnyRecord]:
     def locate(anchor: Record, cells: int) -> AnyRecord:
         return kind(anchor.cells, anchor.start + cells)
 
-    @intrinsic  # type: ignore[untyped-decorator]
-    def offset_pointer(_typing: Any, anchor: Any, cells: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            first_cell = builder.bitcast(arguments[0], ir.DoubleType().as_pointer())
-            cell = builder.gep(first_cell, [arguments[1]], inbounds=True)
-            return builder.bitcast(cell, context.get_value_type(signature.return_type))
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first_cell = builder.bitcast(arguments[0], ir.DoubleType().as_pointer())
+        cells = context.cast(builder, arguments[1], signature.args[1], types.int64)
+        cell = builder.gep(first_cell, [cells], inbounds=True)
+        return builder.bitcast(cell, context.get_value_type(signature.return_type))
 
-        return _numba_type(kind)(anchor, types.int64), emit
-
-    overload(locate, jit_options=_INLINED, strict=False)(
-        lambda anchor, cells: lambda anchor, cells: offset_pointer(anchor, cells)
-    )
+    compile_as(locate, _numba_type(kind), (types.Record, types.Integer), emit)
     return locate
 
 
@@ -100,17 +91,11 @@ def opener(kind: type[AnyRecord]) -> Callable[[Memory], AnyRecord]:
     def open_memory(memory: Memory) -> AnyRecord:
         return kind(memory.data, 0)
 
-    @intrinsic  # type: ignore[untyped-decorator]
-    def data_pointer(_typing: Any, memory: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            array = context.make_array(signature.args[0])(context, builder, arguments[0])
-            return builder.bitcast(array.data, context.get_value_type(signature.return_type))
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        return builder.bitcast(array.data, context.get_value_type(signature.return_type))
 
-        return _numba_type(kind)(memory), emit
-
-    overload(open_memory, jit_options=_INLINED, strict=False)(
-        lambda memory: lambda memory: data_pointer(memory)
-    )
+    compile_as(open_memory, _numba_type(kind), (types.Array,), emit)
     return open_memory
 
 

@@ -72,8 +72,9 @@ def _within_friction_circle(
     car: Car, grip_n: float, demand_n: float, cornering_n: float, assist: float, reserve: float
 ) -> tuple[float, float, float]:
     """An axle's forward force, its sideways force, and how far it is spinning or locked."""
-    spare_n = most(math.sqrt(most(grip_n * grip_n - cornering_n * cornering_n, 0.0)),
-                   reserve * grip_n)
+    spare_n = most(
+        math.sqrt(most(grip_n * grip_n - cornering_n * cornering_n, 0.0)), reserve * grip_n
+    )
     asked_n = abs(demand_n) - assist * most(abs(demand_n) - spare_n, 0.0)
     skid = clamp(4.0 * (asked_n / most(grip_n, TINY) - 1.0), 0.0, 1.0)
     limit_n = grip_n * (1.0 - car.slide_loss * skid)
@@ -109,7 +110,7 @@ def grip_road(car: Car) -> None:
     brake_n = car.brake * full_braking_n(car)
     front_brake_n = brake_n * lerp(front_grip_share, car.brake_balance, car.realism)
     rear_brake_n = brake_n - front_brake_n + 2.0 * car.handbrake * car.rear_grip_n
-    assist = car.abs if brake_n > abs(drive_n) else car.traction_control
+    assist = lerp(car.traction_control, car.abs, 1.0 if brake_n > abs(drive_n) else 0.0)
 
     front_n, front_side_n, front_skid = _within_friction_circle(
         car,

@@ -9,6 +9,7 @@ from enum import IntEnum
 
 from racereferee.physics.core.car import LANES, Car
 from racereferee.physics.core.compiler import kernel, subroutine
+from racereferee.physics.core.maths import least
 from racereferee.physics.core.records import Record, locator, opener
 
 
@@ -62,6 +63,7 @@ class RaceSpec(Record):
     seed: float
     cars: float
     packs: float
+    lanes: float
     start_frame: float
     duration_frame: float
     finish_window_frames: float
@@ -214,8 +216,8 @@ TIERS = 5
 
 @kernel
 def row_start(table_at: float, row: int, last_row: int, row_cells: int) -> int:
-    row = row if row < last_row else last_row  # noqa: FURB136
-    return int(table_at) + (row if row > 0 else 0) * row_cells  # noqa: FURB136
+    row = row if row < last_row else last_row
+    return int(table_at) + (row if row > 0 else 0) * row_cells
 
 
 @kernel
@@ -267,17 +269,18 @@ def tier_of(race: Race, car: Car, tier: int) -> TierRow:
 
 
 def across_cars(rule: Callable[[Car], None]) -> Callable[[Race], None]:
-    """Turn a rule for one car into a loop over every lane, which LLVM vectorises.
+    """Turn a rule for one car into a loop over every car, which LLVM vectorises.
 
-    It does so only while the rule reads and writes nothing but its car, and stores nothing
-    conditionally.
+    It does so only while the rule reads and writes nothing but its car, stores nothing
+    conditionally, and never picks between two bare fields.
     """
     for_one_car = kernel(rule)
 
     def sweep(race: Race) -> None:
         for pack in range(int(race.packs)):
             first = _car(race, int(race.cars_at) + pack * PACK_CELLS)
-            for lane in range(LANES):
+            # Told the constant, LLVM unrolls this loop instead of vectorising it.
+            for lane in range(int(least(race.cars - pack * LANES, race.lanes))):
                 for_one_car(_car(first, lane))
 
     # Distinct names keep the symbols of cached machine code apart.
