@@ -5,6 +5,7 @@ from enum import IntEnum
 from itertools import pairwise
 
 import attrs
+
 from racereferee.domain.validation import Fault, within
 
 

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 import attrs
+
 from racereferee.domain.validation import within
 
 ARCADE_DIAL = 0

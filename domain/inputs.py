@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 import attrs
+
 from racereferee.domain.errors import BadInputError
 
 FRAMES_PER_SECOND = 60

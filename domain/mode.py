@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 
 import attrs
+
 from racereferee.domain.ruleset import Ruleset
 from racereferee.domain.validation import Fault, within
 

@@ -5,6 +5,7 @@ from enum import StrEnum
 from itertools import pairwise
 
 import attrs
+
 from racereferee.domain.validation import Fault, counted, within
 
 MAX_GEARS = 10

@@ -5,6 +5,7 @@ from enum import StrEnum
 from itertools import pairwise
 
 import attrs
+
 from racereferee.domain.handling import (
     ARCADE_DIAL,
     RANKED_ASSIST_CAPS,

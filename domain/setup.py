@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 
 import attrs
+
 from racereferee.domain.handling import ARCADE_DIAL, SIMULATION_DIAL, Assists
 from racereferee.domain.mode import MAX_CARS, Mode
 from racereferee.domain.ruleset import Ranking, Ruleset

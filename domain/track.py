@@ -10,6 +10,7 @@ from enum import StrEnum
 from itertools import pairwise
 
 import attrs
+
 from racereferee.domain.validation import Fault, counted, within
 
 MIN_LENGTH_M = 60.0

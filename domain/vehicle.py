@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 
 import attrs
+
 from racereferee.domain.damage import DamageModel
 from racereferee.domain.handling import Profile
 from racereferee.domain.parts import (
