@@ -1,5 +1,6 @@
 """What can be read about the races in a store."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -45,9 +46,13 @@ def results(store: Store, race_id: str) -> Results:
     rows = _rows(store, race_id, _RESULTS)
     if not rows:
         return results_as_of(store, race_id, store.last(race_stream(race_id)).version)
-    names = attrs.fields_dict(Standing).keys() - {"status"}
+    names = attrs.fields_dict(Standing).keys() - {"status", "details"}
     lines = tuple(
-        Standing(**{name: row[name] for name in names}, status=Status(row["status"]))
+        Standing(
+            **{name: row[name] for name in names},
+            status=Status(row["status"]),
+            details=json.loads(row["details"]),
+        )
         for row in rows
     )
     return Results(rows[0]["version"], Phase(rows[0]["phase"]), Level(rows[0]["level"]), lines)

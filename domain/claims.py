@@ -8,7 +8,9 @@ from racereferee.domain.errors import RefusedError
 from racereferee.domain.incidents import INCIDENT_KINDS, incident_events
 from racereferee.domain.lifecycle import REACHED_BY_DRIVING, Phase, require_move
 from racereferee.domain.observations import (
+    NO_CAR,
     Failure,
+    Feat,
     LapMark,
     Observation,
     OrderKind,
@@ -46,6 +48,11 @@ def _damage(seen: Observation) -> events.CarDamaged:
     return events.CarDamaged(*_at(seen), Tier(seen.subject), failures)
 
 
+def _feat(seen: Observation) -> events.FeatDone:
+    other_car = None if seen.subject == NO_CAR else seen.subject
+    return events.FeatDone(*_at(seen), Feat(seen.detail), seen.amount, other_car, seen.time_ms)
+
+
 _CLAIMS: dict[Seen, Callable[[Observation], events.Claim]] = {
     Seen.WEATHER_CHANGED: lambda o: events.WeatherChanged(o.frame, o.subject),
     Seen.SECTOR: lambda o: events.SectorCompleted(*_at(o), o.subject, o.amount, o.time_ms),
@@ -62,6 +69,7 @@ _CLAIMS: dict[Seen, Callable[[Observation], events.Claim]] = {
     Seen.PENALTY_SERVED: lambda o: events.PenaltyServed(*_at(o), OrderKind(o.detail)),
     Seen.DAMAGED: _damage,
     Seen.RECOVERED: lambda o: events.CarRecovered(*_at(o), o.along_m),
+    Seen.FEAT: _feat,
 }
 
 
@@ -89,6 +97,8 @@ def require_possible(race: Race, claim: events.Claim) -> None:
                 require_car(race, claim.other_car)
             if claim.incident != len(race.incidents) + 1:
                 raise RefusedError(f"incident {len(race.incidents) + 1} is missing")
+        case events.FeatDone() if claim.other_car is not None:
+            require_car(race, claim.other_car)
         case events.IncidentProlonged() if not 1 <= claim.incident <= len(race.incidents):
             raise RefusedError(f"there is no incident {claim.incident}")
 

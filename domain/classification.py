@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import attrs
 
 from racereferee.domain.lifecycle import Phase
+from racereferee.domain.merit import Details, Merit
 from racereferee.domain.mode import Scoring
 from racereferee.domain.race import Car, Race, Status
-from racereferee.domain.regulations import Regulations
-from racereferee.domain.scoring import SCORERS, Merit, total_time_ms
+from racereferee.domain.ruleset import Ruleset
+from racereferee.domain.scoring import SCORERS, total_time_ms
 
 
 @attrs.frozen(kw_only=True)
@@ -29,13 +30,14 @@ class Standing:
     penalty_ms: int
     status: Status
     why: str
+    details: Details = attrs.field(factory=dict)
+    """The mode's own columns."""
 
 
 def standings(race: Race) -> list[Standing]:
     """The classification as the race stands, best first."""
-    regulations = race.mode.ruleset.regulations
     if race.phase is not Phase.ABORTED:
-        return classify(race.cars, race.mode.scoring, regulations)
+        return classify(race.cars, race.mode.scoring, race.mode.ruleset)
     stopped = Status.NOT_CLASSIFIED if race.started else Status.DID_NOT_START
     return [
         attrs.evolve(
@@ -45,16 +47,16 @@ def standings(race: Race) -> list[Standing]:
             status=stopped if row.status is Status.RUNNING else row.status,
             why="the race was aborted",
         )
-        for row in classify(race.cars, race.mode.scoring, regulations)
+        for row in classify(race.cars, race.mode.scoring, race.mode.ruleset)
     ]
 
 
-def classify(cars: Sequence[Car], scoring: Scoring, regulations: Regulations) -> list[Standing]:
+def classify(cars: Sequence[Car], scoring: Scoring, ruleset: Ruleset) -> list[Standing]:
     """Best first. Cars with no place come last, by laps, and then in grid order."""
-    judged = [(car, SCORERS[scoring](car, regulations)) for car in cars]
+    judged = [(car, SCORERS[scoring](car, cars, ruleset)) for car in cars]
     if scoring is Scoring.FINISH_ORDER:
         most_laps = max((len(car.laps) for car in cars), default=0)
-        laps_needed = most_laps * regulations.classified_from_percent // 100
+        laps_needed = most_laps * ruleset.regulations.classified_from_percent // 100
         judged = [(car, _after_threshold(car, merit, laps_needed)) for car, merit in judged]
     judged.sort(key=lambda pair: (pair[1].rank is None, pair[1].rank or (-len(pair[0].laps),)))
     return [_standing(car, merit, judged) for car, merit in judged]
@@ -95,6 +97,7 @@ def _standing(car: Car, merit: Merit, judged: Sequence[tuple[Car, Merit]]) -> St
         penalty_ms=car.penalty_ms,
         status=Status.NOT_CLASSIFIED if unplaced_finisher else car.status,
         why="; ".join(notes),
+        details=merit.details,
     )
 
 

@@ -63,6 +63,36 @@ class Seen(IntEnum):
     """subject: the new `damage.Tier`. detail: `Failure` bits."""
     RECOVERED = 41
 
+    FEAT = 50
+    """detail: a `Feat`. amount: its points. subject: the other entrant in it, or `NO_CAR`."""
+
+
+class Feat(IntEnum):
+    """What a car can do, or suffer, in a game."""
+
+    PERFECT_LAUNCH = 1
+    """Its points, like a bogged launch's, are the reaction time in ms."""
+    BOGGED_LAUNCH = 2
+    PERFECT_SHIFT = 3
+    DRIFT_CHAIN = 4
+    STUNT_COMBO = 5
+    CHAIN_LOST = 6
+    SPEED_TRAP = 7
+    LEAD = 8
+    HEAT = 9
+    ESCAPE = 10
+    BUST = 11
+    PICKUP = 12
+    HIT = 13
+    TAKEDOWN = 14
+    POWER_PLAY = 15
+    WRECKED = 16
+    REJOINED = 17
+    FIGHT_BEGUN = 18
+    GOAL = 19
+    OWN_GOAL = 20
+    CRASH_DAMAGE = 21
+
 
 class LapMark(IntEnum):
     """Bits for what happened during a lap."""
@@ -87,6 +117,10 @@ class Retirement(IntEnum):
     STALLED = 2
     OUT_OF_TIME = 3
     ORDERED = 4
+    ELIMINATED = 5
+    BUSTED = 6
+    FIGHT_LOST = 7
+    FIGHT_TIMED_OUT = 8
 
 
 class Observation(NamedTuple):
@@ -111,6 +145,9 @@ class OrderKind(IntEnum):
     STOP_GO = 3
     RED_FLAG = 4
     """Ends the race at once. Cars still running count as finished."""
+    FIGHT_WON = 5
+    """With the next, an outside fight's outcome. It does nothing to a car that is not in one."""
+    FIGHT_LOST = 6
 
 
 class Order(NamedTuple):

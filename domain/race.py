@@ -9,6 +9,7 @@ from racereferee.domain import race_events as events
 from racereferee.domain.incidents import Incident
 from racereferee.domain.lifecycle import DRIVING, Level, Phase
 from racereferee.domain.mode import Mode
+from racereferee.domain.observations import Feat
 from racereferee.domain.setup import Entry, RaceSetup
 
 T = TypeVar("T")
@@ -34,6 +35,18 @@ class Car:
     laps: tuple[events.LapCompleted, ...] = ()
     retirement: str = ""
     penalty_ms: int = 0
+    score_penalty: int = 0
+    side: str = ""
+    """Its team, in a game that has teams."""
+    feats: tuple[tuple[Feat, int], ...] = ()
+    """Each with its points."""
+    out_frame: int | None = None
+    """When it finished or retired."""
+    jumped_start: bool = False
+    heat_places: tuple[int | None, ...] = ()
+
+    def points_for(self, kind: Feat) -> list[int]:
+        return [points for feat, points in self.feats if feat is kind]
 
 
 @attrs.frozen
@@ -77,17 +90,23 @@ def evolve(race: Race | None, event: events.Event) -> Race:
             | events.LapTakenBack()
             | events.CarFinished()
             | events.CarRetired()
+            | events.SpeedTrapPassed()
+            | events.FeatDone()
         ):
             car = _evolve_car(race.cars[event.car], event)
             return attrs.evolve(race, cars=_replaced(race.cars, event.car, car))
         case events.IncidentNoted():
+            if event.kind is events.IncidentKind.JUMP_START:
+                car = attrs.evolve(race.cars[event.car], jumped_start=True)
+                race = attrs.evolve(race, cars=_replaced(race.cars, event.car, car))
             return attrs.evolve(race, incidents=(*race.incidents, Incident.begun_by(event)))
         case events.IncidentProlonged():
             incident = race.incidents[event.incident - 1].prolonged_by(event)
             incidents = _replaced(race.incidents, event.incident - 1, incident)
             return attrs.evolve(race, incidents=incidents)
         case events.DriverEntered(entry):
-            car = Car(entry.name, entry.number, entry.car_class)
+            side = race.mode.ruleset.games.side_of(len(race.cars))
+            car = Car(entry.name, entry.number, entry.car_class, side=side)
             return attrs.evolve(race, entries=(*race.entries, entry), cars=(*race.cars, car))
         case events.PhaseOrdered():
             return attrs.evolve(race, phase=event.phase)
@@ -99,6 +118,9 @@ def evolve(race: Race | None, event: events.Event) -> Race:
 
 
 def _evolve_car(car: Car, event: events.CarClaim) -> Car:
+    if isinstance(event, events.FeatDone):
+        # What a car had pending is settled as its race ends, and so just after it.
+        return attrs.evolve(car, feats=(*car.feats, (event.feat, event.points)))
     if car.status is not Status.RUNNING:
         return car  # Driving after the flag changes nothing.
     match event:
@@ -106,9 +128,14 @@ def _evolve_car(car: Car, event: events.CarClaim) -> Car:
             return attrs.evolve(car, laps=(*car.laps, event))
         case events.LapTakenBack():
             return attrs.evolve(car, laps=tuple(lap for lap in car.laps if lap.lap < event.lap))
+        case events.SpeedTrapPassed():
+            speed_kmh = (event.speed_mmps * 36 + 5000) // 10_000
+            return attrs.evolve(car, feats=(*car.feats, (Feat.SPEED_TRAP, speed_kmh)))
         case events.CarRetired():
-            return attrs.evolve(car, status=Status.RETIRED, retirement=event.reason)
-    return attrs.evolve(car, status=Status.FINISHED)
+            return attrs.evolve(
+                car, status=Status.RETIRED, retirement=event.reason, out_frame=event.frame
+            )
+    return attrs.evolve(car, status=Status.FINISHED, out_frame=event.frame)
 
 
 def _replaced(items: tuple[T, ...], index: int, item: T) -> tuple[T, ...]:

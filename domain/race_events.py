@@ -10,7 +10,7 @@ import attrs
 from racereferee.domain.damage import Tier
 from racereferee.domain.lifecycle import Phase
 from racereferee.domain.mode import Mode
-from racereferee.domain.observations import OrderKind
+from racereferee.domain.observations import Feat, OrderKind
 from racereferee.domain.setup import Entry
 from racereferee.domain.track import Track
 
@@ -224,6 +224,14 @@ class CarDamaged(CarClaim):
 @attrs.frozen
 class CarRecovered(CarClaim):
     along_m: int
+
+
+@attrs.frozen
+class FeatDone(CarClaim):
+    feat: Feat
+    points: int
+    other_car: int | None
+    elapsed_ms: int
 
 
 def frame_of(event: Event) -> int | None:

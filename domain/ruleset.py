@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import attrs
 
+from racereferee.domain.games import Games
 from racereferee.domain.handling import (
     ARCADE_DIAL,
     RANKED_ASSIST_CAPS,
@@ -132,11 +133,14 @@ class Ruleset:
     off_pavement: OffPavement = OffPavement()
     wrong_way: WrongWay = WrongWay()
     pit: PitRules = PitRules()
+    games: Games = Games()
     regulations: Regulations = Regulations()
 
     def conflicts(self) -> Iterator[Fault]:
         if not self.laps and not self.duration_s:
             yield Fault("laps", "a race needs laps or a duration_s")
+        if self.games.pursuit and not self.duration_s:
+            yield Fault("duration_s", "a pursuit has no laps, so it needs a duration")
         if self.start is Start.SAME_SPOT and self.contact and not self.start_interval_s:
             yield Fault("start", "cars on the same spot need a start_interval_s, or no contact")
         if self.weather_changes and self.ranking is not Ranking.CASUAL:

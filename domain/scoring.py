@@ -1,47 +1,41 @@
-"""One pure function for each scoring model: what a car's race was worth, and why."""
+"""The two scoring models that are about time, and the table of all twelve."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
-import attrs
-
+from racereferee.domain import game_scoring
+from racereferee.domain.games import Wreck
+from racereferee.domain.merit import Details, Merit, Scorer
 from racereferee.domain.mode import Scoring
+from racereferee.domain.observations import Feat
 from racereferee.domain.race import Car, Status
-from racereferee.domain.regulations import Regulations
+from racereferee.domain.ruleset import Ruleset
 from racereferee.domain.times import clock
 
 
-@attrs.frozen(kw_only=True)
-class Merit:
-    rank: tuple[int, ...] | None
-    """Lower is better, and equal ranks share a place. None earns no place."""
-    why: str
-    best_lap_ms: int | None = None
-    score: int | None = None
-    """The model's own figure, where that is not a time."""
-    gap_from: tuple[int, int] | None = None
-    """Laps and milliseconds. Cars on the same laps have a gap in time."""
-
-
-def finish_order(car: Car, regulations: Regulations) -> Merit:
+def finish_order(car: Car, _field: Sequence[Car], ruleset: Ruleset) -> Merit:
     """Most laps, then least time with penalties added."""
     laps, total_ms = len(car.laps), total_time_ms(car)
     if total_ms is None:
         return Merit(rank=None, why="no lap completed")
-    behind_finishers = regulations.finishers_first and car.status is Status.RETIRED
+    behind_finishers = ruleset.regulations.finishers_first and car.status is Status.RETIRED
     penalties = f", with {clock(car.penalty_ms)} of penalties" if car.penalty_ms else ""
     return Merit(
         rank=(-laps, behind_finishers, total_ms),
         why=f"{laps} lap{'s' * (laps != 1)} in {clock(total_ms)}{penalties}",
         best_lap_ms=min(lap.lap_ms for lap in car.laps),
         gap_from=(laps, total_ms),
+        details=_game_details(car, ruleset),
     )
 
 
-def best_elapsed_time(car: Car, _: Regulations) -> Merit:
+def best_elapsed_time(car: Car, _field: Sequence[Car], ruleset: Ruleset) -> Merit:
     """The best valid lap. Of equal laps, the one set first wins."""
-    valid = [lap for lap in car.laps if lap.valid]
+    details = _game_details(car, ruleset)
+    if ruleset.games.launch and car.jumped_start:
+        return Merit(rank=None, why="red-light foul", details=details)
+    valid = [lap for lap in car.laps if lap.valid or ruleset.games.any_lap_counts]
     if not valid:
-        return Merit(rank=None, why="no valid lap")
+        return Merit(rank=None, why="no valid lap", details=details)
     best = min(valid, key=lambda lap: lap.lap_ms)
     time_ms = best.lap_ms + car.penalty_ms
     penalties = f", plus {clock(car.penalty_ms)} of penalties" if car.penalty_ms else ""
@@ -50,6 +44,7 @@ def best_elapsed_time(car: Car, _: Regulations) -> Merit:
         why=f"best valid lap {clock(best.lap_ms)}, on lap {best.lap}{penalties}",
         best_lap_ms=best.lap_ms,
         gap_from=(1, time_ms),
+        details=details,
     )
 
 
@@ -58,7 +53,31 @@ def total_time_ms(car: Car) -> int | None:
     return car.laps[-1].elapsed_ms + car.penalty_ms if car.laps else None
 
 
-SCORERS: dict[Scoring, Callable[[Car, Regulations], Merit]] = {
+def _game_details(car: Car, ruleset: Ruleset) -> Details:
+    games, details = ruleset.games, dict[str, int | str | None]()
+    if games.launch:
+        perfect, bogged = car.points_for(Feat.PERFECT_LAUNCH), car.points_for(Feat.BOGGED_LAUNCH)
+        details["reaction_ms"] = next(iter(perfect + bogged), None)
+        details["launch"] = "perfect" if perfect else "bogged" if bogged else None
+        details["perfect_shifts"] = len(car.points_for(Feat.PERFECT_SHIFT))
+    if games.power_plays:
+        details["power_plays"] = len(car.points_for(Feat.POWER_PLAY))
+    if games.wreck is not Wreck.RETIRE:
+        details["wrecks"] = len(car.points_for(Feat.WRECKED))
+    return details
+
+
+SCORERS: dict[Scoring, Scorer] = {
     Scoring.FINISH_ORDER: finish_order,
     Scoring.BEST_ELAPSED_TIME: best_elapsed_time,
+    Scoring.DRIFT_SCORE: game_scoring.drift_score,
+    Scoring.ELIMINATOR_SURVIVAL: game_scoring.eliminator_survival,
+    Scoring.SPEED_TRAP_AGGREGATE: game_scoring.speed_trap_aggregate,
+    Scoring.CANYON_LEAD_DISTANCE: game_scoring.canyon_lead_distance,
+    Scoring.TOURNAMENT_POINTS: game_scoring.tournament_points,
+    Scoring.PURSUIT_ESCAPE: game_scoring.pursuit_escape,
+    Scoring.COMBAT_TAKEDOWN: game_scoring.combat_takedown,
+    Scoring.GOAL_SCORE: game_scoring.goal_score,
+    Scoring.STUNT_COMBO_SCORE: game_scoring.stunt_combo_score,
+    Scoring.CRASH_DAMAGE_SCORE: game_scoring.crash_damage_score,
 }

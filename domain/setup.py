@@ -87,6 +87,7 @@ class RaceSetup:
         if not mode.min_drivers <= drivers <= mode.max_drivers:
             band = f"{mode.min_drivers} to {mode.max_drivers}"
             yield Fault("entries", f"{mode.id} takes {band} drivers, not {drivers}")
+        yield from mode.track_faults(self.track)
         for name, count in Counter(entry.name for entry in self.entries).items():
             if count > 1:
                 yield Fault("entries", f"{count} drivers are named {name!r}")

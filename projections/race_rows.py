@@ -1,5 +1,6 @@
 """What a race's events write into the tables. Pure: it returns rows and touches no database."""
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -76,7 +77,9 @@ def _put_incident(changes: Changes, race: Race, incident: Incident) -> None:
 def _summarise(changes: Changes, race: Race, version: int) -> None:
     rows = standings(race)
     for line, row in enumerate(rows, start=1):
-        changes.put("results", line=line, **attrs.asdict(row))
+        changes.put(
+            "results", line=line, **attrs.asdict(row) | {"details": json.dumps(row.details)}
+        )
     winners = [row.driver for row in rows if row.position == 1]
     changes.put(
         "races",

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 """Raise it whenever a table, or what goes into one, changes: old files then rebuild themselves."""
 
 
@@ -21,7 +21,7 @@ TABLES = {
     "races": _table("", "title mode track phase level winner problem", "version cars frames"),
     "results": _table(
         "line",
-        "driver car_class status why",
+        "driver car_class status why details",
         "line position number class_position laps total_ms gap_ms best_lap_ms score penalty_ms",
     ),
     "laps": _table(

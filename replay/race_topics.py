@@ -35,6 +35,7 @@ RACE_TOPICS: Topics[events.Event] = Topics(
         "race.penalty-served.v1": events.PenaltyServed,
         "race.car-damaged.v1": events.CarDamaged,
         "race.car-recovered.v1": events.CarRecovered,
+        "race.feat-done.v1": events.FeatDone,
     }
 )
 RACE_PREFIX = "race/"

@@ -136,13 +136,21 @@ def print_results(found: "Results") -> None:
         Column("Gap", right=True): [_gap(row, rows[0]) for row in rows],
         Column("Best lap", right=True): [_clock(row.best_lap_ms) for row in rows],
         Column("Score", right=True): [row.score for row in rows],
+        **{
+            Column(_words(name).capitalize(), right=True): [row.details.get(name) for row in rows]
+            for name in dict.fromkeys(name for row in rows for name in row.details)
+        },
         Column("Penalty", right=True): [_clock(row.penalty_ms or None) for row in rows],
         Column("Status"): [row.status for row in rows],
-        Column("Why"): [None if row.status in ("finished", "running") else row.why for row in rows],
+        Column("Why"): [row.why if _needs_explaining(row) else None for row in rows],
     }
     used = {name: cells for name, cells in columns.items() if any(c is not None for c in cells)}
     title = f"{found.phase}, at version {found.version}; evidence level {found.level}"
     print_table(list(used), zip(*used.values(), strict=True), title)
+
+
+def _needs_explaining(row: "Standing") -> bool:
+    return row.score is not None or row.status not in ("finished", "running")
 
 
 def _numbers(*headings: str) -> list[Column]:

@@ -8,6 +8,7 @@ from racereferee.domain.race import Car, Status
 from racereferee.domain.race_decisions import MoveTo
 from racereferee.domain.race_events import LapCompleted
 from racereferee.domain.regulations import Regulations
+from racereferee.domain.ruleset import Ruleset
 from racereferee.domain.scoring import SCORERS
 from racereferee.domain.times import clock
 from tests.support.paper_race import NOON, counting_down, racing, seen
@@ -23,11 +24,11 @@ def car(driver, laps_ms, status=Status.FINISHED, invalid=(), **fields):
 
 
 def race(*cars, **regulations):
-    return classify(cars, Scoring.FINISH_ORDER, Regulations(**regulations))
+    return classify(cars, Scoring.FINISH_ORDER, Ruleset(regulations=Regulations(**regulations)))
 
 
 def trial(*cars):
-    return classify(cars, Scoring.BEST_ELAPSED_TIME, Regulations())
+    return classify(cars, Scoring.BEST_ELAPSED_TIME, Ruleset())
 
 
 def places(rows):
