@@ -17,7 +17,8 @@ from racereferee.domain.observations import (
     Retirement,
     Seen,
 )
-from racereferee.domain.race import Race
+from racereferee.domain.race import Race, Status
+from racereferee.domain.race_control import ladder_for
 
 _PHASES = {
     Seen.RACE_STARTED: Phase.RACING,
@@ -74,12 +75,39 @@ _CLAIMS: dict[Seen, Callable[[Observation], events.Claim]] = {
 
 
 def claims_from(race: Race, seen: Observation) -> list[events.Claim]:
+    if seen.kind is Seen.CAR_FINISHED:
+        return [_CLAIMS[seen.kind](seen), *_with_penalty(race, _missed_stops(race, seen))]
     if seen.kind in _CLAIMS:
         return [_CLAIMS[seen.kind](seen)]
     if seen.kind in INCIDENT_KINDS:
-        return incident_events(race.incidents, seen)
+        return _with_penalty(race, incident_events(race.incidents, seen))
     require_move(race.phase, _PHASES[seen.kind])
     return [events.PhaseReached(seen.frame, _PHASES[seen.kind])]
+
+
+def _missed_stops(race: Race, finish: Observation) -> list[events.Claim]:
+    """A red flag excuses them, because it took away the chance to stop."""
+    missed = race.mode.ruleset.pit.mandatory_stops - race.cars[finish.car].stops
+    if missed <= 0 or race.red_flagged:
+        return []
+    number, kind = len(race.incidents) + 1, events.IncidentKind.MISSED_STOP
+    where = (finish.time_ms, finish.along_m)
+    return [events.IncidentNoted(*_at(finish), number, kind, None, *where, missed)]
+
+
+def _with_penalty(race: Race, claims: list[events.Claim]) -> list[events.Claim]:
+    """A new incident is followed by what its ladder gives."""
+    noted = claims[0] if claims else None
+    if not isinstance(noted, events.IncidentNoted):
+        return claims
+    ladder = ladder_for(race.mode, noted.kind)
+    if not (ladder and ladder.rungs and race.cars[noted.car].status is Status.RUNNING):
+        return claims
+    count = 1 + sum(i.noted.kind is noted.kind and i.noted.car == noted.car for i in race.incidents)
+    if (rung := ladder.rung_for(count)) is None:
+        return claims
+    offence = (noted.frame, noted.car, noted.lap, noted.incident, noted.kind, count)
+    return [noted, events.PenaltyIncurred(*offence, rung.kind, rung.amount)]
 
 
 def require_possible(race: Race, claim: events.Claim) -> None:
@@ -99,8 +127,9 @@ def require_possible(race: Race, claim: events.Claim) -> None:
                 raise RefusedError(f"incident {len(race.incidents) + 1} is missing")
         case events.FeatDone() if claim.other_car is not None:
             require_car(race, claim.other_car)
-        case events.IncidentProlonged() if not 1 <= claim.incident <= len(race.incidents):
-            raise RefusedError(f"there is no incident {claim.incident}")
+        case events.IncidentProlonged() | events.PenaltyIncurred():
+            if not 1 <= claim.incident <= len(race.incidents):
+                raise RefusedError(f"there is no incident {claim.incident}")
 
 
 def require_driving(race: Race) -> None:

@@ -1,6 +1,9 @@
-"""From what each car did to the order of the result."""
+"""From what each car did, and the penalties in force, to the order of the result."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
 
 import attrs
 
@@ -9,6 +12,7 @@ from racereferee.domain.merit import Details, Merit
 from racereferee.domain.mode import Scoring
 from racereferee.domain.race import Car, Race, Status
 from racereferee.domain.ruleset import Ruleset
+from racereferee.domain.sanctioning import penalised_cars
 from racereferee.domain.scoring import SCORERS, total_time_ms
 
 
@@ -26,6 +30,8 @@ class Standing:
     gap_ms: int | None
     """To the winner. None for a car on fewer laps."""
     best_lap_ms: int | None
+    fastest_lap: bool = attrs.field(default=False, converter=bool)
+    """Whether that was the fastest of its class. Of equal laps, the one set first is."""
     score: int | None
     penalty_ms: int
     status: Status
@@ -34,65 +40,153 @@ class Standing:
     """The mode's own columns."""
 
 
+class _Judged(NamedTuple):
+    car: Car
+    merit: Merit
+
+
+_Place = list[_Judged]
+"""One car, or those in a dead heat."""
+
+
 def standings(race: Race) -> list[Standing]:
     """The classification as the race stands, best first."""
-    if race.phase is not Phase.ABORTED:
-        return classify(race.cars, race.mode.scoring, race.mode.ruleset)
+    rows = classify(penalised_cars(race), race.mode.scoring, race.mode.ruleset)
+    if race.phase is not Phase.ABORTED and not race.voided:
+        return rows
     stopped = Status.NOT_CLASSIFIED if race.started else Status.DID_NOT_START
     return [
         attrs.evolve(
             row,
             position=None,
             class_position=None,
+            fastest_lap=False,
             status=stopped if row.status is Status.RUNNING else row.status,
-            why="the race was aborted",
+            why=f"the race was {'voided' if race.voided else 'aborted'}",
         )
-        for row in classify(race.cars, race.mode.scoring, race.mode.ruleset)
+        for row in rows
     ]
 
 
 def classify(cars: Sequence[Car], scoring: Scoring, ruleset: Ruleset) -> list[Standing]:
     """Best first. Cars with no place come last, by laps, and then in grid order."""
-    judged = [(car, SCORERS[scoring](car, cars, ruleset)) for car in cars]
+    if scoring is Scoring.FINISH_ORDER and ruleset.regulations.penalty_costs_laps:
+        cars = [_less_laps_covered(car) for car in cars]
+    judged = [_judged(car, SCORERS[scoring](car, cars, ruleset)) for car in cars]
     if scoring is Scoring.FINISH_ORDER:
-        most_laps = max((len(car.laps) for car in cars), default=0)
-        laps_needed = most_laps * ruleset.regulations.classified_from_percent // 100
-        judged = [(car, _after_threshold(car, merit, laps_needed)) for car, merit in judged]
-    judged.sort(key=lambda pair: (pair[1].rank is None, pair[1].rank or (-len(pair[0].laps),)))
-    return [_standing(car, merit, judged) for car, merit in judged]
+        judged = _after_threshold(judged, ruleset.regulations.classified_from_percent)
+    ranked = sorted((one for one in judged if one.merit.rank is not None), key=_rank)
+    places = _after_drops([list(tied) for _, tied in groupby(ranked, key=_rank)])
+    unplaced = sorted(
+        (one for one in judged if one.merit.rank is None),
+        key=lambda one: (not one.car.laps, _disqualified(one.car), -one.car.laps_counted),
+    )
+    fastest = _fastest_laps(judged)
+    rows, ahead = [], Counter[str]()
+    for place in places:
+        for one in place:
+            row = _row(one, fastest, dead_heat=len(place) > 1)
+            rows.append(
+                attrs.evolve(
+                    row,
+                    position=ahead.total() + 1,
+                    class_position=ahead[one.car.car_class] + 1,
+                    gap_ms=_gap_ms(one.merit, winner=places[0][0].merit),
+                )
+            )
+        ahead.update(one.car.car_class for one in place)
+    return rows + [_row(one, fastest, dead_heat=False) for one in unplaced]
 
 
-def _after_threshold(car: Car, merit: Merit, laps_needed: int) -> Merit:
-    if len(car.laps) >= laps_needed or car.status is Status.RUNNING:
-        return merit
-    return attrs.evolve(merit, rank=None, why=f"{merit.why}; a place needs {laps_needed} laps")
+def _rank(one: _Judged) -> tuple[float, ...]:
+    return one.merit.rank or ()
 
 
-def _standing(car: Car, merit: Merit, judged: Sequence[tuple[Car, Merit]]) -> Standing:
-    ranks = [(other.car_class, its.rank) for other, its in judged if its.rank is not None]
-    position = class_position = None
-    notes = [merit.why]
-    if merit.rank is not None:
-        classes_ahead = [car_class for car_class, rank in ranks if rank < merit.rank]
-        position = 1 + len(classes_ahead)
-        class_position = 1 + classes_ahead.count(car.car_class)
-        if sum(rank == merit.rank for _, rank in ranks) > 1:
-            notes.append("dead heat")
+def _disqualified(car: Car) -> bool:
+    return car.status is Status.DISQUALIFIED
+
+
+def _judged(car: Car, merit: Merit) -> _Judged:
+    if _disqualified(car):
+        merit = attrs.evolve(merit, rank=None, why=f"disqualified; {merit.why}")
+    return _Judged(car, merit)
+
+
+def _less_laps_covered(car: Car) -> Car:
+    """Without the last laps that fit into its time penalties. The first always stays."""
+    laps = car.laps
+    while len(laps) > 1 and car.laps[-1].elapsed_ms - laps[-2].elapsed_ms <= car.penalty_ms:
+        laps = laps[:-1]
+    return attrs.evolve(car, laps=laps) if car.penalty_ms else car
+
+
+def _after_threshold(judged: list[_Judged], percent: int) -> list[_Judged]:
+    most_laps = max((car.laps_counted for car, merit in judged if merit.rank), default=0)
+    needed = most_laps * percent // 100
+
+    def checked(car: Car, merit: Merit) -> Merit:
+        if car.laps_counted >= needed or car.status is Status.RUNNING or merit.rank is None:
+            return merit
+        return attrs.evolve(merit, rank=None, why=f"{merit.why}; a place needs {needed} laps")
+
+    return [_Judged(car, checked(car, merit)) for car, merit in judged]
+
+
+def _after_drops(places: list[_Place]) -> list[_Place]:
+    """From the last car upward. A car that drops into a dead heat goes behind all of it."""
+    dropped = [one for place in places for one in place if one.car.places_dropped]
+    for one in reversed(dropped):
+        index = next(i for i, place in enumerate(places) if any(one is other for other in place))
+        places[index] = [other for other in places[index] if other is not one]
+        passed = 0
+        while index < len(places) and passed < one.car.places_dropped:
+            passed += len(places[index])
+            index += 1
+        places.insert(index, [one])
+    return [place for place in places if place]
+
+
+def _fastest_laps(judged: list[_Judged]) -> dict[str, Car]:
+    """The car that holds each class's fastest lap."""
+
+    def best_lap(one: _Judged) -> tuple[int, int, int]:
+        time_ms = one.merit.best_lap_ms or 0
+        set_at = [
+            (lap.frame, lap.elapsed_ms) for lap in one.car.timed_laps if lap.lap_ms == time_ms
+        ]
+        return time_ms, *min(set_at, default=(0, 0))
+
+    holders: dict[str, Car] = {}
+    for car, merit in sorted(judged, key=best_lap):
+        if merit.best_lap_ms and not _disqualified(car):
+            holders.setdefault(car.car_class, car)
+    return holders
+
+
+def _row(one: _Judged, fastest: dict[str, Car], *, dead_heat: bool) -> Standing:
+    """All but the place."""
+    car, merit = one
+    notes = [merit.why, *["dead heat"] * dead_heat]
+    if car.places_dropped and merit.rank is not None:
+        notes.append(f"dropped {car.places_dropped} place{'s' * (car.places_dropped != 1)}")
+    if car.deleted_laps:
+        notes.append(f"time deleted for lap {', '.join(map(str, sorted(car.deleted_laps)))}")
     if car.status is Status.RETIRED:
         notes.append(
             f"retired ({car.retirement.replace('_', ' ')})" if car.retirement else "retired"
         )
-    unplaced_finisher = position is None and car.status is Status.FINISHED
+    unplaced_finisher = merit.rank is None and car.status is Status.FINISHED
     return Standing(
-        position=position,
+        position=None,
         driver=car.driver,
         number=car.number,
         car_class=car.car_class,
-        class_position=class_position,
-        laps=len(car.laps),
+        class_position=None,
+        laps=car.laps_counted,
         total_ms=total_time_ms(car),
-        gap_ms=_gap_ms(merit, winner=judged[0][1]),
+        gap_ms=None,
         best_lap_ms=merit.best_lap_ms,
+        fastest_lap=fastest.get(car.car_class) is car,
         score=merit.score,
         penalty_ms=car.penalty_ms,
         status=Status.NOT_CLASSIFIED if unplaced_finisher else car.status,
@@ -102,7 +196,7 @@ def _standing(car: Car, merit: Merit, judged: Sequence[tuple[Car, Merit]]) -> St
 
 
 def _gap_ms(merit: Merit, winner: Merit) -> int | None:
-    if merit.rank is None or merit.gap_from is None or winner.gap_from is None:
+    if merit.gap_from is None or winner.gap_from is None:
         return None
     (laps, time_ms), (winner_laps, winner_ms) = merit.gap_from, winner.gap_from
     return time_ms - winner_ms if laps == winner_laps else None

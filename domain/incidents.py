@@ -61,6 +61,8 @@ class Incident:
                 return speed
             case IncidentKind.CUT:
                 return f"gained {self.worst_amount / 1000:.1f} m"
+            case IncidentKind.MISSED_STOP:
+                return f"{self.worst_amount} too few"
             case IncidentKind.JUMP_START:
                 return f"{self.worst_amount} ms early"
         return ""

@@ -5,11 +5,13 @@ from typing import TypeVar
 
 import attrs
 
+from racereferee.domain import race_control, steward_events
 from racereferee.domain import race_events as events
+from racereferee.domain.docket import Docket
 from racereferee.domain.incidents import Incident
 from racereferee.domain.lifecycle import DRIVING, Level, Phase
 from racereferee.domain.mode import Mode
-from racereferee.domain.observations import Feat
+from racereferee.domain.observations import Feat, OrderKind
 from racereferee.domain.setup import Entry, RaceSetup
 
 T = TypeVar("T")
@@ -36,6 +38,11 @@ class Car:
     retirement: str = ""
     penalty_ms: int = 0
     score_penalty: int = 0
+    laps_docked: int = 0
+    places_dropped: int = 0
+    deleted_laps: frozenset[int] = frozenset()
+    """With the four before it, set by `sanctioning.penalised_cars` from the penalties in force."""
+    stops: int = 0
     side: str = ""
     """Its team, in a game that has teams."""
     feats: tuple[tuple[Feat, int], ...] = ()
@@ -44,6 +51,15 @@ class Car:
     """When it finished or retired."""
     jumped_start: bool = False
     heat_places: tuple[int | None, ...] = ()
+
+    @property
+    def laps_counted(self) -> int:
+        return max(len(self.laps) - self.laps_docked, 0)
+
+    @property
+    def timed_laps(self) -> list[events.LapCompleted]:
+        """A deleted lap still counts as distance, and can no longer be a best lap."""
+        return [lap for lap in self.laps if lap.lap not in self.deleted_laps]
 
     def points_for(self, kind: Feat) -> list[int]:
         return [points for feat, points in self.feats if feat is kind]
@@ -59,6 +75,11 @@ class Race:
     incidents: tuple[Incident, ...] = ()
     started: bool = False
     tape: events.TapeClosed | None = None
+    red_flagged: bool = False
+    officiating_since: str = ""
+    """The finish or the import, from which the protest window runs."""
+    docket: Docket = Docket()
+    voided: bool = False
 
     @property
     def title(self) -> str:
@@ -92,6 +113,7 @@ def evolve(race: Race | None, event: events.Event) -> Race:
             | events.CarRetired()
             | events.SpeedTrapPassed()
             | events.FeatDone()
+            | events.PitStopMade()
         ):
             car = _evolve_car(race.cars[event.car], event)
             return attrs.evolve(race, cars=_replaced(race.cars, event.car, car))
@@ -108,12 +130,38 @@ def evolve(race: Race | None, event: events.Event) -> Race:
             side = race.mode.ruleset.games.side_of(len(race.cars))
             car = Car(entry.name, entry.number, entry.car_class, side=side)
             return attrs.evolve(race, entries=(*race.entries, entry), cars=(*race.cars, car))
+        case events.PhaseOrdered(phase=Phase.OFFICIATING):
+            return attrs.evolve(race, phase=event.phase, officiating_since=event.at)
         case events.PhaseOrdered():
             return attrs.evolve(race, phase=event.phase)
         case events.PhaseReached():
             return attrs.evolve(race, phase=event.phase, started=True)
         case events.TapeClosed():
             return attrs.evolve(race, tape=event)
+    return _evolve_docket(race, event)
+
+
+def _evolve_docket(race: Race, event: events.Event) -> Race:
+    match event:
+        case events.PenaltyIncurred():
+            return attrs.evolve(race, docket=race_control.after_incurred(race.docket, event))
+        case events.PenaltyServed():
+            return attrs.evolve(race, docket=race_control.after_served(race.docket, event))
+        case events.OrderGiven():
+            most_laps = max(len(car.laps) for car in race.cars)
+            return attrs.evolve(
+                race,
+                docket=race_control.after_order(race.docket, event, race.mode, most_laps),
+                red_flagged=race.red_flagged or event.kind is OrderKind.RED_FLAG,
+            )
+        case steward_events.Decision():
+            final = isinstance(event, steward_events.ResultsFinalized)
+            return attrs.evolve(
+                race,
+                docket=race.docket.after(event),
+                phase=Phase.RESULTS if final else race.phase,
+                voided=isinstance(event, steward_events.RaceVoided),
+            )
     return race
 
 
@@ -131,6 +179,8 @@ def _evolve_car(car: Car, event: events.CarClaim) -> Car:
         case events.SpeedTrapPassed():
             speed_kmh = (event.speed_mmps * 36 + 5000) // 10_000
             return attrs.evolve(car, feats=(*car.feats, (Feat.SPEED_TRAP, speed_kmh)))
+        case events.PitStopMade():
+            return attrs.evolve(car, stops=car.stops + 1)
         case events.CarRetired():
             return attrs.evolve(
                 car, status=Status.RETIRED, retirement=event.reason, out_frame=event.frame

@@ -20,6 +20,13 @@ from racereferee.domain.mode import Mode
 from racereferee.domain.observations import NO_CAR, Observation, OrderKind
 from racereferee.domain.race import Race, Status, evolve
 from racereferee.domain.setup import PHYSICS_VERSION, RULES_VERSION, Entry
+from racereferee.domain.steward_commands import STEWARD_COMMANDS, Request, Seal
+from racereferee.domain.steward_events import RaceSealed
+from racereferee.domain.stewarding import (
+    decide_request,
+    require_no_open_protest,
+    require_not_driving,
+)
 from racereferee.domain.track import Track
 from racereferee.domain.validation import MAX_TEXT_LENGTH, require_valid
 
@@ -74,7 +81,9 @@ class CloseTape:
     tape_head: bytes
 
 
-Command = Register | Enter | MoveTo | GiveOrder | ReportFault | EndInputs | CloseTape
+Command = (
+    Register | Enter | MoveTo | GiveOrder | ReportFault | EndInputs | CloseTape | Request | Seal
+)
 
 _COMMANDS: dict[type[events.Cause], type[Command]] = {
     events.RaceRegistered: Register,
@@ -84,6 +93,7 @@ _COMMANDS: dict[type[events.Cause], type[Command]] = {
     events.DriverFaulted: ReportFault,
     events.InputsEnded: EndInputs,
     events.TapeClosed: CloseTape,
+    **STEWARD_COMMANDS,
 }
 
 
@@ -115,6 +125,11 @@ def decide(race: Race | None, command: Command | Observation) -> Sequence[events
             if race.tape or race.phase not in DRIVING | {Phase.FINISHED}:
                 raise RefusedError(f"no tape is open: the race is in {race.phase}")
             return [events.TapeClosed(frames, final_hash, tape_head)]
+        case Request():
+            return decide_request(race, command)
+        case Seal(at, public_key, signature):
+            require_not_driving(race)
+            return [RaceSealed(at, public_key, signature)]
 
 
 def command_behind(cause: events.Cause) -> Command:
@@ -130,7 +145,10 @@ def history(recorded: Iterable[events.Event]) -> Iterator[Race]:
         try:
             if race is not None and isinstance(event, events.Claim):
                 require_possible(race, event)
-            elif isinstance(event, events.Claim) or decide(race, command_behind(event))[0] != event:
+            elif (
+                isinstance(event, events.Claim)
+                or event not in decide(race, command_behind(event))[:1]
+            ):
                 raise RefusedError("the rules would not have recorded it")
         except RefereeError as error:
             raise BadInputError(f"event {version} breaks the rules: {error}") from None
@@ -186,6 +204,8 @@ def _move(race: Race, move: MoveTo) -> events.PhaseOrdered:
         require_valid(race.setup, "the race's set-up")
     if move.phase is Phase.OFFICIATING and race.tape is None:
         raise RefusedError("the tape must be closed before Officiating")
+    if move.phase is Phase.RESULTS:
+        require_no_open_protest(race)
     return events.PhaseOrdered(move.phase, move.at, move.by, move.reason)
 
 

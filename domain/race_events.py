@@ -11,6 +11,7 @@ from racereferee.domain.damage import Tier
 from racereferee.domain.lifecycle import Phase
 from racereferee.domain.mode import Mode
 from racereferee.domain.observations import Feat, OrderKind
+from racereferee.domain.penalties import PenaltyKind
 from racereferee.domain.setup import Entry
 from racereferee.domain.track import Track
 
@@ -164,6 +165,7 @@ class IncidentKind(StrEnum):
     PIT_SPEEDING = "pit_speeding"
     BUMP_DRAFT = "bump_draft"
     UNSAFE_REJOIN = "unsafe_rejoin"
+    MISSED_STOP = "missed_stop"
 
 
 @attrs.frozen
@@ -183,6 +185,18 @@ class IncidentProlonged(Claim):
     """A further touch that belongs to an incident already noted."""
 
     incident: int
+    amount: int
+
+
+@attrs.frozen
+class PenaltyIncurred(CarClaim):
+    """The rung of a ladder that an incident brought the car to."""
+
+    incident: int
+    offence: IncidentKind
+    count: int
+    """Of this car's offences of that kind, from 1."""
+    kind: PenaltyKind
     amount: int
 
 

@@ -1,8 +1,57 @@
 """The sporting rules that turn laps and incidents into a result. The step never reads them."""
 
+from collections.abc import Iterator
+
 import attrs
 
-from racereferee.domain.validation import within
+from racereferee.domain.penalties import PenaltyKind, amount_problem
+from racereferee.domain.validation import Fault, counted, within
+
+
+@attrs.frozen(kw_only=True)
+class Rung:
+    kind: PenaltyKind
+    amount: int = 0
+    """Milliseconds for `time`, or else a count."""
+
+    def conflicts(self) -> Iterator[Fault]:
+        if self.kind in (PenaltyKind.RESULT_AT_LAP, PenaltyKind.DELETED_LAP):
+            yield Fault("kind", f"only a steward can rule {self.kind}")
+        elif problem := amount_problem(self.kind, self.amount):
+            yield Fault("amount", problem)
+
+
+@attrs.frozen(kw_only=True)
+class Ladder:
+    """What one car gets for each offence of one kind. The last rung repeats."""
+
+    free: int = within(0, 1000, 0)
+    """Offences that pass before the first rung."""
+    rungs: tuple[Rung, ...] = counted(0, 32, ())
+
+    def rung_for(self, offence: int) -> Rung | None:
+        """`offence` counts from 1."""
+        climbed = self.rungs[: max(offence - self.free, 0)]
+        return climbed[-1] if climbed else None
+
+
+_WARNING = Rung(kind=PenaltyKind.WARNING)
+_FIVE_SECONDS = Rung(kind=PenaltyKind.TIME, amount=5000)
+
+
+@attrs.frozen(kw_only=True)
+class Ladders:
+    """One for each kind of incident that has a culprit by its nature. People judge a contact."""
+
+    track_limits: Ladder = Ladder(free=3, rungs=(_WARNING, _FIVE_SECONDS))
+    cut: Ladder = Ladder(rungs=(_WARNING, _FIVE_SECONDS))
+    jump_start: Ladder = Ladder(rungs=(_FIVE_SECONDS,))
+    red_signal: Ladder = Ladder(rungs=(_FIVE_SECONDS,))
+    pit_speeding: Ladder = Ladder(rungs=(_FIVE_SECONDS,))
+    missed_stop: Ladder = Ladder(rungs=(Rung(kind=PenaltyKind.TIME, amount=60_000),))
+    bump_draft: Ladder = Ladder(free=2, rungs=(_WARNING, _FIVE_SECONDS))
+    unsafe_rejoin: Ladder = Ladder(rungs=(_WARNING, _FIVE_SECONDS))
+    wall_hit: Ladder = Ladder()
 
 
 @attrs.frozen(kw_only=True)
@@ -13,3 +62,17 @@ class Regulations:
     """The share of the winner's laps, rounded down, that a car needs for a place."""
     finishers_first: bool = True
     """On equal laps, whether a car that took the flag beats a quicker one that retired."""
+    penalty_costs_laps: bool = False
+    """Whether a car loses each of its last laps that its time penalties cover."""
+    unserved_drive_through_s: int = within(0, 3600, 20)
+    unserved_stop_go_s: int = within(0, 3600, 30)
+    red_flag_laps_back: int = within(0, 100, 2)
+    """The result is taken this many laps before the leader's. 0 counts every lap completed."""
+    protest_window_hours: int = within(0, 24 * 366, 24)
+    ladders: Ladders = Ladders()
+
+
+PRESETS = {
+    "default": Regulations(),
+    "f1": Regulations(classified_from_percent=90, finishers_first=False),
+}

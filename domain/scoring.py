@@ -14,15 +14,17 @@ from racereferee.domain.times import clock
 
 def finish_order(car: Car, _field: Sequence[Car], ruleset: Ruleset) -> Merit:
     """Most laps, then least time with penalties added."""
-    laps, total_ms = len(car.laps), total_time_ms(car)
+    laps, total_ms = car.laps_counted, total_time_ms(car)
     if total_ms is None:
         return Merit(rank=None, why="no lap completed")
     behind_finishers = ruleset.regulations.finishers_first and car.status is Status.RETIRED
     penalties = f", with {clock(car.penalty_ms)} of penalties" if car.penalty_ms else ""
+    if car.laps_docked:
+        penalties += f", after {car.laps_docked} taken away"
     return Merit(
         rank=(-laps, behind_finishers, total_ms),
         why=f"{laps} lap{'s' * (laps != 1)} in {clock(total_ms)}{penalties}",
-        best_lap_ms=min(lap.lap_ms for lap in car.laps),
+        best_lap_ms=min((lap.lap_ms for lap in car.timed_laps), default=None),
         gap_from=(laps, total_ms),
         details=_game_details(car, ruleset),
     )
@@ -33,7 +35,7 @@ def best_elapsed_time(car: Car, _field: Sequence[Car], ruleset: Ruleset) -> Meri
     details = _game_details(car, ruleset)
     if ruleset.games.launch and car.jumped_start:
         return Merit(rank=None, why="red-light foul", details=details)
-    valid = [lap for lap in car.laps if lap.valid or ruleset.games.any_lap_counts]
+    valid = [lap for lap in car.timed_laps if lap.valid or ruleset.games.any_lap_counts]
     if not valid:
         return Merit(rank=None, why="no valid lap", details=details)
     best = min(valid, key=lambda lap: lap.lap_ms)

@@ -90,6 +90,7 @@ def _summarise(changes: Changes, race: Race, version: int) -> None:
         level=race.level,
         winner=" and ".join(winners) if winners and race.tape else None,
         version=version,
+        voided=race.voided,
         cars=len(race.cars),
         frames=race.tape.frames if race.tape else None,
     )

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 """Raise it whenever a table, or what goes into one, changes: old files then rebuild themselves."""
 
 
@@ -18,11 +18,14 @@ def _table(key: str, text: str, integers: str) -> Table:
 
 
 TABLES = {
-    "races": _table("", "title mode track phase level winner problem", "version cars frames"),
+    "races": _table(
+        "", "title mode track phase level winner problem", "version cars frames voided"
+    ),
     "results": _table(
         "line",
         "driver car_class status why details",
-        "line position number class_position laps total_ms gap_ms best_lap_ms score penalty_ms",
+        "line position number class_position laps total_ms gap_ms best_lap_ms fastest_lap score "
+        "penalty_ms",
     ),
     "laps": _table(
         "driver lap",

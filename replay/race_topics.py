@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from racereferee.domain import race_events as events
+from racereferee.domain import steward_events
 from racereferee.domain.setup import PHYSICS_VERSION, RULES_VERSION
 from racereferee.replay.codec import Topics, UnknownVersionError, fields_of
 from racereferee.replay.links import Record
 
 REGISTERED = "race.registered.v1"
+SEALED = "race.sealed.v1"
 RACE_TOPICS: Topics[events.Event] = Topics(
     {
         REGISTERED: events.RaceRegistered,
@@ -36,6 +38,14 @@ RACE_TOPICS: Topics[events.Event] = Topics(
         "race.car-damaged.v1": events.CarDamaged,
         "race.car-recovered.v1": events.CarRecovered,
         "race.feat-done.v1": events.FeatDone,
+        "race.penalty-incurred.v1": events.PenaltyIncurred,
+        "race.protest-filed.v1": steward_events.ProtestFiled,
+        "race.appeal-filed.v1": steward_events.AppealFiled,
+        "race.ruling-made.v1": steward_events.RulingMade,
+        "race.penalty-revoked.v1": steward_events.PenaltyRevoked,
+        "race.results-finalized.v1": steward_events.ResultsFinalized,
+        "race.voided.v1": steward_events.RaceVoided,
+        SEALED: steward_events.RaceSealed,
     }
 )
 RACE_PREFIX = "race/"

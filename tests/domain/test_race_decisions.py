@@ -151,7 +151,7 @@ def test_every_observation_becomes_an_event(kind):
     paper = counting_down() if kind is Seen.RACE_STARTED else racing()
     if kind is Seen.RACE_FINISHED:
         paper.do(seen(Seen.FINAL_LAP))
-    (event,) = paper.do(seen(kind, frame=7, car=0, subject=1, detail=1))
+    event, *_ = paper.do(seen(kind, frame=7, car=0, subject=1, detail=1))
     assert event.frame == 7
 
 

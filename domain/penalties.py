@@ -1,0 +1,85 @@
+"""The kinds of penalty, and what the amount of each one counts."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+import attrs
+
+from racereferee.domain.times import clock
+
+
+class PenaltyKind(StrEnum):
+    WARNING = "warning"
+    TIME = "time"
+    PLACES = "places"
+    LAPS = "laps"
+    DELETED_LAP = "deleted_lap"
+    SCORE = "score"
+    DRIVE_THROUGH = "drive_through"
+    STOP_GO = "stop_go"
+    DISQUALIFICATION = "dsq"
+    CHAMPIONSHIP_POINTS = "championship_points"
+    LICENCE_POINTS = "licence_points"
+    GRID_DROP = "grid_drop"
+    QUALIFYING_BAN = "qualifying_ban"
+    RACE_BAN = "race_ban"
+    RESULT_AT_LAP = "result_at_lap"
+    """For the whole race. It is kept with the penalties, so that it can be revoked like one."""
+
+
+SERVED_IN_THE_PITS = frozenset({PenaltyKind.DRIVE_THROUGH, PenaltyKind.STOP_GO})
+
+
+class _Terms(NamedTuple):
+    wording: str
+    most: int = 0
+    """The greatest amount. 0 for a kind that has none."""
+
+
+_TERMS = {
+    PenaltyKind.WARNING: _Terms("a warning"),
+    PenaltyKind.TIME: _Terms("{time} added", 24 * 3_600_000),
+    PenaltyKind.PLACES: _Terms("{n} place{s} dropped", 1000),
+    PenaltyKind.LAPS: _Terms("{n} lap{s} taken away", 10_000),
+    PenaltyKind.DELETED_LAP: _Terms("the time of lap {n} deleted", 10_000),
+    PenaltyKind.SCORE: _Terms("{n} off the score", 10**9),
+    PenaltyKind.DRIVE_THROUGH: _Terms("a drive-through"),
+    PenaltyKind.STOP_GO: _Terms("a stop-go"),
+    PenaltyKind.DISQUALIFICATION: _Terms("disqualified"),
+    PenaltyKind.CHAMPIONSHIP_POINTS: _Terms("{n} championship point{s} deducted", 10_000),
+    PenaltyKind.LICENCE_POINTS: _Terms("{n} licence point{s}", 1000),
+    PenaltyKind.GRID_DROP: _Terms("{n} place{s} back on the next grid", 1000),
+    PenaltyKind.QUALIFYING_BAN: _Terms("banned from qualifying for {n} round{s}", 1000),
+    PenaltyKind.RACE_BAN: _Terms("banned for {n} round{s}", 1000),
+    PenaltyKind.RESULT_AT_LAP: _Terms("the result is taken at lap {n}", 10_000),
+}
+
+
+@attrs.frozen
+class Sanction:
+    """What a ruling imposes on one car."""
+
+    car: int | None
+    """None for `result_at_lap`."""
+    kind: PenaltyKind
+    amount: int = 0
+    """Milliseconds for `time`, a lap for `deleted_lap` and `result_at_lap`, or else a count."""
+
+    def __str__(self) -> str:
+        amount = self.amount
+        return _TERMS[self.kind].wording.format(n=amount, s="s" * (amount != 1), time=_time(amount))
+
+
+def amount_problem(kind: PenaltyKind, amount: int) -> str | None:
+    most, name = _TERMS[kind].most, kind.replace("_", " ")
+    if not most:
+        return f"a {name} has no amount" if amount else None
+    if 0 < amount <= most:
+        return None
+    given, limit = (_time(amount), _time(most)) if kind is PenaltyKind.TIME else (amount, most)
+    undo = "; to undo a penalty, revoke it" * (amount < 0)
+    return f"a {name} penalty must be above zero and at most {limit}, not {given}{undo}"
+
+
+def _time(time_ms: int) -> str:
+    return f"{time_ms / 1000:g} s" if abs(time_ms) < 1_000_000 else clock(time_ms)
