@@ -17,7 +17,7 @@ def test_results_have_the_promised_keys(cli, referee):
     results = cli("results", "short", "--json").json
     assert (results["phase"], results["level"]) == ("Officiating", "physics")
     assert results["version"] == len(cli("events", "short", "--json").json)
-    assert [set(row) for row in results["rows"]] == [RESULT_KEYS | {"details"}] * 4
+    assert [set(row) for row in results["rows"]] == [RESULT_KEYS | {"details", "fastest_lap"}] * 4
 
 
 def test_the_stream_passes_through_every_phase(cli, referee):
