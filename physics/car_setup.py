@@ -79,11 +79,13 @@ def car_fields(entry: Entry, ruleset: Ruleset) -> Fields:
         **_nitrous(base),
         **_tyres_and_brakes(base),
         **_handling(entry, ruleset, base),
+        **({"automatic": 0} if (launch := ruleset.games.launch) and launch.manual_gearbox else {}),
         "governor_mps": (
             envelope.top_speed_mps(vehicle) if vehicle.customisation.added_mass_kg else _UNLIMITED
         ),
         "toughness": vehicle.damage.toughness
-        * envelope.stat_scale(vehicle.customisation.armour, 0.5),
+        * envelope.stat_scale(vehicle.customisation.armour, 0.5)
+        / ruleset.games.damage_scale,
         "cosmetic_damage": vehicle.damage.cosmetic_only or ruleset.cosmetic_damage,
         "pit_time_scale": 1.0 - cuts.get(entry.specialist, 0.0),
         "wet_tyres": vehicle.tune.compound is Compound.WET,

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import attrs
 
 from racereferee.domain.damage import Tier
+from racereferee.physics.game_view import GameView
 
 WRONG_WAY_TEXT = "WRONG WAY - RETURN TO CIRCUIT DIRECTION"
 WRONG_WAY_SHORT_TEXT = "WRONG WAY - TURN AROUND"
@@ -69,6 +70,7 @@ class DriverView:
     """How hard to brake for the bends ahead, if the cornering suggestion is on."""
     rivals: tuple[Rival, ...]
     """Cars within 150 m along the road, nearest first."""
+    game: GameView
     road_ahead: Callable[[float], RoadPoint] = attrs.field(eq=False, repr=False)
     """The centre line that many metres further on."""
 

@@ -1,12 +1,8 @@
 """Where each car starts, and where its pit box is."""
 
-import math
-
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.ruleset import Start
-from racereferee.physics.core.car import Car
-from racereferee.physics.core.maths import length, lerp
-from racereferee.physics.core.road import locate, wrapped_station
+from racereferee.physics.core.road import place, station_before
 from racereferee.physics.core.world import Race, car_at, station_at
 
 _CLEARANCE_M = 3.0
@@ -14,12 +10,12 @@ _BOX_SPACING_M = 8.0
 
 
 def line_up(race: Race, start: Start) -> None:
-    cars = [car_at(race, index) for index in range(int(race.cars))]
+    cars = [car_at(race, index) for index in range(int(race.entries))]
     slot_length_m = 2 * max(car.half_length_m for car in cars) + _CLEARANCE_M
     slot_width_m = 2 * max(car.half_width_m for car in cars) + _CLEARANCE_M / 2
     # An arena has no road before its line, so its grid stands a third of the way in.
-    front_m = 0.0 if race.has_laps else race.length_m / 3
-    line = station_at(race, _station_before(race, front_m))
+    front_m = race.length_m / 3 if race.arena else 0.0
+    line = station_at(race, station_before(race, front_m))
     abreast = max(int((line.left_m + line.right_m) / slot_width_m), 1)
     for index, car in enumerate(cars):
         if start is Start.SAME_SPOT:
@@ -35,31 +31,9 @@ def line_up(race: Race, start: Start) -> None:
         if behind_m + slot_length_m / 2 > room_m:
             raise BadInputError(f"this track's grid has room for {index} cars, not {len(cars)}")
         place(race, car, front_m - behind_m, across)
+        car.home_distance_m, car.home_across = front_m - behind_m, across
         car.grid_distance_m = car.furthest_m = car.distance_m
         car.pit_box_m = _pit_box_m(race, index)
-
-
-def place(race: Race, car: Car, distance_m: float, across: float) -> None:
-    """Stand a car facing along the road, `across` of the way from its left edge to its right."""
-    index = _station_before(race, distance_m)
-    start, end = station_at(race, index), station_at(race, index + 1)
-    stations = (distance_m - race.first_station_m) / race.spacing_m
-    share = stations - math.floor(stations)
-    heading_x = lerp(start.tangent_x, end.tangent_x, share)
-    heading_y = lerp(start.tangent_y, end.tangent_y, share)
-    size = length(heading_x, heading_y) or 1.0
-    car.heading_x, car.heading_y = heading_x / size, heading_y / size
-    offset_m = lerp(-start.left_m, start.right_m, across)
-    car.x_m = lerp(start.x_m, end.x_m, share) + car.heading_y * offset_m
-    car.y_m = lerp(start.y_m, end.y_m, share) - car.heading_x * offset_m
-    car.station = index
-    car.along_m = race.first_station_m + (index + share) * race.spacing_m
-    car.distance_m = distance_m
-    locate(race, car)
-
-
-def _station_before(race: Race, distance_m: float) -> int:
-    return wrapped_station(race, math.floor((distance_m - race.first_station_m) / race.spacing_m))
 
 
 def _pit_box_m(race: Race, index: int) -> float:

@@ -1,6 +1,5 @@
 """Lays a race out in memory, as it stands before its first frame."""
 
-import math
 from collections.abc import Sequence
 
 import attrs
@@ -8,7 +7,6 @@ import numpy as np
 
 from racereferee.domain import track as features
 from racereferee.domain.envelope import KMH_PER_MPS
-from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.ruleset import MAX_LAPS, Ruleset, Sky, Start, Weather
 from racereferee.domain.setup import RaceSetup
 from racereferee.domain.track import Side, Track, TrackKind
@@ -16,9 +14,11 @@ from racereferee.physics.car_setup import Fields, car_fields, car_tables
 from racereferee.physics.core import world
 from racereferee.physics.core.car import LANES, Car, Status
 from racereferee.physics.core.frame_hash import PACK_STATE_CELLS, RACE_STATE_CELLS
+from racereferee.physics.core.maths import frames_in
 from racereferee.physics.core.records import Allotment, Cell, Memory, Record, write_table
 from racereferee.physics.core.surface import match_tyres_to_weather
 from racereferee.physics.core.world import Falling, MarkKind, PatchKind, Race, car_at, race_in
+from racereferee.physics.game_setup import cast_roles, extras_of, game_fields, power_up_table
 from racereferee.physics.geometry import Geometry, survey
 from racereferee.physics.grid import line_up
 
@@ -58,13 +58,15 @@ class _Layout:
 def lay_out(setup: RaceSetup) -> Memory:
     """The memory of a valid set-up at frame 0."""
     ruleset, geometry = setup.ruleset, survey(setup.track)
-    cars = len(setup.entries)
+    everyone = [*setup.entries, *extras_of(setup)]
+    entries, cars = len(setup.entries), len(everyone)
     packs = -(-cars // LANES)
     patches = _patches(setup.track, geometry)
     layout = _Layout()
-    reports_per_frame = 2 * cars * cars + 64 * cars + 16
+    reports_per_frame = 3 * cars * cars + 64 * cars + 16
     report_room = reports_per_frame + 1024
     places = {
+        "entries": entries,
         "cars": cars,
         "packs": packs,
         "lanes": LANES,
@@ -76,6 +78,7 @@ def lay_out(setup: RaceSetup) -> Memory:
         **layout.table("patches", world.Patch, patches),
         **layout.table("weathers", world.Conditions, _weathers(ruleset)),
         **layout.table("pit_steps", world.PitJob, [attrs.asdict(s) for s in ruleset.pit.steps]),
+        "power_ups_at": layout.cells(power_up_table(ruleset.games)),
         "reports_per_frame": reports_per_frame,
         "report_room": report_room,
         "reports_at": layout.room.take(world.Report, report_room),
@@ -85,31 +88,32 @@ def lay_out(setup: RaceSetup) -> Memory:
             f"{name}_at": layout.cells(values)
             for name, values in attrs.asdict(car_tables(vehicle, ruleset)).items()
         }
-        for vehicle in dict.fromkeys(entry.vehicle for entry in setup.entries)
+        for vehicle in dict.fromkeys(entry.vehicle for entry in everyone)
     }
 
     memory = layout.memory()
     race = race_in(memory)
-    race.fill(**places, **_rules(setup), **_road(setup, geometry))
+    race.fill(**places, **_rules(setup), **_road(setup, geometry), **game_fields(ruleset.games))
     _write_stations(memory, race, geometry, patches)
-    for index, entry in enumerate(setup.entries):
+    for index, entry in enumerate(everyone):
         car = car_at(race, index)
-        car.fill(**car_fields(entry, ruleset), **tables_at[entry.vehicle], index=index)
+        car.fill(
+            **car_fields(entry, ruleset), **tables_at[entry.vehicle], index=index, home_facing=1
+        )
         car.status = Status.WAITING
-        car.release_frame = race.start_frame + _frames(index * ruleset.start_interval_s)
+        turn = index if index < entries else 0
+        car.release_frame = race.start_frame + frames_in(turn * ruleset.start_interval_s)
         car.undo_lap_start_ms = _NEVER
         match_tyres_to_weather(race, car)
     line_up(race, ruleset.start)
+    cast_roles(race, ruleset.games)
     return memory
-
-
-def _frames(seconds: float) -> int:
-    return math.floor(seconds * FRAMES_PER_SECOND + 0.5)
 
 
 def _rules(setup: RaceSetup) -> Fields:
     ruleset, kind = setup.ruleset, setup.track.kind
-    start_frame = _frames(ruleset.countdown_s)
+    start_frame = frames_in(ruleset.countdown_s)
+    may_stall = kind is not TrackKind.ARENA and not ruleset.games.pursuit
     stagger_s = ruleset.start_interval_s * (len(setup.entries) - 1)
     return {
         "seed": setup.seed,
@@ -118,22 +122,22 @@ def _rules(setup: RaceSetup) -> Fields:
         "target_laps": 1 if kind is TrackKind.STAGE else ruleset.laps or MAX_LAPS,
         "flag_ms": _NEVER,
         "start_frame": start_frame,
-        "duration_frame": start_frame + _frames(ruleset.duration_s)
+        "duration_frame": start_frame + frames_in(ruleset.duration_s)
         if ruleset.duration_s
         else _NEVER,
-        "deadline_frame": start_frame + _frames(ruleset.time_limit_s),
-        "finish_window_frames": _frames(ruleset.finish_window_s + stagger_s),
-        "stalled_after_frames": _frames(ruleset.stalled_after_s),
+        "deadline_frame": start_frame + frames_in(ruleset.time_limit_s),
+        "finish_window_frames": frames_in(ruleset.finish_window_s + stagger_s),
+        "stalled_after_frames": frames_in(ruleset.stalled_after_s) if may_stall else _NEVER,
         "flag_ends_race": ruleset.flag_ends_race,
         "held_until_start": ruleset.held_until_start or stagger_s > 0,
         "shared_start": ruleset.start is Start.SAME_SPOT,
         "contact": ruleset.contact,
         "bump_drafting": ruleset.bump_drafting,
-        "off_after_frames": _frames(ruleset.off_pavement.after_s),
-        "on_after_frames": _frames(ruleset.off_pavement.restored_after_s),
+        "off_after_frames": frames_in(ruleset.off_pavement.after_s),
+        "on_after_frames": frames_in(ruleset.off_pavement.restored_after_s),
         "off_drive_scale": ruleset.off_pavement.drive_scale,
         "off_lateral_scale": ruleset.off_pavement.lateral_grip_scale,
-        "wrong_way_frames": _frames(ruleset.wrong_way.after_s),
+        "wrong_way_frames": frames_in(ruleset.wrong_way.after_s),
         "wrong_way_mps": ruleset.wrong_way.above_mps,
         "pit_limit_mps": ruleset.pit.speed_limit_kmh / KMH_PER_MPS,
         "pit_miss_scale": ruleset.pit.miss_scale,
@@ -142,14 +146,16 @@ def _rules(setup: RaceSetup) -> Fields:
 
 
 def _road(setup: RaceSetup, geometry: Geometry) -> Fields:
+    games, arena = setup.ruleset.games, setup.track.kind is TrackKind.ARENA
     fields: Fields = {
         "closed": geometry.closed,
-        "has_laps": setup.track.kind is not TrackKind.ARENA,
+        "arena": arena,
+        "has_laps": not (arena or games.pursuit or (games.lead and games.lead.swap_roles)),
         "length_m": geometry.length_m,
         "spacing_m": geometry.spacing_m,
         "first_station_m": geometry.first_station_m,
     }
-    if lane := geometry.pit_lane:
+    if (lane := geometry.pit_lane) and fields["has_laps"]:
         fields["pit_side"] = 1 if lane.side is Side.RIGHT else -1
         fields["pit_from_m"], fields["pit_to_m"] = -lane.before_line_m, lane.after_line_m
     return fields
@@ -165,7 +171,7 @@ def _weathers(ruleset: Ruleset) -> list[Fields]:
         }
 
     changes = ruleset.weather_changes
-    later = [row(change, _frames(ruleset.countdown_s + change.at_s)) for change in changes]
+    later = [row(change, frames_in(ruleset.countdown_s + change.at_s)) for change in changes]
     return [row(ruleset.weather, _NEVER), *later]
 
 
@@ -181,7 +187,7 @@ def _marks(track: Track, geometry: Geometry) -> list[Fields]:
         MarkKind.SECTOR: [{"at_m": at_m} for at_m in sector_ends_m],
         MarkKind.SPEED_TRAP: [{"at_m": at_m} for at_m in track.speed_traps_m],
         MarkKind.SIGNAL: [
-            {"at_m": s.at_m, "green_frames": _frames(s.green_s), "red_frames": _frames(s.red_s)}
+            {"at_m": s.at_m, "green_frames": frames_in(s.green_s), "red_frames": frames_in(s.red_s)}
             for s in track.signals
         ],
     }

@@ -8,11 +8,14 @@ from racereferee.physics.bots.minds import Line
 from racereferee.physics.bots.racing_line import racing_lines
 from racereferee.physics.core.car import Car, PitPhase, Status
 from racereferee.physics.core.controls import corner_overspeed
+from racereferee.physics.core.games.fields import Role
 from racereferee.physics.core.limits import shows_wrong_way
 from racereferee.physics.core.maths import FRAME_S
 from racereferee.physics.core.road import gap_along_m
 from racereferee.physics.core.world import Race, car_at, station_at
 from racereferee.physics.driver_view import DriverView, Rival, RoadPoint
+from racereferee.physics.game_setup import POLICE, TRAFFIC
+from racereferee.physics.game_sight import look_at_games
 from racereferee.physics.geometry import Geometry
 
 _RIVALS_WITHIN_M = 150.0
@@ -61,7 +64,8 @@ def look(race: Race, geometry: Geometry, setup: RaceSetup, car: Car) -> DriverVi
         started=race.frame >= car.release_frame,
         finished=car.status > Status.RACING,
         lap=int(car.laps) + 1,
-        position=1 + sum(_standing(other) > _standing(car) for other in others),
+        position=1
+        + sum(_standing(other) > _standing(car) for other in others if other.index < race.entries),
         speed_mps=speed_mps,
         sideways_mps=sideways_mps,
         yaw_rate_rps=-car.yaw_rate_rps,
@@ -88,6 +92,7 @@ def look(race: Race, geometry: Geometry, setup: RaceSetup, car: Car) -> DriverVi
         ),
         suggested_brake=corner_overspeed(race, car) if assists.cornering_suggestion else None,
         rivals=_rivals(race, setup, car, others, eyes),
+        game=look_at_games(race, setup.ruleset.games, car, eyes.see),
         road_ahead=eyes.road_ahead,
     )
 
@@ -98,13 +103,17 @@ def _standing(car: Car) -> tuple[float, ...]:
     return (car.laps, car.distance_m - car.lap_base_m, -car.index)
 
 
+def _name(setup: RaceSetup, car: Car) -> str:
+    if car.index < len(setup.entries):
+        return setup.entries[int(car.index)].name
+    return POLICE if car.role == Role.COP else TRAFFIC
+
+
 def _rivals(
     race: Race, setup: RaceSetup, car: Car, others: list[Car], eyes: _Eyes
 ) -> tuple[Rival, ...]:
     near = [
-        Rival(
-            setup.entries[int(other.index)].name, *eyes.see(other.x_m, other.y_m), other.speed_mps
-        )
+        Rival(_name(setup, other), *eyes.see(other.x_m, other.y_m), other.speed_mps)
         for other in others
         if other.status <= Status.RACING
         and abs(gap_along_m(race, car.along_m, other.along_m)) <= _RIVALS_WITHIN_M

@@ -11,6 +11,7 @@ from racereferee.domain.observations import Observation, Order, OrderKind, Retir
 from racereferee.domain.setup import RaceSetup
 from racereferee.physics.core.car import Car
 from racereferee.physics.core.compiler import has_machine_code
+from racereferee.physics.core.games.fields import WreckRule
 from racereferee.physics.core.race_control import retire
 from racereferee.physics.core.records import Memory
 from racereferee.physics.core.step import HashArray, InputArray, run_frames
@@ -45,6 +46,8 @@ class Simulation:
         self.memory = lay_out(setup)
         self.race = race_in(self.memory)
         self.cars: list[Car] = [car_at(self.race, index) for index in range(len(setup.entries))]
+        self.extras = [car_at(self.race, i) for i in range(len(self.cars), int(self.race.cars))]
+        """Police and traffic."""
         self.frame_hash = 0
 
     @property
@@ -86,6 +89,9 @@ class Simulation:
             raise BadInputError(f"an order names car {order.car}, which is not in this race")
         if order.kind is OrderKind.RETIRE:
             retire(self.race, self.cars[order.car], Retirement.ORDERED)
+        elif order.kind in (OrderKind.FIGHT_WON, OrderKind.FIGHT_LOST):
+            if self.race.wreck_rule == WreckRule.FIGHT and self.cars[order.car].wreck_frames:
+                self.cars[order.car].fight_result = 1 if order.kind is OrderKind.FIGHT_WON else -1
         else:
             self.cars[order.car].penalty_due = order.kind
 

@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from racereferee.domain.inputs import PEDAL_STEPS, STEER_STEPS
+from racereferee.physics.bots.footballer import play_ball
 from racereferee.physics.bots.hands import change_gear
 from racereferee.physics.bots.minds import Bot, bot_at, paddock_in
+from racereferee.physics.bots.objectives import rev_for_launch
 from racereferee.physics.bots.racer import race_along
 from racereferee.physics.core.car import Car, Status
 from racereferee.physics.core.compiler import entry_point, kernel, subroutine
@@ -22,9 +24,14 @@ def choose_inputs(race: Race, bot: Bot, car: Car) -> None:
     bot.buttons = 0.0
     if car.status == Status.RETIRED or race.frame < car.release_frame + bot.reaction_frames:
         bot.steer, bot.throttle, bot.brake = 0.0, 0.0, 1.0
+        if race.launch_window and car.status != Status.RETIRED:
+            rev_for_launch(race, bot, car)
         return
-    race_along(race, bot, car)
-    change_gear(bot, car)
+    if race.ball_radius_m:
+        play_ball(race, bot, car)
+    else:
+        race_along(race, bot, car)
+        change_gear(bot, car)
     if not abs(bot.steer) + bot.throttle + bot.brake <= 3.0:
         # A reading was not a number.
         bot.steer, bot.throttle, bot.brake = 0.0, 0.0, 1.0
@@ -42,7 +49,7 @@ def drive_frames(
     """Like `run_frames`, after writing each bot's inputs over its part of the frame's row."""
     race, paddock = race_in(memory), paddock_in(minds)
     for frame in range(first, end):
-        for index in range(int(race.cars)):
+        for index in range(int(race.entries)):
             bot = bot_at(paddock, index)
             if bot.is_bot:
                 choose_inputs(race, bot, car_at(race, index))

@@ -25,6 +25,7 @@ def tap(bot: Bot, car: Car, button: Button) -> None:
 @subroutine
 def turn(bot: Bot, car: Car, curvature_per_m: float) -> None:
     """Steer for a path's curvature: a model of the car, corrected by the yaw rate that results."""
+    bot.curvature_per_m = curvature_per_m
     speed_mps = most(car.forward_mps, 1.0)
     tightest_rps = most(tightest_turn_rps(car), 0.05)
     # Asking for more turn than the tyres have only starts a slide.

@@ -44,6 +44,13 @@ class Bot(Record):
     steering_trim: float
     braking: float
     stuck_frames: float
+    backing_frames: float
+    airborne: float
+    spin_left_rad: float
+    recklessness: float
+    """Share by which it overdrives its plan in this frame."""
+    curvature_per_m: float
+    """The turn that it is steering for."""
     leftmost_m: float
     rightmost_m: float
     traffic_mps: float

@@ -5,11 +5,13 @@ import math
 from racereferee.domain.inputs import FRAMES_PER_SECOND, Button
 from racereferee.physics.bots.hands import pedal, tap, turn
 from racereferee.physics.bots.minds import Bot, Line, line_point, side_line
+from racereferee.physics.bots.objectives import drift, fly, hunt, press_action, signal_speed_mps
 from racereferee.physics.bots.pit_strategy import manage_stop
 from racereferee.physics.bots.speed_plan import STOP_SHORT_M, gate_speed_mps, planned_speed_mps
 from racereferee.physics.bots.traffic import read_traffic
 from racereferee.physics.core.car import Car, PitPhase, Status
 from racereferee.physics.core.compiler import kernel, subroutine
+from racereferee.physics.core.games.fields import Role
 from racereferee.physics.core.maths import Purpose, chance, clamp, least, lerp, most, ramp
 from racereferee.physics.core.world import Race, mark_at, station_at
 
@@ -23,6 +25,10 @@ _COOL_DOWN_MPS = 35.0
 def race_along(race: Race, bot: Bot, car: Car) -> None:
     pit_mps = manage_stop(race, bot, car)
     read_traffic(race, bot, car)
+    bot.recklessness = 0.0
+    if race.has_games and car.status == Status.RACING:
+        hunt(race, bot, car)
+    bot.traffic_mps = least(bot.traffic_mps, signal_speed_mps(race, bot, car))
     astray_m = _follow_line(race, bot, car)
 
     here_mps = planned_speed_mps(race, bot, car, 0.0)
@@ -30,7 +36,7 @@ def race_along(race: Race, bot: Bot, car: Car) -> None:
     short_mps = planned_speed_mps(race, bot, car, STOP_SHORT_M)
     next_mps = planned_speed_mps(race, bot, car, STOP_SHORT_M + race.spacing_m)
     plan_mps2 = least(next_mps * next_mps - short_mps * short_mps, 0.0) / (2.0 * race.spacing_m)
-    plan_mps = least(here_mps, short_mps) * _mistake(race, bot, car)
+    plan_mps = least(here_mps, short_mps) * (_mistake(race, bot, car) + bot.recklessness)
     plan_mps *= 1.0 - 0.25 * ramp(astray_m, 0.8, 5.0)
     if car.off_pavement:
         plan_mps = least(0.8 * plan_mps, most(car.speed_mps, 30.0))
@@ -49,6 +55,14 @@ def race_along(race: Race, bot: Bot, car: Car) -> None:
     ):
         tap(bot, car, Button.NITROUS)
     _get_unstuck(race, bot, car)
+    if not car.grounded:
+        fly(race, bot, car)
+        return
+    bot.airborne = 0.0
+    if race.drift_from_deg:
+        drift(bot, car)
+    if race.has_games and not bot.pitting:
+        press_action(race, bot, car)
 
 
 @subroutine
@@ -113,8 +127,11 @@ def _mistake(race: Race, bot: Bot, car: Car) -> float:
 def _get_unstuck(race: Race, bot: Bot, car: Car) -> None:
     road_mps = car.velocity_x_mps * car.road_x + car.velocity_y_mps * car.road_y
     busy = car.held or car.pit_phase >= PitPhase.IN_LANE or car.status != Status.RACING
-    bot.stuck_frames = 0.0 if busy or road_mps > 2.0 else bot.stuck_frames + 1.0
+    waiting = signal_speed_mps(race, bot, car) < 20.0 or (
+        car.role == Role.COP and bot.traffic_mps < 3.0
+    )
+    bot.stuck_frames = 0.0 if road_mps > 2.0 or busy or waiting else bot.stuck_frames + 1.0
     patience_frames = _STUCK_FRAMES * (3.0 if bot.traffic_mps < 3.0 else 1.0)
     missed_gate = car.distance_m - car.lap_base_m > mark_at(race, int(car.next_mark)).at_m + 10.0
-    if bot.stuck_frames > patience_frames or (missed_gate and not busy):
+    if bot.stuck_frames > patience_frames or (missed_gate and race.has_laps and not busy):
         tap(bot, car, Button.RECOVERY)

@@ -57,10 +57,16 @@ def _look_around(race: Race, bot: Bot, car: Car) -> None:
                 squeeze += -sign(beside_m) / (1.0 + abs(beside_m))
         if ahead_m > 0.0:
             _follow_or_pass(race, bot, car, other, clear_m, apart_m, slowing_mps2)
-        elif other.distance_m > car.distance_m + 0.5 * race.length_m and not bot.commit_frames:
+        elif _is_lapping(race, other, car) and not bot.commit_frames:
             _let_by(bot, car, beside_m)
     if squeeze:
         bot.wanted_lane, bot.commit_frames = sign(squeeze), 20.0
+
+
+@kernel
+def _is_lapping(race: Race, other: Car, car: Car) -> bool:
+    racing_for_laps = race.has_laps != 0.0 and other.index < race.entries
+    return racing_for_laps and other.distance_m > car.distance_m + 0.5 * race.length_m
 
 
 @kernel

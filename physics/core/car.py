@@ -6,6 +6,7 @@ the track's own convention and is positive to the right.
 
 from enum import IntEnum
 
+from racereferee.physics.core.games.fields import CarGameSpec, CarGameState
 from racereferee.physics.core.records import Record
 
 LANES = 8
@@ -291,5 +292,5 @@ class CarWork(Record):
     pit_window_open: float
 
 
-class Car(CarState, CarSpec, CarWork):
+class Car(CarState, CarGameState, CarSpec, CarGameSpec, CarWork):
     STRIDE = LANES

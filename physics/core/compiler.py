@@ -77,7 +77,7 @@ def has_machine_code(entry: Any) -> bool:
 
 def _cache_folder(source_folders: Iterable[Path]) -> Path:
     # numba notices a change only in the file that defines a function, not in those it calls.
-    sources = [path for folder in source_folders for path in sorted(folder.glob("*.py"))]
+    sources = [path for folder in source_folders for path in sorted(folder.rglob("*.py"))]
     sources += [Path(str(module.__file__)) for module in (damage, envelope, inputs, observations)]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     root = os.environ.get("REFEREE_CACHE") or platformdirs.user_cache_dir("race-referee")

@@ -4,6 +4,7 @@ from racereferee.domain.observations import LapMark, Seen
 from racereferee.physics.core.car import Car, Status
 from racereferee.physics.core.compiler import kernel, subroutine
 from racereferee.physics.core.damage import impact_points, take_damage
+from racereferee.physics.core.games.feats import note_contact
 from racereferee.physics.core.impulses import NOTICED_MPS, Vector, bounce_apart, speed_along_mps
 from racereferee.physics.core.maths import clamp, least, most, nearest, sign, with_bit
 from racereferee.physics.core.reporting import report
@@ -146,7 +147,9 @@ def _collide(race: Race, one: Car, other: Car) -> None:
     closing_mps = speed_along_mps(one, point, normal) - speed_along_mps(other, point, normal)
     if closing_mps <= 0.0:
         return
-    if closing_mps >= NOTICED_MPS:
+    if race.has_games:
+        note_contact(race, one, other)
+    if closing_mps >= NOTICED_MPS and other.index < race.entries:
         _report_touch(race, one, other, normal, closing_mps)
     impulse_ns = bounce_apart(one, other, point, normal, closing_mps)
     take_damage(race, one, impact_points(impulse_ns * one.per_mass))

@@ -67,7 +67,8 @@ def take_damage(race: Race, car: Car, points: float) -> None:
     if car.tier > tier_before:
         row = report(race, car, Seen.DAMAGED)
         row.subject, row.detail = car.tier, car.failures
-        if car.tier == Tier.TOTALED and not car.cosmetic_damage:
+        # In a race with games, they decide what becomes of a wreck.
+        if car.tier == Tier.TOTALED and not (car.cosmetic_damage or race.has_games):
             retire(race, car, Retirement.TOTALED)
 
 

@@ -11,6 +11,7 @@ from numba.core import cgutils
 
 from racereferee.physics.core.car import LANES, CarState
 from racereferee.physics.core.compiler import compile_as, kernel
+from racereferee.physics.core.games.fields import CarGameState
 from racereferee.physics.core.records import CELL_BYTES, Cell, cell_at
 from racereferee.physics.core.world import PACK_CELLS, Race, RaceState
 
@@ -19,7 +20,8 @@ GRID = 2.0**-20
 # So one addition both rounds a value and gives its integer form, in any vector width.
 _SHIFT = 1.5 * 2.0**52 * GRID
 RACE_STATE_CELLS = len(RaceState.FIELDS)
-PACK_STATE_CELLS = len(CarState.FIELDS) * LANES
+_PLAIN_PACK_CELLS = len(CarState.FIELDS) * LANES
+PACK_STATE_CELLS = _PLAIN_PACK_CELLS + len(CarGameState.FIELDS) * LANES
 _SYMBOL = "racereferee_xxh3_64"
 
 
@@ -72,9 +74,10 @@ def _round_to_grid(state: Cell, hashed: Cell, cells: int) -> None:
 def seal_frame(race: Race, previous_hash: int) -> int:
     """Round the whole state, which includes the frame's inputs, and return its chained hash."""
     hashed = cell_at(race, int(race.hashed_at))
-    cells = int(race.packs) * PACK_STATE_CELLS
+    pack_cells = PACK_STATE_CELLS if race.has_games else _PLAIN_PACK_CELLS
+    cells = int(race.packs) * pack_cells
     for pack in range(int(race.packs)):
         state = cell_at(race, int(race.cars_at) + pack * PACK_CELLS)
-        _round_to_grid(state, cell_at(hashed, pack * PACK_STATE_CELLS), PACK_STATE_CELLS)
+        _round_to_grid(state, cell_at(hashed, pack * pack_cells), pack_cells)
     _round_to_grid(cell_at(race, 0), cell_at(hashed, cells), RACE_STATE_CELLS)
     return _xxh3(hashed, cells + RACE_STATE_CELLS, previous_hash)

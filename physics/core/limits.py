@@ -6,10 +6,11 @@ from racereferee.physics.core.car import Car, PitPhase, Status
 from racereferee.physics.core.compiler import kernel, subroutine
 from racereferee.physics.core.maths import length, lerp, most, nearest, sign, with_bit
 from racereferee.physics.core.reporting import report
-from racereferee.physics.core.road import locate, sideways_reach_m, wrapped_station
-from racereferee.physics.core.world import Race, Station, mark_at, station_at
+from racereferee.physics.core.road import locate, place, sideways_reach_m, wrapped_station
+from racereferee.physics.core.world import MarkKind, Race, Station, mark_at, station_at
 
 RECOVERY_FRAMES = 2.0 * FRAMES_PER_SECOND
+_RESPAWN_FRAMES = 0.25 * FRAMES_PER_SECOND
 _REJOIN_FRAMES = 1.5 * FRAMES_PER_SECOND
 _CUT_FROM_M = 2.0
 _STRAIGHT_PER_M = 1.0 / 250.0
@@ -83,7 +84,7 @@ def _is_going_wrong_way(race: Race, car: Car, station: Station) -> bool:
     road_mps = car.velocity_x_mps * station.tangent_x + car.velocity_y_mps * station.tangent_y
     on_straight = abs(station.curvature_per_m) < _STRAIGHT_PER_M
     sliding = abs(car.leftward_mps) > 0.5 * abs(car.forward_mps)
-    return race.has_laps != 0.0 and road_mps < -race.wrong_way_mps and on_straight and not sliding
+    return not race.arena and road_mps < -race.wrong_way_mps and on_straight and not sliding
 
 
 @kernel
@@ -99,10 +100,20 @@ def recover(race: Race, car: Car) -> None:
     report(race, car, Seen.RECOVERED)
     overshoot_m = car.distance_m - car.lap_base_m - mark_at(race, int(car.next_mark)).at_m
     back_m = overshoot_m + 15.0 if race.has_laps and overshoot_m > 0.0 else 0.0
+    if race.checkpoints:
+        back_m = most(car.distance_m - car.lap_base_m - _last_gate_m(race, car), 0.0)
     set_down(race, car, int(back_m / race.spacing_m))
     car.lap_marks = with_bit(car.lap_marks, LapMark.RECOVERY.value)
-    car.hold_frames = RECOVERY_FRAMES
+    car.hold_frames = _RESPAWN_FRAMES if race.checkpoints else RECOVERY_FRAMES
     car.ghost_frames = 2.0 * RECOVERY_FRAMES
+
+
+@kernel
+def _last_gate_m(race: Race, car: Car) -> float:
+    for index in range(int(car.next_mark) - 1, -1, -1):
+        if mark_at(race, index).kind == MarkKind.GATE:
+            return mark_at(race, index).at_m
+    return race.spacing_m
 
 
 @subroutine
@@ -116,6 +127,21 @@ def set_down(race: Race, car: Car, stations_back: int) -> None:
     car.x_m, car.y_m = station.x_m, station.y_m
     car.heading_x, car.heading_y = station.tangent_x, station.tangent_y
     locate(race, car)
+    _come_to_rest(car)
+
+
+@subroutine
+def send_home(race: Race, car: Car, owner: Car) -> None:
+    """Put the car at rest where `owner` started."""
+    place(race, car, owner.home_distance_m, owner.home_across)
+    car.heading_x *= owner.home_facing
+    car.heading_y *= owner.home_facing
+    car.furthest_m, car.stalled_frames = car.distance_m, 0.0
+    _come_to_rest(car)
+
+
+@kernel
+def _come_to_rest(car: Car) -> None:
     car.velocity_x_mps = car.velocity_y_mps = car.yaw_rate_rps = car.climb_mps = 0.0
     car.height_m = car.ride_height_m
     car.lean = car.pitch_mps2 = car.wheel = 0.0

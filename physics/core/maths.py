@@ -24,6 +24,9 @@ class Purpose(IntEnum):
     BOT_MISTAKE = 7
     BOT_REACTION = 8
     BOT_CHARACTER = 9
+    BOT_MOOD = 10
+    POWER_UP = 11
+    TRAFFIC = 12
 
 
 @kernel
@@ -101,3 +104,7 @@ def tan_degrees(degrees: float) -> float:
     for odd in range(25, 1, -2):
         tail = radians * radians / (odd - tail)
     return radians / (1.0 - tail)
+
+
+def frames_in(seconds: float) -> int:
+    return math.floor(seconds * FRAMES_PER_SECOND + 0.5)

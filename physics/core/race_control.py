@@ -108,7 +108,7 @@ def _call_time(race: Race) -> None:
     if not race.has_laps:
         race.red_flag = 1.0
     leaders_laps = 0.0
-    for index in range(int(race.cars)):
+    for index in range(int(race.entries)):
         car = car_at(race, index)
         if car.status != Status.RETIRED:
             leaders_laps = most(leaders_laps, car.laps)
@@ -116,20 +116,28 @@ def _call_time(race: Race) -> None:
 
 
 @kernel
-def close_frame(race: Race, still_running: int) -> None:
-    called_off = race.red_flag != 0.0 or race.frame + 1.0 >= race.deadline_frame
-    if race.phase != Phase.COUNTDOWN and (called_off or still_running == 0):
-        _end_race(race)
-    race.frame += 1.0
+def is_ending(race: Race) -> bool:
+    if race.phase == Phase.COUNTDOWN:
+        return False
+    if race.red_flag or race.frame + 1.0 >= race.deadline_frame:
+        return True
+    for index in range(int(race.entries)):
+        if car_at(race, index).status <= Status.RACING:
+            return False
+    return True
 
 
 @subroutine
-def _end_race(race: Race) -> None:
+def stop_every_car(race: Race) -> None:
     _call_final_lap(race)
-    for index in range(int(race.cars)):
+    for index in range(int(race.entries)):
         car = car_at(race, index)
         if race.red_flag and car.status == Status.RACING:
             finish(race, car, clock_ms(race, car, 1.0))
         retire(race, car, Retirement.OUT_OF_TIME)
+
+
+@kernel
+def declare_finished(race: Race) -> None:
     race.phase = Phase.FINISHED
     announce(race, Seen.RACE_FINISHED)

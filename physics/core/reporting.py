@@ -30,6 +30,8 @@ def announce(race: Race, kind: Seen) -> Report:
 def report(race: Race, car: Car, kind: Seen) -> Report:
     """Report something about one car. The caller may fill in more of the row."""
     row = announce(race, kind)
+    if car.index >= race.entries:
+        race.reports -= 1.0  # Police and traffic are no concern of the referee.
     row.car = car.index
     row.lap = car.laps + 1.0
     row.time_ms = clock_ms(race, car, 0.0)

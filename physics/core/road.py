@@ -4,9 +4,11 @@ A car is followed from station to station and never searched for, so where a tra
 itself a car stays on its own level.
 """
 
+import math
+
 from racereferee.physics.core.car import Car
-from racereferee.physics.core.compiler import kernel
-from racereferee.physics.core.maths import TINY, clamp, lerp, most
+from racereferee.physics.core.compiler import kernel, subroutine
+from racereferee.physics.core.maths import TINY, clamp, length, lerp, most
 from racereferee.physics.core.world import Race, Station, station_at
 
 _MOST_STATIONS_PER_FRAME = 24
@@ -86,3 +88,28 @@ def sideways_reach_m(car: Car, station: Station) -> float:
     along = car.heading_x * station.tangent_x + car.heading_y * station.tangent_y
     across = car.heading_x * station.tangent_y - car.heading_y * station.tangent_x
     return car.half_length_m * abs(across) + car.half_width_m * abs(along)
+
+
+@subroutine
+def place(race: Race, car: Car, distance_m: float, across: float) -> None:
+    """Stand a car facing along the road, `across` of the way from its left edge to its right."""
+    index = station_before(race, distance_m)
+    start, end = station_at(race, index), station_at(race, index + 1)
+    stations = (distance_m - race.first_station_m) / race.spacing_m
+    share = stations - math.floor(stations)
+    heading_x = lerp(start.tangent_x, end.tangent_x, share)
+    heading_y = lerp(start.tangent_y, end.tangent_y, share)
+    size = most(length(heading_x, heading_y), TINY)
+    car.heading_x, car.heading_y = heading_x / size, heading_y / size
+    offset_m = lerp(-start.left_m, start.right_m, across)
+    car.x_m = lerp(start.x_m, end.x_m, share) + car.heading_y * offset_m
+    car.y_m = lerp(start.y_m, end.y_m, share) - car.heading_x * offset_m
+    car.station = index
+    car.along_m = race.first_station_m + (index + share) * race.spacing_m
+    car.distance_m = distance_m
+    locate(race, car)
+
+
+@kernel
+def station_before(race: Race, distance_m: float) -> int:
+    return wrapped_station(race, math.floor((distance_m - race.first_station_m) / race.spacing_m))

@@ -7,7 +7,7 @@ from racereferee.physics.core.maths import FRAME_S, TINY, clamp, least, most, ra
 from racereferee.physics.core.world import across_cars
 
 _WHEEL_TURNS_PER_FRAME = 8.0 * FRAME_S
-_AIR_SPIN_RPS2 = 9.0
+_AIR_SPIN_RPS2 = 16.0
 _AIR_DAMPING_PER_S = 1.2
 _DIRTY_AIR_RPS2 = 1.2
 

@@ -13,10 +13,18 @@ from racereferee.physics.core.contacts import meet_each_other
 from racereferee.physics.core.controls import assist_driver, just_pressed, take_inputs
 from racereferee.physics.core.damage import feel_condition
 from racereferee.physics.core.frame_hash import seal_frame
+from racereferee.physics.core.games.play import play_games, prepare_for_games, settle_games
 from racereferee.physics.core.limits import recover, watch_edges
 from racereferee.physics.core.pit import attend_pit
 from racereferee.physics.core.powertrain import run_powertrain
-from racereferee.physics.core.race_control import close_frame, marshal, open_frame, watch_for_stall
+from racereferee.physics.core.race_control import (
+    declare_finished,
+    is_ending,
+    marshal,
+    open_frame,
+    stop_every_car,
+    watch_for_stall,
+)
 from racereferee.physics.core.records import Memory
 from racereferee.physics.core.road import locate
 from racereferee.physics.core.slipstream import feel_dirty_air
@@ -47,12 +55,12 @@ def run_frames(memory: Memory, inputs: InputArray, hashes: HashArray, first: int
     A frame's hash goes to `hashes[frame + 1]`, chained from `hashes[frame]`.
     """
     race = race_in(memory)
-    cars = int(race.cars)
+    entries = int(race.entries)
     for frame in range(first, end):
         if not can_go_on(race):
             return frame
         open_frame(race)
-        for index in range(cars):
+        for index in range(entries):
             take_inputs(
                 car_at(race, index),
                 _byte(inputs, frame, index, 0),
@@ -84,12 +92,16 @@ def _step(race: Race) -> None:
     move(race)
     heat_and_wear(race)
     meet_each_other(race)
-    still_running = 0
     for index in range(cars):
-        car = car_at(race, index)
-        _follow_up(race, car)
-        still_running += car.status <= Status.RACING
-    close_frame(race, still_running)
+        _follow_up(race, car_at(race, index))
+    if race.has_games:
+        play_games(race)
+    if is_ending(race):
+        stop_every_car(race)
+        if race.has_games:
+            settle_games(race)
+        declare_finished(race)
+    race.frame += 1.0
 
 
 @kernel
@@ -98,6 +110,8 @@ def _prepare(race: Race, car: Car) -> None:
     feel_road(race, car)
     feel_condition(race, car)
     feel_dirty_air(race, car)
+    if race.has_games:
+        prepare_for_games(race, car)
     assist_driver(race, car)
     run_powertrain(race, car)
 
@@ -111,10 +125,10 @@ def _follow_up(race: Race, car: Car) -> None:
     progress_m = car.distance_m - distance_before_m
     watch_edges(race, car, progress_m)
     car.pit_window_open = 0.0
-    if car.status == Status.RACING and race.has_laps:
-        attend_pit(race, car)
+    if car.status == Status.RACING and car.index < race.entries:
         watch_for_stall(race, car)
-    if car.status == Status.RACING and race.has_laps:
-        keep_time(race, car, progress_m)
+        if race.has_laps and car.status == Status.RACING:
+            attend_pit(race, car)
+            keep_time(race, car, progress_m)
     if just_pressed(car, Button.RECOVERY):
         recover(race, car)

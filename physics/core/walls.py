@@ -26,7 +26,7 @@ def keep_inside_walls(race: Race, car: Car) -> None:
 
 
 @subroutine
-def _through_wall(race: Race, near_station: int, point: Vector) -> tuple[float, Vector]:
+def through_wall(race: Race, near_station: int, point: Vector) -> tuple[float, Vector]:
     """How far a point is past the nearest wall, and the direction back."""
     index, _, offset_m = find_on_road(race, near_station, point[0], point[1])
     start, end = station_at(race, index), station_at(race, index + 1)
@@ -61,7 +61,7 @@ def deepest_in_wall(race: Race, car: Car) -> tuple[float, Vector, Vector]:
             car.x_m + ahead_m * car.heading_x - left_m * car.heading_y,
             car.y_m + ahead_m * car.heading_y + left_m * car.heading_x,
         )
-        depth_m, inward = _through_wall(race, int(car.station), point)
+        depth_m, inward = through_wall(race, int(car.station), point)
         if depth_m > deepest_m:
             deepest_m, deepest_point, way_out = depth_m, point, inward
     return deepest_m, deepest_point, way_out
@@ -81,6 +81,7 @@ def _push_off_walls(race: Race, car: Car) -> None:
         car.x_m += inward[0] * depth_m
         car.y_m += inward[1] * depth_m
         car.lap_marks = with_bit(car.lap_marks, LapMark.WALL_HIT.value)
+        car.knocked = race.has_games
         locate(race, car)
     if hardest_mps >= NOTICED_MPS and car.status <= Status.RACING:
         report(race, car, Seen.WALL_TOUCH).amount = nearest(hardest_mps * 1000.0)

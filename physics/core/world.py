@@ -9,6 +9,7 @@ from enum import IntEnum
 
 from racereferee.physics.core.car import LANES, Car
 from racereferee.physics.core.compiler import kernel, subroutine
+from racereferee.physics.core.games.fields import RaceGameSpec, RaceGameState
 from racereferee.physics.core.maths import least
 from racereferee.physics.core.records import Record, locator, opener
 
@@ -43,7 +44,7 @@ class PatchKind(IntEnum):
     HAZARD = 4
 
 
-class RaceState(Record):
+class RaceState(RaceGameState):
     """All that the race as a whole carries from frame to frame, under the frame hash."""
 
     frame: float
@@ -59,9 +60,11 @@ class RaceState(Record):
     """The row of the weather table in force."""
 
 
-class RaceSpec(Record):
+class RaceSpec(RaceGameSpec):
     seed: float
+    entries: float
     cars: float
+    """The entries, and after them any police and traffic."""
     packs: float
     lanes: float
     start_frame: float
@@ -82,6 +85,7 @@ class RaceSpec(Record):
     wrong_way_mps: float
 
     closed: float
+    arena: float
     has_laps: float
     length_m: float
     spacing_m: float

@@ -1,0 +1,1 @@
+"""The mechanisms that modes combine. A race with none of them runs none of this."""
