@@ -3,6 +3,7 @@ import msgpack
 import pytest
 
 from racereferee.domain import race_events as events
+from racereferee.domain import steward_events
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.observations import Seen
 from racereferee.domain.shipped_vehicles import VEHICLES
@@ -24,10 +25,9 @@ def test_every_event_reads_back_as_it_was_written():
 
 
 def test_every_kind_of_event_has_a_topic():
-    bases = (events.Cause, events.Claim, events.CarClaim)
-    kinds = {
-        one for one in vars(events).values() if isinstance(one, type) and issubclass(one, bases)
-    }
+    bases = (events.Cause, events.Claim, events.CarClaim, steward_events.Decision)
+    named = [*vars(events).values(), *vars(steward_events).values()]
+    kinds = {one for one in named if isinstance(one, type) and issubclass(one, bases)}
     assert kinds - set(bases) == set(RACE_TOPICS._classes.values())
 
 
