@@ -21,7 +21,7 @@ from racereferee.replay.verdict import Verdict
 if TYPE_CHECKING:
     from racereferee.catalogue import Shelf
     from racereferee.garages import Garages
-    from racereferee.grid import Drivers
+    from racereferee.grid import Drivers, Grid
     from racereferee.racing import RunReport
 
 File = str | os.PathLike[str]
@@ -74,6 +74,7 @@ class Referee:
         from racereferee.planning import planned
         from racereferee.racing import run_race
         from racereferee.replay.race_file import require_writable
+        from racereferee.tournaments import run_event
 
         if inputs is not None and (drivers or bots):
             raise BadInputError("an inputs file defines every entry, so give no bots or drivers")
@@ -83,10 +84,21 @@ class Referee:
         plain = {"id": race, "title": title, "laps": laps, "seed": seed, "bots": bots}
         chosen = planned(self.garages, plan, mode, track, vehicle, difficulty, **plain)
         grid = grid_for(chosen, drivers, None if inputs is None else read_inputs(Path(inputs)))
-        report = run_race(self.store, chosen.id, chosen.title, grid, online, self._progress)
+
+        def run_one(race_id: str | None, grid: "Grid") -> "RunReport":
+            return run_race(self.store, race_id, chosen.title, grid, online, self._progress)
+
+        report = run_event(self.store, chosen.id, grid, run_one)
         if export_to is not None:
             self.export(report.race, export_to)
         return report
+
+    def recount(self, race: str) -> int:
+        """Bring rulings on a tournament's heats into its final. Returns the final's version."""
+        from racereferee.tournaments import count_heats
+
+        with self._holding(race) as store:
+            return count_heats(store, race)
 
     def verify(self, race_or_file: File, *, head: str | None = None) -> Verdict:
         """Recompute a race from its causes. A file needs no store."""

@@ -96,6 +96,8 @@ def events(store: Store, race_id: str) -> Iterator[Row]:
         for name, value in as_data(event).items():
             if name in ("car", "other_car") and value is not None and value >= 0:
                 row[name.replace("car", "driver")] = race.cars[value].driver
+            if name == "race_file":
+                name, value = "race_file_bytes", len(value)  # noqa: PLW2901
             row[name] = value.hex() if isinstance(value, bytes) else value
         yield row
 

@@ -111,7 +111,7 @@ def eliminator_survival(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Mer
     out = car.status is Status.RETIRED
     last_frame = max((one.out_frame or 0 for one in field), default=0)
     frames = (car.out_frame or 0) if out else last_frame
-    survived_ms = max(frames * 1000 // FRAMES_PER_SECOND - ruleset.countdown_s * 1000, 0)
+    survived_ms = max((frames + 1) * 1000 // FRAMES_PER_SECOND - ruleset.countdown_s * 1000, 0)
     outlasted = sum(
         one.status is Status.RETIRED and (not out or (one.out_frame or 0) < frames) for one in field
     )

@@ -136,6 +136,12 @@ def evolve(race: Race | None, event: events.Event) -> Race:
             return attrs.evolve(race, phase=event.phase)
         case events.PhaseReached():
             return attrs.evolve(race, phase=event.phase, started=True)
+        case events.HeatCounted(heat, places):
+            cars = (
+                attrs.evolve(car, heat_places=_replaced(car.heat_places, heat - 1, place))
+                for car, place in zip(race.cars, places, strict=True)
+            )
+            return attrs.evolve(race, cars=tuple(cars))
         case events.TapeClosed():
             return attrs.evolve(race, tape=event)
     return _evolve_docket(race, event)

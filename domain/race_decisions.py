@@ -27,6 +27,7 @@ from racereferee.domain.stewarding import (
     require_no_open_protest,
     require_not_driving,
 )
+from racereferee.domain.tournament import CountHeat, count_heat
 from racereferee.domain.track import Track
 from racereferee.domain.validation import MAX_TEXT_LENGTH, require_valid
 
@@ -82,7 +83,16 @@ class CloseTape:
 
 
 Command = (
-    Register | Enter | MoveTo | GiveOrder | ReportFault | EndInputs | CloseTape | Request | Seal
+    Register
+    | Enter
+    | MoveTo
+    | GiveOrder
+    | ReportFault
+    | EndInputs
+    | CloseTape
+    | CountHeat
+    | Request
+    | Seal
 )
 
 _COMMANDS: dict[type[events.Cause], type[Command]] = {
@@ -93,6 +103,7 @@ _COMMANDS: dict[type[events.Cause], type[Command]] = {
     events.DriverFaulted: ReportFault,
     events.InputsEnded: EndInputs,
     events.TapeClosed: CloseTape,
+    events.HeatCounted: CountHeat,
     **STEWARD_COMMANDS,
 }
 
@@ -121,10 +132,10 @@ def decide(race: Race | None, command: Command | Observation) -> Sequence[events
             return [events.DriverFaulted(frame, car, problem[:MAX_TEXT_LENGTH])]
         case EndInputs():
             return list(_end_inputs(race, command.frame))
-        case CloseTape(frames, final_hash, tape_head):
-            if race.tape or race.phase not in DRIVING | {Phase.FINISHED}:
-                raise RefusedError(f"no tape is open: the race is in {race.phase}")
-            return [events.TapeClosed(frames, final_hash, tape_head)]
+        case CloseTape():
+            return [_close_tape(race, command)]
+        case CountHeat():
+            return count_heat(race, command)
         case Request():
             return decide_request(race, command)
         case Seal(at, public_key, signature):
@@ -207,6 +218,12 @@ def _move(race: Race, move: MoveTo) -> events.PhaseOrdered:
     if move.phase is Phase.RESULTS:
         require_no_open_protest(race)
     return events.PhaseOrdered(move.phase, move.at, move.by, move.reason)
+
+
+def _close_tape(race: Race, command: CloseTape) -> events.TapeClosed:
+    if race.tape or race.phase not in DRIVING | {Phase.FINISHED}:
+        raise RefusedError(f"no tape is open: the race is in {race.phase}")
+    return events.TapeClosed(command.frames, command.final_hash, command.tape_head)
 
 
 def _end_inputs(race: Race, frame: int) -> Iterator[events.Event]:

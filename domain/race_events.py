@@ -90,6 +90,16 @@ class TapeClosed(Cause):
 
 
 @attrs.frozen
+class HeatCounted(Cause):
+    """A tournament's final takes a heat's result. `verify` replays the heat from `race_file`."""
+
+    heat: int
+    places: tuple[int | None, ...]
+    """In the final's grid order."""
+    race_file: bytes
+
+
+@attrs.frozen
 class PhaseReached(Claim):
     phase: Phase
 

@@ -38,6 +38,7 @@ RACE_TOPICS: Topics[events.Event] = Topics(
         "race.car-damaged.v1": events.CarDamaged,
         "race.car-recovered.v1": events.CarRecovered,
         "race.feat-done.v1": events.FeatDone,
+        "race.heat-counted.v1": events.HeatCounted,
         "race.penalty-incurred.v1": events.PenaltyIncurred,
         "race.protest-filed.v1": steward_events.ProtestFiled,
         "race.appeal-filed.v1": steward_events.AppealFiled,

@@ -6,20 +6,29 @@ from contextlib import suppress
 
 import attrs
 
-from racereferee.domain.errors import RefereeError, RefusedError
+from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
 from racereferee.domain.lifecycle import Phase
 from racereferee.domain.race import Race, evolve
-from racereferee.domain.race_decisions import GiveOrder, check_order, command_behind, decide
+from racereferee.domain.race_decisions import (
+    GiveOrder,
+    check_order,
+    command_behind,
+    decide,
+    race_from,
+)
 from racereferee.domain.race_events import (
     CarClaim,
     Cause,
     Event,
+    HeatCounted,
     InputsEnded,
     OrderGiven,
     TapeClosed,
     frame_of,
 )
+from racereferee.domain.tournament import heats_of
 from racereferee.replay.codec import UnknownVersionError
+from racereferee.replay.heats import carried_log, places_in
 from racereferee.replay.links import TamperedError
 from racereferee.replay.playback import MismatchError, Playback
 from racereferee.replay.progress import Progress, unreported
@@ -96,6 +105,8 @@ class _Audit:
                 raise MismatchError(max(frame, 0), f"event {version} is out of order")
             self._frame = frame
         race = self._race = evolve(self._race, event)
+        if isinstance(event, HeatCounted):
+            _confirm_heat(race, event, self._progress)
         if self._playback is None and race.phase is Phase.COUNTDOWN:
             frames = self._closing.frames if self._closing else None
             self._playback = Playback(
@@ -190,6 +201,23 @@ class _Audit:
             words += f" for {self._race.cars[event.car].driver}"
         frame = frame_of(event)
         return words if frame is None else f"{words} in frame {frame}"
+
+
+def _confirm_heat(final: Race, counted: HeatCounted, progress: Progress) -> None:
+    name = f"heat {counted.heat}"
+    try:
+        with carried_log(counted.race_file) as log:
+            heat = race_from(race_events(log.records))
+            # Checked first: a true heat is no tournament, so this cannot nest.
+            if heat.setup != heats_of(final.setup)[counted.heat - 1]:
+                raise MismatchError(None, f"{name} was not run under this tournament's set-up")
+            found = verify(lambda: log, progress=progress)
+    except BadInputError:
+        raise MismatchError(None, f"{name}'s file is damaged") from None
+    if found.verdict is not Outcome.VERIFIED:
+        raise MismatchError(None, f"{name} does not verify: {found.reason}")
+    if places_in(heat, final) != counted.places:
+        raise MismatchError(None, f"the places counted for {name} are not its result")
 
 
 def _differences(recorded: Event, due: Event) -> Sequence[str]:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 Name = Annotated[str, typer.Argument(metavar="NAME_OR_FILE", help="A shipped name, or a file.")]
 Row = dict[str, object]
 
+_ONLY_IN_JSON = ("network", "requires_online", "panels")
+
 
 def register(app: typer.Typer) -> None:
     for noun, summary in (
@@ -63,6 +65,7 @@ def print_rows(rows: list[Row], as_json: bool) -> None:
     if as_json:
         print_json(rows)
         return
+    rows = [{key: cell for key, cell in row.items() if key not in _ONLY_IN_JSON} for row in rows]
     columns = [Column(key, right=type(cell) in (int, float)) for key, cell in rows[0].items()]
     print_table(columns, (list(row.values()) for row in rows))
 
@@ -110,6 +113,10 @@ def _vehicle_row(vehicle: "Vehicle") -> Row:
 
 
 def _mode_row(mode: "Mode") -> Row:
+    import attrs
+
+    from racereferee.domain.hud import panels_of
+
     return {
         "family": mode.family,
         "scoring": mode.scoring,
@@ -117,6 +124,9 @@ def _mode_row(mode: "Mode") -> Row:
         "max_drivers": mode.max_drivers,
         "track": mode.default_track,
         "summary": mode.summary,
+        "network": mode.ruleset.network,
+        "requires_online": mode.requires_online,
+        "panels": [attrs.asdict(panel) for panel in panels_of(mode)],
     }
 
 

@@ -1,11 +1,11 @@
-"""`run` and `demo`: the commands that record a race."""
+"""`run`, `demo` and `recount`: the commands that record races."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from racereferee.cli.options import DEFAULT_STORE, Json, Store
+from racereferee.cli.options import DEFAULT_STORE, Json, RaceId, Store
 from racereferee.cli.output import print_fields, print_json, print_text, warn
 from racereferee.cli.progress import working
 from racereferee.cli.reports import print_results
@@ -130,3 +130,14 @@ def run(
             "file": output,
         }
     )
+
+
+@app.command()
+def recount(race: RaceId, store: Store = DEFAULT_STORE, as_json: Json = False) -> None:
+    """Bring the stewards' rulings on a tournament's heats into its points."""
+    with working(store) as referee:
+        version = referee.recount(race)
+    if as_json:
+        print_json({"race": race, "version": version})
+    else:
+        print_results(referee.results(race))

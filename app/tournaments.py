@@ -1,0 +1,86 @@
+"""Runs a tournament's heats and final, and keeps the final's count of the heats up to date."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import attrs
+
+from racereferee.domain.errors import RefusedError
+from racereferee.domain.race_decisions import decide, race_from
+from racereferee.domain.race_events import Event
+from racereferee.domain.tournament import heats_of
+from racereferee.domain.validation import require_valid
+from racereferee.files.inputs_table import InputsTable
+from racereferee.grid import Grid
+from racereferee.projections.views import Views
+from racereferee.race_ids import has_race, require_race, require_well_formed
+from racereferee.racing import RunReport
+from racereferee.replay.heats import heat_to_count
+from racereferee.replay.race_log import RaceLog, stored_log
+from racereferee.replay.race_topics import RACE_TOPICS, race_events, race_stream
+from racereferee.replay.store import Store
+
+
+def heat_id(final_id: str, heat: int) -> str:
+    return f"{final_id}-heat-{heat}"
+
+
+def run_event(
+    path: Path, race_id: str | None, grid: Grid, run: Callable[[str | None, Grid], RunReport]
+) -> RunReport:
+    """One race, or a tournament's heats and then its final. `run` records one race."""
+    if not grid.setup.ruleset.games.tournament:
+        return run(race_id, grid)
+    require_valid(grid.setup, "the race's set-up")
+    controls = () if isinstance(grid.controls, InputsTable) else grid.controls
+    control_of = dict(zip(grid.setup.entries, controls, strict=False))
+    heats = heats_of(grid.setup) if controls else []
+    race_id = _free_id(path, race_id, len(heats))
+    warnings = [] if heats else ["an inputs table holds one race, so only the final was run"]
+    for number, setup in enumerate(heats, start=1):
+        heat = Grid(setup, tuple(control_of[entry] for entry in setup.entries))
+        warnings += run(heat_id(race_id, number), heat).warnings
+    final = run(race_id, grid)
+    if heats:
+        with Store(path) as store:
+            count_heats(store, race_id)
+    return attrs.evolve(final, warnings=(*warnings, *final.warnings))
+
+
+def count_heats(store: Store, race_id: str) -> int:
+    """Count each heat whose places are new or have changed. Returns the final's version."""
+    setup = race_from(race_events(list(store.records(race_stream(race_id))))).setup
+    if not (heats := heats_of(setup)):
+        raise RefusedError(f"{race_id} is not a tournament's final")
+    version = 0
+    for number, heat_setup in enumerate(heats, start=1):
+        require_race(store, name := heat_id(race_id, number))
+        log = stored_log(store, name)
+        if race_from(race_events(log.records)).setup != heat_setup:
+            raise RefusedError(f"{name} is another race, and not heat {number} of {race_id}")
+        version = store.update(race_stream(race_id), RACE_TOPICS, partial(_counted, number, log))
+    Views(store).catch_up()
+    return version
+
+
+def _counted(number: int, heat: RaceLog, recorded: list[Event]) -> Sequence[Event]:
+    final = race_from(recorded)
+    command = heat_to_count(number, heat, final)
+    known = [car.heat_places[number - 1 : number] for car in final.cars]
+    return [] if known == [(place,) for place in command.places] else decide(final, command)
+
+
+def _free_id(path: Path, chosen: str | None, heats: int) -> str:
+    for race_id in [chosen] if chosen is not None else (f"race-{number}" for number in count(1)):
+        names = [race_id, *(heat_id(race_id, heat) for heat in range(1, heats + 1))]
+        for name in names:
+            require_well_formed(name)
+        if not path.exists():
+            return race_id
+        with Store(path) as store:
+            taken = [name for name in names if has_race(store, name)]
+        if not taken:
+            return race_id
+    raise RefusedError(f"the id {taken[0]!r} is already taken in {path}; choose another with --id")
