@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from racereferee.domain.classification import Standing
     from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
     from racereferee.domain.inputs import Inputs
+    from racereferee.files.given import Upload
     from racereferee.physics.driver_view import DriverView
     from racereferee.racing import RunReport
     from racereferee.referee import Referee
@@ -27,6 +28,7 @@ __all__ = [
     "Results",
     "RunReport",
     "Standing",
+    "Upload",
     "Verdict",
 ]
 
@@ -40,6 +42,7 @@ _HOMES = {
     "Results": "reports",
     "RunReport": "racing",
     "Standing": "domain.classification",
+    "Upload": "files.given",
     "Verdict": "replay.verdict",
 }
 

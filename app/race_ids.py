@@ -2,7 +2,7 @@
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.suggestions import did_you_mean
-from racereferee.replay.race_topics import RACE_PREFIX, REGISTERED, race_stream
+from racereferee.replay.race_topics import IMPORTED, RACE_PREFIX, REGISTERED, race_stream
 from racereferee.replay.store import Store
 
 MAX_ID_LENGTH = 100
@@ -27,6 +27,9 @@ def has_race(store: Store, race_id: str) -> bool:
 
 def require_race(store: Store, race_id: str) -> None:
     if not has_race(store, race_id):
-        known = [stream.removeprefix(RACE_PREFIX) for _, stream, _ in store.since(0, [REGISTERED])]
+        known = [
+            stream.removeprefix(RACE_PREFIX)
+            for _, stream, _ in store.since(0, (REGISTERED, IMPORTED))
+        ]
         hint = did_you_mean(race_id, known) if known else "it has no races yet"
         raise BadInputError(f"there is no race {race_id!r} in {store.path}; {hint}")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -20,6 +21,8 @@ from racereferee.replay.verdict import Verdict
 
 if TYPE_CHECKING:
     from racereferee.catalogue import Shelf
+    from racereferee.domain.regulations import Regulations
+    from racereferee.files.given import Given, Upload
     from racereferee.garages import Garages
     from racereferee.grid import Drivers, Grid
     from racereferee.racing import RunReport
@@ -102,17 +105,19 @@ class Referee:
 
     def verify(self, race_or_file: File, *, head: str | None = None) -> Verdict:
         """Recompute a race from its causes. A file needs no store."""
+        from racereferee.files.timing.kinds import read_timesheet
         from racereferee.replay.race_file import errors_naming, read_race_file
         from racereferee.replay.race_log import stored_log
         from racereferee.replay.verifier import verify
 
+        check = partial(verify, head=head, progress=self._progress, read_result=read_timesheet)
         if self._is_file(race_or_file):
             path = Path(race_or_file)
             with errors_naming(path):
-                return verify(lambda: read_race_file(path), head=head, progress=self._progress)
+                return check(lambda: read_race_file(path))
         race = os.fspath(race_or_file)
         with self._holding(race) as store:
-            return verify(lambda: stored_log(store, race), head=head, progress=self._progress)
+            return check(lambda: stored_log(store, race))
 
     def races(self) -> list[reports.Row]:
         if not self.store.exists():
@@ -157,11 +162,44 @@ class Referee:
             write_race_file(log, Path(file), self._progress)
         return log.head
 
-    def import_file(self, file: File, race: str) -> list[str]:
-        """Copy a `.race` file into the store, and return any warnings. It is not verified."""
-        from racereferee.transfer import import_race
+    def export_warnings(self, race: str) -> list[str]:
+        """What to know before passing on a race's `.race` file."""
+        from racereferee.transfer import export_warnings
 
-        return import_race(self.store, Path(file), race)
+        with self._holding(race) as store:
+            return export_warnings(store, race)
+
+    def source(self, race: str) -> "Upload":
+        """The result file that an imported race was read from, byte for byte."""
+        from racereferee.transfer import source_of
+
+        with self._holding(race) as store:
+            return source_of(store, race)
+
+    def import_file(
+        self,
+        file: "Given",
+        race: str,
+        *,
+        rules: "Regulations | Given | None" = None,
+        decisions: "Given | None" = None,
+        track: Track | File | None = None,
+        session: str = "",
+        title: str | None = None,
+    ) -> list[str]:
+        """Take in a `.race` file, a lap table or a simulator's result, and return any warnings.
+
+        Each file is a path, bytes or an `Upload`. A `.race` file is not verified.
+        """
+        from racereferee.importing import ImportOptions
+        from racereferee.transfer import import_any
+
+        if not isinstance(track, Track | None):
+            track = self.catalogue("tracks").find(track)
+        options = ImportOptions(
+            rules=rules, decisions=decisions, track=track, session=session, title=title
+        )
+        return import_any(self.store, file, race, options)
 
     def rebuild(self) -> int:
         """Recompute every read model from the log, and return how many races there are."""

@@ -8,10 +8,11 @@ import attrs
 
 from racereferee.domain.classification import Standing, standings
 from racereferee.domain.errors import BadInputError
+from racereferee.domain.import_events import CarTimed, IncidentReported, SourceKept
 from racereferee.domain.lifecycle import Level, Phase
 from racereferee.domain.race import Status
 from racereferee.domain.race_decisions import history, race_from
-from racereferee.domain.race_events import frame_of
+from racereferee.domain.race_events import Event, frame_of
 from racereferee.projections.views import Views
 from racereferee.replay.blocks import block_in
 from racereferee.replay.codec import as_data
@@ -23,8 +24,8 @@ Row = dict[str, Any]
 _RESULTS = "SELECT * FROM results JOIN races USING (race) WHERE race = ? ORDER BY line"
 _INCIDENTS = "SELECT * FROM incidents WHERE race = ? ORDER BY incident"
 _SECTORS = "SELECT * FROM sectors WHERE race = ? ORDER BY sector"
-_LAPS = """SELECT * FROM laps JOIN positions USING (race, lap, driver, elapsed_ms)
-    WHERE race = ? ORDER BY lap, position"""
+_LAPS = """SELECT * FROM laps LEFT JOIN (SELECT * FROM positions WHERE race = ?1)
+    USING (race, lap, driver, elapsed_ms) WHERE race = ?1 ORDER BY lap, position NULLS LAST"""
 _LAP_FLAGS = ("valid", "contact", "wall_hit", "excursion", "recovery", "pit_lane")
 
 
@@ -93,13 +94,22 @@ def events(store: Store, race_id: str) -> Iterator[Row]:
     recorded = race_events(list(store.records(race_stream(race_id))))
     for version, (event, race) in enumerate(zip(recorded, history(recorded), strict=True), 1):
         row = {"version": version, "type": type(event).__name__, "frame": frame_of(event)}
-        for name, value in as_data(event).items():
+        for name, value in _event_fields(event).items():
             if name in ("car", "other_car") and value is not None and value >= 0:
                 row[name.replace("car", "driver")] = race.cars[value].driver
             if name == "race_file":
                 name, value = "race_file_bytes", len(value)  # noqa: PLW2901
             row[name] = value.hex() if isinstance(value, bytes) else value
         yield row
+
+
+def _event_fields(event: Event) -> Row:
+    match event:
+        case SourceKept():
+            return {"bytes": len(event.content)}
+        case CarTimed(part) | IncidentReported(part):
+            return dict(as_data(part))
+    return dict(as_data(event))
 
 
 def blocks(store: Store, race_id: str) -> Iterator[Row]:

@@ -1,11 +1,18 @@
 """Races on their way into and out of a store."""
 
+import os
+import tempfile
 from pathlib import Path
 from typing import TextIO
 
-from racereferee.domain.errors import RefusedError
+from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
+from racereferee.domain.import_events import ResultImported, kept_source
+from racereferee.domain.lifecycle import Level
 from racereferee.domain.race_decisions import race_from
+from racereferee.files.given import Given, Upload, opened
 from racereferee.files.inputs_table import write_inputs
+from racereferee.files.timing.kinds import MAX_SOURCE_BYTES
+from racereferee.importing import ImportOptions, import_result
 from racereferee.projections.views import Views
 from racereferee.race_ids import has_race, require_well_formed
 from racereferee.replay.blocks import block_in
@@ -16,16 +23,54 @@ from racereferee.replay.store import Store
 def write_race_inputs(store: Store, race_id: str, out: TextIO) -> None:
     race = race_from(race_events(list(store.records(race_stream(race_id)))))
     blocks = (block_in(record).inputs for record in store.records(tape_stream(race_id)))
-    write_inputs(out, [car.driver for car in race.cars], blocks)
+    write_inputs(out, [entry.name for entry in race.setup.entries], blocks)
 
 
-def import_race(path: Path, source: Path, race_id: str) -> list[str]:
-    """Returns warnings. The driving is not replayed, so the file's claims stay claims."""
+def export_warnings(store: Store, race_id: str) -> list[str]:
+    first = race_events([next(store.records(race_stream(race_id)))])[0]
+    if not isinstance(first, ResultImported) or not first.personal:
+        return []
+    holds = f"{first.file_name}, which holds {' and '.join(first.personal)}"
+    return [f"the export contains all of {holds}; share it only with those who may see that"]
+
+
+def source_of(store: Store, race_id: str) -> Upload:
+    recorded = race_events(list(store.records(race_stream(race_id))))
+    if not isinstance(recorded[0], ResultImported):
+        raise RefusedError(f"{race_id} was driven here, so it has no result file")
+    return Upload(recorded[0].file_name, kept_source(recorded))
+
+
+def import_any(path: Path, file: Given, race_id: str, options: ImportOptions) -> list[str]:
+    """Returns warnings."""
+    from racereferee.replay.race_file import MAGIC, is_race_file
+
+    # A `.race` file is read in place, because its tape can be larger than any result file.
+    if not isinstance(file, bytes | Upload) and os.path.isfile(file) and is_race_file(Path(file)):  # noqa: PTH113
+        return _import_race(path, Path(file), race_id, options)
+    upload = opened(file, "the file", MAX_SOURCE_BYTES)
+    if not upload.content.startswith(MAGIC):
+        return import_result(path, upload, race_id, options)
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "uploaded.race")
+        copy.write_bytes(upload.content)
+        try:
+            return _import_race(path, copy, race_id, options)
+        except RefereeError as error:
+            raise type(error)(str(error).replace(str(copy), upload.name)) from None
+
+
+def _import_race(path: Path, source: Path, race_id: str, options: ImportOptions) -> list[str]:
+    """The driving is not replayed, so the file's claims stay claims."""
     from racereferee.replay.race_file import errors_naming, read_race_file
     from racereferee.replay.race_log import intact_race
     from racereferee.replay.tape import tape_records
 
     require_well_formed(race_id)
+    if options != ImportOptions():
+        raise BadInputError(
+            f"{source} is a .race file, which brings its own rules, decisions, track and title"
+        )
     log = read_race_file(source)
     with errors_naming(source):
         race = intact_race(log)
@@ -39,4 +84,5 @@ def import_race(path: Path, source: Path, race_id: str) -> list[str]:
                 f"{source}; choose another with --id"
             )
         Views(store).catch_up()
-    return [] if race.tape else [f"the race was still in {race.phase} when it was exported"]
+    ended = race.tape or race.level is Level.LOG
+    return [] if ended else [f"the race was still in {race.phase} when it was exported"]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import attrs
 
+from racereferee.domain.imported_scoring import IMPORTED_SCORERS
 from racereferee.domain.lifecycle import Phase
 from racereferee.domain.merit import Details, Merit
 from racereferee.domain.mode import Scoring
@@ -22,7 +23,7 @@ class Standing:
 
     position: int | None
     driver: str
-    number: int
+    number: int | None
     car_class: str
     class_position: int | None
     laps: int
@@ -72,7 +73,8 @@ def classify(cars: Sequence[Car], scoring: Scoring, ruleset: Ruleset) -> list[St
     """Best first. Cars with no place come last, by laps, and then in grid order."""
     if scoring is Scoring.FINISH_ORDER and ruleset.regulations.penalty_costs_laps:
         cars = [_less_laps_covered(car) for car in cars]
-    judged = [_judged(car, SCORERS[scoring](car, cars, ruleset)) for car in cars]
+    scorers = IMPORTED_SCORERS if any(car.timing for car in cars) else SCORERS
+    judged = [_judged(car, scorers[scoring](car, cars, ruleset)) for car in cars]
     if scoring is Scoring.FINISH_ORDER:
         judged = _after_threshold(judged, ruleset.regulations.classified_from_percent)
     ranked = sorted((one for one in judged if one.merit.rank is not None), key=_rank)
@@ -95,7 +97,10 @@ def classify(cars: Sequence[Car], scoring: Scoring, ruleset: Ruleset) -> list[St
                 )
             )
         ahead.update(one.car.car_class for one in place)
-    return rows + [_row(one, fastest, dead_heat=False) for one in unplaced]
+    rows += [_row(one, fastest, dead_heat=False) for one in unplaced]
+    if scorers is IMPORTED_SCORERS and scoring is Scoring.BEST_ELAPSED_TIME:
+        return [attrs.evolve(row, total_ms=None) for row in rows]  # It is only a time of day.
+    return rows
 
 
 def _rank(one: _Judged) -> tuple[float, ...]:
@@ -115,7 +120,7 @@ def _judged(car: Car, merit: Merit) -> _Judged:
 def _less_laps_covered(car: Car) -> Car:
     """Without the last laps that fit into its time penalties. The first always stays."""
     laps = car.laps
-    while len(laps) > 1 and car.laps[-1].elapsed_ms - laps[-2].elapsed_ms <= car.penalty_ms:
+    while len(laps) > 1 and 0 < car.laps[-1].elapsed_ms - laps[-2].elapsed_ms <= car.penalty_ms:
         laps = laps[:-1]
     return attrs.evolve(car, laps=laps) if car.penalty_ms else car
 

@@ -8,6 +8,7 @@ import attrs
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.observations import Observation, Seen
 from racereferee.domain.race_events import Claim, IncidentKind, IncidentNoted, IncidentProlonged
+from racereferee.domain.timesheet import Report
 
 INCIDENT_KINDS = {
     Seen.TOUCH: IncidentKind.CONTACT,
@@ -36,6 +37,13 @@ class Incident:
     noted: IncidentNoted
     last_frame: int
     worst_amount: int
+    report: Report | None = None
+    """In an imported race. `noted` then has 0 for the frame, and for what the report lacks."""
+
+    @classmethod
+    def reported(cls, number: int, report: Report) -> Self:
+        at, who = (0, report.car, report.lap or 0), (number, report.kind, report.other_car)
+        return cls(IncidentNoted(*at, *who, report.elapsed_ms or 0, 0, 0), 0, 0, report)
 
     @classmethod
     def begun_by(cls, event: IncidentNoted) -> Self:
@@ -53,6 +61,8 @@ class Incident:
     @property
     def detail(self) -> str:
         """The worst amount, in words."""
+        if self.report:
+            return self.report.detail
         speed = f"{self.worst_amount * 0.0036:.0f} km/h"
         match self.noted.kind:
             case IncidentKind.CONTACT | IncidentKind.WALL_HIT:

@@ -70,6 +70,10 @@ class Sanction:
         return _TERMS[self.kind].wording.format(n=amount, s="s" * (amount != 1), time=_time(amount))
 
 
+def has_amount(kind: PenaltyKind) -> bool:
+    return bool(_TERMS[kind].most)
+
+
 def amount_problem(kind: PenaltyKind, amount: int) -> str | None:
     most, name = _TERMS[kind].most, kind.replace("_", " ")
     if not most:

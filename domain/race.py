@@ -8,11 +8,14 @@ import attrs
 from racereferee.domain import race_control, steward_events
 from racereferee.domain import race_events as events
 from racereferee.domain.docket import Docket
+from racereferee.domain.errors import RefusedError
+from racereferee.domain.import_events import CarTimed, IncidentReported, ResultImported, Transcribed
 from racereferee.domain.incidents import Incident
 from racereferee.domain.lifecycle import DRIVING, Level, Phase
 from racereferee.domain.mode import Mode
 from racereferee.domain.observations import Feat, OrderKind
 from racereferee.domain.setup import Entry, RaceSetup
+from racereferee.domain.timesheet import Listing, TimedCar
 
 T = TypeVar("T")
 
@@ -31,7 +34,7 @@ class Car:
     """All that classification needs of one entry, however its race was driven."""
 
     driver: str
-    number: int
+    number: int | None
     car_class: str = ""
     status: Status = Status.RUNNING
     laps: tuple[events.LapCompleted, ...] = ()
@@ -51,15 +54,21 @@ class Car:
     """When it finished or retired."""
     jumped_start: bool = False
     heat_places: tuple[int | None, ...] = ()
+    timing: TimedCar | None = None
+    """In an imported race. `laps` then have 0 for the frame, and for any time that is unknown."""
 
     @property
     def laps_counted(self) -> int:
         return max(len(self.laps) - self.laps_docked, 0)
 
     @property
+    def listing(self) -> Listing | None:
+        return self.timing.listing if self.timing else None
+
+    @property
     def timed_laps(self) -> list[events.LapCompleted]:
         """A deleted lap still counts as distance, and can no longer be a best lap."""
-        return [lap for lap in self.laps if lap.lap not in self.deleted_laps]
+        return [lap for lap in self.laps if lap.lap_ms and lap.lap not in self.deleted_laps]
 
     def points_for(self, kind: Feat) -> list[int]:
         return [points for feat, points in self.feats if feat is kind]
@@ -67,7 +76,7 @@ class Car:
 
 @attrs.frozen
 class Race:
-    registration: events.RaceRegistered
+    registration: events.RaceRegistered | ResultImported
     phase: Phase = Phase.REGISTERED
     level: Level = Level.PHYSICS
     entries: tuple[Entry, ...] = ()
@@ -90,8 +99,20 @@ class Race:
         return self.registration.mode
 
     @property
+    def venue(self) -> str:
+        """The track's id, or what a result file calls it."""
+        given = self.registration
+        if isinstance(given, ResultImported):
+            return given.terms.track.id if given.terms.track else given.venue
+        return given.track.id
+
+    @property
     def setup(self) -> RaceSetup:
         given = self.registration
+        if isinstance(given, ResultImported):
+            raise RefusedError(
+                "this race was imported, at level log, so it has no inputs or frames"
+            )
         return RaceSetup(mode=given.mode, track=given.track, entries=self.entries, seed=given.seed)
 
     @property
@@ -102,6 +123,8 @@ class Race:
 def evolve(race: Race | None, event: events.Event) -> Race:
     """The race after `event`. Before its registration a race is None."""
     if race is None:
+        if isinstance(event, ResultImported):
+            return Race(event, Phase.OFFICIATING, Level.LOG, officiating_since=event.at)
         if not isinstance(event, events.RaceRegistered):
             raise ValueError("a race begins with its registration")
         return Race(event)
@@ -144,7 +167,29 @@ def evolve(race: Race | None, event: events.Event) -> Race:
             return attrs.evolve(race, cars=tuple(cars))
         case events.TapeClosed():
             return attrs.evolve(race, tape=event)
+        case Transcribed():
+            return _evolve_imported(race, event)
     return _evolve_docket(race, event)
+
+
+def _evolve_imported(race: Race, event: Transcribed) -> Race:
+    if isinstance(event, IncidentReported):
+        incident = Incident.reported(len(race.incidents) + 1, event.report)
+        return attrs.evolve(race, incidents=(*race.incidents, incident))
+    if not isinstance(event, CarTimed):
+        return race
+    timing, index = event.timing, len(race.cars)
+    laps = tuple(
+        events.LapCompleted(
+            *(0, index, number, lap.lap_ms or 0, lap.elapsed_ms or 0),
+            excursion=not lap.valid,
+            pit_lane=lap.pit_lane,
+        )
+        for number, lap in enumerate(timing.laps, start=1)
+    )
+    entered = (timing.driver, timing.number, timing.car_class)
+    car = Car(*entered, Status(timing.ending), laps, timing.retirement, timing=timing)
+    return attrs.evolve(race, cars=(*race.cars, car), started=True)
 
 
 def _evolve_docket(race: Race, event: events.Event) -> Race:

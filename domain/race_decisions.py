@@ -8,6 +8,8 @@ import attrs
 from racereferee.domain import race_events as events
 from racereferee.domain.claims import claims_from, require_car, require_driving, require_possible
 from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
+from racereferee.domain.import_events import Transcribed
+from racereferee.domain.importing import check_transcribed
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.lifecycle import (
     DRIVING,
@@ -93,6 +95,7 @@ Command = (
     | CountHeat
     | Request
     | Seal
+    | Transcribed
 )
 
 _COMMANDS: dict[type[events.Cause], type[Command]] = {
@@ -109,9 +112,9 @@ _COMMANDS: dict[type[events.Cause], type[Command]] = {
 
 
 def decide(race: Race | None, command: Command | Observation) -> Sequence[events.Event]:
+    if isinstance(command, Transcribed):
+        return [check_transcribed(race, command)]
     if race is None:
-        if not isinstance(command, Register):
-            raise RefusedError("a race must be registered first")
         return [_register(command)]
     match command:
         case Observation():
@@ -145,6 +148,8 @@ def decide(race: Race | None, command: Command | Observation) -> Sequence[events
 
 def command_behind(cause: events.Cause) -> Command:
     """The command that a recorded cause answers. Its fields are among the event's."""
+    if isinstance(cause, Transcribed):
+        return cause
     kind = _COMMANDS[type(cause)]
     return kind(**{field.name: getattr(cause, field.name) for field in attrs.fields(kind)})
 
@@ -184,7 +189,9 @@ def check_order(race: Race, order: GiveOrder) -> events.OrderGiven:
     return events.OrderGiven(order.frame, order.kind, order.car, order.by, order.reason)
 
 
-def _register(command: Register) -> events.RaceRegistered:
+def _register(command: Command | Observation) -> events.RaceRegistered:
+    if not isinstance(command, Register):
+        raise RefusedError("a race must be registered first")
     if command.mode.requires_online and not command.online:
         raise RefusedError(f"{command.mode.id} requires online racing services")
     if len(command.title) > MAX_TEXT_LENGTH:

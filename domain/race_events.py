@@ -176,6 +176,8 @@ class IncidentKind(StrEnum):
     BUMP_DRAFT = "bump_draft"
     UNSAFE_REJOIN = "unsafe_rejoin"
     MISSED_STOP = "missed_stop"
+    GAME_PENALTY = "game_penalty"
+    """One that the game gave, in an imported race."""
 
 
 @attrs.frozen

@@ -14,6 +14,7 @@ from racereferee.domain.race import Car, Race, Status
 from racereferee.domain.regulations import Regulations
 
 MAX_SANCTIONS = 32
+_ADDING_TIME = (PenaltyKind.TIME, PenaltyKind.DRIVE_THROUGH, PenaltyKind.STOP_GO)
 _ABOUT_LAPS = (PenaltyKind.LAPS, PenaltyKind.RESULT_AT_LAP)
 
 
@@ -50,11 +51,24 @@ def require_fitting(race: Race, sanctions: Sequence[Sanction]) -> None:
         if kind is PenaltyKind.RESULT_AT_LAP:
             if car is not None:
                 raise BadInputError("a result is taken at a lap for the whole race, not one driver")
-            require_lap(amount, max(len(one.laps) for one in race.cars), "the race")
+            require_lap(amount, max((len(one.laps) for one in race.cars), default=0), "the race")
+            if any(one.listing for one in race.cars):
+                raise RefusedError("the result file does not say when each lap ended")
         elif car is None or not 0 <= car < len(race.cars):
             raise BadInputError(f"a {kind} penalty needs a driver of this race")
         elif kind is PenaltyKind.DELETED_LAP:
             require_lap(amount, len(race.cars[car].laps), race.cars[car].driver)
+        elif kind in _ADDING_TIME and scoring is Scoring.FINISH_ORDER:
+            _require_a_time(race.cars[car])
+
+
+def _require_a_time(car: Car) -> None:
+    listing = car.listing
+    if car.laps and not car.laps[-1].elapsed_ms and (listing is None or listing.time_ms is None):
+        raise RefusedError(
+            f"the result file has no total or gap for {car.driver}, as for any lapped car in "
+            "iRacing, so a time penalty cannot be ranked; drop places or take laps instead"
+        )
 
 
 def require_lap(lap: int, laps: int, whose: str) -> None:
@@ -73,9 +87,8 @@ def require_incident(race: Race, number: int) -> Incident:
 def _at_lap(cars: list[Car], lap: int) -> list[Car]:
     """As if the flag had fallen when the leader ended `lap`."""
     ends_ms = [car.laps[lap - 1].elapsed_ms for car in cars if len(car.laps) >= lap]
-    if not ends_ms:
+    if not (flag_ms := min(filter(None, ends_ms), default=0)):
         return cars
-    flag_ms = min(ends_ms)
 
     def flagged(car: Car) -> Car:
         for count, one in enumerate(car.laps, start=1):

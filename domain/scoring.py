@@ -52,7 +52,8 @@ def best_elapsed_time(car: Car, _field: Sequence[Car], ruleset: Ruleset) -> Meri
 
 def total_time_ms(car: Car) -> int | None:
     """To the end of the last complete lap, so that no time is invented."""
-    return car.laps[-1].elapsed_ms + car.penalty_ms if car.laps else None
+    elapsed_ms = car.laps[-1].elapsed_ms if car.laps else None
+    return elapsed_ms + car.penalty_ms if elapsed_ms else None
 
 
 def _game_details(car: Car, ruleset: Ruleset) -> Details:

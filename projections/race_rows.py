@@ -9,9 +9,12 @@ import attrs
 
 from racereferee.domain import race_events as events
 from racereferee.domain.classification import standings
+from racereferee.domain.import_events import CarTimed, IncidentReported
 from racereferee.domain.incidents import Incident
+from racereferee.domain.lifecycle import Level
 from racereferee.domain.race import Race, Status
 from racereferee.domain.race_decisions import history
+from racereferee.domain.timesheet import TimedCar
 from racereferee.projections.tables import TABLES
 
 Row = dict[str, Any]
@@ -47,6 +50,10 @@ def changes_after(race_id: str, stream: Sequence[events.Event], projected: int) 
 def _project(changes: Changes, race: Race, event: events.Event) -> None:
     if isinstance(event, events.IncidentNoted | events.IncidentProlonged):
         _put_incident(changes, race, race.incidents[event.incident - 1])
+    if isinstance(event, IncidentReported):
+        _put_incident(changes, race, race.incidents[-1])
+    if isinstance(event, CarTimed):
+        _put_timed_laps(changes, event.timing)
     if not isinstance(event, events.CarClaim):
         return
     car = race.cars[event.car]
@@ -63,14 +70,22 @@ def _project(changes: Changes, race: Race, event: events.Event) -> None:
             changes.put("pit_stops", driver=car.driver, **attrs.asdict(event))
 
 
+def _put_timed_laps(changes: Changes, car: TimedCar) -> None:
+    for number, lap in enumerate(car.laps, start=1):
+        changes.put("laps", driver=car.driver, lap=number, **attrs.asdict(lap, recurse=False))
+        for sector, time_ms in enumerate(lap.sectors_ms, start=1):
+            changes.put("sectors", driver=car.driver, lap=number, sector=sector, sector_ms=time_ms)
+
+
 def _put_incident(changes: Changes, race: Race, incident: Incident) -> None:
     drivers = [race.cars[car].driver for car in incident.cars]
+    when = attrs.asdict(incident.noted) | {"last_frame": incident.last_frame}
+    if incident.report:
+        when = attrs.asdict(incident.report) | {"incident": incident.noted.incident}
     changes.put(
         "incidents",
         **dict(zip(("driver", "other_driver"), drivers, strict=False)),
-        **attrs.asdict(incident.noted),
-        last_frame=incident.last_frame,
-        detail=incident.detail,
+        **when | {"detail": incident.detail},
     )
 
 
@@ -85,10 +100,12 @@ def _summarise(changes: Changes, race: Race, version: int) -> None:
         "races",
         title=race.title,
         mode=race.mode.id,
-        track=race.registration.track.id,
+        track=race.venue,
         phase=race.phase,
         level=race.level,
-        winner=" and ".join(winners) if winners and race.tape else None,
+        winner=" and ".join(winners)
+        if winners and (race.tape or race.level is Level.LOG)
+        else None,
         version=version,
         voided=race.voided,
         cars=len(race.cars),

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-SCHEMA_VERSION = 3
+SCHEMA_VERSION = 4
 """Raise it whenever a table, or what goes into one, changes: old files then rebuild themselves."""
 
 
@@ -47,7 +47,7 @@ VIEWS = {
             rank() OVER line AS position,
             elapsed_ms - first_value(elapsed_ms) OVER line AS gap_ms,
             elapsed_ms - lag(elapsed_ms) OVER line AS interval_ms
-        FROM laps
+        FROM laps WHERE elapsed_ms IS NOT NULL
         WINDOW line AS (PARTITION BY race, lap ORDER BY elapsed_ms)
     """,
 }

@@ -2,17 +2,22 @@
 
 from collections.abc import Sequence
 
+from racereferee.domain import import_events, steward_events
 from racereferee.domain import race_events as events
-from racereferee.domain import steward_events
 from racereferee.domain.setup import PHYSICS_VERSION, RULES_VERSION
 from racereferee.replay.codec import Topics, UnknownVersionError, fields_of
 from racereferee.replay.links import Record
 
 REGISTERED = "race.registered.v1"
+IMPORTED = "race.result-imported.v1"
 SEALED = "race.sealed.v1"
 RACE_TOPICS: Topics[events.Event] = Topics(
     {
         REGISTERED: events.RaceRegistered,
+        IMPORTED: import_events.ResultImported,
+        "race.source-kept.v1": import_events.SourceKept,
+        "race.car-timed.v1": import_events.CarTimed,
+        "race.incident-reported.v1": import_events.IncidentReported,
         "race.driver-entered.v1": events.DriverEntered,
         "race.phase-ordered.v1": events.PhaseOrdered,
         "race.order-given.v1": events.OrderGiven,
@@ -50,7 +55,11 @@ RACE_TOPICS: Topics[events.Event] = Topics(
     }
 )
 RACE_PREFIX = "race/"
-_KNOWN_VERSIONS = {"physics": PHYSICS_VERSION, "rules": RULES_VERSION}
+_KNOWN_VERSIONS = {
+    "physics": PHYSICS_VERSION,
+    "rules": RULES_VERSION,
+    "reader": import_events.READER_VERSION,
+}
 
 
 def race_stream(race_id: str) -> str:
@@ -63,8 +72,8 @@ def tape_stream(race_id: str) -> str:
 
 def race_events(records: Sequence[Record]) -> list[events.Event]:
     """Decode a race's stream. Its versions are read first: a later set-up may not decode."""
-    if records and records[0].topic == REGISTERED:
-        fields = fields_of(REGISTERED, records[0].body)
+    if records and records[0].topic in (REGISTERED, IMPORTED):
+        fields = fields_of(records[0].topic, records[0].body)
         for name, known in _KNOWN_VERSIONS.items():
             version = fields.get(f"{name}_version")
             if type(version) is int and version != known:

@@ -29,16 +29,21 @@ from racereferee.domain.race_events import (
 from racereferee.domain.tournament import heats_of
 from racereferee.replay.codec import UnknownVersionError
 from racereferee.replay.heats import carried_log, places_in
+from racereferee.replay.import_verifier import Reader, verify_import
 from racereferee.replay.links import TamperedError
 from racereferee.replay.playback import MismatchError, Playback
 from racereferee.replay.progress import Progress, unreported
 from racereferee.replay.race_log import RaceLog
-from racereferee.replay.race_topics import race_events
+from racereferee.replay.race_topics import IMPORTED, race_events
 from racereferee.replay.verdict import Outcome, Verdict
 
 
 def verify(
-    read_log: Callable[[], RaceLog], *, head: str | None = None, progress: Progress = unreported
+    read_log: Callable[[], RaceLog],
+    *,
+    head: str | None = None,
+    progress: Progress = unreported,
+    read_result: Reader | None = None,
 ) -> Verdict:
     """`head`, if given, is where the log must end, as someone noted it earlier."""
     found = Verdict(verdict=Outcome.MISMATCH)
@@ -47,6 +52,8 @@ def verify(
         found = attrs.evolve(found, head=log.head)
         if head is not None and head.strip().lower() != log.head:
             return attrs.evolve(found, reason=f"the log's head is not {head}")
+        if log.records and log.records[0].topic == IMPORTED:
+            return verify_import(log, read_result)
         return _Audit(log, progress).verdict()
     except UnknownVersionError as error:
         return attrs.evolve(found, verdict=Outcome.CANNOT_VERIFY, reason=str(error))

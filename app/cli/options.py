@@ -1,6 +1,7 @@
 """Options that many commands share."""
 
-from typing import Annotated
+from enum import StrEnum
+from typing import Annotated, Any
 
 import typer
 
@@ -11,3 +12,19 @@ Store = Annotated[
     str, typer.Option("--store", envvar="REFEREE_STORE", metavar="PATH", help="The event store.")
 ]
 RaceId = Annotated[str, typer.Argument(metavar="RACE", help="A race's id in the store.")]
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+    MARKDOWN = "markdown"
+
+
+AsFormat = Annotated[
+    Format, typer.Option("--format", case_sensitive=False, help="How to print it.")
+]
+
+
+def flag(metavar: str, meaning: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=meaning)

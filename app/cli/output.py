@@ -3,11 +3,12 @@
 Rich is imported only when something is drawn, which keeps `--json` commands quick to start.
 """
 
+import io
 import json
 import sys
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 _UNPRINTABLE = frozenset({"Cc", "Cs", "Zl", "Zp"})
 _DIRECTION_OVERRIDES = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
@@ -61,6 +62,33 @@ def print_table(
         _print_fitted(heads, cells)
     else:
         _print_padded(heads, cells)
+
+
+def print_columns(
+    columns: Mapping[Column, Sequence[object]], title: str, *, markdown: bool
+) -> None:
+    """A table without the columns that are blank all the way down."""
+    used = {name: cells for name, cells in columns.items() if any(c is not None for c in cells)}
+    rows = zip(*used.values(), strict=True)
+    if markdown:
+        from racereferee.files.postable import to_markdown
+
+        file_output().write(to_markdown(list(used), rows, title))
+    else:
+        print_table(list(used), rows, title)
+
+
+def print_csv(rows: Sequence[Mapping[str, object]]) -> None:
+    from racereferee.files.postable import to_csv
+
+    file_output().write(to_csv(rows))
+
+
+def file_output() -> TextIO:
+    """Stdout, in UTF-8 unless it is a terminal: a name must read back the same in any locale."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")
+    return sys.stdout
 
 
 def print_fields(fields: Mapping[str, object]) -> None:

@@ -1,11 +1,11 @@
 """`run`, `demo` and `recount`: the commands that record races."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from racereferee.cli.options import DEFAULT_STORE, Json, RaceId, Store
+from racereferee.cli.options import DEFAULT_STORE, Json, RaceId, Store, flag
 from racereferee.cli.output import print_fields, print_json, print_text, warn
 from racereferee.cli.progress import working
 from racereferee.cli.reports import print_results
@@ -14,15 +14,11 @@ from racereferee.cli.verifying import print_verdict
 app = typer.Typer()
 
 
-def _flag(metavar: str, meaning: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=meaning)
-
-
 @app.command()
 def demo(
     folder: Annotated[
         Path | None,
-        _flag("DIR", "Where to keep its files. By default, a new temporary folder.", "--dir"),
+        flag("DIR", "Where to keep its files. By default, a new temporary folder.", "--dir"),
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -57,41 +53,41 @@ def run(
         Path | None, typer.Argument(metavar="[RACE.toml]", help="A race file. Flags override it.")
     ] = None,
     race: Annotated[
-        str | None, _flag("NAME", "By default race-1, race-2 and so on.", "--id")
+        str | None, flag("NAME", "By default race-1, race-2 and so on.", "--id")
     ] = None,
     title: Annotated[
-        str | None, _flag("TEXT", "The name that travels with the race.", "--title")
+        str | None, flag("TEXT", "The name that travels with the race.", "--title")
     ] = None,
     mode: Annotated[
-        str | None, _flag("ID", "A mode or a file. By default Race.Circuit.", "--mode")
+        str | None, flag("ID", "A mode or a file. By default Race.Circuit.", "--mode")
     ] = None,
-    track: Annotated[str | None, _flag("TRACK", "A built-in track or a file.", "--track")] = None,
+    track: Annotated[str | None, flag("TRACK", "A built-in track or a file.", "--track")] = None,
     vehicle: Annotated[
-        str | None, _flag("NAME", "A built-in vehicle or a file.", "--vehicle")
+        str | None, flag("NAME", "A built-in vehicle or a file.", "--vehicle")
     ] = None,
-    laps: Annotated[int | None, _flag("N", "By default, the mode's.", "--laps")] = None,
-    seed: Annotated[int | None, _flag("N", "By default 1337.", "--seed")] = None,
+    laps: Annotated[int | None, flag("N", "By default, the mode's.", "--laps")] = None,
+    seed: Annotated[int | None, flag("N", "By default 1337.", "--seed")] = None,
     bots: Annotated[
         int | None,
-        _flag("N", "By default the mode's field, or none beside other drivers.", "--bots"),
+        flag("N", "By default the mode's field, or none beside other drivers.", "--bots"),
     ] = None,
     difficulty: Annotated[
-        str | None, _flag("LEVEL", "novice, amateur, pro (the default) or expert.", "--difficulty")
+        str | None, flag("LEVEL", "novice, amateur, pro (the default) or expert.", "--difficulty")
     ] = None,
     inputs: Annotated[
         Path | None,
-        _flag("FILE", "A table as `inputs` prints it. It defines the entries.", "--inputs"),
+        flag("FILE", "A table as `inputs` prints it. It defines the entries.", "--inputs"),
     ] = None,
     drivers: Annotated[
         list[str] | None,
-        _flag(
+        flag(
             "[NAME=]MODULE:FUNCTION",
             "A Python function that drives a car; repeat it for more cars. This runs trusted "
             "code only: it has all your rights, as does a driver named in RACE.toml.",
             "--driver",
         ),
     ] = None,
-    output: Annotated[Path | None, _flag("FILE", "Also export the race.", "-o", "--output")] = None,
+    output: Annotated[Path | None, flag("FILE", "Also export the race.", "-o", "--output")] = None,
     store: Store = DEFAULT_STORE,
     as_json: Json = False,
 ) -> None:

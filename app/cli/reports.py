@@ -4,8 +4,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from racereferee.cli.options import DEFAULT_STORE, Json, RaceId, Store
-from racereferee.cli.output import Column, print_json, print_table, print_text
+from racereferee.cli.options import DEFAULT_STORE, AsFormat, Format, Json, RaceId, Store
+from racereferee.cli.output import (
+    Column,
+    print_columns,
+    print_csv,
+    print_json,
+    print_table,
+    print_text,
+)
 from racereferee.cli.progress import working
 from racereferee.domain.times import clock
 
@@ -42,6 +49,7 @@ def results(
         typer.Option("--as-of", metavar="VERSION", help="As they stood after this event."),
     ] = None,
     store: Store = DEFAULT_STORE,
+    as_format: AsFormat = Format.TABLE,
     as_json: Json = False,
 ) -> None:
     """Show the classification, best first."""
@@ -49,13 +57,16 @@ def results(
 
     with working(store) as referee:
         found = referee.results(race, as_of=as_of)
-    if not as_json:
-        print_results(found)
+    if not as_json and as_format in (Format.TABLE, Format.MARKDOWN):
+        print_results(found, markdown=as_format is Format.MARKDOWN)
         return
     data = attrs.asdict(found)
     for row in data["rows"]:
         row["class"] = row.pop("car_class") or None
-    print_json(data)
+    if as_json or as_format is Format.JSON:
+        print_json(data)
+    else:
+        print_csv(data["rows"])
 
 
 @app.command()
@@ -70,7 +81,7 @@ def laps(race: RaceId, store: Store = DEFAULT_STORE, as_json: Json = False) -> N
         [*_numbers("Lap", "Pos"), "Driver", *_numbers("Time", "Gap"), "Sectors", "Notes"],
         (
             [
-                *(row["lap"], row["position"], row["driver"], clock(row["lap_ms"])),
+                *(row["lap"], row["position"], row["driver"], _clock(row["lap_ms"])),
                 f"+{clock(row['gap_ms'])}" if row["gap_ms"] else None,
                 "  ".join(map(clock, row["sectors_ms"])),
                 ", ".join(_words(mark) for mark in _LAP_MARKS if row[mark]),
@@ -94,7 +105,7 @@ def incidents(race: RaceId, store: Store = DEFAULT_STORE, as_json: Json = False)
             [*_numbers("Id", "Lap", "Time", "Frame"), "Kind", "Drivers", "Detail"],
             (
                 [
-                    *(row["id"], row["lap"], clock(row["elapsed_ms"]), row["frame"]),
+                    *(row["id"], row["lap"], _clock(row["elapsed_ms"]), row["frame"]),
                     *(_words(row["kind"]), ", ".join(row["drivers"]), row["detail"]),
                 ]
                 for row in rows
@@ -124,7 +135,7 @@ def events(
     )
 
 
-def print_results(found: "Results") -> None:
+def print_results(found: "Results", *, markdown: bool = False) -> None:
     rows = found.rows
     columns: dict[Column, list[object]] = {
         Column("Pos", right=True): [row.position for row in rows],
@@ -144,9 +155,8 @@ def print_results(found: "Results") -> None:
         Column("Status"): [row.status for row in rows],
         Column("Why"): [row.why if _needs_explaining(row) else None for row in rows],
     }
-    used = {name: cells for name, cells in columns.items() if any(c is not None for c in cells)}
     title = f"{found.phase}, at version {found.version}; evidence level {found.level}"
-    print_table(list(used), zip(*used.values(), strict=True), title)
+    print_columns(columns, title, markdown=markdown)
 
 
 def _needs_explaining(row: "Standing") -> bool:
@@ -181,7 +191,13 @@ def _gap(row: "Standing", winner: "Standing") -> str | None:
 def _details(event: dict[str, Any]) -> str:
     """A track, mode or entry is shown by name. `--json` has all of it."""
     return " ".join(
-        f"{name}={value.get('id', value.get('name')) if isinstance(value, dict) else value}"
+        f"{name}={_brief(name, value)}"
         for name, value in event.items()
         if name not in _NOT_DETAILS and value not in (None, "", (), []) and value is not False
     )
+
+
+def _brief(name: str, value: Any) -> object:
+    if isinstance(value, dict):
+        return value.get("id", value.get("name", value.get("sha256")))
+    return len(value) if name == "laps" and isinstance(value, tuple | list) else value

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from pathlib import Path
 from typing import TextIO
 
@@ -61,6 +62,18 @@ def text_stream(content: bytes, source: str, *, newline: str | None = "") -> Tex
         if is_text:
             return io.TextIOWrapper(io.BytesIO(content), encoding, newline=newline)
     raise BadInputError(f"{source}: this is not text, or it is cut off; save it again as UTF-8")
+
+
+def decode_leniently(content: bytes) -> str:
+    """For files that games write: a byte that is not UTF-8 is Windows-1252, even beside UTF-8."""
+    encoding = _possible_encodings(content)[0]
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+    text = io.TextIOWrapper(io.BytesIO(content), encoding, errors).read()
+    return re.sub(
+        "[\udc80-\udcff]+",
+        lambda stray: stray[0].encode("utf-8", "surrogateescape").decode("cp1252", "replace"),
+        text,
+    )
 
 
 def _possible_encodings(content: bytes) -> tuple[str, ...]:

@@ -1,0 +1,55 @@
+"""Tables to post or to open in a spreadsheet, in which a user's text stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from racereferee.files.cells import inert
+
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|~&$@!]|(?<=\w):(?=//)|(?<=www)\.")
+_CONTROL = re.compile(r"[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def to_csv(rows: Sequence[Mapping[str, object]]) -> str:
+    """One column for each key. A mapping in a row is spread over columns of its own."""
+    flat = [dict(_spread(row)) for row in rows]
+    out = io.StringIO()
+    headings = list(dict.fromkeys(name for row in flat for name in row))
+    csv.writer(out, lineterminator="\n").writerow(headings)
+    for row in flat:
+        out.write(",".join(_csv_cell(row.get(name)) for name in headings) + "\n")
+    return out.getvalue()
+
+
+def to_markdown(
+    headings: Sequence[tuple[str, bool]], rows: Iterable[Sequence[object]], title: str = ""
+) -> str:
+    """Each heading comes with whether its column is aligned right."""
+    lines = [
+        [markdown_text(heading) for heading, _ in headings],
+        ["---:" if right else "---" for _, right in headings],
+        *(["" if cell is None else markdown_text(str(cell)) for cell in row] for row in rows),
+    ]
+    table = "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
+    return f"**{markdown_text(title)}**\n\n{table}" if title else table
+
+
+def markdown_text(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", _CONTROL.sub(" ", text))
+
+
+def _spread(row: Mapping[str, object]) -> Iterable[tuple[str, object]]:
+    for name, value in row.items():
+        if isinstance(value, Mapping):
+            yield from value.items()
+        else:
+            yield name, value
+
+
+def _csv_cell(value: object) -> str:
+    if value is None or isinstance(value, int | float):
+        return "" if value is None else str(value).lower()
+    text = inert(_CONTROL.sub(" ", str(value))).replace('"', '""')
+    # A semicolon is quoted too, because it is the separator where the comma is the decimal mark.
+    return f'"{text}"' if re.search('[,;"]', text) else text

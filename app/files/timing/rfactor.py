@@ -1,0 +1,180 @@
+"""An rFactor 2 result. Le Mans Ultimate and other games on that engine write the same XML."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from decimal import ROUND_HALF_UP, Decimal
+from xml.etree.ElementTree import Element, ParseError
+
+import attrs
+from defusedxml import ElementTree
+
+from racereferee.domain.race_events import IncidentKind
+from racereferee.domain.timesheet import (
+    Ending,
+    Imposed,
+    Report,
+    Session,
+    TimedCar,
+    TimedLap,
+    Timesheet,
+)
+from racereferee.files.timing import sheets
+
+_ROOT_START, _ROOT_END = "<rFactorXML", "</rFactorXML>"
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:[0-8]|1[124-9]|2\\d|3[01]);")
+_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});)")
+_FREE_TEXT = re.compile(
+    r"(<(Chat|ChatMessage|Name|TeamName|VehName|ServerName|MOTD|Incident|Penalty|Score|Sector)"
+    r"(?: [^<>\n]*)?(?<!/)>)(?!<!\[CDATA)([^\n]{0,2000}?)(?=</\2>)"
+)
+_SECONDS = re.compile(r"\d{1,6}(\.\d{1,9})?")
+_CONTACT = re.compile(
+    r"(?P<name>.*?)\(\d+\) reported contact \((?P<force>[\d.]+)\) with "
+    r"(?:another vehicle (?P<other>.*)\(\d+\)|(?P<thing>.*))"
+)
+_NEW_PENALTY = re.compile(r"(?P<name>.*?)(?:\(\d+\))? (?P<what>(received|finished before) .*)")
+_SAME_CONTACT_WITHIN_MS = 1500
+
+
+def parse(text: str) -> Element:
+    """Only the root element is parsed, so no DOCTYPE is seen and `&name;` stays as written."""
+    start, end = text.find(_ROOT_START), text.find(_ROOT_END)
+    if start < 0:
+        raise ValueError("this XML is cut off, or is not a result that is known here")
+    if end < start:
+        raise ValueError(f"this XML is cut off: it has no {_ROOT_END}")
+    body = _BARE_AMPERSAND.sub("&amp;", _NOT_XML.sub("", text[start:end]))
+    body = _FREE_TEXT.sub(lambda found: found[1] + found[3].replace("<", "&lt;"), body)
+    lines_above = "\n" * text.count("\n", 0, start)
+    try:
+        root: Element = ElementTree.fromstring(lines_above + body + _ROOT_END, forbid_dtd=True)
+    except ParseError as error:
+        raise ValueError(f"this XML is damaged: {error}") from None
+    return root
+
+
+def read(root: Element, source: str, wanted: str) -> Timesheet:
+    found = [
+        (kind, one)
+        for one in root.iterfind("RaceResults/*")
+        if len(one) and (kind := sheets.session_named(one.tag))
+    ]
+    sessions: dict[str, tuple[Session, Element]] = {}
+    for kind, one in sorted(found, key=lambda pair: list(Session).index(pair[0])):
+        sessions[f"{one.tag} {len(sessions) + 1}" if one.tag in sessions else one.tag] = kind, one
+    session, chosen, warnings = sheets.pick_session(sessions, wanted, source)
+    drivers = chosen.findall("Driver")
+    starts = [_ms(lap.get("et")) for lap in chosen.iterfind("Driver/Lap[@num='1']")]
+    start_ms = min(filter(None, starts), default=0) if session.is_race else 0
+    cars = [_car(driver, session, start_ms, source) for driver in drivers]
+    has_ids = any((one.text or "").strip("0 \n") for one in root.iter("SteamID"))
+    has_chat = any(one.tag.startswith("Chat") for one in root.iter())
+    return Timesheet(
+        kind="rFactor 2",
+        session=session,
+        track=_text(root, "RaceResults/TrackCourse") or _text(root, "RaceResults/TrackVenue"),
+        cars=tuple(cars),
+        reports=tuple(_reports(chosen, cars, start_ms)),
+        imposed=tuple(
+            Imposed(at, disqualified=True)
+            for at, driver in enumerate(drivers)
+            if _text(driver, "FinishStatus").upper() in ("DQ", "DSQ")
+        ),
+        personal=(sheets.PLAYER_IDS,) * has_ids + (sheets.CHAT,) * has_chat,
+        warnings=warnings,
+    )
+
+
+def _text(element: Element, path: str) -> str:
+    return sheets.tidy(element.findtext(path) or "")
+
+
+def _ms(seconds: str | None) -> int | None:
+    """None for `--.----` and the like."""
+    if not _SECONDS.fullmatch(text := (seconds or "").strip()):
+        return None
+    return int((Decimal(text) * 1000).to_integral_value(ROUND_HALF_UP)) or None
+
+
+def _car(driver: Element, session: Session, start_ms: int, source: str) -> TimedCar:
+    """`Position` is never read, because it can be wrong."""
+    laps = list(_laps(driver, start_ms))
+    count = sheets.car_number(_text(driver, "Laps"))
+    laps = sheets.padded(laps, len(laps) if count is None else count, source)
+    total_ms = _ms(driver.findtext("FinishTime")) if session.is_race else None
+    status = _text(driver, "FinishStatus").upper()
+    stopped = session.is_race and (status == "DNF" or not (total_ms or "FINISHED" in status))
+    reason = _text(driver, "DNFReason").casefold()
+    names = dict.fromkeys(sheets.tidy(swap.text or "") for swap in driver.iterfind("Swap"))
+    first, *co_drivers = list(filter(None, names)) or [_text(driver, "Name")]
+    if first != _text(driver, "Name"):
+        co_drivers = list(dict.fromkeys([*co_drivers, _text(driver, "Name")]))
+    car = TimedCar(
+        driver=first,
+        co_drivers=tuple(co_drivers),
+        player_id=_text(driver, "SteamID").lstrip("0") if not co_drivers else "",
+        number=sheets.car_number(_text(driver, "CarNumber")),
+        team=_text(driver, "TeamName"),
+        car_class=_text(driver, "CarClass"),
+        ending=Ending.RETIRED if stopped else Ending.FINISHED,
+        retirement=reason if stopped and reason != "dnf" else "",
+        laps=sheets.ending_at(laps, total_ms),
+    )
+    best_ms = _ms(driver.findtext("BestLapTime"))
+    if best_ms is None and not session.is_race:
+        return attrs.evolve(car, laps=tuple(attrs.evolve(lap, valid=False) for lap in car.laps))
+    return sheets.with_best_lap(car, best_ms)
+
+
+def _laps(driver: Element, start_ms: int) -> Iterator[TimedLap]:
+    """A lap's `et` is when it began, so an untimed lap still has an end if another follows it."""
+    laps = driver.findall("Lap")
+    began = [_ms(lap.get("et")) for lap in laps]
+    for lap, began_ms, next_ms in zip(laps, began, [*began[1:], None], strict=False):
+        lap_ms = _ms(lap.text)
+        end_ms = next_ms or (began_ms + lap_ms if began_ms and lap_ms else None)
+        sectors = [_ms(lap.get(name)) for name in ("s1", "s2", "s3")]
+        yield TimedLap(
+            lap_ms,
+            end_ms - start_ms if end_ms and end_ms > start_ms else None,
+            pit_lane=lap.get("pit") == "1",
+            sectors_ms=() if None in sectors else tuple(filter(None, sectors)),
+        )
+
+
+def _reports(session: Element, cars: Sequence[TimedCar], start_ms: int) -> Iterator[Report]:
+    """Contacts between cars or with a wall, and penalties. Cones and loose wings are left out."""
+    names = [(name, at) for at, car in enumerate(cars) for name in (car.driver, *car.co_drivers)]
+    times_used = Counter(name for name, _ in names)
+    places = {name: at for name, at in names if times_used[name] == 1}
+    lap_ends = [sorted(filter(None, (lap.elapsed_ms for lap in car.laps))) for car in cars]
+    last_touch_ms: dict[frozenset[int | None], int] = {}
+    for entry in session.iterfind("Stream/*"):
+        text, elapsed_ms = (entry.text or "").strip(), (_ms(entry.get("et")) or 0) - start_ms
+        form = {"Incident": _CONTACT, "Penalty": _NEW_PENALTY}.get(entry.tag)
+        found = form.fullmatch(text[:1000]) if form else None
+        if not found or (car := places.get(sheets.tidy(found["name"]))) is None:
+            continue
+        other = None
+        if form is _NEW_PENALTY:
+            kind, detail = IncidentKind.GAME_PENALTY, found["what"].partition(". Result")[0]
+        elif found["other"] is None and found["thing"] != "Immovable":
+            continue
+        else:
+            other = places.get(sheets.tidy(found["other"] or ""))
+            kind = IncidentKind.WALL_HIT if found["other"] is None else IncidentKind.CONTACT
+            detail = f"force {found['force']}"
+            pair = frozenset((car, other))
+            previous_ms, last_touch_ms[pair] = last_touch_ms.get(pair), elapsed_ms
+            if previous_ms is not None and elapsed_ms - previous_ms <= _SAME_CONTACT_WITHIN_MS:
+                continue
+        yield Report(
+            kind=kind,
+            car=car,
+            other_car=None if other == car else other,
+            lap=bisect_left(lap_ends[car], elapsed_ms) + 1,
+            elapsed_ms=max(elapsed_ms, 0),
+            detail=sheets.tidy(detail),
+        )

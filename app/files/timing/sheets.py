@@ -1,0 +1,117 @@
+"""What all readers of result files need: names, sessions, and who took the flag."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+import attrs
+
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.stewarding import name_key
+from racereferee.domain.timesheet import MAX_TIMED_LAPS, Ending, Session, TimedCar, TimedLap
+from racereferee.domain.validation import MAX_TEXT_LENGTH
+
+T = TypeVar("T")
+
+MAX_TIME_MS = 999_999_999
+"""Over eleven days. Assetto Corsa writes this for no time, and other games write more."""
+PLAYER_IDS, CHAT = "player ids", "chat"
+
+_NOT_TEXT = re.compile(r"\s*[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]+\s*")
+_ROOM_FOR_A_NUMBER = 20
+_SESSION_WORDS = {
+    Session.QUALIFYING: r"q\d*$|.*qual|.*pole|hotlap",
+    Session.PRACTICE: r"f?p\d*$|.*(practice|warm|test|book)",
+    Session.SPRINT: r"sprint",
+    Session.RACE: r"r\d*$|.*(race|heat|feature|consolation|main|grand prix|gp$)",
+}
+
+
+def tidy(text: str) -> str:
+    """`text` on one line, and short enough to record."""
+    return _NOT_TEXT.sub(" ", text).strip()[: MAX_TEXT_LENGTH - _ROOM_FOR_A_NUMBER].rstrip()
+
+
+def car_number(text: str) -> int | None:
+    digits = re.fullmatch(r"(?:#|no\.?)?\s*(\d{1,6})(?:[.,]0+)?", text, re.IGNORECASE)
+    return int(digits[1]) if digits else None
+
+
+def session_named(name: str) -> Session | None:
+    """The kind of session that a game or a person means by `name`, such as `Q2` or `Heat 1`."""
+    words = name.strip().casefold()
+    return next((kind for kind, form in _SESSION_WORDS.items() if re.match(form, words)), None)
+
+
+def pick_session(
+    sessions: Mapping[str, tuple[Session, T]], wanted: str, source: str
+) -> tuple[Session, T, tuple[str, ...]]:
+    """The session with the name or kind `wanted`, or else the first; and a warning, if any."""
+    if not sessions:
+        raise BadInputError(f"{source}: the file holds no session; choose one that has results")
+    kind = session_named(wanted)
+    kind = Session.RACE if kind is Session.SPRINT else kind
+    named = [name for name in sessions if name_key(name) == name_key(wanted)]
+    alike = [name for name, (its, _) in sessions.items() if not wanted or its is kind]
+    if not named and not alike:
+        raise BadInputError(f"{source}: there is no session {wanted!r}, only {', '.join(sessions)}")
+    name = (named or alike)[0]
+    others = [other for other in alike if other != name and sessions[other][0].is_race]
+    warning = f"{name} was read; the file also holds {', '.join(others)}, which --session picks"
+    return *sessions[name], (warning,) if others and not named else ()
+
+
+def padded(laps: Sequence[TimedLap], count: int, source: str) -> list[TimedLap]:
+    """Exactly `count` laps. Those that the file counts and does not list are untimed."""
+    if count > MAX_TIMED_LAPS:
+        raise BadInputError(f"{source}: a car can have at most {MAX_TIMED_LAPS:,} laps")
+    return [*laps[: max(count, 0)], *[TimedLap()] * (count - len(laps))]
+
+
+def ending_at(laps: Sequence[TimedLap], total_ms: int | None) -> tuple[TimedLap, ...]:
+    """The game's own total stands, whatever the laps add up to."""
+    if not laps or total_ms is None:
+        return tuple(laps)
+    return (*laps[:-1], attrs.evolve(laps[-1], elapsed_ms=total_ms))
+
+
+def with_best_lap(car: TimedCar, best_ms: int | None) -> TimedCar:
+    """A lap quicker than the best that the game states is one that the game did not count."""
+    if best_ms is None:
+        return car
+    laps = tuple(
+        attrs.evolve(lap, valid=lap.lap_ms == best_ms)
+        if lap.lap_ms and lap.lap_ms <= best_ms
+        else lap
+        for lap in car.laps
+    )
+    listed = any(lap.lap_ms == best_ms for lap in laps)
+    return attrs.evolve(car, laps=laps, best_lap_ms=None if listed else best_ms)
+
+
+def flag_ms(cars: Sequence[TimedCar]) -> int:
+    """When the first car ended the most laps."""
+    ends = [(-len(car.laps), car.laps[-1].elapsed_ms or 0) for car in cars if car.laps]
+    return min((end for end in ends if end[1]), default=(0, 0))[1]
+
+
+def ending_by_flag(car: TimedCar, flag_at_ms: int) -> TimedCar:
+    """For files that do not say who finished: a car did if it crossed the line after the winner."""
+    took_flag = car.laps and (car.laps[-1].elapsed_ms or 0) >= flag_at_ms
+    return attrs.evolve(car, ending=Ending.FINISHED if took_flag else Ending.RETIRED)
+
+
+def with_unique_names(cars: Sequence[TimedCar]) -> tuple[TimedCar, ...]:
+    """Of cars with one name, all but the first get their number, or their place in the file."""
+    named: dict[str, TimedCar] = {}
+    # By id and number, so that who keeps the plain name does not depend on who won.
+    order = sorted(range(len(cars)), key=lambda at: (cars[at].number or 0, cars[at].player_id))
+    unique = list(cars)
+    for at in order:
+        car = cars[at]
+        tag = f"#{at + 1 if car.number is None else car.number}"
+        name = car.driver or f"Car {tag}"
+        while name in named:
+            name, tag = f"{name} {tag}", f"#{at + 1}"
+        unique[at] = named[name] = attrs.evolve(car, driver=name)
+    return tuple(unique)
