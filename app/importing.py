@@ -20,11 +20,10 @@ from racereferee.domain.timesheet import Timesheet
 from racereferee.domain.track import Track
 from racereferee.files.given import Given, Upload, opened
 from racereferee.files.table import MAX_TABLE_BYTES
-from racereferee.files.text import decode
 from racereferee.files.timing.decisions import read_decisions
 from racereferee.files.timing.kinds import read_timesheet
 from racereferee.files.timing.sheets import tidy
-from racereferee.files.toml import MAX_TOML_BYTES, parse_toml, take, value_from
+from racereferee.files.toml import given_toml, take, value_from
 from racereferee.projections.views import Views
 from racereferee.race_ids import require_well_formed
 from racereferee.replay.race_topics import RACE_TOPICS, race_stream
@@ -88,8 +87,7 @@ def find_regulations(rules: Regulations | Given | None) -> Regulations:
     presets = " and ".join(PRESETS)
     if isinstance(rules, str) and not Path(rules).suffix and not Path(rules).exists():
         raise BadInputError(f"there is no preset or file {rules!r}; the presets are {presets}")
-    name, content = opened(rules, "the rules", MAX_TOML_BYTES)
-    data = parse_toml(decode(content, name), name)
+    name, data = given_toml(rules, "the rules")
     base = str(take(data, "extends") or "default")
     if base.casefold() not in PRESETS:
         raise BadInputError(f"{name}: extends is {base!r}, and the presets are {presets}")

@@ -12,11 +12,11 @@ def looks_like_a_file(name: str) -> bool:
     return name.casefold().endswith(".race") or "/" in name or "\\" in name
 
 
-def require_well_formed(race_id: str) -> None:
+def require_well_formed(race_id: str, what: str = "race") -> None:
     plain = race_id.isprintable() and race_id == race_id.strip() and not race_id.startswith("-")
     if not plain or not 1 <= len(race_id) <= MAX_ID_LENGTH or looks_like_a_file(race_id):
         raise BadInputError(
-            f"{race_id!r} cannot be a race's id. Use 1 to {MAX_ID_LENGTH} printable characters, "
+            f"{race_id!r} cannot be a {what}'s id. Use 1 to {MAX_ID_LENGTH} printable characters, "
             "with no slash, no leading dash, no space at either end and no .race ending"
         )
 

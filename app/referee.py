@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from racereferee.garages import Garages
     from racereferee.grid import Drivers, Grid
     from racereferee.racing import RunReport
+    from racereferee.seasons import Seasons
 
 File = str | os.PathLike[str]
 
@@ -45,6 +46,13 @@ class Referee:
         from racereferee.garages import Garages
 
         return Garages(self.store)
+
+    @property
+    def seasons(self) -> "Seasons":
+        """Championships, to open, add races to, amend and read."""
+        from racereferee.seasons import Seasons
+
+        return Seasons(self.store)
 
     @staticmethod
     def catalogue(kind: str) -> "Shelf[Any]":

@@ -123,11 +123,7 @@ class Race:
 def evolve(race: Race | None, event: events.Event) -> Race:
     """The race after `event`. Before its registration a race is None."""
     if race is None:
-        if isinstance(event, ResultImported):
-            return Race(event, Phase.OFFICIATING, Level.LOG, officiating_since=event.at)
-        if not isinstance(event, events.RaceRegistered):
-            raise ValueError("a race begins with its registration")
-        return Race(event)
+        return _begun_by(event)
     match event:
         case (
             events.LapCompleted()
@@ -170,6 +166,14 @@ def evolve(race: Race | None, event: events.Event) -> Race:
         case Transcribed():
             return _evolve_imported(race, event)
     return _evolve_docket(race, event)
+
+
+def _begun_by(event: events.Event) -> Race:
+    if isinstance(event, ResultImported):
+        return Race(event, Phase.OFFICIATING, Level.LOG, officiating_since=event.at)
+    if not isinstance(event, events.RaceRegistered):
+        raise ValueError("a race begins with its registration")
+    return Race(event)
 
 
 def _evolve_imported(race: Race, event: Transcribed) -> Race:

@@ -36,6 +36,9 @@ class Topics(Generic[E]):
     def __iter__(self) -> Iterator[str]:
         return iter(self._classes)
 
+    def of_kind(self, kind: type) -> list[str]:
+        return [topic for topic, its in self._classes.items() if issubclass(its, kind)]
+
     def encode(self, event: E) -> tuple[str, bytes]:
         topic = self._topics[type(event)]
         try:

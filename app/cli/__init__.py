@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import typer
 
-from racereferee.cli import catalogue, garage, racing, reports, transfer, verifying
+from racereferee.cli import catalogue, garage, racing, reports, seasons, transfer, verifying
 from racereferee.cli.errors import errors_reported
 
 app = typer.Typer(
@@ -24,6 +24,7 @@ for _group in (racing, verifying, reports, transfer):
     app.add_typer(_group.app)
 catalogue.register(app)
 app.add_typer(garage.commands, name="garage")
+app.add_typer(seasons.commands, name="season")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

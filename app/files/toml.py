@@ -10,8 +10,9 @@ import tomli_w
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.validation import Fault, faults_in
+from racereferee.files.given import Given, opened
 from racereferee.files.structure import Builder, field_name, to_data
-from racereferee.files.text import MEGABYTE, read_text
+from racereferee.files.text import MEGABYTE, decode, read_text
 
 MAX_TOML_BYTES = 8 * MEGABYTE
 _FAULTS_SHOWN = 30
@@ -35,6 +36,12 @@ class InvalidValueError(BadInputError):
 
 def read_toml(path: Path) -> dict[str, Any]:
     return parse_toml(read_text(path, MAX_TOML_BYTES), str(path))
+
+
+def given_toml(file: Given, what: str) -> tuple[str, dict[str, Any]]:
+    """The name that messages call it by, and its data."""
+    name, content = opened(file, what, MAX_TOML_BYTES)
+    return name, parse_toml(decode(content, name), name)
 
 
 def parse_toml(text: str, source: str) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from decimal import ROUND_HALF_UP, Decimal
 from racereferee.files.cells import parse_number
 
 _MS_PER_DAY = 86_400_000
-_LONGEST_BARE_HOURS = r"(?:(?P<h>\d{1,3}) ?[h:] ?)?"
-_SECONDS = 10_000
+_HOURS = r"(?:(?P<h>\d{1,3}) ?[h:] ?)?"
+_LONGEST_BARE_SECONDS = 10_000
 _TYPOGRAPHY = str.maketrans(
     "\u2018\u2019\u2032\u00b4\u201c\u201d\u2033\u2212\u2013", "''''\"\"\"--"
 )

@@ -1,0 +1,158 @@
+"""A season's two tables: its roster, and places for rounds that have no race in the store."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.race import Status
+from racereferee.domain.season import SCORED_SESSIONS, Fixture, Placing, scale_of
+from racereferee.domain.season_rules import MAX_ROSTER_ROWS, MAX_ROUNDS, Seat
+from racereferee.domain.stewarding import name_key
+from racereferee.domain.timesheet import MAX_TIMED_CARS, Session
+from racereferee.files.cells import parse_number
+from racereferee.files.table import Table, parse_table
+from racereferee.files.timing import columns
+from racereferee.files.timing.columns import column, count_in, name_in
+from racereferee.files.timing.sheets import session_named
+
+_WHO = (columns.DRIVER, columns.PLAYER_ID, columns.NUMBER, columns.TEAM, columns.CLASS)
+_ROSTER = (*_WHO, column("rounds", "round"), column("reserve", "is_reserve substitute"))
+_PLACES = (
+    column("round", "rd rnd round_number round_no event", required=True),
+    column("session", "session_type kind type"),
+    column("position", "pos place finish finish_position rank result", required=True),
+    columns.STATUS,
+    column("fastest_lap", "fl fastest"),
+    column("pole", "pole_position"),
+    column("points_scale", "scale multiplier points_multiplier"),
+    *_WHO,
+)
+_YES = re.compile(r"1([.,]0+)?|y(es)?|true|x|ja|wahr|oui|vrai|reserve|fl|\N{CHECK MARK}")
+_NO = re.compile(r"|0([.,]0+)?|no?|false|-|nein|falsch|non|faux")
+_ROUNDS = re.compile(r"(\d{1,4})(?:(-|\+)(\d{1,4})?)?")
+_UNPLACED = (Status.DISQUALIFIED, Status.DID_NOT_START, Status.NOT_CLASSIFIED)
+
+
+def read_roster(content: bytes, source: str) -> tuple[Seat, ...]:
+    table = parse_table(content, source, _ROSTER)
+    seats: list[Seat] = []
+    alike: dict[str, list[tuple[int, Seat]]] = defaultdict(list)
+    for line, (driver, player_id, number, team, car_class, rounds, reserve) in table.rows():
+        if re.fullmatch(r"\d[.,]\d+e\+?\d+", player_id, re.IGNORECASE):
+            raise table.error(
+                line, f"a spreadsheet has rounded the id to {player_id}; format that column as text"
+            )
+        seat = Seat(
+            driver=columns.driver_in(table, line, driver),
+            player_id="" if player_id == driver else name_in(player_id).lstrip("'"),
+            number=columns.number_in(table, line, number),
+            team=name_in(team),
+            car_class=name_in(car_class),
+            rounds=tuple(sorted(set(_rounds(table, line, rounds)))),
+            reserve=_yes(table, line, "reserve", reserve),
+        )
+        for key in filter(None, (name_key(seat.driver), seat.player_id)):
+            for earlier_line, earlier in alike[key]:
+                if clash := seat.clash_with(earlier):
+                    raise table.error(line, f"{clash} (see line {earlier_line})")
+            alike[key].append((line, seat))
+        if len(seats) == MAX_ROSTER_ROWS:
+            raise table.error(line, f"a roster can have at most {MAX_ROSTER_ROWS:,} rows")
+        seats.append(seat)
+    return tuple(sorted(seats, key=lambda seat: (name_key(seat.driver), seat.rounds)))
+
+
+def read_places(content: bytes, source: str) -> list[Fixture]:
+    """The same fixtures, whatever order the rows came in."""
+    table = parse_table(content, source, _PLACES)
+    sessions: dict[tuple[int, Session, str], dict[tuple[str, str], tuple[int, Placing]]] = {}
+    scales: dict[tuple[int, Session, str], tuple[int, str]] = {}
+    rows = list(table.rows())
+    ids = [cells[_PLACES.index(columns.PLAYER_ID)] for _, cells in rows]
+    row_ids = len(set(ids)) == len(ids)
+    for line, (number, session, place, status, fastest, pole, scale, *who) in rows:
+        key = count_in(table, line, "round", number, MAX_ROUNDS), *_session(table, line, session)
+        driver, player_id, car_number, team, car_class = who
+        position, ending = _outcome(table, line, place, status)
+        placing = Placing(
+            driver=columns.driver_in(table, line, driver),
+            player_id="" if row_ids or player_id == driver else name_in(player_id),
+            number=columns.number_in(table, line, car_number),
+            team=name_in(team),
+            car_class=name_in(car_class),
+            position=position,
+            status=ending,
+            fastest_lap=_yes(table, line, "fastest_lap", fastest),
+            pole=_yes(table, line, "pole", pole),
+        )
+        identity = name_key(placing.driver), placing.player_id
+        first_line, first = sessions.setdefault(key, {}).setdefault(identity, (line, placing))
+        if first != placing:
+            problem = f"{placing.driver} is in the {key[2]} of round {key[0]} twice"
+            raise table.error(line, f"{problem} (see line {first_line}); remove one row")
+        if scale:
+            first_line, first_scale = scales.setdefault(key, (line, _scale(table, line, scale)))
+            if first_scale != _scale(table, line, scale):
+                problem = f"points_scale is {scale}, and {first_scale} on line {first_line}"
+                raise table.error(line, f"{problem}; one session has one scale")
+    if not sessions:
+        raise BadInputError(f"{source}: the table has a header and no results")
+    return [
+        Fixture(
+            round=key[0],
+            session=key[1],
+            label=key[2],
+            scale=scales.get(key, (0, "1"))[1],
+            placings=tuple(placings[identity][1] for identity in sorted(placings)),
+        )
+        for key, placings in sorted(sessions.items())
+    ]
+
+
+def _session(table: Table, line: int, cell: str) -> tuple[Session, str]:
+    """Its kind, and a label that tells `race 1` from `race 2`."""
+    session = session_named(cell or Session.RACE)
+    if session is None or session not in SCORED_SESSIONS:
+        raise table.error(line, f"the session is {cell[:40]!r}; write race, sprint or qualifying")
+    plain = re.fullmatch(r"|r|q|quali?y?|sprint race", name_key(cell))
+    return session, str(session) if plain else name_key(name_in(cell))
+
+
+def _outcome(table: Table, line: int, place: str, status: str) -> tuple[int | None, Status]:
+    """The place may be a word such as DNF."""
+    in_place = columns.status_named(place)
+    ending = columns.status_in(table, line, status)
+    position = None if in_place else count_in(table, line, "position", place, MAX_TIMED_CARS)
+    if ending is Status.RUNNING:
+        ending = in_place or Status.FINISHED
+    if position and ending in _UNPLACED:
+        position = None
+    return position, Status.NOT_CLASSIFIED if ending is Status.RUNNING else ending
+
+
+def _scale(table: Table, line: int, cell: str) -> str:
+    number = parse_number(cell)
+    try:
+        return scale_of(cell if number is None else repr(number))
+    except BadInputError as error:
+        raise table.error(line, str(error)) from None
+
+
+def _yes(table: Table, line: int, what: str, cell: str) -> bool:
+    if _NO.fullmatch(cell.casefold()):
+        return False
+    if not _YES.fullmatch(cell.casefold()):
+        raise table.error(line, f"{what} is {cell[:40]!r}, and must be yes or no, or 1 or 0")
+    return True
+
+
+def _rounds(table: Table, line: int, cell: str) -> Iterator[int]:
+    text = re.sub(r" *(-|\N{EN DASH}|\bto\b|\.\.) *", "-", name_in(cell).lstrip("'").casefold())
+    for part in filter(None, re.split(r"[ ,;]+", "" if text == "all" else text)):
+        found = _ROUNDS.fullmatch(part)
+        first = int(found[1]) if found else 0
+        last = int(found[3] or (MAX_ROUNDS if found[2] else first)) if found else 0
+        if not 1 <= first <= last <= MAX_ROUNDS:
+            raise table.error(line, f"the rounds are {cell[:40]!r}; write them like 1-4 7, or 5-")
+        yield from range(first, last + 1)
