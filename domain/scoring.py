@@ -52,8 +52,9 @@ def best_elapsed_time(car: Car, _field: Sequence[Car], ruleset: Ruleset) -> Meri
 
 def total_time_ms(car: Car) -> int | None:
     """To the end of the last complete lap, so that no time is invented."""
-    elapsed_ms = car.laps[-1].elapsed_ms if car.laps else None
-    return elapsed_ms + car.penalty_ms if elapsed_ms else None
+    if not car.laps or (car.timing and not car.laps[-1].elapsed_ms):
+        return None
+    return car.laps[-1].elapsed_ms + car.penalty_ms
 
 
 def _game_details(car: Car, ruleset: Ruleset) -> Details:

@@ -2,8 +2,8 @@ import attrs
 import msgpack
 import pytest
 
+from racereferee.domain import import_events, steward_events
 from racereferee.domain import race_events as events
-from racereferee.domain import steward_events
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.observations import Seen
 from racereferee.domain.shipped_vehicles import VEHICLES
@@ -27,6 +27,8 @@ def test_every_event_reads_back_as_it_was_written():
 def test_every_kind_of_event_has_a_topic():
     bases = (events.Cause, events.Claim, events.CarClaim, steward_events.Decision)
     named = [*vars(events).values(), *vars(steward_events).values()]
+    named += vars(import_events).values()
+    bases += (import_events.Transcribed,)
     kinds = {one for one in named if isinstance(one, type) and issubclass(one, bases)}
     assert kinds - set(bases) == set(RACE_TOPICS._classes.values())
 
