@@ -78,8 +78,9 @@ class DamageModel:
         return (self.clean, self.scuffed, self.damaged, self.wrecked, self.totaled)
 
     def conflicts(self) -> Iterator[Fault]:
-        if self.clean.from_points != 0:
-            yield Fault("clean.from_points", "must be 0")
+        for name, value in attrs.asdict(self.clean).items():
+            if value != 0:
+                yield Fault(f"clean.{name}", "must be 0, because a clean car has no damage")
         for (_, milder), (tier, worse) in pairwise(zip(Tier, self.tiers, strict=True)):
             if not milder.from_points < worse.from_points:
                 yield Fault(f"{tier.name.lower()}.from_points", "must exceed the tier before")

@@ -73,7 +73,7 @@ class Motor:
 @attrs.frozen(kw_only=True)
 class Transmission:
     drivetrain: Drivetrain = Drivetrain.RWD
-    gear_ratios: tuple[float, ...] = within(0.2, 20, (3.0, 2.2, 1.72, 1.4, 1.17, 1.0))
+    gear_ratios: tuple[float, ...] = within(0.2, 20, (3.0, 2.2, 1.72, 1.4, 1.17, 0.95))
     final_drive: float = within(0.5, 20, 3.6)
     efficiency: float = within(0.5, 1, 0.9)
     shift_ms: float = within(0, 1500, 80.0)

@@ -158,7 +158,7 @@ _CATALOGUE = (
         "Crossover.GetOutAndFight", "Crossover",
         "A totaled car's driver fights in another game, to rejoin or retire.",
         "foundry", "street", max_drivers=20, dial=30, wreck=Wreck.FIGHT, wreck_s=20.0,
-        damage_scale=5.0, **_ROUGH,
+        damage_scale=12.0, **_ROUGH,
     ),
     _mode(
         "VehicleSoccer", "Arena", "Two sides of up to four, one ball, and first to five goals.",

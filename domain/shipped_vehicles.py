@@ -51,7 +51,7 @@ _STREET = Base(
     engine=_engine(850.0, 4000.0, 6800.0, 270.0, Aspiration.TURBO, 0.35),
     transmission=Transmission(
         drivetrain=Drivetrain.FWD,
-        gear_ratios=(3.3, 2.1, 1.5, 1.15, 0.95, 0.8),
+        gear_ratios=(3.3, 2.1, 1.5, 1.15, 0.95, 0.74),
         final_drive=3.9,
         shift_ms=200.0,
     ),
@@ -97,7 +97,7 @@ _FORMULA = Base(
 _DRIFT = Base(
     profile=Profile.DRIFT,
     engine=_engine(1000.0, 5000.0, 7800.0, 480.0, Aspiration.TURBO, 0.4),
-    transmission=Transmission(gear_ratios=(2.9, 2.0, 1.5, 1.2, 1.0), clutch_kick=1.8),
+    transmission=Transmission(gear_ratios=(2.9, 2.0, 1.5, 1.2, 1.0, 0.82), clutch_kick=1.8),
     tyres=Tyres(
         dry_grip=1.15, wet_grip=0.9, lateral_stiffness=11.0, peak_slip_deg=10.0, heating=0.4
     ),
@@ -142,7 +142,7 @@ _TRUCK = Base(
     engine=_engine(700.0, 3800.0, 6200.0, 720.0, Aspiration.SUPERCHARGED, 0.25),
     transmission=Transmission(
         drivetrain=Drivetrain.FOUR_BY_FOUR,
-        gear_ratios=(3.2, 2.1, 1.5, 1.15, 0.95),
+        gear_ratios=(3.2, 2.1, 1.5, 1.15, 0.95, 0.8),
         final_drive=5.0,
         efficiency=0.84,
         shift_ms=250.0,
@@ -176,7 +176,7 @@ _BIKE = Base(
     engine=_engine(1400.0, 11000.0, 14000.0, 115.0),
     transmission=Transmission(
         drivetrain=Drivetrain.BIKE_CHAIN,
-        gear_ratios=(2.5, 2.0, 1.7, 1.5, 1.36, 1.26),
+        gear_ratios=(2.5, 2.0, 1.7, 1.5, 1.36, 1.22),
         final_drive=4.3,
         shift_ms=50.0,
     ),

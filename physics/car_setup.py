@@ -232,6 +232,7 @@ def _handling(entry: Entry, ruleset: Ruleset, base: Base) -> Fields:
     return {
         "realism": dial * character.realism,
         "response": lerp(19.0, 17.0, dial) * character.response,
+        "eagerness": 2.0 * forgiveness,
         "damping": lerp(140.0, 160.0, dial) * character.damping,
         "rear_grip": character.rear_grip,
         "slide_limit": character.slide_limit,

@@ -63,7 +63,7 @@ def lay_out(setup: RaceSetup) -> Memory:
     packs = -(-cars // LANES)
     patches = _patches(setup.track, geometry)
     layout = _Layout()
-    reports_per_frame = 3 * cars * cars + 64 * cars + 16
+    reports_per_frame = 6 * cars * cars + 96 * cars + 16
     report_room = reports_per_frame + 1024
     places = {
         "entries": entries,

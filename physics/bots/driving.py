@@ -1,5 +1,6 @@
 """The loop in which bots choose inputs and the step runs on them."""
 
+import math
 from pathlib import Path
 
 from racereferee.domain.inputs import PEDAL_STEPS, STEER_STEPS
@@ -22,7 +23,8 @@ _PEDAL_NOTCH = 5
 @subroutine
 def choose_inputs(race: Race, bot: Bot, car: Car) -> None:
     bot.buttons = 0.0
-    if car.status == Status.RETIRED or race.frame < car.release_frame + bot.reaction_frames:
+    waiting = race.frame < car.release_frame + bot.reaction_frames
+    if waiting or car.status == Status.RETIRED or not _readings_are_sound(car):
         bot.steer, bot.throttle, bot.brake = 0.0, 0.0, 1.0
         if race.launch_window and car.status != Status.RETIRED:
             rev_for_launch(race, bot, car)
@@ -32,9 +34,15 @@ def choose_inputs(race: Race, bot: Bot, car: Car) -> None:
     else:
         race_along(race, bot, car)
         change_gear(bot, car)
-    if not abs(bot.steer) + bot.throttle + bot.brake <= 3.0:
-        # A reading was not a number.
-        bot.steer, bot.throttle, bot.brake = 0.0, 0.0, 1.0
+
+
+@kernel
+def _readings_are_sound(car: Car) -> bool:
+    """Asked first, because a clamp further on would turn NaN into a plausible number."""
+    motion = car.speed_mps + car.forward_mps + car.velocity_x_mps + car.velocity_y_mps
+    pose = car.along_m + car.offset_m + car.heading_x + car.heading_y + car.yaw_rate_rps
+    condition = car.grip + car.paved_grip + car.tyre_wear_percent + car.brake_heat_c
+    return abs(motion + pose + condition) < math.inf
 
 
 @kernel

@@ -13,6 +13,8 @@ from racereferee.physics.core.tyres import full_braking_n
 
 _BRAKE_FROM_MPS2 = 1.2
 _LIGHTEST_BRAKE = 0.02
+_LINGER_FRAMES = 10.0
+_LULL_MPS2 = 6.0
 
 
 @kernel
@@ -35,6 +37,7 @@ def turn(bot: Bot, car: Car, curvature_per_m: float) -> None:
     angle = car.wheelbase_m * wanted_rps / speed_mps + 0.2 * car.peak_slip * load
     by_tyres = angle / most(useful_lock(car), 0.01)
     by_formula = wanted_rps / tightest_rps * 0.1 * car.damping / car.response
+    by_formula /= 1.0 + car.eagerness * most(1.0 - abs(by_formula), 0.0)
     error = (wanted_rps - car.yaw_rate_rps) / most(tightest_rps, 0.3)
     bot.steering_trim = clamp(bot.steering_trim * 0.98 + 2.0 * error * FRAME_S, -0.3, 0.3)
     steer = lerp(by_formula, by_tyres, car.realism) + 0.9 * error + bot.steering_trim
@@ -47,7 +50,11 @@ def pedal(bot: Bot, car: Car, wanted_mps2: float) -> None:
     drag_n = car.drag_kg_per_m * car.speed_mps * car.speed_mps
     force_n = car.mass_kg * wanted_mps2 + drag_n
     threshold_n = 0.3 if bot.braking else -_BRAKE_FROM_MPS2
-    bot.braking = 1.0 if force_n < threshold_n * car.mass_kg else 0.0
+    if force_n < threshold_n * car.mass_kg:
+        bot.braking = _LINGER_FRAMES
+    else:
+        # The foot stays through a short lull, such as one between two reasons to brake.
+        bot.braking = most(bot.braking - 1.0, 0.0) if wanted_mps2 < _LULL_MPS2 else 0.0
     cornering = abs(car.yaw_rate_rps) * car.speed_mps / most(grip_limit_mps2(car), 1.0)
     spare = math.sqrt(most(1.0 - cornering * cornering, 0.1))
     bot.throttle = bot.brake = 0.0
@@ -58,6 +65,8 @@ def pedal(bot: Bot, car: Car, wanted_mps2: float) -> None:
     usable_n = _traction_n(car) * lerp(0.9 * spare, 4.0, ramp(car.traction_control, 0.8, 1.0))
     throttle = least(force_n, usable_n) / most(car.available_n, 0.5 * car.mass_kg)
     lift = ramp(abs(car.slide), 0.1 * car.slide_limit, 0.5 * car.slide_limit)
+    # Power takes load off the front, so with no lock to spare it would run wide.
+    lift = most(lift, 0.7 * ramp(abs(bot.steer), 0.75, 1.0))
     bot.throttle = clamp(throttle, 0.0, bot.power) * (1.0 - lift * ramp(car.speed_mps, 4.0, 8.0))
 
 

@@ -43,6 +43,7 @@ class Bot(Record):
     pitting: float
     steering_trim: float
     braking: float
+    """Frames for which the foot will stay on the brake."""
     stuck_frames: float
     backing_frames: float
     airborne: float

@@ -213,6 +213,8 @@ class CarSpec(Record):
     realism: float
     """How much of the turning comes from the tyres, and not from the steering formula."""
     response: float
+    eagerness: float
+    """Extra response around the centre of the wheel, which fades toward full lock."""
     damping: float
     rear_grip: float
     slide_limit: float
@@ -287,6 +289,7 @@ class CarWork(Record):
     tyre_moment_nm: float
     tyre_use: float
     tyre_skid: float
+    distance_before_m: float
     moved_x_m: float
     moved_y_m: float
     pit_window_open: float

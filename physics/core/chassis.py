@@ -104,6 +104,7 @@ def accelerate(car: Car) -> None:
 
 @across_cars
 def move(car: Car) -> None:
+    car.distance_before_m = car.distance_m
     car.moved_x_m = car.velocity_x_mps * FRAME_S
     car.moved_y_m = car.velocity_y_mps * FRAME_S
     car.x_m += car.moved_x_m

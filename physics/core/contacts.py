@@ -5,11 +5,18 @@ from racereferee.physics.core.car import Car, Status
 from racereferee.physics.core.compiler import kernel, subroutine
 from racereferee.physics.core.damage import impact_points, take_damage
 from racereferee.physics.core.games.feats import note_contact
-from racereferee.physics.core.impulses import NOTICED_MPS, Vector, bounce_apart, speed_along_mps
+from racereferee.physics.core.impulses import (
+    NOTICED_MPS,
+    Vector,
+    bounce_apart,
+    shove,
+    speed_along_mps,
+)
 from racereferee.physics.core.maths import clamp, least, most, nearest, sign, with_bit
 from racereferee.physics.core.reporting import report
-from racereferee.physics.core.road import gap_along_m
+from racereferee.physics.core.road import gap_along_m, locate
 from racereferee.physics.core.slipstream import WAKE_REACH_M, follow_in_wake
+from racereferee.physics.core.walls import keep_inside_walls
 from racereferee.physics.core.world import Race, car_at
 
 _SWEEP_MARGIN_M = 7.0
@@ -20,6 +27,10 @@ _CLEARS_ROOF_M = 1.5
 _BUMP_DRAFT_FROM_MPS = 30.0
 _BUMP_DRAFT_NUDGE_MPS = 4.0
 _NEVER = -1e9
+_MOST_PASSES = 24
+_REPORTED_PASSES = 4
+"""Later passes only settle a pile-up. This bounds a frame's observations."""
+_SETTLED_M = 0.05
 
 
 @subroutine
@@ -30,6 +41,19 @@ def meet_each_other(race: Race) -> None:
         car_at(race, first).wake = 0.0
     if not race.contact:
         return
+    for attempt in range(_MOST_PASSES):
+        if _meet_pairs(race, attempt) < _SETTLED_M:
+            return
+        # A car that was shoved may now be inside a third car or a wall, so go round again.
+        for index in range(cars):
+            locate(race, car_at(race, index))
+            keep_inside_walls(race, car_at(race, index))
+
+
+@kernel
+def _meet_pairs(race: Race, attempt: int) -> float:
+    """Returns the deepest overlap that had to be undone."""
+    cars, deepest_m = int(race.cars), 0.0
     for first in range(cars):
         one = car_at(race, first)
         if one.status > Status.RACING:
@@ -38,12 +62,13 @@ def meet_each_other(race: Race) -> None:
             other = car_at(race, second)
             gap_m = gap_along_m(race, one.along_m, other.along_m)
             if abs(gap_m) < WAKE_REACH_M and other.status <= Status.RACING:
-                _meet(race, one, other, gap_m)
+                deepest_m = most(deepest_m, _meet(race, one, other, gap_m, attempt))
+    return deepest_m
 
 
 @kernel
-def _meet(race: Race, one: Car, other: Car, gap_m: float) -> None:
-    if not (one.ghost_frames or other.ghost_frames):
+def _meet(race: Race, one: Car, other: Car, gap_m: float, attempt: int) -> float:
+    if not (attempt or one.ghost_frames or other.ghost_frames):
         if gap_m > 0.0:
             follow_in_wake(one, other)
         else:
@@ -51,7 +76,8 @@ def _meet(race: Race, one: Car, other: Car, gap_m: float) -> None:
     east_m, north_m = other.x_m - one.x_m, other.y_m - one.y_m
     reach_m = one.radius_m + other.radius_m + _SWEEP_MARGIN_M
     if east_m * east_m + north_m * north_m < reach_m * reach_m and abs(gap_m) < _SAME_LEVEL_M:
-        _collide(race, one, other)
+        return _collide(race, one, other, attempt < _REPORTED_PASSES)
+    return 0.0
 
 
 @kernel
@@ -122,22 +148,23 @@ def _point_of_contact(struck: Car, striker: Car, outward: Vector) -> Vector:
 
 
 @subroutine
-def _collide(race: Race, one: Car, other: Car) -> None:
+def _collide(race: Race, one: Car, other: Car, reported: bool) -> float:
+    """Returns how deep the two were in each other."""
     face, side, depth_m = _first_touch(one, other)
     if face < 0:
-        return
+        return 0.0
     if one.ghost_frames or other.ghost_frames:
         _stay_ghostly(one)
         _stay_ghostly(other)
-        return
+        return 0.0
     above_m = (one.height_m - one.ride_height_m) - (other.height_m - other.ride_height_m)
     if abs(above_m) > _CLEARS_ROOF_M:
-        return
+        return 0.0
     axis = _face_axis(one, other, face)
     normal = (axis[0] * side, axis[1] * side)
     ones_share = other.mass_kg / (one.mass_kg + other.mass_kg)
-    _shove(one, normal, -depth_m * ones_share)
-    _shove(other, normal, depth_m * (1.0 - ones_share))
+    shove(one, normal, -depth_m * ones_share)
+    shove(other, normal, depth_m * (1.0 - ones_share))
     if face < 2:
         point = _point_of_contact(one, other, normal)
     else:
@@ -146,29 +173,21 @@ def _collide(race: Race, one: Car, other: Car) -> None:
     other.lap_marks = with_bit(other.lap_marks, LapMark.CONTACT.value)
     closing_mps = speed_along_mps(one, point, normal) - speed_along_mps(other, point, normal)
     if closing_mps <= 0.0:
-        return
+        return depth_m
     if race.has_games:
         note_contact(race, one, other)
-    if closing_mps >= NOTICED_MPS and other.index < race.entries:
+    if reported and closing_mps >= NOTICED_MPS and other.index < race.entries:
         _report_touch(race, one, other, normal, closing_mps)
     impulse_ns = bounce_apart(one, other, point, normal, closing_mps)
     take_damage(race, one, impact_points(impulse_ns * one.per_mass))
     take_damage(race, other, impact_points(impulse_ns * other.per_mass))
+    return depth_m
 
 
 @kernel
 def _stay_ghostly(car: Car) -> None:
     if car.ghost_frames:
         car.ghost_frames = most(car.ghost_frames, 2.0)
-
-
-@kernel
-def _shove(car: Car, direction: Vector, distance_m: float) -> None:
-    # Part of this frame's movement, so that a later pair still sweeps from where the car began.
-    car.x_m += direction[0] * distance_m
-    car.y_m += direction[1] * distance_m
-    car.moved_x_m += direction[0] * distance_m
-    car.moved_y_m += direction[1] * distance_m
 
 
 @subroutine

@@ -37,6 +37,15 @@ def _strike(car: Car, point: Vector, direction: Vector, impulse_ns: float) -> No
     car.yaw_rate_rps += _lever_m(car, point, direction) * impulse_ns * car.per_inertia
 
 
+@kernel
+def shove(car: Car, direction: Vector, distance_m: float) -> None:
+    # Part of this frame's movement, so that a later pair still sweeps from where the car began.
+    car.x_m += direction[0] * distance_m
+    car.y_m += direction[1] * distance_m
+    car.moved_x_m += direction[0] * distance_m
+    car.moved_y_m += direction[1] * distance_m
+
+
 @subroutine
 def bounce_off_wall(car: Car, point: Vector, inward: Vector, closing_mps: float) -> float:
     """Returns the impulse."""

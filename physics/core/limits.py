@@ -89,7 +89,7 @@ def _is_going_wrong_way(race: Race, car: Car, station: Station) -> bool:
 
 @kernel
 def shows_wrong_way(race: Race, car: Car) -> bool:
-    return car.wrong_way_frames >= race.wrong_way_frames
+    return car.status == Status.RACING and car.wrong_way_frames >= race.wrong_way_frames
 
 
 @subroutine

@@ -28,6 +28,8 @@ BOX_REACH_M = 4.0
 _STOPPED_MPS = 1.0
 _SPEEDING_MARGIN_MPS = 0.5
 _WHOLE_LANE_SLACK_M = 15.0
+_STANDING_FOR_PENALTY = -1.0
+"""The `pit_step` of a stop-go. One that is ordered during a stop waits for the next visit."""
 
 
 @kernel
@@ -70,8 +72,8 @@ def _drive_in_lane(race: Race, car: Car, from_line_m: float) -> None:
     in_box = abs(from_line_m - car.pit_box_m) <= BOX_REACH_M and car.speed_mps < _STOPPED_MPS
     if in_box and car.pit_phase == PitPhase.IN_LANE and car.penalty_due != OrderKind.DRIVE_THROUGH:
         car.pit_phase = PitPhase.SERVICE
-        car.pit_step = car.pit_step_frames = car.pit_step_cost_ms = 0.0
-        car.pit_misses = car.pit_stood_frames = 0.0
+        car.pit_step = _STANDING_FOR_PENALTY if car.penalty_due == OrderKind.STOP_GO else 0.0
+        car.pit_step_frames = car.pit_step_cost_ms = car.pit_misses = car.pit_stood_frames = 0.0
 
 
 @kernel
@@ -81,15 +83,16 @@ def _leave_lane(race: Race, car: Car, from_line_m: float) -> None:
     )
     drove_through = whole_lane and car.pit_phase == PitPhase.IN_LANE
     if car.penalty_due == OrderKind.DRIVE_THROUGH and drove_through:
-        _serve_penalty(race, car)
+        _serve_penalty(race, car, OrderKind.DRIVE_THROUGH)
     car.pit_phase = PitPhase.LEAVING
     report(race, car, Seen.PIT_LEFT)
 
 
 @kernel
-def _serve_penalty(race: Race, car: Car) -> None:
-    report(race, car, Seen.PENALTY_SERVED).detail = car.penalty_due
-    car.penalty_due = 0.0
+def _serve_penalty(race: Race, car: Car, kind: OrderKind) -> None:
+    report(race, car, Seen.PENALTY_SERVED).detail = kind
+    if car.penalty_due == kind:
+        car.penalty_due = 0.0
 
 
 @kernel
@@ -97,9 +100,9 @@ def _work_on(race: Race, car: Car) -> None:
     car.pit_stood_frames += 1.0
     car.pit_step_frames += 1.0
     elapsed_ms = car.pit_step_frames * FRAME_MS
-    if car.penalty_due == OrderKind.STOP_GO:
+    if car.pit_step == _STANDING_FOR_PENALTY:
         if elapsed_ms >= race.stop_go_ms:
-            _serve_penalty(race, car)
+            _serve_penalty(race, car, OrderKind.STOP_GO)
             car.pit_phase = PitPhase.SERVED
     elif car.pit_step < race.pit_steps:
         if not car.pit_step_cost_ms:
@@ -108,6 +111,7 @@ def _work_on(race: Race, car: Car) -> None:
             car.pit_step += 1.0
             car.pit_step_frames = car.pit_step_cost_ms = 0.0
     repair_ms = tier_of(race, car, int(car.tier)).repair_ms * car.pit_time_scale
+    repair_ms *= 1.0 - car.cosmetic_damage
     if car.pit_step >= race.pit_steps and car.pit_step_frames * FRAME_MS >= repair_ms:
         _send_out(race, car)
 

@@ -1,9 +1,9 @@
 """The start, the weather, the flag, and each way that a car's race ends."""
 
-from racereferee.domain.observations import Retirement, Seen
+from racereferee.domain.observations import LapMark, Retirement, Seen
 from racereferee.physics.core.car import Car, PitPhase, Status
 from racereferee.physics.core.compiler import kernel, subroutine
-from racereferee.physics.core.maths import FRAME_MS, least, most, nearest
+from racereferee.physics.core.maths import FRAME_MS, has_bit, least, most, nearest
 from racereferee.physics.core.nitrous import Refill, refill_nitrous
 from racereferee.physics.core.reporting import announce, clock_ms, report
 from racereferee.physics.core.surface import match_tyres_to_weather
@@ -50,7 +50,9 @@ def _wait_for_start(race: Race, car: Car) -> None:
         car.held = 1.0
     elif not car.jumped_start and abs(car.distance_m - car.grid_distance_m) > _JUMP_START_M:
         car.jumped_start = 1.0
-        report(race, car, Seen.JUMP_START).amount = -clock_ms(race, car, 0.0)
+        # A car that another has shoved out of its slot is not to blame.
+        if not has_bit(car.lap_marks, LapMark.CONTACT.value):
+            report(race, car, Seen.JUMP_START).amount = -clock_ms(race, car, 0.0)
 
 
 @kernel

@@ -65,10 +65,11 @@ def steer(car: Car) -> None:
     car.wheel_angle = clamp(car.wheel * useful_lock(car) + caught, -car.lock, car.lock)
 
     slid = car.rear_slip / (car.slide_limit * (1.0 + car.handbrake))
+    response = car.response * (1.0 + car.eagerness) / (1.0 + car.eagerness * abs(car.wheel))
     torque = steering_yaw_torque(
         car.wheel * travel * car.steering_scale,
         clamp(2.0 * car.slide * travel, -1.0, 1.0) * car.counter_steer,
-        car.response * (1.0 + 0.5 * car.handbrake),
+        response * (1.0 + 0.5 * car.handbrake),
         tightest_turn_rps(car) * (1.0 - slid * slid),
         car.speed_mps,
         1.0 - 0.15 * car.stability_control,

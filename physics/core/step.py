@@ -118,11 +118,10 @@ def _prepare(race: Race, car: Car) -> None:
 
 @kernel
 def _follow_up(race: Race, car: Car) -> None:
-    distance_before_m = car.distance_m
     locate(race, car)
     # Walls come after contacts, so that no shove can leave a car beyond one.
     keep_inside_walls(race, car)
-    progress_m = car.distance_m - distance_before_m
+    progress_m = car.distance_m - car.distance_before_m
     watch_edges(race, car, progress_m)
     car.pit_window_open = 0.0
     if car.status == Status.RACING and car.index < race.entries:

@@ -4,8 +4,14 @@ from racereferee.domain.observations import LapMark, Seen
 from racereferee.physics.core.car import Car, Status
 from racereferee.physics.core.compiler import kernel, subroutine
 from racereferee.physics.core.damage import impact_points, take_damage
-from racereferee.physics.core.impulses import NOTICED_MPS, Vector, bounce_off_wall, speed_along_mps
-from racereferee.physics.core.maths import TINY, length, most, nearest, with_bit
+from racereferee.physics.core.impulses import (
+    NOTICED_MPS,
+    Vector,
+    bounce_off_wall,
+    shove,
+    speed_along_mps,
+)
+from racereferee.physics.core.maths import length, lerp, most, nearest, with_bit
 from racereferee.physics.core.reporting import report
 from racereferee.physics.core.road import find_on_road, locate, past_station_m, sideways_reach_m
 from racereferee.physics.core.world import Race, station_at
@@ -28,18 +34,19 @@ def keep_inside_walls(race: Race, car: Car) -> None:
 @subroutine
 def through_wall(race: Race, near_station: int, point: Vector) -> tuple[float, Vector]:
     """How far a point is past the nearest wall, and the direction back."""
-    index, _, offset_m = find_on_road(race, near_station, point[0], point[1])
+    index, share, offset_m = find_on_road(race, near_station, point[0], point[1])
     start, end = station_at(race, index), station_at(race, index + 1)
-    on_right = offset_m > 0.5 * (start.right_wall_m - start.left_wall_m)
-    start_m = start.right_wall_m if on_right else -start.left_wall_m
-    end_m = end.right_wall_m if on_right else -end.left_wall_m
-    wall_x_m = start.x_m + start.tangent_y * start_m
-    wall_y_m = start.y_m - start.tangent_x * start_m
-    run_x_m = end.x_m + end.tangent_y * end_m - wall_x_m
-    run_y_m = end.y_m - end.tangent_x * end_m - wall_y_m
-    scale = (1.0 if on_right else -1.0) / most(length(run_x_m, run_y_m), TINY)
-    inward = (-run_y_m * scale, run_x_m * scale)
-    depth_m = (wall_x_m - point[0]) * inward[0] + (wall_y_m - point[1]) * inward[1]
+    side = 1.0 if offset_m > 0.5 * (start.right_wall_m - start.left_wall_m) else -1.0
+    start_m = start.right_wall_m if side > 0.0 else start.left_wall_m
+    end_m = end.right_wall_m if side > 0.0 else end.left_wall_m
+    # Measured across the road: inside a hairpin a piece of wall is too short to have a direction.
+    beyond_m = side * offset_m - lerp(start_m, end_m, share)
+    widening = (end_m - start_m) / race.spacing_m
+    road_x = lerp(start.tangent_x, end.tangent_x, share)
+    road_y = lerp(start.tangent_y, end.tangent_y, share)
+    inward_x, inward_y = widening * road_x - side * road_y, widening * road_y + side * road_x
+    scale = 1.0 / most(length(inward_x, inward_y), 0.5)
+    depth_m, inward = beyond_m * scale, (inward_x * scale, inward_y * scale)
     if not race.closed:
         before_start_m = -past_station_m(start, point[0], point[1])
         if index == 0 and before_start_m > depth_m:
@@ -78,11 +85,16 @@ def _push_off_walls(race: Race, car: Car) -> None:
         if closing_mps > 0.0:
             impulse_ns += bounce_off_wall(car, point, inward, closing_mps)
             hardest_mps = most(hardest_mps, closing_mps)
-        car.x_m += inward[0] * depth_m
-        car.y_m += inward[1] * depth_m
+        shove(car, inward, depth_m)
         car.lap_marks = with_bit(car.lap_marks, LapMark.WALL_HIT.value)
         car.knocked = race.has_games
         locate(race, car)
+    else:
+        # A car wedged across a road narrower than itself cannot be freed, but it stays inside.
+        depth_m, inward = through_wall(race, int(car.station), (car.x_m, car.y_m))
+        if depth_m > -car.half_width_m:
+            shove(car, inward, depth_m + car.half_width_m)
+            locate(race, car)
     if hardest_mps >= NOTICED_MPS and car.status <= Status.RACING:
         report(race, car, Seen.WALL_TOUCH).amount = nearest(hardest_mps * 1000.0)
     take_damage(race, car, impact_points(impulse_ns * car.per_mass))

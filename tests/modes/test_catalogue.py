@@ -18,7 +18,7 @@ def test_there_are_25_modes_that_use_all_12_scoring_models():
 
 
 def test_signature_is_pinned_and_follows_any_setting():
-    assert signature() == "fcb24c83"
+    assert signature() == "a33453af"
     retuned = attrs.evolve(CIRCUIT, ruleset=attrs.evolve(CIRCUIT.ruleset, dial=77))
     assert signature([retuned]) != signature([CIRCUIT])
 
