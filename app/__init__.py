@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
     from racereferee.domain.inputs import Inputs
     from racereferee.files.given import Upload
+    from racereferee.ordering import Call, ControlView
     from racereferee.physics.driver_view import DriverView
     from racereferee.racing import RunReport
     from racereferee.referee import Referee
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BadInputError",
+    "Call",
+    "ControlView",
     "DriverView",
     "Inputs",
     "Referee",
@@ -34,6 +37,8 @@ __all__ = [
 
 _HOMES = {
     "BadInputError": "domain.errors",
+    "Call": "ordering",
+    "ControlView": "ordering",
     "DriverView": "physics.driver_view",
     "Inputs": "domain.inputs",
     "Referee": "referee",

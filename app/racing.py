@@ -18,6 +18,7 @@ from racereferee.domain.validation import MAX_TEXT_LENGTH
 from racereferee.drivers import Driver, Seat
 from racereferee.files.inputs_table import InputsTable
 from racereferee.grid import Grid
+from racereferee.ordering import Controller, RaceControl
 from racereferee.projections.views import Views
 from racereferee.race_ids import has_race, require_well_formed
 from racereferee.replay.progress import Progress
@@ -43,7 +44,13 @@ class RunReport:
 
 
 def run_race(
-    path: Path, race_id: str | None, title: str | None, grid: Grid, online: bool, progress: Progress
+    path: Path,
+    race_id: str | None,
+    title: str | None,
+    grid: Grid,
+    online: bool,
+    progress: Progress,
+    orders: Controller | Sequence[str] = (),
 ) -> RunReport:
     if race_id is not None:
         require_well_formed(race_id)
@@ -55,9 +62,10 @@ def run_race(
     setup = grid.setup
     title = title or f"{setup.mode.id} at {setup.track.name or setup.track.id}"[:MAX_TEXT_LENGTH]
     recorder = Recorder(setup, title, online=online, progress=progress)
+    control = RaceControl(recorder.race, orders)
     with Store(path, create=True) as store:
         race_id = _start(recorder, store, race_id)
-        warnings = _drive(recorder, grid.controls, progress)
+        warnings = _drive(recorder, grid.controls, progress, control) + control.warnings
         Views(store).catch_up()
     cars = len(setup.entries)
     return RunReport(race_id, recorder.frames, cars, recorder.final_hash.hex(), tuple(warnings))
@@ -79,19 +87,24 @@ def _taken(race_id: str, path: Path) -> RefusedError:
 
 
 def _drive(
-    recorder: Recorder, controls: Sequence[Driver | Difficulty] | InputsTable, progress: Progress
+    recorder: Recorder,
+    controls: Sequence[Driver | Difficulty] | InputsTable,
+    progress: Progress,
+    control: RaceControl,
 ) -> list[str]:
     simulation, names = recorder.simulation, [car.driver for car in recorder.race.cars]
     table = controls if isinstance(controls, InputsTable) else None
+    span = FRAMES_PER_SECOND if control.active else _FRAMES_PER_COMMIT
     stints = (
-        _from_table(simulation, controls)
+        _from_table(simulation, controls, span)
         if isinstance(controls, InputsTable)
-        else _from_drivers(simulation, controls, progress)
+        else _from_drivers(simulation, controls, span, progress)
     )
     first_faults: dict[int, ReportFault] = {}
     try:
         for stretch, faults in stints:
             recorder.record(stretch, faults)
+            control.act(recorder)
             for fault in faults:
                 first_faults.setdefault(fault.car, fault)
             done = (
@@ -119,14 +132,14 @@ def _drive(
     return warnings
 
 
-def _from_table(simulation: "Simulation", table: InputsTable) -> Iterator[_Stint]:
+def _from_table(simulation: "Simulation", table: InputsTable, span: int) -> Iterator[_Stint]:
     inputs = np.frombuffer(table.records, np.uint8).reshape(-1, len(table.drivers), INPUT_BYTES)
     while not simulation.over and (frame := simulation.frame) < len(inputs):
-        yield simulation.advance(inputs[frame : frame + _FRAMES_PER_COMMIT].copy()), []
+        yield simulation.advance(inputs[frame : frame + span].copy()), []
 
 
 def _from_drivers(
-    simulation: "Simulation", controls: Sequence[Driver | Difficulty], progress: Progress
+    simulation: "Simulation", controls: Sequence[Driver | Difficulty], span: int, progress: Progress
 ) -> Iterator[_Stint]:
     from racereferee.physics.bots.field import Bots, are_compiled, compile_bots
     from racereferee.physics.simulation import Stretch
@@ -138,11 +151,11 @@ def _from_drivers(
     seats = [Seat(car, one) for car, one in enumerate(controls) if not isinstance(one, Difficulty)]
     while not simulation.over:
         if not seats:
-            yield bots.race(_FRAMES_PER_COMMIT), []
+            yield bots.race(span), []
             continue
         frames: list[Stretch] = []
         faults: list[ReportFault] = []
-        while len(frames) < _FRAMES_PER_COMMIT_WITH_USERS and not simulation.over:
+        while len(frames) < min(span, _FRAMES_PER_COMMIT_WITH_USERS) and not simulation.over:
             given = np.zeros((1, len(controls), INPUT_BYTES), np.uint8)
             for seat in seats:
                 given[0, seat.car] = tuple(seat.drive(simulation.view(seat.car), faults))

@@ -1,7 +1,7 @@
 """The facade: everything that the commands do, for programs. It wires, and holds no rules."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -25,8 +25,10 @@ if TYPE_CHECKING:
     from racereferee.files.given import Given, Upload
     from racereferee.garages import Garages
     from racereferee.grid import Drivers, Grid
+    from racereferee.ordering import Controller
     from racereferee.racing import RunReport
     from racereferee.seasons import Seasons
+    from racereferee.stewards import Stewards
 
 File = str | os.PathLike[str]
 
@@ -76,6 +78,7 @@ class Referee:
         difficulty: Difficulty | str | None = None,
         inputs: File | None = None,
         drivers: "Drivers" = (),
+        orders: "Controller | Sequence[str]" = (),
         online: bool = False,
         export_to: File | None = None,
     ) -> "RunReport":
@@ -97,7 +100,7 @@ class Referee:
         grid = grid_for(chosen, drivers, None if inputs is None else read_inputs(Path(inputs)))
 
         def run_one(race_id: str | None, grid: "Grid") -> "RunReport":
-            return run_race(self.store, race_id, chosen.title, grid, online, self._progress)
+            return run_race(self.store, race_id, chosen.title, grid, online, self._progress, orders)
 
         report = run_event(self.store, chosen.id, grid, run_one)
         if export_to is not None:
@@ -111,14 +114,26 @@ class Referee:
         with self._holding(race) as store:
             return count_heats(store, race)
 
-    def verify(self, race_or_file: File, *, head: str | None = None) -> Verdict:
-        """Recompute a race from its causes. A file needs no store."""
+    def verify(
+        self, race_or_file: File, *, head: str | None = None, key: File | None = None
+    ) -> Verdict:
+        """Recompute a race from its causes. A file needs no store.
+
+        `key` is the public key, as a file or in hex, that must have sealed every event.
+        """
         from racereferee.files.timing.kinds import read_timesheet
         from racereferee.replay.race_file import errors_naming, read_race_file
         from racereferee.replay.race_log import stored_log
         from racereferee.replay.verifier import verify
 
-        check = partial(verify, head=head, progress=self._progress, read_result=read_timesheet)
+        public_key = None
+        if key is not None:
+            from racereferee.replay.seals import read_public_key
+
+            public_key = read_public_key(key)
+        check = partial(
+            verify, head=head, key=public_key, progress=self._progress, read_result=read_timesheet
+        )
         if self._is_file(race_or_file):
             path = Path(race_or_file)
             with errors_naming(path):
@@ -126,6 +141,20 @@ class Referee:
         race = os.fspath(race_or_file)
         with self._holding(race) as store:
             return check(lambda: stored_log(store, race))
+
+    def stewards(self, race: str) -> "Stewards":
+        """Protests, rulings, appeals, the record of them and the seal, for one race."""
+        from racereferee.stewards import Stewards
+
+        return Stewards(partial(self._holding, race), race)
+
+    @staticmethod
+    def keygen(file: File) -> dict[str, str]:
+        """Write a private key for `Stewards.seal`, and beside it the public one for `verify`."""
+        from racereferee.replay.seals import write_key_pair
+
+        public_file, key = write_key_pair(Path(file))
+        return {"private_file": str(file), "public_file": str(public_file), "key": key.hex()}
 
     def races(self) -> list[reports.Row]:
         if not self.store.exists():
@@ -147,6 +176,20 @@ class Referee:
     def incidents(self, race: str) -> list[reports.Row]:
         with self._holding(race) as store:
             return reports.incidents(store, race)
+
+    def evidence(self, race: str, incident: int) -> reports.Row:
+        """Measurements, what-ifs and a suggested fault, as plain data."""
+        from racereferee.replays import evidence
+
+        with self._holding(race) as store:
+            return evidence(store, race, incident, self._progress)
+
+    def seek(self, race: str, frame: int) -> reports.Row:
+        """Every car's state just after a frame. The first call makes the race's keyframes."""
+        from racereferee.replays import replay_of, state_at
+
+        with self._holding(race) as store:
+            return state_at(replay_of(store, race, self._progress), frame)
 
     def events(self, race: str, *, tape: bool = False) -> list[reports.Row]:
         """The race's own stream, or with `tape` its blocks of inputs."""

@@ -40,7 +40,7 @@ class Results:
 
 def races(store: Store) -> list[Row]:
     rows = Views(store).query("SELECT * FROM races ORDER BY race")
-    return [{"id": row.pop("race"), **row} for row in rows]
+    return [{"id": row.pop("race"), **row, "voided": bool(row["voided"])} for row in rows]
 
 
 def results(store: Store, race_id: str) -> Results:
@@ -78,6 +78,24 @@ def incidents(store: Store, race_id: str) -> list[Row]:
     ]
 
 
+def penalties(store: Store, race_id: str) -> list[Row]:
+    rows = _rows(store, race_id, "SELECT * FROM penalties WHERE race = ? ORDER BY line")
+    for row in rows:
+        del row["line"]
+        row.update(
+            {flag: bool(row[flag]) for flag in ("revoked", "served") if row[flag] is not None}
+        )
+    return rows
+
+
+def cases(store: Store, race_id: str) -> list[Row]:
+    rows = _rows(store, race_id, "SELECT * FROM cases WHERE race = ? ORDER BY line")
+    for row in rows:
+        del row["line"]
+        row["links"] = json.loads(row["links"])
+    return rows
+
+
 def laps(store: Store, race_id: str) -> list[Row]:
     sectors: dict[tuple[str, int], list[int]] = {}
     for row in _rows(store, race_id, _SECTORS):
@@ -94,7 +112,8 @@ def events(store: Store, race_id: str) -> Iterator[Row]:
     recorded = race_events(list(store.records(race_stream(race_id))))
     for version, (event, race) in enumerate(zip(recorded, history(recorded), strict=True), 1):
         row = {"version": version, "type": type(event).__name__, "frame": frame_of(event)}
-        for name, value in _event_fields(event).items():
+        fields = _event_fields(event)
+        for name, value in {**fields.pop("stamp", {}), **fields}.items():
             if name in ("car", "other_car") and value is not None and value >= 0:
                 row[name.replace("car", "driver")] = race.cars[value].driver
             if name == "race_file":

@@ -15,6 +15,7 @@ from racereferee.domain.lifecycle import Phase, require_move
 from racereferee.domain.race import Race
 from racereferee.domain.sanctioning import require_fitting, require_incident, require_lap
 from racereferee.domain.steward_events import Finding
+from racereferee.domain.suggestions import did_you_mean
 from racereferee.domain.validation import MAX_TEXT_LENGTH
 
 MAX_PROSE_LENGTH = 4000
@@ -74,7 +75,18 @@ def moment(text: str) -> datetime:
     return parsed
 
 
-def name_key(name: str) -> str:
+def car_named(race: Race, driver: str) -> int:
+    """By the exact name, or else by the only name that differs from it just in case or spacing."""
+    names = [car.driver for car in race.cars]
+    if driver in names:
+        return names.index(driver)
+    alike = [car for car, name in enumerate(names) if _name_key(name) == _name_key(driver)]
+    if len(alike) != 1:
+        raise BadInputError(f"no driver is named {driver!r}; {did_you_mean(driver, names)}")
+    return alike[0]
+
+
+def _name_key(name: str) -> str:
     """Equal for two spellings of a name that differ only in case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
@@ -86,6 +98,8 @@ def _already_met(docket: Docket, request: commands.Request) -> bool:
             kind = commands.STEWARD_COMMANDS[type(earlier)]
             asked = attrs.asdict(request, recurse=False)
             asked["stamp"] = attrs.evolve(stamp, at=earlier.stamp.at)
+            # What was last shown is looked up anew for a retry, and may have changed.
+            asked.pop("evidence", None)
             if kind is type(request) and all(getattr(earlier, k) == v for k, v in asked.items()):
                 return True
             raise RefusedError(
@@ -144,9 +158,9 @@ def _appeal(docket: Docket, appeal: commands.FileAppeal) -> events.AppealFiled:
         raise BadInputError(f"there is no ruling {appeal.ruling!r}; {_choices(rulings)}")
     if ruling.replaced_by:
         raise RefusedError(f"{ruling.id} was replaced on appeal; appeal {ruling.replaced_by}")
-    if ruling.finding is Finding.UPHELD:
-        upheld = docket.cases[ruling.case]
-        raise RefusedError(f"{ruling.id} only upheld a ruling; appeal the one behind {upheld.id}")
+    upheld = docket.cases.get(ruling.case)
+    if ruling.finding is Finding.UPHELD and isinstance(upheld, events.AppealFiled):
+        raise RefusedError(f"{ruling.id} only upheld {upheld.ruling}; appeal that one")
     imposed = docket.penalties_named(ruling.id)
     if imposed and all(penalty.revoked_by for penalty in imposed):
         raise RefusedError(f"{ruling.id} was revoked, so there is nothing left to appeal")
@@ -237,7 +251,7 @@ def _drivers(race: Race, cars: list[int | None], incident: int | None) -> list[s
 
 
 def _require_impartial(steward: str, parties: Iterable[str], case: str) -> None:
-    if name_key(steward) in map(name_key, parties):
+    if _name_key(steward) in map(_name_key, parties):
         raise RefusedError(f"{steward} is a party to {case}, so another steward must decide it")
 
 

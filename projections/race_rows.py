@@ -15,6 +15,7 @@ from racereferee.domain.lifecycle import Level
 from racereferee.domain.race import Race, Status
 from racereferee.domain.race_decisions import history
 from racereferee.domain.timesheet import TimedCar
+from racereferee.projections.docket_rows import case_rows, penalty_rows, ruling_rows
 from racereferee.projections.tables import TABLES
 
 Row = dict[str, Any]
@@ -95,6 +96,11 @@ def _summarise(changes: Changes, race: Race, version: int) -> None:
         changes.put(
             "results", line=line, **attrs.asdict(row) | {"details": json.dumps(row.details)}
         )
+    cases = [row | {"links": json.dumps(row["links"])} for row in case_rows(race)]
+    docket = {"penalties": penalty_rows(race), "rulings": ruling_rows(race), "cases": cases}
+    for table, entries in docket.items():
+        for line, entry in enumerate(entries, start=1):
+            changes.put(table, line=line, **entry)
     winners = [row.driver for row in rows if row.position == 1]
     changes.put(
         "races",

@@ -38,6 +38,19 @@ TABLES = {
         "kind driver other_driver detail",
         "incident frame last_frame lap elapsed_ms along_m",
     ),
+    "penalties": _table(
+        "line",
+        "id driver kind wording ruling by reason revoked_by",
+        "line amount revoked served",
+    ),
+    "rulings": _table(
+        "line", "id finding case by reason at rule evidence replaced_by", "line incident frame"
+    ),
+    "cases": _table(
+        "line",
+        "id kind by against reason received links accepted_by accepted_because decided_by finding",
+        "line incident lap",
+    ),
     "pit_stops": _table("driver frame", "driver", "frame lap stood_ms perfect"),
 }
 

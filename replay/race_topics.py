@@ -4,12 +4,16 @@ from collections.abc import Sequence
 
 from racereferee.domain import import_events, steward_events
 from racereferee.domain import race_events as events
+from racereferee.domain.race import Race
+from racereferee.domain.race_decisions import race_from
 from racereferee.domain.setup import PHYSICS_VERSION, RULES_VERSION
 from racereferee.replay.codec import Topics, UnknownVersionError, fields_of
 from racereferee.replay.links import Record
 
 REGISTERED = "race.registered.v1"
 IMPORTED = "race.result-imported.v1"
+_SECTOR = "race.sector-completed.v1"
+NOTED = "race.incident-noted.v1"
 SEALED = "race.sealed.v1"
 RACE_TOPICS: Topics[events.Event] = Topics(
     {
@@ -26,14 +30,14 @@ RACE_TOPICS: Topics[events.Event] = Topics(
         "race.tape-closed.v1": events.TapeClosed,
         "race.phase-reached.v1": events.PhaseReached,
         "race.weather-changed.v1": events.WeatherChanged,
-        "race.sector-completed.v1": events.SectorCompleted,
+        _SECTOR: events.SectorCompleted,
         "race.lap-completed.v1": events.LapCompleted,
         "race.lap-voided.v1": events.LapVoided,
         "race.lap-taken-back.v1": events.LapTakenBack,
         "race.car-finished.v1": events.CarFinished,
         "race.car-retired.v1": events.CarRetired,
         "race.speed-trap-passed.v1": events.SpeedTrapPassed,
-        "race.incident-noted.v1": events.IncidentNoted,
+        NOTED: events.IncidentNoted,
         "race.incident-prolonged.v1": events.IncidentProlonged,
         "race.pit-entered.v1": events.PitEntered,
         "race.pit-step-timed.v1": events.PitStepTimed,
@@ -68,6 +72,11 @@ def race_stream(race_id: str) -> str:
 
 def tape_stream(race_id: str) -> str:
     return f"tape/{race_id}"
+
+
+def race_in(records: Sequence[Record]) -> Race:
+    """The race's state. Sectors are most of a stream and no part of that, so they stay unread."""
+    return race_from(race_events([record for record in records if record.topic != _SECTOR]))
 
 
 def race_events(records: Sequence[Record]) -> list[events.Event]:

@@ -1,5 +1,6 @@
 """The event store: named, append-only streams of linked records, on the eventsourcing library."""
 
+import random
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -105,15 +106,28 @@ class Store:
 
         If another writer gets in first, `decide` is asked again with their events included.
         """
-        for _ in range(_ATTEMPTS):
+
+        def contents(records: list[Record]) -> Iterable[tuple[str, bytes]]:
+            return map(topics.encode, decide([topics.decode(r.topic, r.body) for r in records]))
+
+        return self.extend(stream, contents).version
+
+    def extend(
+        self, stream: str, contents: Callable[[list[Record]], Iterable[tuple[str, bytes]]]
+    ) -> Record:
+        """As `update`, for a caller that works on records. Returns the stream's last."""
+        for attempt in range(_ATTEMPTS):
             records = list(self.records(stream))
-            new = decide([topics.decode(record.topic, record.body) for record in records])
+            last = records[-1] if records else START
+            new = list(linked(last, contents(records)))
             try:
-                last = records[-1] if records else START
-                self.append({stream: linked(last, map(topics.encode, new))})
+                if new:
+                    self.append({stream: new})
             except ConflictError:
+                # Out of step with the other writer, who would otherwise keep winning.
+                time.sleep(random.uniform(0, attempt * _RETRY_PAUSE_S))
                 continue
-            return len(records) + len(new)
+            return new[-1] if new else last
         raise ConflictError(f"{stream} keeps being changed by someone else; try again")
 
     def since(self, position: int, topics: Iterable[str]) -> Iterator[tuple[int, str, Record]]:

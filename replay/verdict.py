@@ -21,6 +21,8 @@ class Verdict:
     phase: Phase | None = None
     """Where the verified log stops. One that was cut short shows here, and by its head."""
     sealed: bool = False
+    """Whether the log ends in a true seal. Anyone can make one, so check whose it is."""
+    sealed_by: str | None = None
     head: str | None = None
     frames: int | None = None
     cars: int | None = None

@@ -34,7 +34,7 @@ from racereferee.replay.links import TamperedError
 from racereferee.replay.playback import MismatchError, Playback
 from racereferee.replay.progress import Progress, unreported
 from racereferee.replay.race_log import RaceLog
-from racereferee.replay.race_topics import IMPORTED, race_events
+from racereferee.replay.race_topics import IMPORTED, SEALED, race_events
 from racereferee.replay.verdict import Outcome, Verdict
 
 
@@ -42,10 +42,14 @@ def verify(
     read_log: Callable[[], RaceLog],
     *,
     head: str | None = None,
+    key: bytes | None = None,
     progress: Progress = unreported,
     read_result: Reader | None = None,
 ) -> Verdict:
-    """`head`, if given, is where the log must end, as someone noted it earlier."""
+    """`head`, if given, is where the log must end, as someone noted it earlier.
+
+    `key`, if given, is a public key that must have sealed every event.
+    """
     found = Verdict(verdict=Outcome.MISMATCH)
     try:
         log = read_log()
@@ -53,12 +57,25 @@ def verify(
         if head is not None and head.strip().lower() != log.head:
             return attrs.evolve(found, reason=f"the log's head is not {head}")
         if log.records and log.records[0].topic == IMPORTED:
-            return verify_import(log, read_result)
-        return _Audit(log, progress).verdict()
+            return _with_seals(verify_import(log, read_result), log, key)
+        return _with_seals(_Audit(log, progress).verdict(), log, key)
     except UnknownVersionError as error:
         return attrs.evolve(found, verdict=Outcome.CANNOT_VERIFY, reason=str(error))
     except TamperedError as error:
         return attrs.evolve(found, reason=str(error))
+
+
+def _with_seals(verdict: Verdict, log: RaceLog, key: bytes | None) -> Verdict:
+    if key is None and all(record.topic != SEALED for record in log.records):
+        return verdict
+    from racereferee.replay.seals import seal_problem, sealer_of
+
+    if verdict.verdict is Outcome.MISMATCH:
+        return verdict
+    if problem := seal_problem(log.records, key):
+        return attrs.evolve(verdict, verdict=Outcome.MISMATCH, reason=problem)
+    sealer = sealer_of(log.records)
+    return attrs.evolve(verdict, sealed=bool(sealer), sealed_by=sealer.hex() if sealer else None)
 
 
 class _Audit:

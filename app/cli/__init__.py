@@ -10,7 +10,18 @@ from collections.abc import Sequence
 
 import typer
 
-from racereferee.cli import catalogue, garage, racing, reports, seasons, transfer, verifying
+from racereferee.cli import (
+    catalogue,
+    evidence,
+    garage,
+    racing,
+    record,
+    reports,
+    seasons,
+    stewarding,
+    transfer,
+    verifying,
+)
 from racereferee.cli.errors import errors_reported
 
 app = typer.Typer(
@@ -20,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _group in (racing, verifying, reports, transfer):
+for _group in (racing, verifying, reports, transfer, evidence, stewarding, record):
     app.add_typer(_group.app)
 catalogue.register(app)
 app.add_typer(garage.commands, name="garage")

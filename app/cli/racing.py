@@ -87,6 +87,15 @@ def run(
             "--driver",
         ),
     ] = None,
+    orders: Annotated[
+        list[str] | None,
+        flag(
+            "SECONDS:KIND[:DRIVER[:REASON]]",
+            "An order from race control, that long after the start: drive-through, stop-go, "
+            "retire or red-flag. Repeats.",
+            "--order",
+        ),
+    ] = None,
     output: Annotated[Path | None, flag("FILE", "Also export the race.", "-o", "--output")] = None,
     store: Store = DEFAULT_STORE,
     as_json: Json = False,
@@ -108,6 +117,7 @@ def run(
             difficulty=difficulty,
             inputs=inputs,
             drivers=drivers or (),
+            orders=orders or (),
             export_to=output,
         )
     for warning in report.warnings:

@@ -60,9 +60,7 @@ def results(
     if not as_json and as_format in (Format.TABLE, Format.MARKDOWN):
         print_results(found, markdown=as_format is Format.MARKDOWN)
         return
-    data = attrs.asdict(found)
-    for row in data["rows"]:
-        row["class"] = row.pop("car_class") or None
+    data = attrs.asdict(found) | {"rows": list(map(standing_json, found.rows))}
     if as_json or as_format is Format.JSON:
         print_json(data)
     else:
@@ -135,6 +133,14 @@ def events(
     )
 
 
+def standing_json(row: "Standing") -> dict[str, Any]:
+    import attrs
+
+    data = attrs.asdict(row)
+    data["class"] = data.pop("car_class") or None
+    return data
+
+
 def print_results(found: "Results", *, markdown: bool = False) -> None:
     rows = found.rows
     columns: dict[Column, list[object]] = {
@@ -160,7 +166,8 @@ def print_results(found: "Results", *, markdown: bool = False) -> None:
 
 
 def _needs_explaining(row: "Standing") -> bool:
-    return row.score is not None or row.status not in ("finished", "running")
+    noted = ";" in row.why or "taken away" in row.why or row.position is None
+    return noted or row.score is not None or row.status not in ("finished", "running")
 
 
 def _numbers(*headings: str) -> list[Column]:

@@ -26,6 +26,10 @@ def verify(
         str | None,
         typer.Option("--head", metavar="DIGEST", help="The head that the log must end in."),
     ] = None,
+    key: Annotated[
+        str | None,
+        typer.Option("--key", metavar="PUBLIC", help="The .pub file that must have sealed it all."),
+    ] = None,
     store: Store = DEFAULT_STORE,
     as_json: Json = False,
 ) -> None:
@@ -33,7 +37,7 @@ def verify(
     import attrs
 
     with working(store) as referee:
-        verdict = referee.verify(race_or_file, head=head)
+        verdict = referee.verify(race_or_file, head=head, key=key)
     if as_json:
         print_json(attrs.asdict(verdict))
     else:
@@ -52,5 +56,6 @@ def print_verdict(verdict: "Verdict") -> None:
             "cars": verdict.cars,
             "final hash": verdict.final_hash,
             "head": verdict.head,
+            "sealed by": verdict.sealed_by,
         }
     )

@@ -1,0 +1,130 @@
+"""Race control: whoever gives orders while a race runs. The recorder asks once a second."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+import attrs
+
+from racereferee.domain.docket import REFEREE
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.inputs import FRAMES_PER_SECOND
+from racereferee.domain.observations import NO_CAR, Order, OrderKind
+from racereferee.domain.race import Race, Status
+from racereferee.domain.race_control import ladders_give_orders, orders_due
+from racereferee.domain.stewarding import car_named
+from racereferee.domain.suggestions import did_you_mean
+from racereferee.domain.validation import require_valid
+from racereferee.replay.recorder import Recorder
+
+_KINDS = {
+    "drive-through": OrderKind.DRIVE_THROUGH,
+    "stop-go": OrderKind.STOP_GO,
+    "retire": OrderKind.RETIRE,
+    "red-flag": OrderKind.RED_FLAG,
+}
+
+
+@attrs.frozen
+class Call:
+    """An order from race control."""
+
+    kind: str
+    """`drive-through`, `stop-go`, `retire` or `red-flag`."""
+    driver: str | None = None
+    by: str = "race control"
+    reason: str = ""
+
+
+@attrs.frozen
+class ControlView:
+    """What race control is shown."""
+
+    time_s: int
+    """Since the start."""
+    laps: dict[str, int]
+    """Completed, by each driver who is still running."""
+    incidents: list[tuple[str, tuple[str, ...]]]
+    """The kind and the drivers of each since the last view."""
+
+
+Controller = Callable[[ControlView], Iterable[Call] | None]
+
+
+class RaceControl:
+    """Gives the orders that were planned, that a controller calls for, and that ladders decide."""
+
+    def __init__(self, race: Race, orders: Controller | Sequence[str]) -> None:
+        self._controller = orders if callable(orders) else None
+        self._planned = [] if callable(orders) else [_planned(text) for text in orders]
+        for _, call in self._planned:
+            _order(race, call)
+        self._incidents_shown = 0
+        self.active = bool(orders) or ladders_give_orders(race.mode)
+        """Whether the race must pause every second to ask."""
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            f"the {call.kind} at {at_s} s came too late to give" for at_s, call in self._planned
+        ]
+
+    def act(self, recorder: Recorder) -> None:
+        race = recorder.race
+        time_s = recorder.frames // FRAMES_PER_SECOND - race.mode.ruleset.countdown_s
+        if not self.active or not race.driving or time_s < 0:
+            return
+        for order, reason in orders_due(race.docket):
+            if _can_obey(recorder.race, order):
+                recorder.order(order, REFEREE, reason)
+        for at_s, call in [planned for planned in self._planned if planned[0] == time_s]:
+            if _give(recorder, call):
+                self._planned.remove((at_s, call))
+        if self._controller:
+            for call in self._controller(self._view(race, time_s)) or ():
+                _give(recorder, call)
+
+    def _view(self, race: Race, time_s: int) -> ControlView:
+        fresh, self._incidents_shown = race.incidents[self._incidents_shown :], len(race.incidents)
+        return ControlView(
+            time_s,
+            {car.driver: len(car.laps) for car in race.cars if car.status is Status.RUNNING},
+            [(one.noted.kind, tuple(race.cars[car].driver for car in one.cars)) for one in fresh],
+        )
+
+
+def _give(recorder: Recorder, call: Call) -> bool:
+    order = _order(recorder.race, call)
+    if order.car != NO_CAR and recorder.race.cars[order.car].status is not Status.RUNNING:
+        return False
+    recorder.order(order, call.by, call.reason)
+    return True
+
+
+def _can_obey(race: Race, order: Order) -> bool:
+    """The step holds one penalty for each car, so the next waits until that one is served."""
+    owing = any(
+        penalty.sanction.car == order.car and penalty.ordered and not penalty.served
+        for penalty in race.docket.in_force
+    )
+    return race.cars[order.car].status is Status.RUNNING and not owing
+
+
+def _order(race: Race, call: Call) -> Order:
+    require_valid(call, "the order")
+    kind = _KINDS.get(call.kind.casefold().replace("_", "-"))
+    if kind is None:
+        raise BadInputError(f"there is no order {call.kind!r}; {did_you_mean(call.kind, _KINDS)}")
+    if (kind is OrderKind.RED_FLAG) != (call.driver is None):
+        raise BadInputError(f"a {call.kind} order names {'no' if call.driver else 'a'} driver")
+    return Order(kind, NO_CAR if call.driver is None else car_named(race, call.driver))
+
+
+def _planned(text: str) -> tuple[int, Call]:
+    parts = re.fullmatch(r"\s*(\d{1,9}):([^:]+)(?::([^:]*)(?::(.*))?)?", text, re.DOTALL)
+    if not parts:
+        raise BadInputError(
+            f"cannot read the order {text!r}; write SECONDS:KIND[:DRIVER[:REASON]], "
+            "such as 40:drive-through:Ada or 95:red-flag"
+        )
+    at_s, kind, driver, reason = (part.strip() for part in parts.groups(""))
+    return int(at_s), Call(kind, driver or None, reason=reason)

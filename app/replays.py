@@ -1,0 +1,79 @@
+"""A stored race's replay: the state at a frame, and the evidence for an incident."""
+
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from racereferee.domain.errors import RefusedError
+from racereferee.domain.mode import MAX_CARS
+from racereferee.domain.sanctioning import require_incident
+from racereferee.replay.blocks import block_in
+from racereferee.replay.links import START
+from racereferee.replay.progress import Progress
+from racereferee.replay.race_topics import race_in, race_stream, tape_stream
+from racereferee.replay.shelf import Shelf
+from racereferee.replay.store import Store
+
+if TYPE_CHECKING:
+    from racereferee.replay.seeking import Replay
+
+Data = dict[str, Any]
+
+_OPENING_EVENTS = MAX_CARS + 4
+"""The registration, the entries, and the moves to Lobby, Staging and Countdown."""
+_SHOWN = (
+    *("x_m", "y_m", "heading_x", "heading_y", "speed_mps", "distance_m", "along_m", "offset_m"),
+    *("rpm", "tyre_wear_percent"),
+)
+
+
+def replay_of(store: Store, race_id: str, progress: Progress) -> "Replay":
+    """It reads the store when keyframes are missing, so use it while that is open."""
+    last_block = store.last(tape_stream(race_id))
+    if last_block == START:
+        raise RefusedError(f"{race_id} has no frames: it was imported, or never started")
+    from racereferee.replay.race_log import stored_log
+    from racereferee.replay.seeking import Replay
+
+    opening = list(islice(store.records(race_stream(race_id)), _OPENING_EVENTS))
+    setup, block = race_in(opening).setup, block_in(last_block)
+    driving = opening[len(setup.entries)].link + last_block.link
+    frames = block.first_frame + block.frames
+    return Replay(
+        setup, frames, lambda: stored_log(store, race_id), Shelf(store.path), driving, progress
+    )
+
+
+def state_at(replay: "Replay", frame: int) -> Data:
+    from racereferee.domain.damage import Tier
+    from racereferee.domain.inputs import Inputs
+    from racereferee.physics.core.car import Status
+
+    simulation = replay.seek(frame)
+    records = replay.inputs(frame, frame + 1)[0]
+    cars = []
+    for entry, car, record in zip(simulation.setup.entries, simulation.cars, records, strict=False):
+        inputs = Inputs.unpacked(record.tobytes())
+        cars.append(
+            {
+                "driver": entry.name,
+                "status": Status(int(car.status)).name.lower(),
+                "laps": int(car.laps),
+                **{name: getattr(car, name) for name in _SHOWN},
+                "gear": int(car.gear),
+                "damage": Tier(int(car.tier)).name.lower(),
+                **{name: getattr(inputs, name) for name in ("steer", "throttle", "brake")},
+            }
+        )
+    return {"frame": frame, "hash": f"{simulation.frame_hash:016x}", "cars": cars}
+
+
+def evidence(store: Store, race_id: str, incident: int, progress: Progress) -> Data:
+    from racereferee.replay.evidence import evidence_for
+
+    records = list(store.records(race_stream(race_id)))
+    race = race_in(records)
+    found = evidence_for(
+        race, require_incident(race, incident), lambda: replay_of(store, race_id, progress)
+    )
+    Shelf(store.path).note_evidence(records, incident, found["digest"])
+    return found

@@ -1,0 +1,308 @@
+"""The stewards' room for one race: filing, ruling, reading the record and sealing it."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime
+from pathlib import Path
+
+import attrs
+
+from racereferee import reports
+from racereferee.domain import steward_commands as commands
+from racereferee.domain.classification import Standing, standings
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.penalties import PenaltyKind, Sanction
+from racereferee.domain.race import Race, evolve
+from racereferee.domain.race_decisions import decide
+from racereferee.domain.steward_events import AppealFiled, Decision, ProtestFiled, Stamp
+from racereferee.domain.stewarding import car_named, decide_request
+from racereferee.domain.suggestions import did_you_mean
+from racereferee.projections.history import described, result_history
+from racereferee.replay.links import Record
+from racereferee.replay.race_topics import RACE_TOPICS, race_events, race_in, race_stream
+from racereferee.replay.shelf import Shelf
+from racereferee.replay.store import Store
+
+Penalties = Mapping[str, int]
+"""Each kind with its amount, such as `{"time": 5000, "warning": 0}`."""
+
+
+@attrs.frozen(kw_only=True)
+class Receipt:
+    id: str | None
+    """None for a preview, which records nothing."""
+    version: int
+    what: str
+    before: tuple[Standing, ...]
+    after: tuple[Standing, ...]
+
+
+@attrs.frozen
+class Sealed:
+    version: int
+    head: str
+    """Publish it: only against a head kept elsewhere does a cut back to an earlier seal show."""
+    public_key: str
+    warnings: tuple[str, ...]
+
+
+@attrs.frozen
+class Stewards:
+    """Each decision takes `by` and `reason`. One sent again with its `request` id is applied once.
+
+    With `preview` it is decided as usual, and not recorded.
+    """
+
+    _opened: Callable[[], AbstractContextManager[Store]]
+    race: str
+
+    def protest(
+        self,
+        against: str,
+        *,
+        by: str,
+        reason: str,
+        incident: int | None = None,
+        lap: int | None = None,
+        links: Sequence[str] = (),
+        received: datetime | str | None = None,
+        accepted_by: str = "",
+        accepted_because: str = "",
+        request: str = "",
+    ) -> Receipt:
+        """A time with no offset is local. A steward's name and reason let a late protest in."""
+        when = None if received is None else _with_offset(received)
+        details = (incident, lap, tuple(links), when, accepted_by, accepted_because)
+        stamp = _stamp(by, reason, request)
+        return self._put(lambda r: commands.FileProtest(stamp, car_named(r, against), *details))
+
+    def appeal(self, ruling: str, *, by: str, reason: str, request: str = "") -> Receipt:
+        ruling_id = _id(ruling).partition(".")[0]
+        return self._put(lambda _: commands.FileAppeal(_stamp(by, reason, request), ruling_id))
+
+    def rule(
+        self,
+        case: str,
+        penalties: Penalties | None = None,
+        *,
+        by: str,
+        reason: str,
+        driver: str | None = None,
+        uphold: bool = False,
+        rule: str = "",
+        evidence: str | None = None,
+        preview: bool = False,
+        request: str = "",
+    ) -> Receipt:
+        """Decide a protest or an appeal. On appeal, `penalties` replace the old: none lifts them.
+
+        They go to `driver`, by default the one whom the case is about.
+        """
+        case_id, stamp = _id(case), _stamp(by, reason, request)
+
+        def command(race: Race) -> commands.Rule:
+            car, incident = _subject(race, case_id)
+            sanctions = _sanctions(penalties or {}, car_named(race, driver) if driver else car)
+            return commands.Rule(stamp, sanctions, case_id, uphold, incident, rule, evidence or "")
+
+        return self._put(command, preview, find_evidence=evidence is None)
+
+    def penalty(
+        self,
+        driver: str | None,
+        penalties: Penalties,
+        *,
+        by: str,
+        reason: str,
+        incident: int | None = None,
+        rule: str = "",
+        evidence: str | None = None,
+        review: bool = False,
+        preview: bool = False,
+        request: str = "",
+    ) -> Receipt:
+        """The stewards' own decision. Only `result_at_lap` needs no driver."""
+        stamp = _stamp(by, reason, request)
+
+        def command(race: Race) -> commands.Rule:
+            sanctions = _sanctions(penalties, None if driver is None else car_named(race, driver))
+            return commands.Rule(
+                stamp, sanctions, "", False, incident, rule, evidence or "", review
+            )
+
+        return self._put(command, preview, find_evidence=evidence is None)
+
+    def revoke(
+        self,
+        penalty: str,
+        *,
+        by: str,
+        reason: str,
+        review: bool = False,
+        preview: bool = False,
+        request: str = "",
+    ) -> Receipt:
+        stamp = _stamp(by, reason, request)
+        return self._put(lambda _: commands.Revoke(stamp, _id(penalty), review), preview)
+
+    def finalize(self, *, by: str, reason: str, request: str = "") -> Receipt:
+        return self._put(lambda _: commands.Finalize(_stamp(by, reason, request)))
+
+    def void(self, *, by: str, reason: str, preview: bool = False, request: str = "") -> Receipt:
+        return self._put(lambda _: commands.Void(_stamp(by, reason, request)), preview)
+
+    def penalties(self) -> list[reports.Row]:
+        with self._opened() as store:
+            return reports.penalties(store, self.race)
+
+    def cases(self) -> list[reports.Row]:
+        """Protests and appeals, open or decided."""
+        with self._opened() as store:
+            return reports.cases(store, self.race)
+
+    def history(self, driver: str | None = None) -> list[reports.Row]:
+        """Each decision with the places that it changed, or only those that moved `driver`."""
+        records = self._records()
+        entries = list(result_history(race_events(records)))
+        if driver is None:
+            return entries
+        race = race_in(records)
+        name = race.cars[car_named(race, driver)].driver
+        for entry in entries:
+            entry["changes"] = [change for change in entry["changes"] if change["driver"] == name]
+        return [entry for entry in entries if entry["changes"] or entry["id"] is None]
+
+    def document(self, *, html: bool = False) -> str:
+        """The result and every decision, in Markdown or as one self-contained page."""
+        from racereferee.decisions_document import as_html, as_markdown, sections
+
+        records = self._records()
+        entries = list(result_history(race_events(records)))
+        parts = list(sections(race_in(records), entries, len(records), records[-1].link.hex()))
+        return as_html(parts) if html else as_markdown(parts)
+
+    def seal(self, key_file: str | os.PathLike[str]) -> Sealed:
+        """Sign the head. A race that ends in this key's seal is left as it is."""
+        from racereferee.replay.seals import read_private_key, seal_over, seal_problem, sealer_of
+
+        path = Path(key_file)
+        key = read_private_key(path)
+        public_key = key.public_key().public_bytes_raw()
+
+        def contents(records: list[Record]) -> list[tuple[str, bytes]]:
+            if problem := seal_problem(records, None):
+                raise BadInputError(f"cannot seal {self.race}: {problem}")
+            if sealer_of(records) == public_key:
+                return []
+            seal = seal_over(records[-1].link, key, _now())
+            return [RACE_TOPICS.encode(event) for event in decide(race_in(records), seal)]
+
+        with self._opened() as store:
+            last = store.extend(race_stream(self.race), contents)
+        exposed = os.name == "posix" and path.stat().st_mode & 0o077
+        warnings = (f"others can read {path}; run chmod 600 on it",) if exposed else ()
+        return Sealed(last.version, last.link.hex(), public_key.hex(), warnings)
+
+    def _records(self) -> list[Record]:
+        with self._opened() as store:
+            return list(store.records(race_stream(self.race)))
+
+    def _put(
+        self,
+        command_for: Callable[[Race], commands.Request],
+        preview: bool = False,
+        find_evidence: bool = False,
+    ) -> Receipt:
+        receipts: list[Receipt] = []
+
+        def contents(records: list[Record]) -> list[tuple[str, bytes]]:
+            race = race_in(records)
+            command = command_for(race)
+            if find_evidence and isinstance(command, commands.Rule) and command.incident:
+                shown = Shelf(store.path).evidence_shown(records, command.incident)
+                command = attrs.evolve(command, evidence=shown)
+            if not (new := decide_request(race, command)):
+                receipts.append(_first_receipt(records, race, command.stamp.request))
+                return []
+            receipt = _receipt(race, new[0], len(records) + 1)
+            unrecorded = attrs.evolve(receipt, id=None, version=len(records))
+            receipts.append(unrecorded if preview else receipt)
+            return [] if preview else [RACE_TOPICS.encode(new[0])]
+
+        with self._opened() as store:
+            store.extend(race_stream(self.race), contents)
+        return receipts[-1]
+
+
+def _receipt(race: Race, decision: Decision, version: int) -> Receipt:
+    after = evolve(race, decision)
+    return Receipt(
+        id=decision.id,
+        version=version,
+        what=described(after, decision),
+        before=tuple(standings(race)),
+        after=tuple(standings(after)),
+    )
+
+
+def _first_receipt(records: list[Record], race: Race, request: str) -> Receipt:
+    """What the command that is now sent again was answered with."""
+    decision = next(one for one in race.docket.decisions if one.stamp.request == request)
+    topic, _ = RACE_TOPICS.encode(decision)
+    version = next(
+        record.version
+        for record in records
+        if record.topic == topic and RACE_TOPICS.decode(topic, record.body) == decision
+    )
+    return _receipt(race_in(records[: version - 1]), decision, version)
+
+
+def _subject(race: Race, case_id: str) -> tuple[int | None, int | None]:
+    """The car and the incident that a case is about."""
+    docket, cases = race.docket, race.docket.cases
+    case, cars = cases.get(case_id), list[int | None]()
+    while isinstance(case, AppealFiled):
+        ruling = docket.ruling(case.ruling)
+        cars += [penalty.sanction.car for penalty in docket.penalties_named(ruling.id)]
+        if (case := cases.get(ruling.case)) is None:
+            return next((car for car in cars if car is not None), None), ruling.incident
+    if not isinstance(case, ProtestFiled):
+        return None, None
+    return next((car for car in cars if car is not None), case.against), case.incident
+
+
+def _sanctions(penalties: Penalties, car: int | None) -> tuple[Sanction, ...]:
+    sanctions = []
+    for name, amount in penalties.items():
+        if name not in list(PenaltyKind):
+            raise BadInputError(f"there is no penalty {name!r}; {did_you_mean(name, PenaltyKind)}")
+        if type(amount) is not int:
+            raise BadInputError(f"the amount for {name} must be a whole number, not {amount!r}")
+        kind = PenaltyKind(name)
+        sanctions.append(Sanction(None if kind is PenaltyKind.RESULT_AT_LAP else car, kind, amount))
+    return tuple(sanctions)
+
+
+def _id(text: str) -> str:
+    if not text.strip():
+        raise BadInputError("an id, such as P1, A1 or R1, must not be empty")
+    return text.strip().upper()
+
+
+def _stamp(by: str, reason: str, request: str) -> Stamp:
+    return Stamp(by.strip(), reason.strip(), _now(), request)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _with_offset(time: datetime | str) -> str:
+    try:
+        parsed = datetime.fromisoformat(time.strip()) if isinstance(time, str) else time
+        return (parsed if parsed.tzinfo else parsed.astimezone()).isoformat()
+    except (ValueError, OverflowError):
+        raise BadInputError(
+            f"{time!r} is not a time; write it as 2030-05-17 21:30, or 2030-05-17T21:30+02:00"
+        ) from None
