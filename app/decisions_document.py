@@ -1,8 +1,6 @@
 """The stewards' decisions as a page that a league can post. Whatever people wrote stays text."""
 
 import html
-import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -10,12 +8,11 @@ from racereferee.domain.classification import standings
 from racereferee.domain.lifecycle import Phase
 from racereferee.domain.race import Race
 from racereferee.domain.times import clock
+from racereferee.files.postable import markdown_text, one_line, to_markdown
 from racereferee.projections.docket_rows import case_rows, penalty_rows, ruling_rows
 
 Row = dict[str, Any]
 
-_MARKDOWN_MARKS = re.compile(r"[\\`*_{}\[\]()#!|~$@]|:(?=//|\w+:)|(?<=www)\.", re.IGNORECASE)
-_DIRECTION_OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -67,12 +64,12 @@ def sections(race: Race, history: Sequence[Row], version: int, head: str) -> Ite
 def as_markdown(document: Sequence[Section]) -> str:
     blocks = []
     for level, heading, facts, table in document:
-        blocks.append(f"{'#' * level} {_markdown(heading)}")
-        blocks.append("\n".join(f"- **{name}:** {_markdown(value)}" for name, value in facts))
-        lines = [f"| {' | '.join(map(_markdown, row))} |" for row in table]
+        blocks.append(f"{'#' * level} {markdown_text(heading)}")
+        blocks.append("\n".join(f"- **{name}:** {markdown_text(str(one))}" for name, one in facts))
         if table:
-            lines.insert(1, "|---" * len(table[0]) + "|")
-        blocks.append("\n".join(lines))
+            blocks.append(
+                to_markdown([(str(head), False) for head in table[0]], table[1:]).rstrip()
+            )
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -89,7 +86,7 @@ def as_html(document: Sequence[Section]) -> str:
                 for number, row in enumerate(table)
             )
             lines += ["<table>", *rows, "</table>"]
-    return _PAGE.format(title=html.escape(_line(document[0].heading)), body="\n".join(lines))
+    return _PAGE.format(title=html.escape(one_line(document[0].heading)), body="\n".join(lines))
 
 
 def moves_in_words(changes: Sequence[Row]) -> str:
@@ -130,7 +127,8 @@ def _entry_facts(entry: Row, more: Row) -> list[tuple[str, object]]:
             "Evidence": more.get("evidence"),
             "Places": moves_in_words(entry["changes"]),
             "State": "open" if more.get("finding") == "open" else None,
-            "Recorded": f"{entry['at']}, as version {entry['version']}",
+            "Recorded": f"as version {entry['version']}"
+            + f", at {entry['at']}" * bool(entry["at"]),
         }
     )
 
@@ -139,14 +137,5 @@ def _known(facts: Row) -> list[tuple[str, object]]:
     return [(name, value) for name, value in facts.items() if value]
 
 
-def _line(value: object) -> str:
-    text = _DIRECTION_OVERRIDES.sub("", "" if value is None else str(value))
-    return " ".join("".join(" " if unicodedata.category(c) == "Cc" else c for c in text).split())
-
-
-def _markdown(value: object) -> str:
-    return html.escape(_MARKDOWN_MARKS.sub(r"\\\g<0>", _line(value)), quote=False)
-
-
 def _tagged(tag: str, value: object) -> str:
-    return f"<{tag}>{html.escape(_line(value))}</{tag}>"
+    return f"<{tag}>{html.escape(one_line('' if value is None else str(value)))}</{tag}>"

@@ -85,7 +85,8 @@ class _Stage:
         usual_m, from_m = self.usual_lane_m(at_m), -self.braking_m - _SETTLE_M
         if part.lanes is None:
             return usual_m
-        scripted_m = float(np.interp(at_m, *zip(*part.lanes, strict=True)))
+        places_m, offsets_m = zip(*part.lanes, strict=True)
+        scripted_m = float(np.interp(at_m, places_m, offsets_m))
         share = float(
             np.interp(at_m, (from_m, from_m + 50, self.arc_m + 60, self.arc_m + 160), (0, 1, 1, 0))
         )

@@ -80,13 +80,13 @@ def car_named(race: Race, driver: str) -> int:
     names = [car.driver for car in race.cars]
     if driver in names:
         return names.index(driver)
-    alike = [car for car, name in enumerate(names) if _name_key(name) == _name_key(driver)]
+    alike = [car for car, name in enumerate(names) if name_key(name) == name_key(driver)]
     if len(alike) != 1:
         raise BadInputError(f"no driver is named {driver!r}; {did_you_mean(driver, names)}")
     return alike[0]
 
 
-def _name_key(name: str) -> str:
+def name_key(name: str) -> str:
     """Equal for two spellings of a name that differ only in case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
@@ -251,7 +251,7 @@ def _drivers(race: Race, cars: list[int | None], incident: int | None) -> list[s
 
 
 def _require_impartial(steward: str, parties: Iterable[str], case: str) -> None:
-    if _name_key(steward) in map(_name_key, parties):
+    if name_key(steward) in map(name_key, parties):
         raise RefusedError(f"{steward} is a party to {case}, so another steward must decide it")
 
 

@@ -8,10 +8,11 @@ import attrs
 from racereferee.domain import steward_events as decisions
 from racereferee.domain.classification import Standing, standings
 from racereferee.domain.docket import Docket
+from racereferee.domain.import_events import Transcribed
 from racereferee.domain.penalties import Sanction
 from racereferee.domain.race import Race
 from racereferee.domain.race_decisions import history
-from racereferee.domain.race_events import Event
+from racereferee.domain.race_events import Event, HeatCounted
 from racereferee.domain.steward_events import Finding
 
 Row = dict[str, Any]
@@ -22,21 +23,23 @@ def result_history(stream: Sequence[Event]) -> Iterator[Row]:
     before: list[Standing] | None = None
     for version, (event, race) in enumerate(zip(stream, history(stream), strict=True), start=1):
         if before is None:
-            if race.officiating_since:
+            # An imported race is with the stewards from its first event, before its cars are in.
+            more_to_read = version < len(stream) and isinstance(stream[version], Transcribed)
+            if race.officiating_since and not more_to_read:
                 before = standings(race)
                 yield _opening(race, version, before)
-        elif isinstance(event, decisions.Decision):
-            after, stamp = standings(race), event.stamp
-            yield {
-                "version": version,
-                "id": event.id,
-                "what": described(race, event),
-                "by": stamp.by,
-                "reason": stamp.reason,
-                "at": stamp.at,
-                "changes": place_changes(before, after),
-            }
+        elif isinstance(event, decisions.Decision | HeatCounted):
+            after = standings(race)
+            yield _entry(race, event, version) | {"changes": place_changes(before, after)}
             before = after
+
+
+def _entry(race: Race, event: decisions.Decision | HeatCounted, version: int) -> Row:
+    if isinstance(event, HeatCounted):
+        unsigned = dict.fromkeys(("by", "reason", "at"))
+        return {"version": version, "id": None, "what": f"heat {event.heat} counted", **unsigned}
+    signed = {"by": event.stamp.by, "reason": event.stamp.reason, "at": event.stamp.at}
+    return {"version": version, "id": event.id, "what": described(race, event), **signed}
 
 
 def place_changes(before: Sequence[Standing], after: Sequence[Standing]) -> list[Row]:

@@ -113,4 +113,5 @@ def place_of(car: int, shot: Film, row: int, lap_m: float) -> int:
         line_m = trace.distance_m[finished[0]] // lap_m * lap_m
         return line_m, -int(finished[0])
 
-    return 1 + sum(progress(trace) > progress(shot.cars[car]) for trace in shot.cars)
+    own = progress(shot.cars[car])
+    return 1 + sum(1 for trace in shot.cars if progress(trace) > own)

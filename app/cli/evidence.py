@@ -167,7 +167,7 @@ def _overlap(overlap: Data | None) -> str | None:
 def _cost(cost: Data) -> str:
     time = "unknown" if cost["time_ms"] is None else f"{cost['time_ms'] / 1000:.2f} s"
     places = f", {cost['places']} place{'s' * (abs(cost['places']) != 1)}" * bool(cost["places"])
-    return time + places + " (goes off in this what-if)" * cost["left_track"]
+    return time + places + (" (goes off in this what-if)" if cost["left_track"] else "")
 
 
 def _kmh(speed_mps: float) -> str:

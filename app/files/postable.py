@@ -36,7 +36,11 @@ def to_markdown(
 
 
 def markdown_text(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", _CONTROL.sub(" ", text))
+    return _MARKDOWN.sub(r"\\\g<0>", one_line(text))
+
+
+def one_line(text: str) -> str:
+    return _CONTROL.sub(" ", text)
 
 
 def _spread(row: Mapping[str, object]) -> Iterable[tuple[str, object]]:
