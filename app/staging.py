@@ -27,7 +27,7 @@ from racereferee.replay.store import Store
 LEADER, CHASER = "Ada", "Ben"
 _BRAKING_MPS2 = 6.5
 _CORNERING_MPS2 = 6.5
-_SETTLE_M = 230.0
+_SETTLE_M = 290.0
 """Before its braking point, a car takes up its place for the scene."""
 
 
@@ -60,7 +60,7 @@ class _Stage:
         self.dice = random.Random(seed)
         pick = self.dice.uniform
         self.corners, self.hand = self.dice.choice((2, 3, 4)), self.dice.choice((-1, 1))
-        self.radius_m, self.straight_m = pick(22, 45), pick(400, 460)
+        self.radius_m, self.straight_m = pick(22, 45), pick(460, 500)
         self.half_width_m, self.top_mps = pick(5.5, 7.0), pick(32, 44)
         self.vehicle = VEHICLES[self.dice.choice(("gt", "formula", "street"))]
         self.arc_m = 2 * math.pi * self.radius_m / self.corners
@@ -105,15 +105,19 @@ class _Stage:
 
 def _missed_braking_point(stage: _Stage) -> _Script:
     pick = stage.dice.uniform
-    return _Script(CHASER, pick(8, 14), _Part(), _Part(late_m=pick(30, 50)))
+    # Far enough back that, braking as usual, the chaser would not touch.
+    gap_m = pick(6.5, 9) * stage.top_mps / stage.corner_mps
+    return _Script(CHASER, gap_m, _Part(), _Part(late_m=gap_m + pick(5, 30)))
 
 
 def _dive(stage: _Stage) -> _Script:
+    """Late braking brings the chaser to the leader's tail, and no further, by turn-in."""
     pick = stage.dice.uniform
-    chaser = _Part(
-        [(0, stage.lane_m * pick(0.5, 1))], late_m=pick(14, 24), corner_scale=pick(1, 1.1)
-    )
-    return _Script(CHASER, pick(18, 28), _Part(), chaser)
+    late_m, behind_m = pick(6, 16), pick(4, 7)
+    gained_s = late_m * (1 / stage.corner_mps - 1 / stage.top_mps)
+    gap_m = stage.top_mps * (gained_s + behind_m / stage.corner_mps)
+    chaser = _Part([(0, stage.lane_m * pick(-0.2, 0.6))], late_m=late_m)
+    return _Script(CHASER, gap_m, _Part(), chaser)
 
 
 def _squeeze(stage: _Stage) -> _Script:
@@ -242,8 +246,17 @@ class _Cast:
     def _drive(self, car: int, part: _Part, record: InputArray) -> None:
         stage, driver = self._stage, self._drivers[car]
         driver.steer(record, lambda d: stage.hand * stage.lane_m_of(part, self._at_m(d)))
-        chasing_mps = self._chasing_mps() if car else None
+        chasing_mps = self._chasing_mps() if car else self._waiting_mps(part)
         driver.keep_speed(record, lambda d: chasing_mps or stage.speed_mps_of(part, self._at_m(d)))
+
+    def _waiting_mps(self, part: _Part) -> float | None:
+        """Early on the staged straight, the leader accelerates only once the chaser is close."""
+        stage, (leader, chaser) = self._stage, self._simulation.cars
+        at_m = self._at_m(leader.distance_m)
+        far_m = leader.distance_m - chaser.distance_m - max(self._script.gap_m, 7)
+        if far_m < 2 or not -stage.straight_m < at_m < -stage.braking_m - _SETTLE_M / 2:
+            return None
+        return min(max(leader.speed_mps, chaser.speed_mps - 4), stage.speed_mps_of(part, at_m))
 
     def _chasing_mps(self) -> float | None:
         """On the straights the chaser closes to the gap that the scene needs."""
