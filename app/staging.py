@@ -226,13 +226,13 @@ class _Cast:
         return past_m > self._stage.arc_m + 60
 
     def second(self) -> Stretch:
-        """The drivers act in every other frame, as people do, and hold their inputs between."""
+        """The drivers act twenty times a second, and hold their inputs between."""
         stretches = []
-        for _ in range(FRAMES_PER_SECOND // 2):
-            inputs = np.zeros((2, 2, INPUT_BYTES), np.uint8)
+        for _ in range(FRAMES_PER_SECOND // 3):
+            inputs = np.zeros((3, 2, INPUT_BYTES), np.uint8)
             for car, part in enumerate((self._script.leader, self._script.chaser)):
                 self._drive(car, part, inputs[0, car])
-            inputs[1] = inputs[0]
+            inputs[1:] = inputs[0]
             stretches.append(self._simulation.advance(inputs))
         return Stretch(
             np.concatenate([one.inputs for one in stretches]),

@@ -75,6 +75,7 @@ class ContactFacts:
     """The one that they were in or coming to."""
     in_corner: bool
     attacker_inside: bool | None
+    """None if it had been straight behind for over a second."""
     gap_at_braking_m: float | None
     """From the attacker's nose to the defender's tail, as the defender braked."""
     overlap_at_turn_in: Overlap | None

@@ -15,9 +15,9 @@ _EARLY_S = 0.8
 _TOO_FAST = 1.25
 """Times the driver's usual speed at that spot."""
 _BRAKING_MOVE_M = 1.0
-_SWERVE_M = 2.0
+_SWERVE_M = 1.5
 _DRIFT_M = 0.5
-_ROOM_MARGIN_M = 0.5
+_ROOM_MARGIN_M = 0.8
 _SETTLED_S = 1.0
 """After so long in one lane, keeping clear is up to the car behind."""
 
@@ -101,10 +101,7 @@ def _move_under_braking(facts: ContactFacts) -> Suggestion | None:
 
 def _dive(facts: ContactFacts) -> Suggestion | None:
     attacker, defender, overlap = facts.attacker, facts.defender, facts.overlap_at_turn_in
-    if (
-        not (facts.in_corner and facts.attacker_inside and overlap)
-        or facts.same_lane_s > _SETTLED_S
-    ):
+    if not (facts.in_corner and facts.attacker_inside and overlap):
         return None
     came_from = facts.gap_at_braking_m or 0
     back = [f"{attacker.driver} was {came_from:.0f} m back as {defender.driver} braked"]

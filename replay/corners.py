@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from racereferee.physics.core.maths import lerp
 from racereferee.physics.geometry import Geometry
 
 _BEND_PER_M = 1 / 250
@@ -45,9 +46,10 @@ def edge_m(road: Geometry, distance_m: float, side: int) -> float:
 
 
 def point_at(road: Geometry, distance_m: float, offset_m: float) -> tuple[float, float]:
-    along_m, stations_m = _on_lap_m(road, distance_m), road.along_m
+    place = (_on_lap_m(road, distance_m) - road.first_station_m) / road.spacing_m
+    index = min(max(int(place), 0), road.stations - 1)
     x_m, y_m, tangent_x, tangent_y = (
-        float(np.interp(along_m, stations_m, column))
+        lerp(column.item(index), column.item(index + 1), place - index)
         for column in (road.x_m, road.y_m, road.tangent_x, road.tangent_y)
     )
     return x_m + tangent_y * offset_m, y_m - tangent_x * offset_m

@@ -34,6 +34,7 @@ def contact_facts(scene: Scene) -> ContactFacts:
     corner, braking = defender.corner, defender.braking
     in_lane = abs(attacker.apart_m[: scene.before]) < attacker.half_width_m + defender.half_width_m
     last_clear = max(np.flatnonzero(~in_lane), default=-1)
+    same_lane_s = float(len(in_lane) - 1 - last_clear) / FRAMES_PER_SECOND
     nose_to_tail = (
         _on_car(behind, point)[0] > behind.half_length_m - _FACE_M
         and _on_car(ahead, point)[0] < _FACE_M - ahead.half_length_m
@@ -47,10 +48,10 @@ def contact_facts(scene: Scene) -> ContactFacts:
         point_m=point,
         nose_to_tail=nose_to_tail,
         attacker_led=led,
-        same_lane_s=float(len(in_lane) - 1 - last_clear) / FRAMES_PER_SECOND,
+        same_lane_s=same_lane_s,
         corner=corner.number if corner else None,
         in_corner=bool(corner and defender.at_m >= corner.turn_in_m),
-        attacker_inside=defender.side == corner.inside if corner else None,
+        attacker_inside=defender.side == corner.inside if corner and same_lane_s <= 1 else None,
         gap_at_braking_m=float(gaps_m[braking.row]) if braking else None,
         overlap_at_turn_in=_overlap_at(scene, corner.turn_in_m) if corner else None,
         overlap_at_apex=_overlap_at(scene, corner.apex_m) if corner else None,

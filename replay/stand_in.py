@@ -1,5 +1,6 @@
 """A stand-in driver, who follows a given line or speed with a bot's hands and feet."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -31,7 +32,7 @@ class StandIn:
         east_m, north_m = x_m - car.x_m, y_m - car.y_m
         # From the way the car is going, which in a corner is not quite the way it points.
         east, north = car.heading_x + car.velocity_x_mps, car.heading_y + car.velocity_y_mps
-        left_m = (north_m * east - east_m * north) / max(float(np.hypot(east, north)), 0.1)
+        left_m = (north_m * east - east_m * north) / max(math.hypot(east, north), 0.1)
         turn(self._bot, car, 2 * left_m / max(east_m**2 + north_m**2, 1.0))
         record[0] = round(-self._bot.steer * STEER_STEPS) % 256
 

@@ -13,7 +13,8 @@ from racereferee.physics.core.records import Memory as Column
 from racereferee.physics.core.step import InputArray
 from racereferee.replay.seeking import Replay
 
-_BRAKING = 0.1
+_BRAKING = 0.015
+"""Low, because a car with downforce slows hard on a light pedal."""
 _PAUSE_FRAMES = 20
 """A shorter release of the pedal is part of the same braking."""
 _DAB_MPS = 2.0

@@ -7,19 +7,23 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from racereferee.domain.inputs import FRAMES_PER_SECOND
-from racereferee.domain.observations import Seen
+from racereferee.domain.observations import Observation, Seen
 from racereferee.physics.core.step import InputArray
+from racereferee.replay.corners import edge_m
+from racereferee.replay.habits import Habit
 from racereferee.replay.scene import Party, Scene, place_of
-from racereferee.replay.stand_in import StandIn
+from racereferee.replay.stand_in import ByDistance, StandIn
 from racereferee.replay.traces import Film, film
 
 LONGEST_LEAD_S = 5
 RUN_ON_S = 3
 CAVEAT = (
     f"A what-if starts at most {LONGEST_LEAD_S} s before the contact and stops {RUN_ON_S} s after "
-    "it. Every input but the one changed is as recorded, and those stop making sense once cars "
-    "are elsewhere: nobody reacts to the change. It never enters the race's log."
+    "it, because recorded inputs stop making sense once cars are elsewhere. Nobody reacts to the "
+    "change. Where the contact is gone, the two cars go on from its moment as on their other "
+    "laps, if they have any. A what-if never enters the race's log."
 )
+_SAME_CONTACT_FRAMES = FRAMES_PER_SECOND // 4
 PATH_EVERY_FRAMES = 3
 _LEAD_IN_FRAMES = FRAMES_PER_SECOND // 2
 
@@ -97,7 +101,7 @@ def _holding_line(party: Party) -> Data:
     def meddle(inputs: InputArray) -> None:
         stand_in.steer(inputs[party.car], lambda _: offset_m)
 
-    words = f"{party.driver} holds their line, at the same distance from the edge"
+    words = f"{party.driver} holds their line"
     return _run(scene, "hold_line", party, words, row, meddle)
 
 
@@ -106,9 +110,14 @@ def _run(
 ) -> Data:
     first = scene.film.first_frame + max(row, scene.row - LONGEST_LEAD_S * FRAMES_PER_SECOND, 0)
     contact_frame = scene.film.first_frame + scene.row
-    shot = film(scene.replay, first, contact_frame + RUN_ON_S * FRAMES_PER_SECOND, meddle)
-    frames, cars = len(shot.cars[0].brake), set(scene.incident.cars)
-    touches = [o for o in shot.observations if o.kind is Seen.TOUCH and {o.car, o.subject} == cars]
+    end = contact_frame + RUN_ON_S * FRAMES_PER_SECOND
+    shot = film(scene.replay, first, end, meddle)
+    touches = _touches(scene, shot)
+    if not touches or touches[0].frame > contact_frame + _SAME_CONTACT_FRAMES:
+        # What the two drivers did next was an answer to a contact that is no longer there.
+        shot = film(scene.replay, first, end, _carrying_on(scene, contact_frame, meddle))
+        touches = _touches(scene, shot)
+    frames = len(shot.cars[0].brake)
     return {
         "change": change,
         "driver": party and party.driver,
@@ -121,6 +130,40 @@ def _run(
         "cost": {one.driver: _cost(one, shot, frames - 1) for one in scene.parties},
         "path": path_of(scene, shot, 0, frames),
     }
+
+
+def _touches(scene: Scene, shot: Film) -> list[Observation]:
+    cars = set(scene.incident.cars)
+    return [o for o in shot.observations if o.kind is Seen.TOUCH and {o.car, o.subject} == cars]
+
+
+def _carrying_on(scene: Scene, from_frame: int, change: _Meddle) -> _Meddle:
+    """From a frame on, each car takes its usual speed, and keeps its place across the road."""
+    simulation = scene.replay.simulation
+    habits = {party: party.habit for party in scene.parties if party.habit}
+    stand_ins = {party: StandIn(simulation, party.car) for party in habits}
+    lines: dict[Party, ByDistance] = {}
+
+    def meddle(inputs: InputArray) -> None:
+        for party, habit in habits.items() if simulation.frame >= from_frame else ():
+            if party not in lines:
+                lines[party] = _beside_usual_line(party, habit)
+            stand_ins[party].steer(inputs[party.car], lines[party])
+            stand_ins[party].keep_speed(inputs[party.car], habit.speed_mps)
+        change(inputs)
+
+    return meddle
+
+
+def _beside_usual_line(party: Party, habit: Habit) -> ByDistance:
+    road, car = party.scene.road, party.scene.replay.simulation.cars[party.car]
+    aside_m = car.offset_m - habit.offset_m(car.distance_m)
+
+    def line_m(distance_m: float) -> float:
+        left_m, right_m = (edge_m(road, distance_m, side) - party.half_width_m for side in (-1, 1))
+        return min(max(habit.offset_m(distance_m) + aside_m, -left_m), right_m)
+
+    return line_m
 
 
 def _cost(party: Party, shot: Film, last: int) -> Data:

@@ -97,13 +97,14 @@ def print_what_ifs(found: Data) -> None:
 
 def _print_measurements(facts: Data) -> None:
     cars = [{**car, **car["braking"]} for car in (facts["attacker"], facts["defender"])]
-    side = "inside" if facts["attacker_inside"] else "outside"
+    side = {True: "on the inside", False: "on the outside", None: "straight behind"}
     place = f"{'in' if facts['in_corner'] else 'before'} turn {facts['corner']}"
     print_text("")
     print_fields(
         {
             "closing speed": _kmh(facts["closing_speed_mps"]),
-            "where": facts["corner"] and f"{place}, {cars[0]['driver']} on the {side}",
+            "where": facts["corner"]
+            and f"{place}, {cars[0]['driver']} {side[facts['attacker_inside']]}",
             **{
                 f"overlap at {words}": _overlap(facts[f"overlap_at_{words.replace('-', '_')}"])
                 for words in ("turn-in", "apex", "contact")
@@ -167,7 +168,7 @@ def _overlap(overlap: Data | None) -> str | None:
 def _cost(cost: Data) -> str:
     time = "unknown" if cost["time_ms"] is None else f"{cost['time_ms'] / 1000:.2f} s"
     places = f", {cost['places']} place{'s' * (abs(cost['places']) != 1)}" * bool(cost["places"])
-    return time + places + (" (goes off in this what-if)" if cost["left_track"] else "")
+    return time + places + (" (goes off)" if cost["left_track"] else "")
 
 
 def _kmh(speed_mps: float) -> str:
