@@ -1,0 +1,167 @@
+"""The league demo: a made-up season, imported and stewarded through the public API."""
+
+import random
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import attrs
+
+from racereferee.referee import Referee
+
+SEASON = "demo-cup"
+_CIRCUITS = ("Alder Ring", "Bracken Park", "Cinder Hill", "Dunmere", "Ember Coast", "Fallow Vale")
+_TEAMS = (
+    *("Apex Owls", "Basalt", "Comet Works", "Driftwood", "Ember GT", "Fjord Racing"),
+    *("Gannet", "Hairpin Club", "Iron Kite", "Juniper", "Kestrel Corse", "Lantern"),
+)
+_DRIVERS = (
+    *("Ada Brandt", "Bruno Sá", "Chloé Marchal", "Dev Raman", "Elif Aydın", "Finn Calloway"),
+    *("Greta Öberg", "Hugo Ferrán", "Imani Okoro", "Jonas Weil", "Kaito Mori", "Lena Vogt"),
+    *("Mateo Ruiz", "Nadia Haddad", "Oskar Wójcik", "Priya Nair", "Quinn Avery", "Rosa Conti"),
+    *("Sven Aalto", "Tess Moreau", "Umar Farouk", "Vera Novák", "Wen Zhao", "Yara Costa"),
+)
+_LAPS, _CONTACTS, _SEED = 18, 4, 24
+_RETIREMENT_CHANCE = 0.06
+_RULES = """\
+drop_rounds = 1
+keep_disqualifications = true
+
+[points]
+race = [25, 18, 15, 12, 10, 8, 6, 4, 2, 1]
+
+[pole]
+points = 1
+
+[fastest_lap]
+points = 1
+within_top = 10
+
+[licence]
+qualifying_ban_at = 6
+"""
+_STEWARD, _APPEAL_JUDGE = "Sam Steward", "Jo Judge"
+
+
+class _Car(NamedTuple):
+    number: int
+    driver: str
+    team: str
+    car_class: str
+    pace_s: float
+
+
+@attrs.frozen(kw_only=True)
+class LeagueDemo:
+    store: str
+    season: str
+    races: list[str]
+    story: list[str]
+    open_protest: dict[str, str]
+    """Its race and id, left for the reader to decide."""
+    standings: dict[str, Any]
+
+
+def run_league_demo(referee: Referee) -> LeagueDemo:
+    folder, chance = referee.store.parent, random.Random(_SEED)
+    field = [
+        _Car(at + 2, driver, _TEAMS[at // 2], "Pro" if at < 14 else "Am", 92 + at * 0.09)
+        for at, driver in enumerate(_DRIVERS)
+    ]
+    roster = ["number,driver,team,class", *(",".join(map(str, car[:4])) for car in field)]
+    rules = _saved(folder / "season.toml", _RULES.splitlines())
+    referee.seasons.new(SEASON, rules, _saved(folder / "roster.csv", roster))
+    races = []
+    for number, circuit in enumerate(_CIRCUITS, start=1):
+        files = {
+            "qualifying": (".csv", _qualifying(field, chance)),
+            "race": (".xml", _race(field, circuit, chance)),
+        }
+        for session, (suffix, lines) in files.items():
+            race = f"r{number}-{session}"
+            file = _saved(folder / f"{race}{suffix}", list(lines))
+            referee.import_file(file, race, session=session, title=f"{circuit} {session}")
+            referee.seasons.add(SEASON, race, round_number=number, session=session)
+            races.append(race)
+    story = list(_disputes(referee, races))
+    protest, against = _protest(referee, races[-1], incident=1)
+    story.append(f"{races[-1]}: a protest against {against} is waiting for you.")
+    return LeagueDemo(
+        store=str(referee.store),
+        season=SEASON,
+        races=races,
+        story=story,
+        open_protest={"race": races[-1], "id": protest},
+        standings=referee.seasons.standings(SEASON),
+    )
+
+
+def _disputes(referee: Referee, races: list[str]) -> Iterator[str]:
+    protest, against = _protest(referee, "r1-race", incident=1)
+    referee.stewards("r1-race").rule(protest, by=_STEWARD, reason="a racing incident")
+    yield f"r1-race: a protest against {against} ended with no action."
+
+    room = referee.stewards("r3-race")
+    winner, second = (row.driver for row in referee.results("r3-race").rows[:2])
+    video = ["https://video.example/r3?t=1480"]
+    filed = room.protest(winner, lap=16, links=video, by=second, reason="passed me off the track")
+    ruled = room.rule(filed.id or "", {"time": 20_000}, by=_STEWARD, reason="a lasting advantage")
+    yield f"r3-race: 20 s for {winner} gave the win to {ruled.after[0].driver}."
+
+    for race in races[:-1]:
+        referee.stewards(race).finalize(by=_STEWARD, reason="the protest window has closed")
+    appeal = room.appeal(ruled.id or "", by=winner, reason="I was forced wide")
+    lifted = room.rule(appeal.id or "", by=_APPEAL_JUDGE, reason="the onboard shows no room left")
+    yield f"r3-race: an appeal lifted it, and {lifted.after[0].driver} has the win back."
+
+    protest, against = _protest(referee, races[-1], incident=2)
+    penalties = {"time": 10_000, "licence_points": 6}
+    referee.stewards(races[-1]).rule(protest, penalties, by=_STEWARD, reason="caused a collision")
+    yield f"{races[-1]}: {against} got 10 s and 6 licence points, which bring a qualifying ban."
+
+
+def _protest(referee: Referee, race: str, incident: int) -> tuple[str, str]:
+    """Its id, and whom it is against."""
+    by, against = referee.incidents(race)[incident - 1]["drivers"]
+    filed = referee.stewards(race).protest(against, incident=incident, by=by, reason="turned me round")
+    return filed.id or "", against
+
+
+def _saved(path: Path, lines: list[str]) -> Path:
+    path.write_text("\n".join(lines) + "\n", "utf-8")
+    return path
+
+
+def _lap_s(car: _Car, chance: random.Random) -> float:
+    return round(car.pace_s + chance.expovariate(1.2), 3)
+
+
+def _qualifying(field: list[_Car], chance: random.Random) -> Iterator[str]:
+    yield "number,driver,class,lap,time"
+    for car in field:
+        for lap in range(1, 4):
+            yield f"{car.number},{car.driver},{car.car_class},{lap},{_lap_s(car, chance)}"
+
+
+def _race(field: list[_Car], circuit: str, chance: random.Random) -> Iterator[str]:
+    """As rFactor 2 writes it, because that has contacts with their times."""
+    yield f"<rFactorXML><RaceResults><TrackCourse>{circuit}</TrackCourse><Race><Stream>"
+    for at_s in sorted(chance.sample(range(10, _LAPS * 45, 10), _CONTACTS)):
+        at = chance.randrange(len(field) - 1)
+        one, other = (f"{car.driver}({car.number})" for car in field[at : at + 2])
+        contact = f"reported contact ({chance.random():.2f}) with another vehicle"
+        yield f'<Incident et="{at_s}">{one} {contact} {other}</Incident>'
+    yield "</Stream>"
+    for car in field:
+        retires = chance.random() < _RETIREMENT_CHANCE
+        laps = chance.randrange(_LAPS // 2, _LAPS) if retires else _LAPS
+        yield f"<Driver><Name>{car.driver}</Name><CarNumber>{car.number}</CarNumber>"
+        yield f"<TeamName>{car.team}</TeamName><CarClass>{car.car_class}</CarClass>"
+        elapsed_s, form_s = 0.0, chance.uniform(0, 0.8)
+        for lap in range(1, laps + 1):
+            lap_s = round(_lap_s(car, chance) + form_s, 3)
+            yield f'<Lap num="{lap}" et="{1 + elapsed_s:.3f}">{lap_s}</Lap>'
+            elapsed_s += lap_s
+        yield "" if retires else f"<FinishTime>{elapsed_s:.3f}</FinishTime>"
+        yield f"<FinishStatus>{'DNF' if retires else 'Finished Normally'}</FinishStatus></Driver>"
+    yield "</Race></RaceResults></rFactorXML>"
