@@ -4,7 +4,6 @@ import csv
 
 import pytest
 
-from racereferee import Referee
 
 
 def rows_of(path):
@@ -13,11 +12,6 @@ def rows_of(path):
 
 def number(cell):
     return int(cell) if cell else None
-
-
-@pytest.fixture
-def league(tmp_path):
-    return Referee(tmp_path / "league.db")
 
 
 def test_every_grand_prix_matches_its_classification_to_the_millisecond(shared_data, league):
