@@ -123,7 +123,9 @@ def _disputes(referee: Referee, races: list[str]) -> Iterator[str]:
 def _protest(referee: Referee, race: str, incident: int) -> tuple[str, str]:
     """Its id, and whom it is against."""
     by, against = referee.incidents(race)[incident - 1]["drivers"]
-    filed = referee.stewards(race).protest(against, incident=incident, by=by, reason="turned me round")
+    filed = referee.stewards(race).protest(
+        against, incident=incident, by=by, reason="turned me round"
+    )
     return filed.id or "", against
 
 

@@ -88,7 +88,7 @@ def car_named(race: Race, driver: str) -> int:
 
 def name_key(name: str) -> str:
     """Equal for two spellings of a name that differ only in case, spacing or Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("\u2019", "'").split())
 
 
 def _already_met(docket: Docket, request: commands.Request) -> bool:

@@ -67,7 +67,7 @@ class Table:
                 continue
             cells.append("")
             row = tuple(map(str.strip, wanted(cells)))
-            if any(row) and not (cells[0][:1] == "#" and _is_comment(cells)):
+            if any(row) and not (cells[0][:1] in "#`" and _is_comment(cells)):
                 yield line, row
 
     def number(self, line: int, column: str, cell: str) -> float:
@@ -119,15 +119,24 @@ def parse_table(
     With `bare_numbers`, rows of numbers need no header, and hold the columns in their order.
     """
     readings = [(list(_top(rows())), rows) for rows in _readings(content, source)]
-    for top, rows in readings:
-        for index, (line, cells) in enumerate(top):
-            places = {column.name: column.place_in(cells) for column in columns}
-            if all(places[column.name] is not None for column in columns if column.required):
-                units = sum(_is_units(below) for _, below in top[index + 1 : index + 2])
-                body = islice(rows(), index + 1 + units, None)
-                table = Table(source, tuple(cells), places, len(cells), body)
-                _require_distinct_headings(table, line, places.values())
-                return table
+    headers = (
+        (places, index, top, rows)
+        for top, rows in readings
+        for index, (_, cells) in enumerate(top)
+        if all(column.place_in(cells) is not None for column in columns if column.required)
+        for places in [{column.name: column.place_in(cells) for column in columns}]
+    )
+    if sum(column.required for column in columns) == 1:
+        # One word can be a title too, so the row with the most of the columns is the header.
+        headers = (one for one in sorted(headers, key=lambda one: -len({*one[0].values(), None})))
+    for places, index, top, rows in headers:
+        line, cells = top[index]
+        units = sum(_is_units(below) for _, below in top[index + 1 : index + 2])
+        table = Table(
+            source, tuple(cells), places, len(cells), islice(rows(), index + 1 + units, None)
+        )
+        _require_distinct_headings(table, line, places.values())
+        return table
     for top, rows in readings if bare_numbers else ():
         if (start := _first_bare_row(top, columns)) is not None:
             width = len(_without_empty_end(top[start][1]))
@@ -209,7 +218,7 @@ def _key(heading: str) -> str:
 
 def _is_comment(cells: list[str]) -> bool:
     """A first cell such as `#82` is a car, so a comment must stand alone on its row."""
-    return bool(cells) and cells[0].startswith("#") and not "".join(cells[1:]).strip()
+    return bool(cells) and cells[0].startswith(("#", "```")) and not "".join(cells[1:]).strip()
 
 
 def _is_units(cells: list[str]) -> bool:

@@ -5,7 +5,6 @@ import csv
 import pytest
 
 
-
 def rows_of(path):
     return list(csv.DictReader(path.read_text("utf-8").splitlines()))
 

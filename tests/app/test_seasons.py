@@ -193,7 +193,9 @@ def test_each_class_has_its_own_points_and_fastest_lap(league, by_class, expecte
     times = {"A": (55, 65), "B": (60, 61), "C": (60, 62), "D": (57, 66)}
     laps = [f"{name},{n},{s}" for name, its in times.items() for n, s in enumerate(its, 1)]
     bonus = f"fastest_lap.points = {int(by_class == 'true')}"
-    season(league, [table("driver,lap,time", *laps)], f"by_class = {by_class}", bonus, roster=roster)
+    season(
+        league, [table("driver,lap,time", *laps)], f"by_class = {by_class}", bonus, roster=roster
+    )
     assert points(league) == expected
 
 
@@ -235,7 +237,12 @@ def test_amended_rules_and_roster_apply_to_past_rounds(league):
 
 
 def test_licence_points_climb_to_a_ban_and_leave_championship_points_alone(league):
-    ladder = ["grid_drop_at = 3", "grid_drop_places = 4", "qualifying_ban_at = 5", "race_ban_at = 8"]
+    ladder = [
+        "grid_drop_at = 3",
+        "grid_drop_places = 4",
+        "qualifying_ban_at = 5",
+        "race_ban_at = 8",
+    ]
     season(league, ["AB"], "[licence]", *ladder)
     penalty(league, "r1", "A", licence_points=5)
     assert due(league) == [("A", "grid_drop", 4), ("A", "qualifying_ban", 1)]
@@ -263,7 +270,11 @@ def test_a_sanction_carries_forward_until_it_is_served(league):
     add(league, "q2", 2, "BC", "qualifying")
     add(league, "r2", 2, "BC")
     assert due(league) == [("A", "grid_drop", 3), ("B", "race_ban", 1), ("C", "qualifying_ban", 1)]
-    assert [one["ignored_in"] for one in league.seasons.sanctions("s")["sanctions"]] == [[], [2], [2]]
+    assert [one["ignored_in"] for one in league.seasons.sanctions("s")["sanctions"]] == [
+        [],
+        [2],
+        [2],
+    ]
     add(league, "r3", 3, "AC")
     assert (due(league), league.seasons.sanctions("s")["next_round"]) == ([], 4)
 

@@ -55,6 +55,8 @@ WAYS_TO_SAVE = {
     "title": lambda rows: clean([["Round 3; final", " 2026"], [], *rows]),
     "empty rows": lambda rows: clean([one for row in rows for one in (row, [], [""] * len(row))]),
     "comment": lambda rows: clean([*rows[:2], ["# checked"], *rows[2:]]),
+    "one-word title": lambda rows: clean([["Drivers"], ["Penalty"], *rows]),
+    "Markdown fence": lambda rows: clean([["```csv"], *rows, ["```"]]),
     "header again": lambda rows: clean([*rows[:2], rows[0], *rows[2:]]),
     "units row": lambda rows: clean([rows[0], ["[-]"] * len(rows[0]), *rows[1:]]),
     "upper case": lambda rows: clean([[cell.upper() for cell in rows[0]], *rows[1:]]),

@@ -40,6 +40,11 @@ def name_in(cell: str) -> str:
     return tidy(original(cell))
 
 
+def player_id_in(cell: str, driver_cell: str) -> str:
+    """Empty where one column served as both the driver and the id."""
+    return "" if cell == driver_cell else re.sub(r"^'|(?<=\d)[.,]0+$", "", tidy(cell))
+
+
 def driver_in(table: Table, line: int, cell: str) -> str:
     if not (name := name_in(cell)):
         raise table.error(line, "the driver is missing; name one on every row")

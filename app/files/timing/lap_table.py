@@ -128,7 +128,7 @@ def _rows(table: Table, session: Session) -> Iterator[_Row]:
             0 if stopped else columns.count_in(table, line, "lap number", lap, MAX_TIMED_LAPS),
             lap_ms,
             columns.number_in(table, line, number) if number else None,
-            "" if player_id == driver else name_in(player_id),
+            columns.player_id_in(player_id, driver) if player_id else "",
             name_in(team),
             name_in(car_class),
             status,

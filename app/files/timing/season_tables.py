@@ -30,6 +30,9 @@ _PLACES = (
 )
 _YES = re.compile(r"1([.,]0+)?|y(es)?|true|x|ja|wahr|oui|vrai|reserve|fl|\N{CHECK MARK}")
 _NO = re.compile(r"|0([.,]0+)?|no?|false|-|nein|falsch|non|faux")
+_LABEL = re.compile(
+    r"((sprint|feature|main|heat|race|qual[a-z]*|superpole|grand prix|gp|r|q) ?){0,2}\d{0,2}"
+)
 _ROUNDS = re.compile(r"(\d{1,4})(?:(-|\+)(\d{1,4})?)?")
 _UNPLACED = (Status.DISQUALIFIED, Status.DID_NOT_START, Status.NOT_CLASSIFIED)
 
@@ -45,7 +48,7 @@ def read_roster(content: bytes, source: str) -> tuple[Seat, ...]:
             )
         seat = Seat(
             driver=columns.driver_in(table, line, driver),
-            player_id="" if player_id == driver else name_in(player_id).lstrip("'"),
+            player_id=columns.player_id_in(player_id, driver),
             number=columns.number_in(table, line, number),
             team=name_in(team),
             car_class=name_in(car_class),
@@ -77,7 +80,7 @@ def read_places(content: bytes, source: str) -> list[Fixture]:
         position, ending = _outcome(table, line, place, status)
         placing = Placing(
             driver=columns.driver_in(table, line, driver),
-            player_id="" if row_ids or player_id == driver else name_in(player_id),
+            player_id="" if row_ids else columns.player_id_in(player_id, driver),
             number=columns.number_in(table, line, car_number),
             team=name_in(team),
             car_class=name_in(car_class),
@@ -113,7 +116,7 @@ def read_places(content: bytes, source: str) -> list[Fixture]:
 def _session(table: Table, line: int, cell: str) -> tuple[Session, str]:
     """Its kind, and a label that tells `race 1` from `race 2`."""
     session = session_named(cell or Session.RACE)
-    if session is None or session not in SCORED_SESSIONS:
+    if session is None or session not in SCORED_SESSIONS or not _LABEL.fullmatch(name_key(cell)):
         raise table.error(line, f"the session is {cell[:40]!r}; write race, sprint or qualifying")
     plain = re.fullmatch(r"|r|q|quali?y?|sprint race", name_key(cell))
     return session, str(session) if plain else name_key(name_in(cell))

@@ -10,6 +10,7 @@ from racereferee.domain.errors import BadInputError
 from racereferee.domain.stewarding import name_key
 from racereferee.domain.timesheet import MAX_TIMED_LAPS, Ending, Session, TimedCar, TimedLap
 from racereferee.domain.validation import MAX_TEXT_LENGTH
+from racereferee.files.cells import parse_number
 
 T = TypeVar("T")
 
@@ -17,7 +18,8 @@ MAX_TIME_MS = 999_999_999
 """Over eleven days. Assetto Corsa writes this for no time, and other games write more."""
 PLAYER_IDS, CHAT = "player ids", "chat"
 
-_NOT_TEXT = re.compile(r"\s*[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]+\s*")
+_NOT_TEXT = re.compile(r"\s*[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]+\s*|[\xa0\u202f]")
+_HIGHEST_NUMBER = 999_999
 _ROOM_FOR_A_NUMBER = 20
 _SESSION_WORDS = {
     Session.QUALIFYING: r"q\d*$|.*qual|.*pole|hotlap",
@@ -33,8 +35,9 @@ def tidy(text: str) -> str:
 
 
 def car_number(text: str) -> int | None:
-    digits = re.fullmatch(r"(?:#|no\.?)?\s*(\d{1,6})(?:[.,]0+)?", text, re.IGNORECASE)
-    return int(digits[1]) if digits else None
+    number = parse_number(re.sub(r"(?i)^(#|no\.?)\s*", "", text))
+    whole = number is not None and number.is_integer() and 0 <= number <= _HIGHEST_NUMBER
+    return int(number or 0) if whole else None
 
 
 def session_named(name: str) -> Session | None:

@@ -78,7 +78,9 @@ def acc(*lines, **rest):
 
 
 def test_competiziones_order_stands_even_where_a_stopped_cars_total_is_lower(league):
-    data = acc(("A", 9, 900000), ("Further", 5, 560000), ("Sooner", 5, 510000), ("Z", 0, 2147483647))
+    data = acc(
+        ("A", 9, 900000), ("Further", 5, 560000), ("Sooner", 5, 510000), ("Z", 0, 2147483647)
+    )
     assert imported(league, data) == [
         ("A", 9, 900000),
         ("Further", 5, 560000),
@@ -225,7 +227,15 @@ def test_export_warns_of_ids_and_chat(league, cli, content, holds):
 @pytest.mark.parametrize(
     "content",
     [
-        *(b"{}", b"[1, 2]", b'{"a": [1', b"<html><body>", b"\x89PNG\r\n\0\0", b"hello", b"a,b\n1,2"),
+        *(
+            b"{}",
+            b"[1, 2]",
+            b'{"a": [1',
+            b"<html><body>",
+            b"\x89PNG\r\n\0\0",
+            b"hello",
+            b"a,b\n1,2",
+        ),
         *(b"PK\x03\x04 cut", b'{"sessionType": "R"}', b"driver,lap,time\n", rf2("A")[:-5]),
     ],
 )
