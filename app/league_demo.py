@@ -16,7 +16,7 @@ _TEAMS = (
     *("Gannet", "Hairpin Club", "Iron Kite", "Juniper", "Kestrel Corse", "Lantern"),
 )
 _DRIVERS = (
-    *("Ada Brandt", "Bruno Sá", "Chloé Marchal", "Dev Raman", "Elif Aydın", "Finn Calloway"),
+    *("Ada Brandt", "Bruno Sá", "Chloé Marchal", "Dev Raman", "Elif Şahin", "Finn Calloway"),
     *("Greta Öberg", "Hugo Ferrán", "Imani Okoro", "Jonas Weil", "Kaito Mori", "Lena Vogt"),
     *("Mateo Ruiz", "Nadia Haddad", "Oskar Wójcik", "Priya Nair", "Quinn Avery", "Rosa Conti"),
     *("Sven Aalto", "Tess Moreau", "Umar Farouk", "Vera Novák", "Wen Zhao", "Yara Costa"),

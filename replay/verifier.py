@@ -7,7 +7,7 @@ from contextlib import suppress
 import attrs
 
 from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
-from racereferee.domain.lifecycle import Phase
+from racereferee.domain.lifecycle import Level, Phase
 from racereferee.domain.race import Race, evolve
 from racereferee.domain.race_decisions import (
     GiveOrder,
@@ -53,10 +53,11 @@ def verify(
     found = Verdict(verdict=Outcome.MISMATCH)
     try:
         log = read_log()
-        found = attrs.evolve(found, head=log.head)
+        imported = bool(log.records) and log.records[0].topic == IMPORTED
+        found = attrs.evolve(found, head=log.head, level=Level.LOG if imported else Level.PHYSICS)
         if head is not None and head.strip().lower() != log.head:
             return attrs.evolve(found, reason=f"the log's head is not {head}")
-        if log.records and log.records[0].topic == IMPORTED:
+        if imported:
             return _with_seals(verify_import(log, read_result), log, key)
         return _with_seals(_Audit(log, progress).verdict(), log, key)
     except UnknownVersionError as error:

@@ -18,7 +18,7 @@ def table(*lines):
 
 
 def finishing(*drivers, fastest=None):
-    """A two-lap race in this order, a second apart. The winner has the fastest lap, or `fastest`."""
+    """A two-lap race in this order, a second apart. `fastest`, or the winner, has the best lap."""
     rows = ["driver,lap,time"]
     for place, driver in enumerate(drivers):
         first_s = 50 if driver == (fastest or drivers[0]) else 60

@@ -28,9 +28,7 @@ _Key = tuple[str, str]
 
 
 def read(file: Node, wanted: str) -> Timesheet:
-    name = file.text("Type")
-    kind = sheets.session_named(name) or Session.PRACTICE
-    session, _, _ = sheets.pick_session({name or kind: (kind, file)}, wanted, file.source)
+    session = sheets.only_session(file.text("Type"), wanted, file.source)
     rows, laps = _by_driver(file.children("Result")), _by_driver(file.children("Laps"))
     teams = {
         _key(driver, "Guid", "Name"): driver.text("Team")

@@ -9,7 +9,6 @@ import attrs
 from racereferee.domain.race_events import IncidentKind
 from racereferee.domain.timesheet import (
     Ending,
-    Imposed,
     Listing,
     Report,
     Session,
@@ -20,7 +19,7 @@ from racereferee.domain.timesheet import (
 from racereferee.files.timing import sheets
 from racereferee.files.timing.json_tree import Node
 
-_NUMBERED_SESSIONS = {"4": "qualifying", "9": "superpole", "10": "race", "11": "hotlap"}
+_NUMBERED_SESSIONS = {"0": "FP", "4": "Q", "9": "superpole", "10": "R", "11": "hotlap"}
 _ONE_MAKE_CLASSES = {9: "CUP", 28: "CUP", 18: "ST", 29: "ST", 26: "CHL", 27: "TCX"}
 _FIRST_MODELS = {80: "GT2", 50: "GT4", 0: "GT3"}
 
@@ -28,8 +27,7 @@ _FIRST_MODELS = {80: "GT2", 50: "GT4", 0: "GT3"}
 def read(file: Node, wanted: str) -> Timesheet:
     settings = file.child("sessionDef") if file.has("sessionDef") else file
     name = settings.text("sessionType")
-    kind = sheets.session_named(_NUMBERED_SESSIONS.get(name, name)) or Session.PRACTICE
-    session, _, _ = sheets.pick_session({name or kind: (kind, file)}, wanted, file.source)
+    session = sheets.only_session(_NUMBERED_SESSIONS.get(name, name), wanted, file.source)
     result = file.child("snapShot" if file.has("snapShot") else "sessionResult")
     lines = result.children("leaderBoardLines")
     places = {line.child("car").integer("carId"): at for at, line in enumerate(lines)}
@@ -43,17 +41,21 @@ def read(file: Node, wanted: str) -> Timesheet:
         for penalty in (*file.children("penalties"), *file.children("post_race_penalties"))
         if (car := penalty.integer("carId")) in places and penalty.text("penalty") != "None"
     ]
-    barred = {car for car, penalty in penalties if penalty.text("penalty") == "Disqualified"}
-    strays = f"{len(laps[None])} laps of cars that the result does not list were left out"
+    warnings = [
+        f"the game disqualified {cars[at].driver} and left them in its order; rule on it if need be"
+        for at, penalty in penalties
+        if penalty.text("penalty") == "Disqualified"
+    ]
+    if laps[None]:
+        warnings.append(f"laps of cars that the result does not list were left out: {len(laps[None])}")
     return Timesheet(
         kind="Assetto Corsa Competizione",
         session=session,
         track=settings.text("trackName"),
-        cars=tuple(_as_listed(cars, barred, penalties) if session.is_race else _in_order(cars)),
+        cars=tuple(_as_listed(cars, penalties) if session.is_race else _in_order(cars)),
         reports=tuple(_report(*penalty) for penalty in penalties),
-        imposed=tuple(Imposed(car, disqualified=True) for car in sorted(barred)),
         personal=(sheets.PLAYER_IDS,) if any(map(_has_ids, lines)) else (),
-        warnings=(strays,) if laps[None] else (),
+        warnings=tuple(warnings),
     )
 
 
@@ -107,7 +109,7 @@ def _in_order(cars: Sequence[TimedCar]) -> Iterator[TimedCar]:
 
 
 def _as_listed(
-    cars: Sequence[TimedCar], barred: set[int], penalties: Sequence[tuple[int, Node]]
+    cars: Sequence[TimedCar], penalties: Sequence[tuple[int, Node]]
 ) -> Iterator[TimedCar]:
     """A car that stopped has a total to its last sector, so totals alone would reorder the list."""
     added_ms = [0] * len(cars)
@@ -126,11 +128,10 @@ def _as_listed(
             yield car
             continue
         listing = Listing(at + 1, len(car.laps), total_ms)
-        if at not in barred:
-            if ahead and listing.laps >= ahead.laps:
-                time_ms = total_ms and ahead.time_ms and max(total_ms, ahead.time_ms)
-                listing = Listing(at + 1, ahead.laps, time_ms)
-            ahead = listing
+        if ahead and listing.laps >= ahead.laps:
+            time_ms = total_ms and ahead.time_ms and max(total_ms, ahead.time_ms)
+            listing = Listing(at + 1, ahead.laps, time_ms)
+        ahead = listing
         yield attrs.evolve(sheets.ending_by_flag(car, flag_ms), listing=listing)
 
 

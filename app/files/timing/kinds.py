@@ -24,7 +24,6 @@ KINDS = (
     "an iRacing result (JSON)",
 )
 _JSON_READERS: dict[str, Callable[[Node, str], Timesheet]] = {
-    "TrackName": assetto_corsa.read,
     "Result": assetto_corsa.read,
     "sessionType": competizione.read,
     "sessionDef": competizione.read,

@@ -42,8 +42,20 @@ def car_number(text: str) -> int | None:
 
 def session_named(name: str) -> Session | None:
     """The kind of session that a game or a person means by `name`, such as `Q2` or `Heat 1`."""
-    words = name.strip().casefold()
+    words = name_key(name)
     return next((kind for kind, form in _SESSION_WORDS.items() if re.match(form, words)), None)
+
+
+def only_session(name: str, wanted: str, source: str) -> Session:
+    """The kind of a file's one session, which must be the one `wanted`, if any is."""
+    kind = session_named(name) or session_named(wanted)
+    if kind is None:
+        raise BadInputError(
+            f"{source}: the session's type is {name!r}; say with --session whether it is a race, "
+            "qualifying or practice"
+        )
+    kind = Session.RACE if kind.is_race else kind
+    return pick_session({name: (kind, None)}, wanted, source)[0]
 
 
 def pick_session(

@@ -103,7 +103,7 @@ def test_competizione_may_lack_a_car_id_name_a_strange_car_and_break_a_name(leag
     del data["sessionResult"]["leaderBoardLines"][0]["car"]["carId"]
     content = json.dumps(data).replace("\\n", "\n").encode("utf-16-le")
     assert league.import_file(content, "r") == [
-        "1 laps of cars that the result does not list were left out"
+        "laps of cars that the result does not list were left out: 1"
     ]
     assert summary(league, "r") == [("Two Lines", 2, 200000)]
 
@@ -112,6 +112,19 @@ def test_a_result_cannot_be_taken_at_a_lap_whose_end_is_unknown(league):
     imported(league, acc(("A", 9, 900000)))
     with pytest.raises(RefusedError, match="does not say when each lap ended"):
         league.stewards("r").penalty(None, {"result_at_lap": 5}, **STEWARD)
+
+
+def test_a_car_that_competizione_disqualified_is_left_to_the_stewards(league):
+    data = acc(("A", 9, 900000), penalties=[{"carId": 1000, "penalty": "Disqualified"}])
+    assert "the game disqualified A" in league.import_file(json.dumps(data).encode(), "r")[0]
+    assert summary(league, "r", "position") == [(1,)]
+
+
+def test_a_session_of_an_unknown_type_is_not_guessed(league):
+    data = ac(AC_RESULTS, AC_LAPS) | {"Type": "DRIFT"}
+    with pytest.raises(BadInputError, match="type is 'DRIFT'; say with --session"):
+        imported(league, data)
+    assert imported(league, data, "best_lap_ms", session="practice") == [(60000,), (61000,)]
 
 
 def test_a_wrong_value_is_refused_by_its_field(league):
