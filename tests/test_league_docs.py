@@ -54,7 +54,9 @@ def defaults(value, prefix=""):
 
 
 def test_every_key_of_the_rules_files_is_listed_with_its_default():
-    rows = re.findall(r"^\| `(.+?)` \| `(.+?)` \|", (DOCS / "rules.md").read_text("utf-8"), re.M)
+    rows = re.findall(
+        r"^\| `(.+?)` \| `(.+?)` \|", (DOCS / "rules.md").read_text("utf-8"), re.MULTILINE
+    )
     listed = {key: tomllib.loads(f"value = {default}")["value"] for key, default in rows}
     actual = dict([*defaults(Regulations()), *defaults(SeasonRules())])
     assert listed == actual | {"extends": "default"}
@@ -65,8 +67,7 @@ def test_the_league_demo_leaves_a_season_to_steward(cli, tmp_path):
     store, waiting = ("--store", shown["store"]), shown["open_protest"]
     assert len(shown["standings"]["drivers"]) == 24
     assert [case["id"] for case in cli("cases", "r3-race", *store, "--json").json] == ["P1", "A1"]
-    changes = cli("history", "r3-race", *store, "--json").json
-    assert sum(any(change["after"] == 1 for change in one["changes"]) for one in changes[1:]) == 2
+    assert [one["revoked"] for one in cli("penalties", "r3-race", *store, "--json").json] == [True]
     assert "banned from qualifying" in cli("season", "sanctions", shown["season"], *store).out
     decided = ("--no-action", "--by", "Me", "--reason", "racing")
     assert cli("rule", waiting["race"], waiting["id"], *decided, *store).status == 0

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from racereferee.cli.league_demo import show_league_demo
 from racereferee.cli.options import DEFAULT_STORE, Json, RaceId, Store, flag
 from racereferee.cli.output import print_fields, print_json, print_text, warn
 from racereferee.cli.progress import working
@@ -20,6 +21,9 @@ def demo(
         Path | None,
         flag("DIR", "Where to keep its files. By default, a new temporary folder.", "--dir"),
     ] = None,
+    league: Annotated[
+        bool, typer.Option("--league", help="Make up a season of 24 cars to steward instead.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Race, verify, then forge a copy and catch it, all in a fresh store."""
@@ -27,6 +31,9 @@ def demo(
 
     from racereferee.demo import fresh_store, run_demo
 
+    if league:
+        show_league_demo(fresh_store(folder), as_json)
+        return
     with working(str(fresh_store(folder))) as referee:
         shown = run_demo(referee)
     if as_json:

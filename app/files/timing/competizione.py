@@ -47,7 +47,9 @@ def read(file: Node, wanted: str) -> Timesheet:
         if penalty.text("penalty") == "Disqualified"
     ]
     if laps[None]:
-        warnings.append(f"laps of cars that the result does not list were left out: {len(laps[None])}")
+        warnings.append(
+            f"laps of cars that the result does not list were left out: {len(laps[None])}"
+        )
     return Timesheet(
         kind="Assetto Corsa Competizione",
         session=session,

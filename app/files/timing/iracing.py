@@ -2,6 +2,7 @@
 
 import attrs
 
+from racereferee.domain.stewarding import name_key
 from racereferee.domain.timesheet import (
     Ending,
     Imposed,
@@ -77,7 +78,7 @@ def _car(row: Node, session: Session, classes: dict[int | None, str]) -> TimedCa
     best_ms, best_lap = _ms(row, f"{best}_time") or None, row.integer(f"{best}_num") or 0
     if best_ms and 1 <= best_lap <= len(laps):
         laps[best_lap - 1] = TimedLap(best_ms)
-    reason = row.text("reason_out").casefold()
+    reason = name_key(row.text("reason_out"))
     stopped = session.is_race and (not laps or reason not in ("", "running"))
     car = TimedCar(
         driver=driver.text("display_name"),
