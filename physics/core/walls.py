@@ -59,7 +59,7 @@ def through_wall(race: Race, near_station: int, point: Vector) -> tuple[float, V
 
 @kernel
 def deepest_in_wall(race: Race, car: Car) -> tuple[float, Vector, Vector]:
-    """Of the car's corners and the middles of its flanks: the depth, point and way out."""
+    """Of the car's corners, its flanks and its centre: the depth, point and way out."""
     deepest_m, deepest_point, way_out = 0.0, (0.0, 0.0), (0.0, 0.0)
     for probe in range(6):
         ahead_m = car.half_length_m * ((probe >> 1) - 1)
@@ -71,6 +71,10 @@ def deepest_in_wall(race: Race, car: Car) -> tuple[float, Vector, Vector]:
         depth_m, inward = through_wall(race, int(car.station), point)
         if depth_m > deepest_m:
             deepest_m, deepest_point, way_out = depth_m, point, inward
+    # The tip of wall inside a hairpin is thin enough to slip between the probes.
+    depth_m, inward = through_wall(race, int(car.station), (car.x_m, car.y_m))
+    if depth_m + 0.5 * car.half_width_m > deepest_m:
+        return depth_m + 0.5 * car.half_width_m, (car.x_m, car.y_m), inward
     return deepest_m, deepest_point, way_out
 
 

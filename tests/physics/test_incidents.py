@@ -9,7 +9,9 @@ from racereferee.domain.inputs import Inputs
 from racereferee.domain.observations import Failure, LapMark, Order, OrderKind, Retirement, Seen
 from racereferee.domain.ruleset import Start
 from racereferee.domain.shipped_vehicles import VEHICLES
+from racereferee.domain.track import Point, Track
 from racereferee.physics.core.damage import power_scale, take_damage
+from racereferee.physics.core.walls import through_wall
 from tests.support.scenes import (
     BRAKE,
     FLAT_OUT,
@@ -245,3 +247,16 @@ def test_a_clean_car_can_be_given_no_effects_of_damage():
     clean = attrs.evolve(GT.damage.clean, power_loss=0.1)
     with pytest.raises(BadInputError, match=r"clean\.power_loss"):
         Scene(changed(GT, "damage.clean", clean), track=FOUR_GATES)
+
+
+def test_the_thin_tip_of_wall_inside_a_square_corner_cannot_slip_between_a_cars_probes():
+    corners = ((0, 0), (90, 0), (90, 90), (-90, 90), (-90, 0))
+    track = Track(id="square", points=tuple(Point(x, y) for x, y in corners), run_off_m=20.0)
+    scene = Scene("pod", track=track)
+    road, saved = scene.geometry, scene.save()
+    tip = int(road.left_wall_m.argmin())
+    for turned_deg in range(0, 180, 10):
+        scene.restore(saved)
+        scene.put(road.along_m[tip], offset_m=-road.left_wall_m[tip] - 0.2, turned_deg=turned_deg)
+        car = scene.step().car
+        assert through_wall(scene.race, int(car.station), (car.x_m, car.y_m))[0] < 0
