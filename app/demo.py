@@ -1,10 +1,11 @@
-"""The demo: a race, its verification, and a forgery that is caught."""
+"""The demo: a race, its verification, a forgery that is caught, and a dispute that is settled."""
 
 import tempfile
 from pathlib import Path
 
 import attrs
 
+from racereferee.demo_dispute import Dispute, settle_dispute
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.race_decisions import race_from
 from racereferee.referee import Referee
@@ -26,6 +27,7 @@ class Demo:
     forged_file: str
     forged_frame: int
     forged: Verdict
+    dispute: Dispute
 
 
 def fresh_store(folder: Path | None) -> Path:
@@ -56,4 +58,5 @@ def run_demo(referee: Referee) -> Demo:
         forged_file=str(forged_file),
         forged_frame=frame,
         forged=referee.verify(forged_file),
+        dispute=settle_dispute(referee),
     )

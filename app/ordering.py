@@ -71,7 +71,7 @@ class RaceControl:
     def act(self, recorder: Recorder) -> None:
         race = recorder.race
         time_s = recorder.frames // FRAMES_PER_SECOND - race.mode.ruleset.countdown_s
-        if not self.active or not race.driving or time_s < 0:
+        if not (self.active and race.driving):
             return
         for order, reason in orders_due(race.docket):
             if _can_obey(recorder.race, order):
@@ -79,7 +79,7 @@ class RaceControl:
         for at_s, call in [planned for planned in self._planned if planned[0] == time_s]:
             if _give(recorder, call):
                 self._planned.remove((at_s, call))
-        if self._controller:
+        if self._controller and time_s >= 0:
             for call in self._controller(self._view(race, time_s)) or ():
                 _give(recorder, call)
 

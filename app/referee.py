@@ -184,6 +184,15 @@ class Referee:
         with self._holding(race) as store:
             return evidence(store, race, incident, self._progress)
 
+    def stage(self, kind: str, *, race: str, seed: int = 0) -> str | None:
+        """Record two laps with a scripted contact, to practise on. Returns who was to cause it."""
+        from racereferee.staging import stage_contact
+
+        words = kind.casefold().replace("-", " ")
+        return stage_contact(
+            self.store, race, words, seed, to_the_flag=True, progress=self._progress
+        )
+
     def seek(self, race: str, frame: int) -> reports.Row:
         """Every car's state just after a frame. The first call makes the race's keyframes."""
         from racereferee.replays import replay_of, state_at

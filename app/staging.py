@@ -1,24 +1,28 @@
 """Staged contacts: two scripted drivers, the real step, and an answer fixed by the script.
 
-The demo stages one for its dispute. The tests and the benchmark judge the advice on many.
+A steward can practise on them, and the tests and the benchmark judge the advice on many.
 """
 
 import math
 import random
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import attrs
 import numpy as np
 
+from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.inputs import FRAMES_PER_SECOND, INPUT_BYTES
 from racereferee.domain.setup import Entry, RaceSetup
 from racereferee.domain.shipped_modes import CIRCUIT
 from racereferee.domain.shipped_vehicles import VEHICLES
+from racereferee.domain.suggestions import did_you_mean
 from racereferee.domain.track import Track
 from racereferee.domain.track_pen import Pen
 from racereferee.physics.core.step import InputArray
 from racereferee.physics.simulation import Stretch
+from racereferee.race_ids import has_race, require_well_formed
 from racereferee.replay.progress import Progress, unreported
 from racereferee.replay.recorder import Recorder
 from racereferee.replay.stand_in import StandIn
@@ -158,7 +162,7 @@ def _unsafe_rejoin(stage: _Stage) -> _Script:
         (at_m - 25, off_m),
         (at_m, -stage.lane_m),
     ]
-    leader = _Part(lanes, slow=(at_m - 260, at_m + 40, stage.top_mps * pick(0.55, 0.7)))
+    leader = _Part(lanes, slow=(at_m - 130, at_m + 40, stage.top_mps * pick(0.55, 0.7)))
     return _Script(LEADER, pick(1, 6), leader, _Part(), at_m + 20)
 
 
@@ -187,7 +191,7 @@ SCRIPTS: dict[str, Callable[[_Stage], _Script]] = {
 
 
 def stage_contact(
-    store: Store,
+    store_path: Path,
     race_id: str,
     kind: str,
     seed: int,
@@ -196,6 +200,9 @@ def stage_contact(
     progress: Progress = unreported,
 ) -> str | None:
     """Record a clean lap and then the scene, and return the culprit. A script can miss."""
+    require_well_formed(race_id)
+    if kind not in SCRIPTS:
+        raise BadInputError(f"there is no staged {kind!r}; {did_you_mean(kind, SCRIPTS)}")
     stage = _Stage(f"{kind} {seed}")
     script = SCRIPTS[kind](stage)
     ruleset = attrs.evolve(CIRCUIT.ruleset, laps=2, countdown_s=1, held_until_start=True)
@@ -205,12 +212,15 @@ def stage_contact(
     ]
     mode = attrs.evolve(CIRCUIT, ruleset=ruleset)
     setup = RaceSetup(mode=mode, track=stage.track(), entries=tuple(entries))
-    recorder = Recorder(setup, f"A staged {kind}", progress=progress)
-    recorder.start(store, race_id)
+    recorder = Recorder(setup, f"A staged contact: {kind}", progress=progress)
     cast = _Cast(stage, script, recorder)
-    while not recorder.simulation.over and (to_the_flag or not cast.done):
-        recorder.record(cast.second())
-    recorder.finish()
+    with Store(store_path, create=True) as store:
+        if has_race(store, race_id):
+            raise RefusedError(f"the id {race_id!r} is already taken; choose another with --id")
+        recorder.start(store, race_id)
+        while not recorder.simulation.over and (to_the_flag or not cast.done):
+            recorder.record(cast.second())
+        recorder.finish()
     return script.culprit
 
 

@@ -1,4 +1,4 @@
-"""`evidence` and `seek`: the commands that go back into a race."""
+"""`evidence` and `seek`, which go back into a race, and `stage`, which makes one to try them on."""
 
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -70,6 +70,30 @@ def seek(
     )
 
 
+@app.command()
+def stage(
+    kind: Annotated[
+        str,
+        typer.Argument(
+            metavar="KIND",
+            help="missed-braking-point, dive-from-far-back, squeeze, move-under-braking, "
+            "brake-test, unsafe-rejoin or side-by-side.",
+        ),
+    ],
+    race: Annotated[str, typer.Option("--id", metavar="NAME", help="The race's id.")] = "staged",
+    seed: Annotated[int, typer.Option(metavar="N", help="Picks the corner, side and speed.")] = 0,
+    store: Store = DEFAULT_STORE,
+    as_json: Json = False,
+) -> None:
+    """Record a short race with a scripted contact, to practise stewarding on."""
+    with working(store) as referee:
+        culprit = referee.stage(kind, race=race, seed=seed)
+    if as_json:
+        print_json({"race": race, "culprit": culprit})
+    else:
+        print_text(plain(f"Recorded {race}. `referee incidents {race}` lists what happened."))
+
+
 def print_suggestion(found: Data) -> None:
     blame = f"{found['at_fault']} at fault ({found['pattern']})"
     print_text(plain(f"Advice: {blame if found['at_fault'] else found['pattern']}"))
@@ -121,7 +145,7 @@ def _print_measurements(facts: Data) -> None:
         "moved toward the other": ("moved_toward_m", _metres),
         "  under braking": ("moved_under_braking_m", _metres),
         "room left": ("room_left_m", _metres),
-        "time lost": ("time_lost_ms", lambda time_ms: f"{time_ms / 1000:.2f} s"),
+        "time lost": ("time_lost_ms", lambda time_ms: f"{time_ms / 1000:z.2f} s"),
         "places lost": ("places_lost", str),
     }
     print_text("")
@@ -166,7 +190,7 @@ def _overlap(overlap: Data | None) -> str | None:
 
 
 def _cost(cost: Data) -> str:
-    time = "unknown" if cost["time_ms"] is None else f"{cost['time_ms'] / 1000:.2f} s"
+    time = "unknown" if cost["time_ms"] is None else f"{cost['time_ms'] / 1000:z.2f} s"
     places = f", {cost['places']} place{'s' * (abs(cost['places']) != 1)}" * bool(cost["places"])
     return time + places + (" (goes off)" if cost["left_track"] else "")
 

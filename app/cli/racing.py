@@ -1,16 +1,21 @@
 """`run`, `demo` and `recount`: the commands that record races."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from racereferee.cli.evidence import print_suggestion, print_what_ifs
 from racereferee.cli.league_demo import show_league_demo
 from racereferee.cli.options import DEFAULT_STORE, Json, RaceId, Store, flag
 from racereferee.cli.output import print_fields, print_json, print_text, warn
 from racereferee.cli.progress import working
+from racereferee.cli.record import print_history
 from racereferee.cli.reports import print_results
 from racereferee.cli.verifying import print_verdict
+
+if TYPE_CHECKING:
+    from racereferee.demo_dispute import Dispute
 
 app = typer.Typer()
 
@@ -26,7 +31,7 @@ def demo(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Race, verify, then forge a copy and catch it, all in a fresh store."""
+    """Race, verify, catch a forgery and settle a dispute, all in a fresh store."""
     import attrs
 
     from racereferee.demo import fresh_store, run_demo
@@ -48,10 +53,22 @@ def demo(
         "\n   and repaired every SHA-256 link and the checksum.\n"
     )
     print_verdict(shown.forged)
+    _print_dispute(shown.dispute)
     print_text(
         f"\nTry it yourself:\n  referee verify {shown.forged_file}"
-        f"\n  referee incidents {shown.race} --store {shown.store}"
+        f"\n  referee evidence {shown.dispute.race} 1 --store {shown.store}"
+        f"\n  referee decisions {shown.dispute.race} --store {shown.store}"
     )
+
+
+def _print_dispute(dispute: "Dispute") -> None:
+    print_text("\n4. In a staged race two cars touched, and the loser protested.\n")
+    print_suggestion(dispute.evidence)
+    print_what_ifs(dispute.evidence)
+    print_text("\n5. A penalty changed the winner, and an appeal lifted it. Each version stays.\n")
+    print_history(dispute.history)
+    print_text("\n6. The stewards sealed the race, and the file verifies against their key.\n")
+    print_verdict(dispute.verdict)
 
 
 @app.command()

@@ -7,13 +7,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scripts.benchmark import imports, race_files, start_up
+from scripts.benchmark import imports, race_files, start_up, stewarding
 from scripts.benchmark.bench import Bench, Measurement
 
 MEASUREMENTS: dict[str, Measurement] = {
     "verify": race_files.verify_speed,
     "size": race_files.file_size,
     "import": imports.import_growth,
+    "stewarding": stewarding.seek_and_ruling,
+    "fault": stewarding.fault_advice,
     "start-up": start_up.command_times,
     "compile": start_up.first_compile,
 }

@@ -168,6 +168,9 @@ def test_the_demo_verifies_its_race_and_catches_its_forgery(cli):
     shown = cli("demo", "--dir", "one", "--json").json
     assert shown["honest"]["verdict"] == "verified"
     assert shown["forged"]["first_bad_frame"] == shown["forged_frame"]
+    dispute = shown["dispute"]
+    assert [entry["id"] for entry in dispute["history"] if entry["changes"]] == ["R1", "R2"]
+    assert (dispute["evidence"]["at_fault"], dispute["verdict"]["sealed"]) == ("Ada", True)
     assert "first bad frame" in cli("demo", "--dir", "two").out
     assert cli("demo", "--dir", "two").status == 2
 

@@ -1,0 +1,36 @@
+"""The demo's dispute: contact, protest, evidence, penalty, final results, appeal and seal."""
+
+from typing import Any
+
+import attrs
+
+from racereferee.referee import Referee
+from racereferee.replay.verdict import Verdict
+from racereferee.staging import CHASER, LEADER
+
+
+@attrs.frozen(kw_only=True)
+class Dispute:
+    race: str
+    evidence: dict[str, Any]
+    history: list[dict[str, Any]]
+    verdict: Verdict
+
+
+def settle_dispute(referee: Referee) -> Dispute:
+    race = "dispute"
+    referee.stage("brake test", race=race)
+    stewards = referee.stewards(race)
+    contact = next(row["id"] for row in referee.incidents(race) if row["kind"] == "contact")
+    protest = stewards.protest(LEADER, incident=contact, by=CHASER, reason="Braked on the straight")
+    evidence = referee.evidence(race, contact)
+    ruling = stewards.rule(str(protest.id), {"time": 5000}, by="Kim", reason="Caused a collision")
+    stewards.finalize(by="Kim", reason="No protest is open")
+    appeal = stewards.appeal(str(ruling.id), by=LEADER, reason="Video shows a marshal's flag")
+    stewards.rule(str(appeal.id), by="Noor", reason="The flag was cause to slow down")
+    key, file = referee.store.with_name("stewards"), referee.store.with_name(f"{race}.race")
+    public_key = referee.keygen(key)["public_file"]
+    stewards.seal(key)
+    referee.export(race, file)
+    verdict = referee.verify(file, key=public_key)
+    return Dispute(race=race, evidence=evidence, history=stewards.history(), verdict=verdict)

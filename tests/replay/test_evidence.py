@@ -1,0 +1,86 @@
+"""Each staged contact is recorded through the real step, and its script fixes the answer."""
+
+import pytest
+
+from racereferee import Referee
+from racereferee.staging import SCRIPTS, stage_contact
+from tests.support.races import stored_rows
+
+SEEDS = range(5)
+
+
+@pytest.fixture(scope="module")
+def staged(tmp_path_factory):
+    """The referee, and by kind and seed each contact's culprit and evidence."""
+    referee, cases = Referee(tmp_path_factory.mktemp("staged") / "referee.db"), {}
+    for kind in SCRIPTS:
+        for seed in SEEDS:
+            race = f"{kind} {seed}"
+            culprit = stage_contact(referee.store, race, kind, seed)
+            if contacts := [row for row in referee.incidents(race) if row["kind"] == "contact"]:
+                cases[kind, seed] = culprit, referee.evidence(race, contacts[0]["id"])
+    return referee, cases
+
+
+def of_kind(staged, wanted):
+    found = [evidence for (kind, _), (_, evidence) in staged[1].items() if kind == wanted]
+    assert found
+    return found
+
+
+def what_if(evidence, change, driver=None):
+    return next(w for w in evidence["what_if"] if (w["change"], w["driver"]) == (change, driver))
+
+
+def test_the_advice_is_right_in_nine_of_ten_and_never_blames_the_innocent(staged):
+    _, cases = staged
+    wrong = {
+        name: e["at_fault"] for name, (culprit, e) in cases.items() if e["at_fault"] != culprit
+    }
+    assert len(cases) >= 30
+    assert len(wrong) <= len(cases) / 10, wrong
+    assert not any(wrong.values()), wrong
+
+
+def test_a_missed_braking_point_is_measured_and_usual_braking_avoids_the_contact(staged):
+    for evidence in of_kind(staged, "missed braking point"):
+        ben, ada = (evidence["measurements"][role] for role in ("attacker", "defender"))
+        assert (ben["impact"], ada["impact"]) == ("front", "rear")
+        assert ben["braking"]["late_m"] > 15 > 3 > abs(ada["braking"]["late_m"])
+        assert not what_if(evidence, "usual_braking", "Ben")["contact"]
+        assert what_if(evidence, "usual_braking", "Ada")["contact"]
+
+
+def test_a_dive_is_short_of_the_mirror_on_the_inside(staged):
+    for evidence in of_kind(staged, "dive from far back"):
+        facts = evidence["measurements"]
+        assert facts["attacker_inside"]
+        assert facts["overlap_at_turn_in"]["to_mirror_m"] < 0
+
+
+def test_only_the_mover_avoids_the_contact_by_holding_their_line(staged):
+    evidence = of_kind(staged, "move under braking")[0]
+    assert [what_if(evidence, "hold_line", n)["contact"] for n in ("Ada", "Ben")] == [False, True]
+
+
+def test_a_brake_test_costs_its_victim_time(staged):
+    outcome = what_if(of_kind(staged, "brake test")[0], "usual_braking", "Ada")
+    assert outcome["cost"]["Ben"]["time_ms"] > 200
+
+
+def test_a_what_if_is_short_and_starts_where_the_car_really_was(staged):
+    referee, cases = staged
+    _, evidence = cases["squeeze", 1]
+    for outcome in evidence["what_if"]:
+        assert outcome["last_frame"] - outcome["first_frame"] < 8 * 60
+        ada = referee.seek("squeeze 1", outcome["first_frame"])["cars"][0]
+        assert outcome["path"]["cars"]["Ada"]["x_m"][0] == pytest.approx(ada["x_m"], abs=0.2)
+    assert not what_if(evidence, "no_contact")["contact"]
+
+
+def test_evidence_repeats_and_never_enters_the_log(staged):
+    referee, cases = staged
+    before, (_, evidence) = stored_rows(referee.store), cases["brake test", 0]
+    assert referee.evidence("brake test 0", evidence["incident"]) == evidence
+    assert stored_rows(referee.store) == before
+    assert referee.verify("brake test 0").verdict == "verified"
