@@ -118,16 +118,23 @@ class Seasons:
         with self._holding(name) as store:
             require_race(store, race)
             records = list(store.records(race_stream(race)))
-            kind = _session_of(race_from(race_events(records)), race, session)
+            held = race_from(race_events(records))
+            kind = _session_of(held, race, session)
             fixture = Fixture(
                 round=round_number, session=kind, scale=scale_of(str(scale)), race=race
             )
             added = events.FixtureAdded(_stamp(by, reason), fixture, len(records))
             done = _update(store, name, lambda _: [added])
-            held = (one.fixture for one in SeasonView(store, name).held)
-            alike = [one.name for one in held if (one.round, one.session) == (round_number, kind)]
-        if len(alike) > 1:
-            done["warnings"].append(f"{' and '.join(alike)} each score in round {round_number}")
+            view = SeasonView(store, name)
+            if len(beside := fixtures_at(view.season, round_number, kind)) > 1:
+                alike = [one.name for one in beside if not one.race or counts(view.races[one.race])]
+                doubled = f"{' and '.join(alike)} each score in round {round_number}"
+                done["warnings"] += [doubled] * (len(alike) > 1)
+        if kind is Session.QUALIFYING and held.mode.scoring is Scoring.FINISH_ORDER:
+            done["warnings"].append(
+                f"{race} is ranked as a race; to rank a lap table by best lap, import it with "
+                "--session qualifying"
+            )
         return done
 
     def remove(

@@ -11,7 +11,8 @@ from racereferee.domain.lifecycle import Level
 from racereferee.domain.race_decisions import race_from
 from racereferee.files.given import Given, Upload, opened
 from racereferee.files.inputs_table import write_inputs
-from racereferee.files.timing.kinds import MAX_SOURCE_BYTES
+from racereferee.files.timing.kinds import MAX_SOURCE_BYTES, unreadable
+from racereferee.replay.codec import UnknownVersionError
 from racereferee.importing import ImportOptions, import_result
 from racereferee.projections.views import Views
 from racereferee.race_ids import has_race, require_well_formed
@@ -48,7 +49,10 @@ def import_any(path: Path, file: Given, race_id: str, options: ImportOptions) ->
     # A `.race` file is read in place, because its tape can be larger than any result file.
     if not isinstance(file, bytes | Upload) and os.path.isfile(file) and is_race_file(Path(file)):  # noqa: PTH113
         return _import_race(path, Path(file), race_id, options)
-    upload = opened(file, "the file", MAX_SOURCE_BYTES)
+    try:
+        upload = opened(file, "the file", MAX_SOURCE_BYTES)
+    except BadInputError as error:
+        raise unreadable(str(error)) from None
     if not upload.content.startswith(MAGIC):
         return import_result(path, upload, race_id, options)
     with tempfile.TemporaryDirectory() as folder:
@@ -71,7 +75,12 @@ def _import_race(path: Path, source: Path, race_id: str, options: ImportOptions)
         raise BadInputError(
             f"{source} is a .race file, which brings its own rules, decisions, track and title"
         )
-    log = read_race_file(source)
+    try:
+        log = read_race_file(source)
+    except UnknownVersionError:
+        raise
+    except BadInputError as error:
+        raise unreadable(str(error)) from None
     with errors_naming(source):
         race = intact_race(log)
     with Store(path, create=True) as store:

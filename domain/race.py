@@ -62,6 +62,11 @@ class Car:
         return max(len(self.laps) - self.laps_docked, 0)
 
     @property
+    def crew(self) -> tuple[str, ...]:
+        """Its driver, and any who shared it."""
+        return (self.driver, *(self.timing.co_drivers if self.timing else ()))
+
+    @property
     def listing(self) -> Listing | None:
         return self.timing.listing if self.timing else None
 

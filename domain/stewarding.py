@@ -76,11 +76,11 @@ def moment(text: str) -> datetime:
 
 
 def car_named(race: Race, driver: str) -> int:
-    """By the exact name, or else by the only name that differs from it just in case or spacing."""
+    """By the exact name, or else the only driver or co-driver so named but for case or spacing."""
     names = [car.driver for car in race.cars]
     if driver in names:
         return names.index(driver)
-    alike = [car for car, name in enumerate(names) if name_key(name) == name_key(driver)]
+    alike = [at for at, car in enumerate(race.cars) if name_key(driver) in map(name_key, car.crew)]
     if len(alike) != 1:
         raise BadInputError(f"no driver is named {driver!r}; {did_you_mean(driver, names)}")
     return alike[0]
@@ -247,7 +247,7 @@ def _parties_to_ruling(race: Race, ruling_id: str) -> list[str]:
 
 def _drivers(race: Race, cars: list[int | None], incident: int | None) -> list[str]:
     involved = () if incident is None else require_incident(race, incident).cars
-    return [race.cars[car].driver for car in (*cars, *involved) if car is not None]
+    return [name for car in (*cars, *involved) if car is not None for name in race.cars[car].crew]
 
 
 def _require_impartial(steward: str, parties: Iterable[str], case: str) -> None:

@@ -67,4 +67,10 @@ def _write(database: Database, changes: Changes) -> None:
         by_key = " AND ".join(f"{column} = ?" for column in TABLES[name].key)
         for key in [key for key, row in rows.items() if row is None]:
             table.delete_where(by_key, key)
-        table.insert_all(filter(None, rows.values()), replace=True)
+        # Several times quicker than `insert_all`, which looks at every value of every lap.
+        columns = TABLES[name].columns
+        names, marks = ", ".join(f'"{column}"' for column in columns), ", ".join("?" * len(columns))
+        database.conn.executemany(
+            f"REPLACE INTO {name} ({names}) VALUES ({marks})",  # noqa: S608 (our own names)
+            (tuple(row.values()) for row in rows.values() if row),
+        )

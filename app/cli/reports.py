@@ -137,8 +137,8 @@ def standing_json(row: "Standing") -> dict[str, Any]:
     import attrs
 
     data = attrs.asdict(row)
-    data["class"] = data.pop("car_class") or None
-    return data
+    data["car_class"] = data["car_class"] or None
+    return {name.removeprefix("car_"): value for name, value in data.items()}
 
 
 def print_results(found: "Results", *, markdown: bool = False) -> None:

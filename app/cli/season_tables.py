@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from racereferee.cli.output import Column, print_columns, print_csv, print_table, print_text
-from racereferee.domain.penalties import PenaltyKind, Sanction
 
 Row = dict[str, Any]
 
@@ -36,6 +35,8 @@ def print_standings_csv(found: Row, what: str) -> None:
 
 
 def print_sanctions(found: Row) -> None:
+    from racereferee.domain.penalties import PenaltyKind, Sanction
+
     due = [one for one in found["sanctions"] if one["due"]]
     if due:
         print_table(

@@ -138,6 +138,14 @@ def test_every_command_that_reads_a_race_reads_an_imported_one(league, cli):
     assert "imported, at level log" in cli("inputs", "r").err
 
 
+def test_a_co_driver_names_the_car_and_is_a_party_to_its_cases(league):
+    league.import_file(table("driver,lap,time,number", "Ann,1,60,7", "Bo,2,60,7"), "r")
+    with pytest.raises(RefusedError, match="Bo is a party"):
+        league.stewards("r").penalty("Ann", {"warning": 0}, by="Bo", reason="mild")
+    league.stewards("r").penalty("Bo", {"time": 1000}, **STEWARD)
+    assert summary(league, "r") == [("Ann", 2, 121000)]
+
+
 def test_deleting_a_qualifying_lap_brings_in_the_next_best(league):
     laps = table("driver,lap,time", "A,1,62", "A,2,60", "B,1,61")
     league.import_file(laps, "q", session="qualifying")

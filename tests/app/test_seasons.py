@@ -292,6 +292,14 @@ def test_a_race_counts_once_and_can_be_taken_out(league):
     assert points(league) == {"A": 10, "B": 6}
 
 
+def test_a_second_race_in_a_round_scores_with_a_warning_unless_the_first_is_void(league):
+    season(league, ["AB"])
+    assert add(league, "again", 1, "AB")["warnings"] == ["r1 and again each score in round 1"]
+    assert points(league)["A"] == 20
+    league.stewards("r1").void(**STEWARD)
+    assert league.seasons.add("s", "again", round_number=1)["warnings"] == []
+
+
 PLACES = [
     ["round", "session", "driver", "position", "pole", "points_scale"],
     ["1", "race", "Zoë", "1", "0", "0.5"],

@@ -23,7 +23,7 @@ NUMBER = column("number", "car_number car_no race_number driver_number no nr num
 TEAM = column("team", "team_name constructor")
 CLASS = column("class", "car_class category division")
 PLAYER_ID = column("player_id", "guid driver_guid steam_id steam_id64 cust_id driver_id id")
-STATUS = column("status", "finish_status state")
+STATUS = column("status", "finish_status")
 
 _STATUS_WORDS = {
     Status.FINISHED: r"finish(ed)?( normally)?|classified|ok|flag|lapped|\+ ?\d+ laps?|f|fin",

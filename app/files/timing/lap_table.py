@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate
+from statistics import median
 from typing import NamedTuple
 
 import attrs
@@ -44,6 +45,8 @@ _ENDINGS = {
     Status.RETIRED: Ending.RETIRED,
     Status.DID_NOT_START: Ending.DID_NOT_START,
 }
+_STOPPAGE_LAPS = 5
+"""A lap as long as this many usual ones was under a red flag."""
 _NO_LAP_ENDED = (Status.RETIRED, Status.DID_NOT_START, Status.DISQUALIFIED)
 
 
@@ -75,18 +78,17 @@ def read(table: Table, wanted: str) -> Timesheet:
         raise BadInputError(
             f"a lap table is a race, sprint, qualifying or practice, not {wanted!r}"
         )
-    rows = list(_rows(table, session))
-    if len({row.player_id for row in rows}) == len(rows) > len({row.driver for row in rows}):
-        rows = [row._replace(player_id="") for row in rows]  # The ids are the rows' own.
-    entries = _by_car(table, rows)
+    entries = _by_car(table, _without_false_tags(list(_rows(table, session))))
     statuses = [_status(table, entry) for entry in entries]
     cars = [_car(table, entry, session) for entry in entries]
-    flag_ms, warnings = sheets.flag_ms(cars), list[str]()
+    flag_ms = sheets.flag_ms(cars)
+    unsaid = [at for at, status in enumerate(statuses) if status not in _ENDINGS]
+    warnings = _stop_at_flag(cars, unsaid, flag_ms) if session.is_race else []
     for at, (car, status) in enumerate(zip(cars, statuses, strict=True)):
         if status in _ENDINGS:
             cars[at] = attrs.evolve(car, ending=_ENDINGS[status])
         elif session.is_race:
-            cars[at] = sheets.ending_by_flag(_up_to_flag(car, flag_ms, warnings), flag_ms)
+            cars[at] = sheets.ending_by_flag(car, flag_ms)
     return Timesheet(
         kind="lap table",
         session=session,
@@ -135,6 +137,19 @@ def _rows(table: Table, session: Session) -> Iterator[_Row]:
         )
 
 
+def _without_false_tags(rows: list[_Row]) -> list[_Row]:
+    """A column such as `id` or `no` may number the rows, or be the same all the way down."""
+    # With one lap each, every true id is on one row too.
+    several_laps = any(row.lap > 1 for row in rows)
+    ids = {row.player_id for row in rows}
+    one_for_all = len(ids) == 1 < len({row.driver for row in rows})
+    if any(ids) and (one_for_all or (several_laps and len(ids) == len(rows))):
+        rows = [row._replace(player_id="") for row in rows]
+    if several_laps and len({row.number for row in rows}) == len(rows):
+        rows = [row._replace(number=None) for row in rows]
+    return rows
+
+
 def _by_car(table: Table, rows: Iterable[_Row]) -> list[list[_Row]]:
     """Each car's rows by lap, and the cars by their first lap, whatever order the rows came in."""
     stints: dict[tuple[str, int | None, str], list[_Row]] = defaultdict(list)
@@ -179,12 +194,12 @@ def _car(table: Table, rows: list[_Row], session: Session) -> TimedCar:
             raise table.error(
                 row.line, f"{row.driver} has lap {row.lap}, and lap {len(laps) + 1} is missing"
             )
-        laps += [row._replace(lap_ms=None)] * (row.lap - len(laps) - 1)
-        laps += [row] * (row.lap > len(laps))
+        while row.lap > len(laps):
+            laps.append(row if row.lap == len(laps) + 1 else row._replace(lap_ms=None))
     ends = accumulate(lap.lap_ms or 0 for lap in laps)
     drivers: dict[str, str] = {}
-    for row in (*laps, *rows):
-        drivers.setdefault(name_key(row.driver), row.driver)
+    for name in dict.fromkeys(row.driver for row in (*laps, *rows)):
+        drivers.setdefault(name_key(name), name)
     driver, *co_drivers = drivers.values()
     return TimedCar(
         driver=driver,
@@ -217,12 +232,16 @@ def _agreed(table: Table, what: str, cells: Sequence[tuple[int, str]], driver: s
     return given[0][1] if given else ""
 
 
-def _up_to_flag(car: TimedCar, flag_ms: int, warnings: list[str]) -> TimedCar:
-    flagged = next((at for at, lap in enumerate(car.laps, 1) if (lap.elapsed_ms or 0) > flag_ms), 0)
-    if flagged in (0, len(car.laps)):
-        return car
-    warnings.append(
-        f"{car.driver} took the flag at the end of lap {flagged}, so later laps do not count; "
-        "a status of finished would make them count"
-    )
-    return attrs.evolve(car, laps=car.laps[:flagged])
+def _stop_at_flag(cars: list[TimedCar], unsaid: Iterable[int], flag_ms: int) -> list[str]:
+    """Takes a cool-down lap off each of the `unsaid` cars that has one, and returns warnings."""
+    late = {at: sum((lap.elapsed_ms or 0) > flag_ms for lap in cars[at].laps) for at in unsaid}
+    names = ", ".join(cars[at].driver for at, laps in late.items() if laps > 1)
+    if not names:
+        return []
+    times_ms = [lap.lap_ms or 0 for lap in max(cars, key=lambda car: len(car.laps)).laps]
+    # Sums of laps are then no common clock, so they cannot show who had taken the flag.
+    if max(late.values()) > 2 or max(times_ms) > _STOPPAGE_LAPS * median(times_ms):
+        return [f"every lap counts, though by their times these drove on after the flag: {names}"]
+    for at in (at for at, laps in late.items() if laps > 1):
+        cars[at] = attrs.evolve(cars[at], laps=cars[at].laps[:-1])
+    return [f"a lap begun after the flag does not count, unless the status is finished: {names}"]

@@ -73,7 +73,7 @@ def read_places(content: bytes, source: str) -> list[Fixture]:
     scales: dict[tuple[int, Session, str], tuple[int, str]] = {}
     rows = list(table.rows())
     ids = [cells[_PLACES.index(columns.PLAYER_ID)] for _, cells in rows]
-    row_ids = len(set(ids)) == len(ids)
+    row_ids = len(set(ids)) in (1, len(ids))  # The column numbers the rows, or the table.
     for line, (number, session, place, status, fastest, pole, scale, *who) in rows:
         key = count_in(table, line, "round", number, MAX_ROUNDS), *_session(table, line, session)
         driver, player_id, car_number, team, car_class = who

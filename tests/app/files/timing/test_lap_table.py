@@ -102,8 +102,24 @@ def test_namesakes_stay_apart_where_the_table_tells_them_apart(column, second):
     assert found == {"Kim": [60000, 60000], second: [61000, 61000]}
 
 
-def test_a_column_that_numbers_the_rows_is_not_a_drivers_id():
-    assert laps(table("id,driver,lap,time", "1,A,1,60", "2,A,2,61")) == {"A": [60000, 61000]}
+@pytest.mark.parametrize(("column", "cells"), [("id", "123"), ("No.", "123"), ("id", "777")])
+def test_a_column_about_the_rows_or_the_race_is_not_about_a_driver(column, cells):
+    rows = map(",".join, zip(cells, ["A,1,60", "A,2,61", "B,1,62"], strict=True))
+    cars = read_timesheet(table(f"{column},driver,lap,time", *rows), "f").cars
+    assert [(len(car.laps), car.number, car.player_id) for car in cars] == [
+        (2, None, ""),
+        (1, None, ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    "times", [([60] * 5, [150] * 5), ([60, 60, 900, 60, 60], [60, 60, 1000, 60, 60])]
+)
+def test_every_lap_counts_where_sums_of_laps_are_no_common_clock(times):
+    rows = [f"{at},{lap},{s}" for at, its in enumerate(times) for lap, s in enumerate(its, 1)]
+    sheet = read_timesheet(table("driver,lap,time", *rows), "f")
+    assert [len(car.laps) for car in sheet.cars] == [5, 5]
+    assert sheet.warnings[0].startswith("every lap counts")
 
 
 def test_a_shared_car_is_one_entry_under_its_first_driver():
@@ -120,7 +136,7 @@ def test_with_no_status_a_car_finished_if_it_crossed_the_line_after_the_winner()
         "Lapped": (1, "finished"),
         "Stopped": (1, "retired"),
     }
-    assert "Lapped took the flag at the end of lap 1" in sheet.warnings[0]
+    assert sheet.warnings[0].endswith("does not count, unless the status is finished: Lapped")
 
 
 def test_a_status_outranks_the_flag_and_needs_no_lap():
