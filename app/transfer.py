@@ -12,11 +12,11 @@ from racereferee.domain.race_decisions import race_from
 from racereferee.files.given import Given, Upload, opened
 from racereferee.files.inputs_table import write_inputs
 from racereferee.files.timing.kinds import MAX_SOURCE_BYTES, unreadable
-from racereferee.replay.codec import UnknownVersionError
 from racereferee.importing import ImportOptions, import_result
 from racereferee.projections.views import Views
 from racereferee.race_ids import has_race, require_well_formed
 from racereferee.replay.blocks import block_in
+from racereferee.replay.codec import UnknownVersionError
 from racereferee.replay.race_topics import race_events, race_stream, tape_stream
 from racereferee.replay.store import Store
 

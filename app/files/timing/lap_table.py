@@ -139,10 +139,11 @@ def _rows(table: Table, session: Session) -> Iterator[_Row]:
 
 def _without_false_tags(rows: list[_Row]) -> list[_Row]:
     """A column such as `id` or `no` may number the rows, or be the same all the way down."""
+    drivers = len({row.driver for row in rows})
     # With one lap each, every true id is on one row too.
-    several_laps = any(row.lap > 1 for row in rows)
+    several_laps = drivers < len(rows) and any(row.lap > 1 for row in rows)
     ids = {row.player_id for row in rows}
-    one_for_all = len(ids) == 1 < len({row.driver for row in rows})
+    one_for_all = len(ids) == 1 < drivers
     if any(ids) and (one_for_all or (several_laps and len(ids) == len(rows))):
         rows = [row._replace(player_id="") for row in rows]
     if several_laps and len({row.number for row in rows}) == len(rows):

@@ -241,7 +241,9 @@ def test_export_warns_of_ids_and_chat(league, cli, content, holds):
     "content",
     [
         *(
-            b"", b"\x89RACE\r\n\x1a cut", b"{}",
+            b"",
+            b"\x89RACE\r\n\x1a cut",
+            b"{}",
             b"[1, 2]",
             b'{"a": [1',
             b"<html><body>",
