@@ -106,7 +106,9 @@ def _dive(facts: ContactFacts) -> Suggestion | None:
     came_from = facts.gap_at_braking_m or 0
     back = [f"{attacker.driver} was {came_from:.0f} m back as {defender.driver} braked"]
     reasons = [*back * (came_from >= 1), _braking(attacker)]
-    if overlap.to_mirror_m < 0 and not facts.attacker_led:
+    # Room that was not earned can still be given, to a car that was alongside all along.
+    given_room = came_from <= 0 and overlap.share >= 0.5 and not _left_no_room(defender, attacker)
+    if overlap.to_mirror_m < 0 and not (facts.attacker_led or given_room):
         short = (
             f"at turn-in {attacker.driver}'s front axle was {-overlap.to_mirror_m:.1f} m short of "
             f"{defender.driver}'s mirror, so had not earned room on the inside"
@@ -128,6 +130,8 @@ def _ran_into_the_back(facts: ContactFacts) -> Suggestion | None:
         behind.moved_toward_m, _DRIFT_M
     ):
         return _racing_incident(hit, f"{ahead.driver} had only just moved into that path")
+    if (off_s := ahead.rejoined_s_before) is not None:
+        return _racing_incident(hit, f"{ahead.driver} had rejoined the track {off_s:.1f} s before")
     if (behind.braking.late_m or 0) >= _LATE_M:
         reasons = [hit, _braking(behind), _braking(ahead)]
         return Suggestion(behind.driver, "missed braking point", reasons)

@@ -15,6 +15,7 @@ from racereferee.replay.scene import AFTERMATH_FRAMES, Party, Scene, place_of
 _MIRROR_SHARE = 0.4
 """How far a mirror is from the car's centre toward its front axle."""
 _FACE_M = 0.25
+_REJOIN_FRAMES = 5 * FRAMES_PER_SECOND
 _UPSET_FRAMES = 3 * FRAMES_PER_SECOND
 _GENTLE_CORNERING_MPS2 = 7.0
 """Low, so that a corner is given the benefit of the doubt as a reason to brake."""
@@ -86,7 +87,7 @@ def _car_facts(party: Party, point: Point) -> CarFacts:
     scene, trace, habit = party.scene, party.trace, party.habit
     before, side = scene.before, party.side
     off = np.flatnonzero(trace.beyond_limits[: scene.row + 1])
-    last_off = int(off[-1]) if len(off) and off[-1] >= party.lately.start else None
+    last_off = int(off[-1]) if len(off) and off[-1] >= scene.row - _REJOIN_FRAMES else None
     left_at = max(np.flatnonzero(trace.beyond_limits[: last_off or 0] == 0), default=None)
     alongside = left_at is not None and (
         abs(scene.gap_m(party.car, party.other)[left_at]) < 2 * party.half_length_m

@@ -58,6 +58,14 @@ def test_a_dive_is_short_of_the_mirror_on_the_inside(staged):
         assert facts["overlap_at_turn_in"]["to_mirror_m"] < 0
 
 
+def test_a_car_just_short_of_the_mirror_that_was_given_room_did_not_dive(tmp_path):
+    referee = Referee(tmp_path / "referee.db")
+    stage_contact(referee.store, "level", "side by side", 946386295)
+    evidence = referee.evidence("level", 1)
+    assert evidence["measurements"]["overlap_at_turn_in"]["to_mirror_m"] < 0
+    assert evidence["at_fault"] is None
+
+
 def test_only_the_mover_avoids_the_contact_by_holding_their_line(staged):
     evidence = of_kind(staged, "move under braking")[0]
     assert [what_if(evidence, "hold_line", n)["contact"] for n in ("Ada", "Ben")] == [False, True]
