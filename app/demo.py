@@ -10,6 +10,7 @@ from racereferee.domain.errors import BadInputError
 from racereferee.domain.race_decisions import race_from
 from racereferee.referee import Referee
 from racereferee.replay.forgery import with_steering_nudged
+from racereferee.replay.location import folder_of
 from racereferee.replay.race_file import read_race_file, write_race_file
 from racereferee.replay.race_topics import race_events
 from racereferee.replay.verdict import Verdict
@@ -39,7 +40,9 @@ def fresh_store(folder: Path | None) -> Path:
 
 
 def run_demo(referee: Referee) -> Demo:
-    honest_file, forged_file = (referee.store.with_name(f"{n}.race") for n in ("honest", "forged"))
+    honest_file, forged_file = (
+        folder_of(referee.store) / f"{n}.race" for n in ("honest", "forged")
+    )
     report = referee.run(race="demo", export_to=honest_file)
     results = referee.results(report.race)
     log = read_race_file(honest_file)

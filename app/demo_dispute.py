@@ -5,6 +5,7 @@ from typing import Any
 import attrs
 
 from racereferee.referee import Referee
+from racereferee.replay.location import folder_of
 from racereferee.replay.verdict import Verdict
 from racereferee.staging import CHASER, LEADER
 
@@ -28,7 +29,7 @@ def settle_dispute(referee: Referee) -> Dispute:
     stewards.finalize(by="Kim", reason="No protest is open")
     appeal = stewards.appeal(str(ruling.id), by=LEADER, reason="Video shows a marshal's flag")
     stewards.rule(str(appeal.id), by="Noor", reason="The flag was cause to slow down")
-    key, file = referee.store.with_name("stewards"), referee.store.with_name(f"{race}.race")
+    key, file = folder_of(referee.store) / "stewards", folder_of(referee.store) / f"{race}.race"
     public_key = referee.keygen(key)["public_file"]
     stewards.seal(key)
     referee.export(race, file)

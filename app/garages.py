@@ -12,6 +12,7 @@ from racereferee.domain.findings import Check
 from racereferee.domain.garage import Garage, GarageEvent
 from racereferee.domain.vehicle import Vehicle
 from racereferee.replay.codec import Topics
+from racereferee.replay.location import Location
 from racereferee.replay.store import Store
 
 GARAGE_TOPICS: Topics[GarageEvent] = Topics(
@@ -41,7 +42,7 @@ class SavedBuild:
 class Garages:
     """A build is named by its share code, with `@USER` after it where two users have that code."""
 
-    store_path: Path
+    store_path: Location
 
     def builds(self, user: str | None = None) -> list[SavedBuild]:
         """One user's builds, or everyone's, by user and slot."""

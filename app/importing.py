@@ -26,6 +26,7 @@ from racereferee.files.timing.sheets import tidy
 from racereferee.files.toml import given_toml, take, value_from
 from racereferee.projections.views import Views
 from racereferee.race_ids import require_well_formed
+from racereferee.replay.location import Location
 from racereferee.replay.race_topics import RACE_TOPICS, race_stream
 from racereferee.replay.store import Store
 
@@ -47,7 +48,9 @@ class ImportOptions:
     title: str | None = None
 
 
-def import_result(store_path: Path, file: Upload, race_id: str, given: ImportOptions) -> list[str]:
+def import_result(
+    store_path: Location, file: Upload, race_id: str, given: ImportOptions
+) -> list[str]:
     """Returns warnings. Everything is read and decided before anything is written."""
     require_well_formed(race_id)
     sheet = read_timesheet(file.content, file.name, given.session)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import attrs
 
 from racereferee.referee import Referee
+from racereferee.replay.location import folder_of
 
 SEASON = "demo-cup"
 _CIRCUITS = ("Alder Ring", "Bracken Park", "Cinder Hill", "Dunmere", "Ember Coast", "Fallow Vale")
@@ -63,7 +64,7 @@ class LeagueDemo:
 
 
 def run_league_demo(referee: Referee) -> LeagueDemo:
-    folder, chance = referee.store.parent, random.Random(_SEED)
+    folder, chance = folder_of(referee.store), random.Random(_SEED)
     field = [
         _Car(at + 2, driver, _TEAMS[at // 2], "Pro" if at < 14 else "Am", 92 + at * 0.09)
         for at, driver in enumerate(_DRIVERS)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import attrs
@@ -21,6 +20,7 @@ from racereferee.grid import Grid
 from racereferee.ordering import Controller, RaceControl
 from racereferee.projections.views import Views
 from racereferee.race_ids import has_race, require_well_formed
+from racereferee.replay.location import Location
 from racereferee.replay.progress import Progress
 from racereferee.replay.recorder import Recorder
 from racereferee.replay.store import ConflictError, Store
@@ -44,7 +44,7 @@ class RunReport:
 
 
 def run_race(
-    path: Path,
+    path: Location,
     race_id: str | None,
     title: str | None,
     grid: Grid,
@@ -82,7 +82,7 @@ def _start(recorder: Recorder, store: Store, chosen_id: str | None) -> str:
     raise _taken(str(chosen_id), store.path)
 
 
-def _taken(race_id: str, path: Path) -> RefusedError:
+def _taken(race_id: str, path: Location) -> RefusedError:
     return RefusedError(f"the id {race_id!r} is already taken in {path}; choose another with --id")
 
 

@@ -15,6 +15,7 @@ from racereferee.domain.track import Track
 from racereferee.domain.vehicle import Vehicle
 from racereferee.projections.views import Views
 from racereferee.race_ids import has_race, looks_like_a_file, require_race
+from racereferee.replay.location import Server, location_of
 from racereferee.replay.progress import Progress, unreported
 from racereferee.replay.store import Store
 from racereferee.replay.verdict import Verdict
@@ -36,10 +37,10 @@ File = str | os.PathLike[str]
 class Referee:
     """The races in one store. The store is opened for each call, and only writing creates it."""
 
-    def __init__(self, store: File = "referee.db", *, progress: Progress = unreported) -> None:
-        if "://" in os.fspath(store):
-            raise BadInputError("the store must be the path of a SQLite file, not a URL")
-        self.store = Path(store).expanduser()
+    def __init__(
+        self, store: File | Server = "referee.db", *, progress: Progress = unreported
+    ) -> None:
+        self.store = location_of(store)
         self._progress = progress
 
     @property
@@ -288,5 +289,5 @@ class Referee:
             return not has_race(store, name)
 
     def _require_not_the_store(self, path: Path) -> None:
-        if path.resolve() == self.store.resolve():
+        if isinstance(self.store, Path) and path.resolve() == self.store.resolve():
             raise BadInputError(f"{path} is the store; export to another file")

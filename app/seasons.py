@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from pathlib import Path
 
 import attrs
 
@@ -27,6 +26,7 @@ from racereferee.files.timing.sheets import session_named
 from racereferee.files.toml import given_toml, value_from
 from racereferee.projections.season_view import Row, SeasonView
 from racereferee.race_ids import require_race, require_well_formed
+from racereferee.replay.location import Location
 from racereferee.replay.race_topics import race_events, race_stream
 from racereferee.replay.season_log import (
     RULES_ADOPTED,
@@ -43,7 +43,7 @@ Rules = SeasonRules | Given
 class Seasons:
     """Each change returns `{id, version, warnings}`. One that is already made records nothing."""
 
-    store_path: Path
+    store_path: Location
 
     def names(self) -> list[str]:
         if not self.store_path.exists():

@@ -6,7 +6,6 @@ A steward can practise on them, and the tests and the benchmark judge the advice
 import math
 import random
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 import attrs
@@ -23,6 +22,7 @@ from racereferee.domain.track_pen import Pen
 from racereferee.physics.core.step import InputArray
 from racereferee.physics.simulation import Stretch
 from racereferee.race_ids import has_race, require_well_formed
+from racereferee.replay.location import Location
 from racereferee.replay.progress import Progress, unreported
 from racereferee.replay.recorder import Recorder
 from racereferee.replay.stand_in import StandIn
@@ -191,7 +191,7 @@ SCRIPTS: dict[str, Callable[[_Stage], _Script]] = {
 
 
 def stage_contact(
-    store_path: Path,
+    store_path: Location,
     race_id: str,
     kind: str,
     seed: int,

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
-from pathlib import Path
 
 import attrs
 
@@ -18,6 +17,7 @@ from racereferee.projections.views import Views
 from racereferee.race_ids import has_race, require_race, require_well_formed
 from racereferee.racing import RunReport
 from racereferee.replay.heats import heat_to_count
+from racereferee.replay.location import Location
 from racereferee.replay.race_log import RaceLog, stored_log
 from racereferee.replay.race_topics import RACE_TOPICS, race_events, race_stream
 from racereferee.replay.store import Store
@@ -28,7 +28,7 @@ def heat_id(final_id: str, heat: int) -> str:
 
 
 def run_event(
-    path: Path, race_id: str | None, grid: Grid, run: Callable[[str | None, Grid], RunReport]
+    path: Location, race_id: str | None, grid: Grid, run: Callable[[str | None, Grid], RunReport]
 ) -> RunReport:
     """One race, or a tournament's heats and then its final. `run` records one race."""
     if not grid.setup.ruleset.games.tournament:
@@ -72,7 +72,7 @@ def _counted(number: int, heat: RaceLog, recorded: list[Event]) -> Sequence[Even
     return [] if known == [(place,) for place in command.places] else decide(final, command)
 
 
-def _free_id(path: Path, chosen: str | None, heats: int) -> str:
+def _free_id(path: Location, chosen: str | None, heats: int) -> str:
     for race_id in [chosen] if chosen is not None else (f"race-{number}" for number in count(1)):
         names = [race_id, *(heat_id(race_id, heat) for heat in range(1, heats + 1))]
         for name in names:

@@ -17,6 +17,7 @@ from racereferee.projections.views import Views
 from racereferee.race_ids import has_race, require_well_formed
 from racereferee.replay.blocks import block_in
 from racereferee.replay.codec import UnknownVersionError
+from racereferee.replay.location import Location
 from racereferee.replay.race_topics import race_events, race_stream, tape_stream
 from racereferee.replay.store import Store
 
@@ -42,7 +43,7 @@ def source_of(store: Store, race_id: str) -> Upload:
     return Upload(recorded[0].file_name, kept_source(recorded))
 
 
-def import_any(path: Path, file: Given, race_id: str, options: ImportOptions) -> list[str]:
+def import_any(path: Location, file: Given, race_id: str, options: ImportOptions) -> list[str]:
     """Returns warnings."""
     from racereferee.replay.race_file import MAGIC, is_race_file
 
@@ -64,7 +65,7 @@ def import_any(path: Path, file: Given, race_id: str, options: ImportOptions) ->
             raise type(error)(str(error).replace(str(copy), upload.name)) from None
 
 
-def _import_race(path: Path, source: Path, race_id: str, options: ImportOptions) -> list[str]:
+def _import_race(path: Location, source: Path, race_id: str, options: ImportOptions) -> list[str]:
     """The driving is not replayed, so the file's claims stay claims."""
     from racereferee.replay.race_file import errors_naming, read_race_file
     from racereferee.replay.race_log import intact_race

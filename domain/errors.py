@@ -11,3 +11,7 @@ class BadInputError(RefereeError):
 
 class RefusedError(RefereeError):
     """The rules do not allow this command now. Nothing was recorded."""
+
+
+class StoreError(RefereeError):
+    """The database failed, which says nothing about the command or the race."""

@@ -4,7 +4,7 @@ import sqlite3
 
 from sqlite_utils import Database
 
-from racereferee.domain.errors import RefereeError
+from racereferee.domain.errors import RefereeError, StoreError
 from racereferee.projections.race_rows import Changes, changes_after
 from racereferee.projections.tables import SCHEMA_VERSION, TABLES, VIEWS
 from racereferee.replay.progress import Progress
@@ -54,6 +54,8 @@ def _changes(store: Store, stream: str, first: int, last: int) -> Changes:
     try:
         records = list(store.records(stream))[:last]
         return changes_after(race_id, race_events(records), projected=first - 1)
+    except StoreError:
+        raise
     except RefereeError as error:
         # One unreadable race must not hide the others.
         changes = Changes(race_id)

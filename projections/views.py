@@ -9,6 +9,7 @@ from typing import Any
 
 from racereferee.domain.errors import BadInputError
 from racereferee.projections.tables import SCHEMA_VERSION
+from racereferee.replay.location import beside
 from racereferee.replay.progress import Progress, unreported
 from racereferee.replay.race_topics import RACE_TOPICS
 from racereferee.replay.store import Store
@@ -21,7 +22,7 @@ _UNWRITABLE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
 class Views:
     def __init__(self, store: Store, progress: Progress = unreported) -> None:
         self._store, self._progress = store, progress
-        self.path = store.path.with_name(store.path.name + "-views")
+        self.path = beside(store.path, "-views")
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
         return self._query(sql, parameters, afresh=False)

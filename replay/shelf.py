@@ -3,10 +3,10 @@
 import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
-from pathlib import Path
 from typing import Any
 
 from racereferee.replay.links import Record
+from racereferee.replay.location import Location, beside
 from racereferee.replay.race_topics import NOTED
 
 _LOCK_TIMEOUT_S = 60
@@ -21,8 +21,8 @@ _SCHEMA = """
 class Shelf:
     """Rows are keyed by SHA-256 links, so none can outlive the race that it was made from."""
 
-    def __init__(self, store: Path) -> None:
-        self.path = store.with_name(store.name + "-keyframes")
+    def __init__(self, store: Location) -> None:
+        self.path = beside(store, "-keyframes")
 
     def chapter(self, driving: bytes, frame: int) -> bytes | None:
         found = self._read(

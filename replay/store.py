@@ -1,40 +1,24 @@
 """The event store: named, append-only streams of linked records, on the eventsourcing library."""
 
 import random
-import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from pathlib import Path
-from typing import Self, TypeVar, cast
+from contextlib import ExitStack
+from typing import Self, TypeVar
 
-from eventsourcing.persistence import IntegrityError, PersistenceError, StoredEvent
-from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore
+from eventsourcing.persistence import IntegrityError, StoredEvent
 
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.replay.codec import Topics
 from racereferee.replay.links import LINK_BYTES, START, Record, TamperedError, checked, linked
+from racereferee.replay.location import Location, Server
+from racereferee.replay.on_sqlite import SQLiteLog
 
 E = TypeVar("E")
 
 _PAGE = 512
-_LOCK_TIMEOUT_S = 30
 _ATTEMPTS = 50
 _RETRY_PAUSE_S = 0.02
-_SCHEMA = (
-    "CREATE TABLE IF NOT EXISTS store_identity AS SELECT hex(randomblob(16)) AS id",
-    """CREATE TRIGGER IF NOT EXISTS events_are_never_changed BEFORE UPDATE ON stored_events
-    BEGIN SELECT RAISE(ABORT, 'events are never changed'); END""",
-    """CREATE TRIGGER IF NOT EXISTS events_are_never_deleted BEFORE DELETE ON stored_events
-    BEGIN SELECT RAISE(ABORT, 'events are never deleted'); END""",
-    # INSERT OR REPLACE passes both of those, whether it names an event by its key or its rowid.
-    """CREATE TRIGGER IF NOT EXISTS events_only_extend_a_stream BEFORE INSERT ON stored_events
-    WHEN NEW.originator_version IS NOT 1 + (
-        SELECT coalesce(max(originator_version), 0) FROM stored_events
-        WHERE originator_id = NEW.originator_id
-    ) OR EXISTS (SELECT 1 FROM stored_events WHERE rowid = NEW.rowid)
-    BEGIN SELECT RAISE(ABORT, 'an event must be the next of its stream'); END""",
-)
 
 
 class ConflictError(RefusedError):
@@ -44,23 +28,20 @@ class ConflictError(RefusedError):
 class Store:
     """A stream's name is its kind and its id, as in `race/monza`."""
 
-    def __init__(self, path: Path, *, create: bool = False) -> None:
+    def __init__(self, path: Location, *, create: bool = False) -> None:
         self.path = path
-        if not create and not path.exists():
-            raise BadInputError(
-                f"there is no store at {path}. Record a race first, or name one with --store"
-            )
-        if not path.parent.is_dir():
-            raise BadInputError(f"cannot make the store {path}: there is no folder {path.parent}")
-        uri = path.resolve().as_uri()
-        # Built directly, because the library's factory lets the environment override the path.
-        self._datastore = SQLiteDatastore(
-            uri, lock_timeout=_LOCK_TIMEOUT_S, originator_id_type="text"
-        )
-        self._recorder = SQLiteApplicationRecorder(self._datastore)
-        with self._errors_explained():
-            self.identity = self._open(uri)
+        self._log = path.log() if isinstance(path, Server) else SQLiteLog(path)
+        self._errors_explained = self._log.errors_explained
+        with ExitStack() as on_failure, self._errors_explained():
+            on_failure.callback(self.close)
+            if not create and not self._log.exists():
+                raise BadInputError(
+                    f"there is no store at {path}. Record a race first, or name one with --store"
+                )
+            self.identity = self._log.open()
             """Tells this log from any other that is later put at the same path."""
+            self._recorder = self._log.recorder
+            on_failure.pop_all()
 
     def __enter__(self) -> Self:
         return self
@@ -69,7 +50,7 @@ class Store:
         self.close()
 
     def close(self) -> None:
-        self._datastore.close()
+        self._log.close()
 
     def records(self, stream: str) -> Iterator[Record]:
         """A stream from its first record, a page at a time, with every link checked."""
@@ -93,8 +74,7 @@ class Store:
         )
         with self._errors_explained():
             try:
-                # The library only iterates, so a long tape never has to be in memory at once.
-                self._recorder.insert_events(cast(Sequence[StoredEvent], rows))
+                self._log.insert(rows)
             except IntegrityError:
                 names = " or ".join(streams)
                 raise ConflictError(f"{names} was changed by someone else; try again") from None
@@ -151,39 +131,6 @@ class Store:
             if len(page) < _PAGE:
                 return
             version = page[-1].originator_version
-
-    def _open(self, uri: str) -> str:
-        # Looked at with a plain connection first, because the library's would alter the file.
-        with closing(sqlite3.connect(uri, uri=True, timeout=_LOCK_TIMEOUT_S)) as connection:
-            tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
-        if tables and "store_identity" not in tables:
-            raise BadInputError(f"{self.path} is another program's database; choose another store")
-        if not tables:
-            self._create()
-        with self._datastore.transaction(commit=False) as cursor:
-            cursor.execute("SELECT max(id) FROM store_identity")
-            return str(cursor.fetchone()[0])
-
-    def _create(self) -> None:
-        # Two processes that create one store at once do not wait for each other's locks.
-        for attempts_left in reversed(range(_ATTEMPTS)):
-            try:
-                with self._datastore.transaction(commit=True) as cursor:
-                    for statement in (*self._recorder.create_table_statements, *_SCHEMA):
-                        cursor.execute(statement)
-            except (sqlite3.Error, PersistenceError):
-                if not attempts_left:
-                    raise
-                time.sleep(_RETRY_PAUSE_S)
-            else:
-                return
-
-    @contextmanager
-    def _errors_explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, PersistenceError) as error:
-            raise BadInputError(f"cannot use {self.path} as a store: {error}") from None
 
 
 def _record(row: StoredEvent) -> Record:

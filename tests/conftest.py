@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.support.leagues", "tests.support.races"]
+pytest_plugins = ["tests.support.databases", "tests.support.leagues", "tests.support.races"]
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

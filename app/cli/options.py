@@ -9,7 +9,13 @@ DEFAULT_STORE = "referee.db"
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 Store = Annotated[
-    str, typer.Option("--store", envvar="REFEREE_STORE", metavar="PATH", help="The event store.")
+    str,
+    typer.Option(
+        "--store",
+        envvar="REFEREE_STORE",
+        metavar="PATH_OR_URL",
+        help="A SQLite file, or a postgresql:// URL.",
+    ),
 ]
 RaceId = Annotated[str, typer.Argument(metavar="RACE", help="A race's id in the store.")]
 

@@ -10,8 +10,8 @@ from racereferee.domain.steward_events import RulingMade
 from racereferee.replay.links import START, linked
 from racereferee.replay.race_file import read_race_file, write_race_file
 from racereferee.replay.race_topics import RACE_TOPICS, race_events
+from tests.support.databases import stored_rows
 from tests.support.leagues import STEWARD, finishing, summary, table
-from tests.support.races import stored_rows
 from tests.support.tables import WAYS_TO_SAVE
 
 RACE = finishing("Ann", "Bo", "Cy")

@@ -3,8 +3,8 @@
 import pytest
 
 from racereferee import BadInputError, RefusedError
+from tests.support.databases import stored_rows
 from tests.support.leagues import STEWARD, finishing, table
-from tests.support.races import stored_rows
 from tests.support.tables import WAYS_TO_SAVE
 
 POINTS = "points.race = [10, 6, 4, 1]"

@@ -13,8 +13,8 @@ from racereferee.projections.tables import TABLES, VIEWS
 from racereferee.projections.views import Views
 from racereferee.replay.race_topics import RACE_TOPICS, race_stream
 from racereferee.replay.store import Store
+from tests.support.databases import tamper
 from tests.support.paper_race import CLOSE_TAPE, racing, seen
-from tests.support.races import tamper
 
 KINDS = [Seen.LAP] * 3 + [
     *(Seen.SECTOR, Seen.LAP_TAKEN_BACK, Seen.CAR_FINISHED, Seen.CAR_RETIRED),

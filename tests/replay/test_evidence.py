@@ -4,7 +4,7 @@ import pytest
 
 from racereferee import Referee
 from racereferee.staging import SCRIPTS, stage_contact
-from tests.support.races import stored_rows
+from tests.support.databases import stored_rows
 
 SEEDS = range(5)
 

@@ -1,6 +1,7 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import attrs
 import pytest
@@ -9,7 +10,7 @@ from racereferee.domain.errors import BadInputError
 from racereferee.replay.codec import Topics
 from racereferee.replay.links import START, TamperedError, linked
 from racereferee.replay.store import ConflictError, Store
-from tests.support.races import stored_rows, tamper
+from tests.support.databases import REFUSED, connected, stored_rows, tamper
 
 
 @attrs.frozen
@@ -25,34 +26,43 @@ def count_on(store, stream="a"):
 
 
 @pytest.fixture
-def store(tmp_path):
-    with Store(tmp_path / "odd ?name#.db", create=True) as store:
+def store(location):
+    with Store(location, create=True) as store:
         store.update("a", TOPICS, lambda _: [Counted(0), Counted(1), Counted(2)])
         yield store
 
 
-@pytest.mark.parametrize(
-    "statement",
-    [
-        "UPDATE stored_events SET state = x'00'",
+def test_the_database_itself_refuses_anything_but_the_next_event(store):
+    into = "INTO stored_events (originator_id, originator_version, topic, state) VALUES"
+    on_either = [
+        "UPDATE stored_events SET state = '0'",
         "DELETE FROM stored_events",
-        "INSERT OR REPLACE INTO stored_events VALUES ('a', 3, 't', x'00')",
-        "INSERT INTO stored_events VALUES ('a', 5, 't', x'00')",
-        "INSERT INTO stored_events VALUES ('b', NULL, 't', x'00')",
+        *(f"INSERT {into} ('a', {version}, 't', '0')" for version in (0, 3, 5)),
+        f"INSERT {into} ('b', NULL, 't', '0')",
+    ]
+    on_sqlite = [
+        f"INSERT OR REPLACE {into} ('a', 3, 't', '0')",
         "REPLACE INTO stored_events (rowid, originator_id, originator_version) VALUES (1, 'b', 1)",
-    ],
-)
-def test_the_database_itself_refuses_anything_but_the_next_event(store, statement):
+    ]
+    on_postgres = [
+        "TRUNCATE stored_events",
+        (
+            f"INSERT {into} ('a', 3, 't', '0') ON CONFLICT (originator_id, originator_version) "
+            "DO UPDATE SET topic = 't'"
+        ),
+    ]
     before = stored_rows(store.path)
-    with closing(sqlite3.connect(store.path)) as connection, pytest.raises(sqlite3.IntegrityError):
-        connection.execute(statement)
+    for statement in on_either + (on_sqlite if isinstance(store.path, Path) else on_postgres):
+        with connected(store.path) as connection, pytest.raises(REFUSED):
+            connection.execute(statement)
     assert stored_rows(store.path) == before
 
 
 def test_streams_are_appended_together_or_not_at_all(store):
     first = list(linked(START, [TOPICS.encode(Counted(9))]))
+    long = linked(START, [TOPICS.encode(Counted(9))] * 1100)
     with pytest.raises(ConflictError):
-        store.append({"b": first, "a": first})
+        store.append({"b": long, "a": first})
     assert store.last("b") == START
 
 
@@ -63,15 +73,15 @@ def test_a_stream_longer_than_a_page_reads_back_whole(store):
     assert len(list(store.since(3, TOPICS))) == 1100
 
 
-def test_writers_that_create_and_extend_one_store_at_once_lose_nothing(tmp_path):
+def test_writers_that_create_and_extend_one_store_at_once_lose_nothing(location):
     def write(_):
-        with Store(tmp_path / "shared.db", create=True) as store:
+        with Store(location, create=True) as store:
             for _ in range(5):
                 count_on(store)
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(write, range(4)))
-    with Store(tmp_path / "shared.db") as store:
+    with Store(location) as store:
         assert store.events("a", TOPICS) == [Counted(number) for number in range(20)]
 
 
@@ -80,7 +90,7 @@ def test_writers_that_create_and_extend_one_store_at_once_lose_nothing(tmp_path)
     [
         "DELETE FROM stored_events WHERE originator_version = 2",
         "UPDATE stored_events SET topic = 'other' WHERE originator_version = 2",
-        "UPDATE stored_events SET state = NULL WHERE originator_version = 2",
+        "UPDATE stored_events SET state = 'text' WHERE originator_version = 2",
     ],
 )
 def test_reading_notices_an_edited_stream(store, statement):

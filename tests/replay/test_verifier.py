@@ -18,7 +18,7 @@ from racereferee.replay.recorder import Recorder
 from racereferee.replay.store import Store
 from racereferee.replay.tape import Reel
 from racereferee.replay.verifier import verify
-from tests.support.races import stored_rows, tamper
+from tests.support.databases import stored_rows, tamper
 
 
 @pytest.fixture

@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import sqlite3
-from contextlib import closing
 from typing import NamedTuple
 
 import pytest
@@ -56,17 +54,3 @@ def referee(short_race_folder, tmp_path):
     """A referee with its own copy of the short race, in the folder where `cli` runs."""
     shutil.copytree(short_race_folder, tmp_path, dirs_exist_ok=True)
     return Referee(tmp_path / "referee.db")
-
-
-def tamper(store_path, statement, parameters=()):
-    """Edits a store as only its owner could: with the triggers dropped."""
-    with closing(sqlite3.connect(store_path)) as connection, connection:
-        triggers = connection.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'")
-        for (name,) in triggers.fetchall():
-            connection.execute(f"DROP TRIGGER {name}")
-        connection.execute(statement, parameters)
-
-
-def stored_rows(store_path):
-    with closing(sqlite3.connect(store_path)) as connection:
-        return connection.execute("SELECT rowid, * FROM stored_events ORDER BY rowid").fetchall()

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support.races import stored_rows
+from tests.support.databases import stored_rows
 
 INPUTS = "frame,driver,steer,throttle,brake\n"
 TRACK = "# x_m,y_m,w_tr_right_m,w_tr_left_m\n"

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from racereferee import Call, Referee
-from tests.support.races import stored_rows
+from tests.support.databases import stored_rows
 from tests.test_racing_docs import blocks
 
 KIM = ("--by", "Kim", "--reason", "because")
