@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from racereferee.racing import RunReport
     from racereferee.seasons import Seasons
     from racereferee.stewards import Stewards
+    from racereferee.viewer.broadcast import Broadcast
 
 File = str | os.PathLike[str]
 
@@ -201,6 +202,42 @@ class Referee:
         with self._holding(race) as store:
             return state_at(replay_of(store, race, self._progress), frame)
 
+    def watch(
+        self,
+        race_or_file: File,
+        html: File | None = None,
+        *,
+        incident: int | None = None,
+        what_ifs: int | None = None,
+    ) -> Path:
+        """Write the replay as one self-contained page, by default in a temporary folder."""
+        from racereferee.viewer.watching import write_replay
+
+        if html is not None:
+            self._require_not_the_store(Path(html))
+        with self._broadcast(race_or_file) as broadcast:
+            return write_replay(broadcast, html, incident, what_ifs)
+
+    def tower(self, race_or_file: File, frames: Sequence[int]) -> list[list[reports.Row]]:
+        """The positions and gaps at each of `frames`. At the last frame they are the result."""
+        with self._broadcast(race_or_file) as broadcast:
+            return list(map(broadcast.tower_at, frames))
+
+    def telemetry(
+        self,
+        race_or_file: File,
+        driver: str,
+        *,
+        lap: int | None = None,
+        against: str | None = None,
+        against_lap: int | None = None,
+    ) -> reports.Row:
+        """A driver's trace, laps, heat map and style, and one lap against another by distance."""
+        from racereferee.viewer.driver_report import telemetry_of
+
+        with self._broadcast(race_or_file) as broadcast:
+            return telemetry_of(broadcast, driver, lap, against, against_lap)
+
     def events(self, race: str, *, tape: bool = False) -> list[reports.Row]:
         """The race's own stream, or with `tape` its blocks of inputs."""
         with self._holding(race) as store:
@@ -277,6 +314,20 @@ class Referee:
         with Store(self.store) as store:
             require_race(store, race)
             yield store
+
+    @contextmanager
+    def _broadcast(self, race_or_file: File) -> Iterator["Broadcast"]:
+        from racereferee.replay.race_file import errors_naming, read_race_file
+        from racereferee.replay.race_log import stored_log
+        from racereferee.viewer.broadcast import Broadcast
+
+        if self._is_file(race_or_file):
+            log = read_race_file(path := Path(race_or_file))
+            with errors_naming(path):
+                yield Broadcast(log, self._progress)
+        else:
+            with self._holding(race := os.fspath(race_or_file)) as store:
+                yield Broadcast(stored_log(store, race), self._progress)
 
     def _is_file(self, name: File) -> bool:
         if not isinstance(name, str) or looks_like_a_file(name):

@@ -21,6 +21,7 @@ from racereferee.cli import (
     stewarding,
     transfer,
     verifying,
+    watching,
 )
 from racereferee.cli.errors import errors_reported
 
@@ -33,6 +34,7 @@ app = typer.Typer(
 )
 for _group in (racing, verifying, reports, transfer, evidence, stewarding, record):
     app.add_typer(_group.app)
+app.add_typer(watching.app)
 catalogue.register(app)
 app.add_typer(garage.commands, name="garage")
 app.add_typer(seasons.commands, name="season")

@@ -1,0 +1,1 @@
+"""The replay page and the published site. Python computes, and `static/` only draws."""

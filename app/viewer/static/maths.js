@@ -1,0 +1,32 @@
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+export const ramp = (value, zeroAt, oneAt) => clamp((value - zeroAt) / (oneAt - zeroAt), 0, 1);
+export const mix = (from, to, share) => from + (to - from) * share;
+export const range = (count) => Array.from({ length: count }, (_, index) => index);
+
+/** The shortest turn from one heading to another. */
+export const turn = (from, to) => Math.atan2(Math.sin(to - from), Math.cos(to - from));
+
+/** From 0 to 1, and always the same for the same whole numbers. */
+export function noise(one, other = 0) {
+  let bits = Math.imul(one + 1, 0x9e3779b1) ^ Math.imul(other + 1, 0x85ebca6b);
+  bits = Math.imul(bits ^ (bits >>> 15), 0x2c1b3c6d);
+  bits = Math.imul(bits ^ (bits >>> 12), 0x297a2d39);
+  return ((bits ^ (bits >>> 15)) >>> 0) / 2 ** 32;
+}
+
+/** How many of the `count` items, which are in order, have a key of at most `value`. */
+export function countUpTo(count, keyOf, value) {
+  let [low, high] = [0, count];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (keyOf(middle) <= value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export function extent(values) {
+  let [least, most] = [Infinity, -Infinity];
+  for (const value of values) [least, most] = [Math.min(least, value), Math.max(most, value)];
+  return [least, most];
+}

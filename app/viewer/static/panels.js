@@ -1,0 +1,86 @@
+// What each HUD panel says, as a pure function of the shot and the followed car.
+// A panel gives a `title`, a `figure`, a `note`, a `meter` from 0 to 1, or `cells`; or null to hide.
+
+import { FRAMES_PER_SECOND, capitalised, clock, framesInMs } from "./format.js";
+import { SIDES } from "./liveries.js";
+
+const scoreOf = ({ shot, followed }) => shot.tower.find(({ car }) => car === followed).gap;
+const done = (laps, frame) => laps.filter((lap) => lap.frame != null && lap.frame <= frame);
+
+function timer({ scene, shot }) {
+  const timeMs = framesInMs(shot.frame + (scene.estimated ? 0 : 1) - scene.start_frame);
+  if (timeMs < 0) return { title: "Start in", figure: Math.ceil(-timeMs / 1000) };
+  if (!scene.duration_s || shot.ended) return shot.frame ? { figure: clock(timeMs, 1) } : null;
+  return { title: "Time left", figure: clock(Math.max(scene.duration_s * 1000 - timeMs, 0), 0) };
+}
+
+function objective({ scene, car }) {
+  if (!scene.winning_lead_m) return scene.objective ? { title: "Objective", note: scene.objective } : null;
+  const figure = `${car.lead_m > 0 ? "+" : ""}${car.lead_m} m`;
+  return { title: "Lead", figure, meter: car.lead_m / scene.winning_lead_m, note: scene.objective };
+}
+
+function sectorSplits({ shot, followed, car, build }) {
+  const laps = shot.laps[followed];
+  const known = (lap) => lap.sectors.filter(([frame]) => frame <= shot.frame);
+  const latest = laps.findLast((lap) => known(lap).length);
+  const bestOf = (among, sector) => Math.min(...among.map((lap) => known(lap)[sector]?.[1] ?? Infinity));
+  const cells = (latest ? known(latest) : []).map(([, timeMs], sector) => {
+    const own = timeMs <= bestOf(laps, sector) ? "#2ee07a" : "#ffd21f";
+    return [clock(timeMs), timeMs <= bestOf(shot.laps.flat(), sector) ? "#c77dff" : own];
+  });
+  const runningMs = Math.max(framesInMs(shot.frame + 1 - build.release_frame) - car.lap_start_ms, 0);
+  const last = done(laps, shot.frame).at(-1);
+  if (car.finished || car.retired) return last ? { title: "Last lap", figure: clock(last.lap_ms), cells } : null;
+  return { title: "This lap", figure: clock(runningMs, 1), cells };
+}
+
+const chain = (title) => (view) => ({
+  title: view.car.air_m > 0 ? "Airborne" : title,
+  figure: `${view.car.chain_points.toLocaleString("en")} ×${Math.max(view.car.chain_links, 1)}`,
+  note: `Banked ${scoreOf(view)}`,
+});
+
+function pursuitHeat({ car }) {
+  const figure = "★".repeat(car.heat).padEnd(5, "☆");
+  const note = car.bust ? "Being busted" : car.escape ? "Escaping" : "";
+  return { title: "Heat", figure, note, meter: car.bust || car.escape };
+}
+
+export const PANELS = {
+  Timer: timer,
+  ObjectiveTracker: objective,
+  SectorSplits: sectorSplits,
+  DriftMeter: chain("Drift"),
+  StuntMeter: chain("Combo"),
+  PursuitHeat: pursuitHeat,
+  GoalScoreboard: ({ shot: { world } }) => ({
+    cells: [[`Blue ${world.blue_goals}`, SIDES.Blue], [`${world.orange_goals} Orange`, SIDES.Orange]],
+  }),
+  CrashDamage: (view) => ({ title: "Damage done", figure: scoreOf(view) }),
+  PowerUpInventory: ({ scene, car }) => ({
+    title: "Power-up",
+    figure: car.item ? capitalised(scene.items[car.item]) + (car.charges > 1 ? ` ×${car.charges}` : "") : "None",
+  }),
+  VehicleDamage: ({ scene, car }) => ({
+    title: "Damage",
+    figure: scene.tiers[car.tier],
+    meter: car.damage_points / 100,
+  }),
+  PowerPlayPrompt: ({ car }) => ({
+    title: "Power play",
+    figure: car.power > 0.99 ? "Ready" : "Charging",
+    meter: car.power,
+  }),
+};
+
+/** The line over the tower. */
+export function towerHeading(scene, { ended, frame, laps, world, cars }) {
+  if (ended) return "Result";
+  if (scene.road?.arena || (scene.road && !scene.road.closed)) return "Order";
+  const counts = scene.estimated ? laps.map((own) => done(own, frame).at(-1)?.lap ?? 0) : cars.slice(0, laps.length).map((car) => car.laps);
+  const total = scene.estimated ? Math.max(...laps.map((own) => own.length)) : world.target_laps;
+  const lap = Math.max(...counts) + 1;
+  const open = !total || (scene.duration_s && frame - scene.start_frame < scene.duration_s * FRAMES_PER_SECOND);
+  return open ? `Lap ${lap}` : `Lap ${Math.min(lap, total)} / ${total}`;
+}

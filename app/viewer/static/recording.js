@@ -1,0 +1,106 @@
+// A programme, unpacked. It answers one question: what does the stage show at this frame?
+
+import { clamp, countUpTo, mix, range, turn } from "./maths.js";
+import { unpack } from "./unpack.js";
+
+const PAST_EVERY_FRAMES = 4;
+const PAST_STEPS = 20;
+const MOMENT_LASTS_FRAMES = 210;
+const BLENDED = ["progress_m", "speed_mps", "rpm", "air_m", "slip_deg", "camera_lead_m"];
+// Further than any car goes in a frame: it was put back on the road, and must not glide there.
+const JUMP_M_PER_FRAME = 4;
+
+export class Recording {
+  static async of(programme) {
+    const parts = ["cars", "world", "tower", "traces"].map((name) => programme[name]);
+    return new Recording(programme, ...(await Promise.all(parts.map((p) => (p ? unpack(p) : {})))));
+  }
+
+  constructor(programme, cars, world, tower, traces) {
+    Object.assign(this, { programme, cars, world, tower, traces });
+    this.lastFrame = programme.frames - 1;
+    this.samples = Math.ceil(this.lastFrame / programme.every) + 1;
+    this.moments = programme.moments.filter((moment) => moment.frame != null);
+    this.past = new Map();
+  }
+
+  /** What `Stage.show` takes. `frame` need not be whole. */
+  shotAt(frame) {
+    const upTo = (at) => countUpTo(this.moments.length, (index) => this.moments[index].frame, at);
+    return {
+      frame,
+      ended: frame >= this.lastFrame,
+      cars: this.carsAt(frame),
+      world: this.#readings(this.world, 0, frame, ["ball_x_m", "ball_y_m"]),
+      past: this.#pastBefore(frame),
+      tower: this.towerAt(frame),
+      laps: this.programme.laps,
+      moments: this.moments.slice(upTo(frame - MOMENT_LASTS_FRAMES), upTo(frame)),
+    };
+  }
+
+  carsAt(frame) {
+    return this.programme.cars ? this.programme.scene.cars.map((_, i) => this.carAt(i, frame)) : [];
+  }
+
+  carAt(car, frame) {
+    const readings = this.#readings(this.cars, car, frame, ["x_m", "y_m"]);
+    const [row, next, share] = this.#rowsAt(car, frame);
+    for (const name of BLENDED) {
+      const column = this.cars[name];
+      if (column) readings[name] = mix(column[row], column[next], share);
+    }
+    readings.heading_rad += share * turn(readings.heading_rad, this.cars.heading_rad?.[next] ?? 0);
+    return readings;
+  }
+
+  /** A look-up. The order and the words are Python's. */
+  towerAt(frame) {
+    const { words, layout } = this.programme.tower;
+    const boards = layout[0].count;
+    const board = countUpTo(boards, (index) => this.tower.frame?.[index] ?? 0, frame) - 1;
+    return range(this.programme.laps.length).map((place) => {
+      const cell = (name) => this.tower[name]?.[place * boards + board] ?? 0;
+      const texts = ["gap", "interval", "state", "penalty"].map((key) => [key, words[cell(key)]]);
+      return { car: cell("car"), position: cell("position") || null, ...Object.fromEntries(texts) };
+    });
+  }
+
+  /** A lap's columns by distance, or null. */
+  lapTrace(car, lap) {
+    const { laps, points } = this.programme.traces;
+    const index = laps.findIndex(([whose, number]) => whose === car && number === lap);
+    const cut = (column) => range(points).map((at) => column?.[index * points + at] ?? 0);
+    const columns = Object.entries(this.traces);
+    return index < 0 ? null : Object.fromEntries(columns.map(([name, all]) => [name, cut(all)]));
+  }
+
+  #rowsAt(car, frame) {
+    const { every } = this.programme;
+    const row = clamp(Math.floor(frame / every), 0, this.samples - 1);
+    const span = Math.min(every, this.lastFrame - row * every);
+    if (frame >= this.lastFrame) return [(car + 1) * this.samples - 1, (car + 1) * this.samples - 1, 0];
+    const first = car * this.samples + row;
+    return [first, first + 1, clamp((frame - row * every) / span, 0, 1)];
+  }
+
+  #readings(columns, car, frame, place) {
+    const [row, next, share] = this.#rowsAt(car, frame);
+    const readings = {};
+    for (const name in columns) readings[name] = columns[name]?.[row] ?? 0;
+    const moves = place.map((name) => (columns[name]?.[next] ?? 0) - (readings[name] ?? 0));
+    if (Math.hypot(...moves) < JUMP_M_PER_FRAME * this.programme.every) {
+      place.forEach((name, axis) => (readings[name] += moves[axis] * share));
+    }
+    return readings;
+  }
+
+  /** Newest first. They fall on fixed frames, so smoke stays where it rose. */
+  #pastBefore(frame) {
+    const newest = Math.floor(frame / PAST_EVERY_FRAMES) * PAST_EVERY_FRAMES;
+    const frames = range(PAST_STEPS).map((step) => newest - step * PAST_EVERY_FRAMES);
+    const known = (at) => this.past.get(at) ?? { frame: at, cars: this.carsAt(at) };
+    this.past = new Map(frames.filter((at) => at >= 0).map((at) => [at, known(at)]));
+    return [...this.past.values()];
+  }
+}

@@ -1,0 +1,117 @@
+// Draws one shot through one view. It keeps nothing from frame to frame.
+
+import { View } from "./camera.js";
+import { paintCar, paintGhost, paintMarker } from "./car_painter.js";
+import { distanceBehindM, levelOfDetail } from "./detail.js";
+import { effectsOf, sinceImpactFrames } from "./effects.js";
+import { paintBurst, paintTrail } from "./effects_painter.js";
+import { shortNames } from "./format.js";
+import { paintLabels } from "./labels.js";
+import { paintBall, paintBolts, paintProps, paintWeather } from "./props_painter.js";
+import { TrackPainter } from "./track_painter.js";
+
+const TRAIL_M = 60;
+const MOST_DEVICE_RATIO = 2;
+
+/** A canvas's pen, sized to the element and cleared, that draws in the view's metres. */
+function penFor(canvas, view, backdrop) {
+  const ratio = Math.min(devicePixelRatio, MOST_DEVICE_RATIO);
+  const [width, height] = [view.width, view.height].map((size) => Math.round(size * ratio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const pen = canvas.getContext("2d", { alpha: !backdrop });
+  pen.setTransform(ratio, 0, 0, ratio, 0, 0);
+  pen.fillStyle = backdrop;
+  pen[backdrop ? "fillRect" : "clearRect"](0, 0, view.width + 1, view.height + 1);
+  pen.save();
+  pen.transform(...view.matrix);
+  return pen;
+}
+
+export class Renderer {
+  constructor(road, scene, colours) {
+    Object.assign(this, { road, scene, colours });
+    this.track = new TrackPainter(road, scene, colours);
+    this.codes = shortNames(scene.cars);
+  }
+
+  /** Each of `shot.ghosts` has a `car`, a pose, and the `path` of places that it takes. */
+  draw(canvas, view, shot, followed) {
+    const { road, scene } = this;
+    const pen = penFor(canvas, view, this.track.backdrop(view));
+    this.track.paint(pen, view);
+    paintProps(pen, view, road, scene, shot);
+    const cars = this.#inView(view, shot, followed);
+    const detailed = cars.filter(({ effects }) => effects);
+    for (const { index, build, effects } of detailed) paintTrail(pen, shot, index, build, effects);
+    for (const { index, car, build, detail, effects } of cars.toReversed()) {
+      const look = { detail, airborne: effects?.airborne ?? 0, frame: shot.frame };
+      const markerM = (index === followed ? 7 : 5.5) / view.scale;
+      if (detail === "pose") paintMarker(pen, car, this.colours[index], markerM);
+      else paintCar(pen, car, build, this.colours[index], look);
+    }
+    for (const one of detailed) paintBurst(pen, one.car, one.build, one.effects, struckAt(shot, one));
+    for (const ghost of shot.ghosts ?? []) this.#drawGhost(pen, ghost);
+    paintBolts(pen, shot);
+    if (scene.ball) paintBall(pen, shot.world, scene.ball.radius_m);
+    pen.restore();
+    paintWeather(pen, view, road.weathers[shot.world.weather], shot.frame);
+    paintLabels(pen, cars.filter(({ build }) => build.name).map((one) => this.#tag(view, one, followed)));
+  }
+
+  drawMap(canvas, camera, shot, followed) {
+    const size = { width: 168, height: 120 };
+    const box = { left: 6, top: 6, width: size.width - 12, height: size.height - 12 };
+    const view = new View({ ...camera.overview(box), box, ...size });
+    const pen = penFor(canvas, view, null);
+    Object.assign(pen, { strokeStyle: "#aeb8c6", lineWidth: 3 / view.scale, lineJoin: "round" });
+    pen.stroke(this.track.centreLine);
+    for (const index of [...shot.cars.keys(), followed].filter((car) => !shot.cars[car].hidden)) {
+      paintMarker(pen, shot.cars[index], this.colours[index], (index === followed ? 5 : 3) / view.scale);
+    }
+    pen.restore();
+  }
+
+  /** The followed car first, and then as the tower has them. */
+  #inView(view, shot, followed) {
+    const order = new Set([followed, ...shot.tower.map(({ car }) => car), ...shot.cars.keys()]);
+    const lapM = this.road.closed ? this.road.length_m : 0;
+    return [...order].flatMap((index) => {
+      const [car, build] = [shot.cars[index], this.scene.cars[index]];
+      if (car.hidden || !view.sees(car.x_m, car.y_m, TRAIL_M)) return [];
+      const detail = levelOfDetail({
+        behindM: distanceBehindM(car, shot.cars[followed], lapM),
+        onScreen: view.sees(car.x_m, car.y_m, build.length_m),
+        lengthPx: build.length_m * view.scale,
+      });
+      const measured = detail === "full" && !this.scene.estimated;
+      const effects = measured ? effectsOf(car, sinceImpactFrames(shot, index)) : null;
+      return [{ index, car, build, detail, effects }];
+    });
+  }
+
+  #tag(view, { index, car, build, detail }, followed) {
+    const [x, y] = view.toScreen(car.x_m, car.y_m);
+    const upright = Math.abs(Math.sin(car.heading_rad - view.angle));
+    const aboveM = (build.width_m + (build.length_m - build.width_m) * upright) / 2;
+    const text = detail === "pose" ? this.codes[index] : build.name;
+    const look = { colour: this.colours[index], bold: index === followed };
+    return { x, y: y - Math.max(aboveM * view.scale, 5) - 7, text, ...look };
+  }
+
+  #drawGhost(pen, ghost) {
+    Object.assign(pen, { strokeStyle: this.colours[ghost.car], lineWidth: 0.14 });
+    pen.setLineDash([0.8, 0.8]);
+    pen.beginPath();
+    for (const place of ghost.path) pen.lineTo(...place);
+    pen.stroke();
+    pen.setLineDash([]);
+    if (ghost.pose) paintGhost(pen, ghost.pose, this.scene.cars[ghost.car], this.colours[ghost.car]);
+  }
+}
+
+/** Midway between the cars of a contact, or else the car's own place. */
+function struckAt({ cars, moments }, { index, car }) {
+  const contact = moments.findLast((one) => one.what === "contact" && one.cars.includes(index));
+  const [one, other] = contact ? contact.cars.map((which) => cars[which]) : [car, car];
+  return { x_m: (one.x_m + other.x_m) / 2, y_m: (one.y_m + other.y_m) / 2 };
+}

@@ -1,0 +1,132 @@
+// The replay page: a recording played on a stage, with its controls and its sheets.
+
+import { CAMERAS } from "./camera.js";
+import { Controls } from "./controls.js";
+import { el } from "./dom.js";
+import { AFTER_FRAMES, BEFORE_FRAMES, evidenceSheet, ghostsAt, incidentList } from "./evidence.js";
+import { FRAMES_PER_SECOND, spaced } from "./format.js";
+import { Player } from "./player.js";
+import { raceCharts } from "./race_charts.js";
+import { resultSheet, verdictBadge } from "./result.js";
+import { Speaker } from "./speaker.js";
+import { Stage } from "./stage.js";
+import { Telemetry } from "./telemetry.js";
+
+export class Replay {
+  sheet = null;
+  incident = null;
+  whatIf = null;
+
+  constructor(recording) {
+    const { scene, verdict } = (this.programme = recording.programme);
+    this.recording = recording;
+    this.stage = new Stage(scene, () => this.#showSheet());
+    this.player = new Player(recording.lastFrame, () => this.#showFrame());
+    this.speaker = new Speaker(scene);
+    this.telemetry = new Telemetry(recording, this.stage);
+    const { stage, player, speaker } = this;
+    const actions = { onIncident: (id) => this.openIncident(id), onLink: () => this.#copyLink() };
+    this.controls = new Controls({ player, stage, speaker, moments: recording.moments, ...actions });
+    this.controls.element.hidden = !recording.lastFrame;
+    const names = ["Result", "Incidents", ...(scene.estimated ? [] : ["Telemetry"]), "Charts"];
+    this.tabs = names.map((name) => el("button", { onclick: () => this.open(this.sheet === name ? null : name) }, name));
+    this.aside = el("aside.sheet");
+    const about = [spaced(scene.mode), scene.venue].filter(Boolean).join(" · ");
+    const title = el(".title", el("h1", scene.title), el("span", about));
+    const masthead = el("header.masthead", title, verdictBadge(verdict), el("nav", this.tabs));
+    const middle = el(scene.road ? "main" : "main.mapless", stage.element, this.aside);
+    this.element = el(".replay", masthead, middle, this.controls.element);
+    addEventListener("keydown", ({ key }) => key === "Escape" && this.open(null));
+  }
+
+  /** A link can give `t` in seconds or `frame`, and `car`, `camera` and `incident`. */
+  goTo(link) {
+    const { stage, player, programme } = this;
+    const asked = new URLSearchParams(link.replace("#", ""));
+    const number = (name) => (asked.get(name) && Number.isFinite(+asked.get(name)) ? +asked.get(name) : null);
+    const bySeconds = asked.has("t") ? programme.scene.start_frame + number("t") * FRAMES_PER_SECOND : null;
+    const frame = number("frame") ?? bySeconds;
+    const incident = number("incident") ?? (frame == null ? programme.open_incident : null);
+    this.open(null);
+    if (incident) this.openIncident(incident);
+    if (programme.laps[number("car")]) stage.follow(number("car"));
+    if (Object.hasOwn(CAMERAS, asked.get("camera"))) stage.cutTo(asked.get("camera"));
+    if (frame != null) player.seek(frame);
+    const still = frame != null || incident || matchMedia("(prefers-reduced-motion)").matches;
+    if (still || !this.recording.lastFrame) player.pause();
+    else player.play();
+  }
+
+  /** With no map there is nothing else to look at, so a sheet is always open. */
+  open(sheet, incident = null) {
+    const fallback = this.recording.lastFrame ? "Charts" : "Result";
+    this.sheet = sheet ?? (this.programme.scene.road ? null : fallback);
+    this.incident = incident;
+    this.whatIf = this.programme.evidence[incident?.incident]?.what_if[0];
+    this.#showSheet();
+    this.aside.scrollTop = 0;
+    this.#showFrame();
+  }
+
+  openIncident(id) {
+    const moment = this.programme.moments.find((one) => one.kind === "incident" && one.incident === id);
+    if (!moment) return;
+    this.open("Incidents", moment);
+    if (moment.frame == null) return;
+    this.stage.follow(moment.cars[0]);
+    if (!this.programme.scene.estimated) {
+      this.stage.cutTo("follow");
+      this.stage.zoomBy(1.5);
+    }
+    this.player.pause();
+    this.player.seek(moment.frame + (this.programme.scene.estimated ? 0 : 6));
+  }
+
+  #playWhatIf(whatIf) {
+    this.whatIf = whatIf;
+    this.#showSheet();
+    this.player.seek(this.incident.frame - BEFORE_FRAMES);
+    this.player.play(this.incident.frame + AFTER_FRAMES);
+  }
+
+  #showFrame() {
+    const { player, stage } = this;
+    const shot = this.recording.shotAt(player.frame);
+    if (this.whatIf) shot.ghosts = ghostsAt(this.whatIf, stage.scene.cars, player.frame);
+    const arrived = shot.ended && !stage.shot?.ended;
+    stage.show(shot);
+    this.controls.show();
+    this.speaker.play(shot, stage.followed, player.playing);
+    if (arrived && !this.sheet) this.open("Result");
+  }
+
+  #showSheet() {
+    const { recording, programme, stage, incident: moment, whatIf } = this;
+    const actions = { onWhatIf: (one) => this.#playWhatIf(one), onBack: () => this.open("Incidents") };
+    const content = {
+      Result: () => resultSheet(programme, recording.towerAt(recording.lastFrame), stage.colours),
+      Incidents: () =>
+        moment
+          ? evidenceSheet({ recording, stage, moment, whatIf, ...actions })
+          : incidentList(programme.moments, (id) => this.openIncident(id)),
+      Telemetry: () => this.telemetry.content(),
+      Charts: () => raceCharts(programme, stage),
+    }[this.sheet];
+    this.aside.hidden = !content;
+    this.aside.replaceChildren(el("div", content?.()));
+    for (const tab of this.tabs) tab.ariaPressed = tab.textContent === this.sheet;
+    this.controls.show();
+  }
+
+  #copyLink() {
+    const { stage, player, incident } = this;
+    const moment = { frame: Math.floor(player.frame), car: stage.followed, camera: stage.camera?.kind, incident: incident?.incident };
+    history.replaceState(null, "", `#${new URLSearchParams(Object.entries(moment).filter(([, value]) => value != null))}`);
+    const tell = (words) => {
+      const toast = el(".toast", { role: "status", onanimationend: () => toast.remove() }, words);
+      this.element.append(toast);
+    };
+    const copied = navigator.clipboard?.writeText(location.href) ?? Promise.reject();
+    copied.then(() => tell("Link copied"), () => tell("The address bar now links to this moment"));
+  }
+}

@@ -1,0 +1,105 @@
+// The picture with everything over it. Give it a scene once, and then shots, recorded or live.
+//
+// A shot is {frame, ended, cars, world, tower, past, laps, moments, ghosts}. `cars` and `world` hold
+// the readings named in `replay/gauges.py`, and `tower` the lines of `projections/tower.py`. `past`
+// is the last second or so of {frame, cars}, newest first. `laps` has a list for each entry. Those
+// lists, `past`, `moments` and `ghosts` may all be empty.
+
+import { Camera } from "./camera.js";
+import { el } from "./dom.js";
+import { listenForGestures } from "./gestures.js";
+import { Hud } from "./hud.js";
+import { liveries } from "./liveries.js";
+import { towerHeading } from "./panels.js";
+import { Renderer } from "./renderer.js";
+import { Road } from "./road.js";
+import { Tower } from "./tower.js";
+
+const PICK_WITHIN_PX = 40;
+const NARROW_PX = 640;
+
+export class Stage {
+  followed = 0;
+
+  /** `onChange` is told when the viewer picks a car, a camera or the units. */
+  constructor(scene, onChange = () => {}) {
+    Object.assign(this, { scene, onChange, colours: liveries(scene.cars) });
+    const refresh = () => this.refresh();
+    this.hud = new Hud(scene, this.colours, refresh);
+    this.tower = new Tower(scene.cars, this.colours, { onPick: (car) => this.follow(car), onChange: refresh });
+    this.hud.anchors["top-left"].append(this.tower.element);
+    this.element = el(".stage", this.hud.element);
+    if (scene.road) this.#mountPicture();
+  }
+
+  follow(car) {
+    this.followed = car;
+    if (this.camera?.kind !== "overview") this.camera?.choose(this.camera.kind);
+    this.refresh();
+  }
+
+  cutTo(camera) {
+    this.camera?.choose(camera);
+    this.refresh();
+  }
+
+  zoomBy(factor) {
+    this.camera?.zoomBy(factor);
+    this.refresh();
+  }
+
+  refresh() {
+    if (this.shot) this.show(this.shot);
+    this.onChange();
+  }
+
+  show(shot) {
+    this.shot = shot;
+    this.tower.show(shot.tower, towerHeading(this.scene, shot), this.followed);
+    this.hud.show(shot, this.followed);
+    if (!this.screen?.width) return;
+    this.view = this.camera.view(shot, this.followed, this.screen);
+    this.renderer.draw(this.canvas, this.view, shot, this.followed);
+    this.map.hidden = this.camera.kind === "overview" || this.road.arena;
+    if (!this.map.hidden) this.renderer.drawMap(this.map, this.camera, shot, this.followed);
+  }
+
+  #mountPicture() {
+    this.road = new Road(this.scene.road);
+    this.camera = new Camera(this.road, this.road.arena || this.scene.estimated ? "overview" : "follow");
+    this.renderer = new Renderer(this.road, this.scene, this.colours);
+    this.canvas = el("canvas.picture", { role: "img", "aria-label": "The track and the cars" });
+    this.map = el("canvas.map");
+    this.element.prepend(this.canvas);
+    this.hud.anchors["bottom-right"].append(this.map);
+    new ResizeObserver(() => this.#measure()).observe(this.element);
+    listenForGestures(this.canvas, {
+      onZoom: (factor) => this.zoomBy(factor),
+      onPan: (rightPx, downPx) => {
+        this.camera.panBy(this.view.toGround(rightPx, downPx));
+        this.refresh();
+      },
+      onTap: (x, y) => this.#pickAt(x, y),
+    });
+  }
+
+  /** The camera aims at the middle of what the tower and the driver's card leave clear. */
+  #measure() {
+    const { clientWidth: width, clientHeight: height } = this.element;
+    const { offsetWidth: towerWidth, offsetHeight: towerHeight } = this.tower.element;
+    const above = width < NARROW_PX && towerHeight < 0.4 * height;
+    const [left, top] = above ? [0, towerHeight] : [towerWidth + 16, Math.min(56, height / 10)];
+    const clear = { width: Math.max(width - left, 50), height: Math.max(height - top - height / 8, 50) };
+    this.screen = { width, height, box: { left, top, ...clear } };
+    if (this.shot) this.show(this.shot);
+  }
+
+  #pickAt(x, y) {
+    const away = this.shot.tower.map(({ car }) => {
+      const [left, top] = this.view.toScreen(this.shot.cars[car].x_m, this.shot.cars[car].y_m);
+      return [Math.hypot(left - x, top - y), car];
+    });
+    const [px, car] = away.sort(([one], [other]) => one - other)[0];
+    if (px < PICK_WITHIN_PX) this.follow(car);
+  }
+}

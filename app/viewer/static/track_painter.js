@@ -1,0 +1,126 @@
+// Paints the ground: a circuit or a stage with its lines and boxes, or an arena.
+
+import { SIDES } from "./liveries.js";
+import { range } from "./maths.js";
+import { LAYERS, pitSide, stretchesOf } from "./track_layers.js";
+
+const GRASS = "#27522f";
+const PAINT = "#e9edf2";
+const MAP_BELOW_PX_PER_M = 1.1;
+
+export class TrackPainter {
+  constructor(road, scene, colours) {
+    Object.assign(this, { road, scene, colours });
+    this.stretches = road.arena ? [] : stretchesOf(road);
+    this.centreLine = road.line(0, road.stations, () => 0);
+  }
+
+  paint(pen, view) {
+    if (this.road.arena) return this.#paintArena(pen);
+    if (view.scale < MAP_BELOW_PX_PER_M) return this.#paintMap(pen, view);
+    const seen = this.stretches.filter(({ middle, reachM }) => view.sees(...middle, reachM));
+    for (const [name, { colour, widthM, leastPx, fromPxPerM = 0 }] of Object.entries(LAYERS)) {
+      if (view.scale < fromPxPerM) continue;
+      pen.fillStyle = pen.strokeStyle = colour;
+      if (widthM) pen.lineWidth = Math.max(widthM, leastPx / view.scale);
+      for (const { paths } of seen) pen[widthM ? "stroke" : "fill"](paths[name]);
+    }
+    for (const alongM of this.road.closed ? [0] : [0, this.road.length_m]) this.#paintLine(pen, alongM);
+    this.scene.cars.forEach((car, index) => this.#paintBoxes(pen, car, this.colours[index]));
+  }
+
+  backdrop(view) {
+    return this.road.arena || view.scale < MAP_BELOW_PX_PER_M ? "#10161f" : GRASS;
+  }
+
+  /** From far off a true width would be a thread, so the road is drawn as on a map. */
+  #paintMap(pen, { scale }) {
+    const stroke = (path, colour, widthPx) => {
+      Object.assign(pen, { strokeStyle: colour, lineWidth: widthPx / scale, lineJoin: "round" });
+      pen.stroke(path);
+    };
+    stroke(this.centreLine, "#c9d2de", 13);
+    stroke(this.centreLine, "#2b303a", 10);
+    const line = new Path2D();
+    for (const at of [0, this.road.length_m].map((alongM) => this.road.stationAt(alongM))) {
+      line.moveTo(...this.road.point(at, -12 / scale));
+      line.lineTo(...this.road.point(at, 12 / scale));
+    }
+    stroke(line, "#ff3b4e", 4);
+  }
+
+  #at(pen, alongM, offsetM, paint) {
+    const station = this.road.stationAt(alongM);
+    pen.save();
+    pen.translate(...this.road.point(station, offsetM));
+    pen.rotate(this.road.heading(station));
+    paint();
+    pen.restore();
+  }
+
+  #paintLine(pen, alongM) {
+    const [left, right] = [-1, 1].map((side) => this.road.edge(this.road.stationAt(alongM), side));
+    const squares = Math.round((right - left) / 0.7);
+    const size = (right - left) / squares;
+    this.#at(pen, alongM, right, () => {
+      for (const cell of range(3 * squares)) {
+        const [row, column] = [cell % 3, Math.floor(cell / 3)];
+        pen.fillStyle = (row + column) % 2 ? "#15171b" : PAINT;
+        pen.fillRect((row - 1.5) * size, column * size, size, size);
+      }
+    });
+  }
+
+  #paintBoxes(pen, car, colour) {
+    if (this.scene.estimated || !car.name) return;
+    const { road } = this;
+    const [length, width] = [car.length_m / 2 + 0.5, car.width_m / 2 + 0.4];
+    const edge = (alongM, side) => road.edge(road.stationAt(alongM), side);
+    const [left, right] = [-1, 1].map((side) => edge(car.home_distance_m, side));
+    this.#at(pen, car.home_distance_m, left + (right - left) * car.home_across, () => {
+      pen.fillStyle = "#e9edf2aa";
+      pen.fillRect(length, -width, 0.2, 2 * width);
+      for (const side of [-width, width - 0.15]) pen.fillRect(length - 1.2, side, 1.2, 0.15);
+    });
+    if (!road.pit_lane) return;
+    this.#at(pen, car.pit_box_m, edge(car.pit_box_m, pitSide(road)) + 4 * pitSide(road), () => {
+      Object.assign(pen, { strokeStyle: colour, lineWidth: 0.14 });
+      pen.strokeRect(-length, -width, 2 * length, 2 * width);
+    });
+  }
+
+  #paintArena(pen) {
+    const { road, scene } = this;
+    const [left, right] = [-1, 1].map((side) => (at) => road.wall(at, side));
+    const floor = road.band(0, road.stations, left, right);
+    Object.assign(pen, { strokeStyle: "#232b38", lineWidth: 14, lineJoin: "round" });
+    pen.stroke(floor);
+    pen.fillStyle = scene.ball ? "#2b7040" : "#34373e";
+    pen.fill(floor);
+    pen.fillStyle = "#ffffff0d";
+    const stripe = road.stations / 12;
+    for (const n of range(6)) pen.fill(road.band(2 * n * stripe, (2 * n + 1) * stripe, left, right));
+    Object.assign(pen, { strokeStyle: "#c9d2de", lineWidth: 0.6 });
+    pen.stroke(floor);
+    if (scene.ball) this.#paintPitch(pen, scene.ball.goal_width_m / 2);
+  }
+
+  #paintPitch(pen, postM) {
+    const { road } = this;
+    const half = road.stations / 2;
+    Object.assign(pen, { strokeStyle: "#ffffffb0", lineWidth: 0.3 });
+    pen.beginPath();
+    pen.arc(...road.point(half), 9, 0, 2 * Math.PI);
+    pen.moveTo(...road.point(half, road.wall(half, -1)));
+    pen.lineTo(...road.point(half, road.wall(half, 1)));
+    pen.stroke();
+    for (const [alongM, inward, colour] of [[0, 1, SIDES.Blue], [road.length_m, -1, SIDES.Orange]]) {
+      this.#at(pen, alongM, 0, () => {
+        pen.strokeRect(0, -postM - 6, 14 * inward, 2 * postM + 12);
+        Object.assign(pen, { fillStyle: `${colour}77`, strokeStyle: colour, lineWidth: 0.6 });
+        pen.fillRect(0, -postM, -4 * inward, 2 * postM);
+        pen.strokeRect(0, -postM, -4 * inward, 2 * postM);
+      });
+    }
+  }
+}
