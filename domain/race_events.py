@@ -138,6 +138,11 @@ class LapCompleted(CarClaim):
     def valid(self) -> bool:
         return not (self.excursion or self.recovery)
 
+    @property
+    def clean(self) -> bool:
+        """Whether the lap floor holds for it."""
+        return self.valid and not (self.contact or self.wall_hit or self.pit_lane)
+
 
 @attrs.frozen
 class LapVoided(CarClaim):

@@ -179,6 +179,10 @@ class Track:
             length_m += math.sqrt(east_m * east_m + north_m * north_m)
         return length_m
 
+    @property
+    def sector_splits_m(self) -> tuple[float, ...]:
+        return self.sector_ends_m or (self.length_m / 3, 2 * self.length_m / 3)
+
     def conflicts(self) -> Iterator[Fault]:
         if self.closed and len(self.points) < 3:
             yield Fault("points", f"a circuit needs at least 3 points, not {len(self.points)}")

@@ -177,7 +177,7 @@ def _weathers(ruleset: Ruleset) -> list[Fields]:
 
 def _marks(track: Track, geometry: Geometry) -> list[Fields]:
     written_m = geometry.length_m / geometry.scale
-    sector_ends_m = track.sector_ends_m or (written_m / 3, 2 * written_m / 3)
+    sector_ends_m = track.sector_splits_m
     gates = track.gates or [
         features.Gate(at_m=written_m * (number + 0.5) / _DERIVED_GATES)
         for number in range(_DERIVED_GATES)

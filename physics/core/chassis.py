@@ -12,8 +12,11 @@ from racereferee.physics.core.tyres import tyre_condition
 from racereferee.physics.core.world import across_cars
 
 MAX_SPEED_MPS = 200.0
-MAX_YAW_RATE_RPS = 12.0
-_MOST_SUPPORT_MPS2 = 2.0 * GRAVITY_MPS2
+MAX_YAW_RATE_RPS = 8.0
+MOST_TRANSFER = 0.25
+"""Share of the load that can move from one axle to the other."""
+MOST_SCRUB_MPS2 = 1.5
+MOST_SUPPORT_MPS2 = 2.0 * GRAVITY_MPS2
 _MOST_CLIMB_MPS = 40.0
 
 
@@ -56,8 +59,9 @@ def ride(car: Car) -> None:
     )
 
     downforce_n = car.downforce_kg_per_m * car.downforce_scale * car.forward_mps * car.forward_mps
-    car.load_n = car.mass_kg * least(support_mps2, _MOST_SUPPORT_MPS2) + car.grounded * downforce_n
-    transfer_n = clamp(car.transfer_kg * car.pitch_mps2, -0.25 * car.load_n, 0.25 * car.load_n)
+    car.load_n = car.mass_kg * least(support_mps2, MOST_SUPPORT_MPS2) + car.grounded * downforce_n
+    most_transfer_n = MOST_TRANSFER * car.load_n
+    transfer_n = clamp(car.transfer_kg * car.pitch_mps2, -most_transfer_n, most_transfer_n)
     front_load_n = car.load_n * car.front_weight - transfer_n
     car.grip = car.surface_grip * tyre_condition(car)
     car.front_grip_n = car.grip * front_load_n
@@ -65,14 +69,36 @@ def ride(car: Car) -> None:
 
 
 @kernel
-def _energy_per_kg(car: Car, east_mps: float, north_mps: float, yaw_rate_rps: float) -> float:
-    spin = car.front_arm_m * car.rear_arm_m * yaw_rate_rps * yaw_rate_rps
-    return 0.5 * (east_mps * east_mps + north_mps * north_mps + spin)
+def _spin_j_per_kg(car: Car, yaw_rate_rps: float) -> float:
+    return 0.5 * car.front_arm_m * car.rear_arm_m * yaw_rate_rps * yaw_rate_rps
+
+
+@kernel
+def _energy_budget_j_per_kg(car: Car, kept_by_drag: float) -> float:
+    """What the car had, less drag, plus the work of its drive."""
+    coasted_mps = car.speed_mps * kept_by_drag
+    drive_mps = abs(car.drive_n) * car.per_mass * FRAME_S
+    had = 0.5 * coasted_mps * coasted_mps + _spin_j_per_kg(car, car.yaw_rate_rps)
+    work = drive_mps * (abs(car.forward_mps) + 0.5 * drive_mps)
+    return least(had + work, 0.5 * MAX_SPEED_MPS * MAX_SPEED_MPS)
+
+
+@kernel
+def _scales_to_fit(car: Car, travel: float, spin: float, budget: float) -> tuple[float, float]:
+    """What to multiply velocity and yaw rate by, to bring their energies within the budget.
+
+    Steering help, dirty air and magnets may turn a car but never feed it. The turn is paid for
+    in speed, though only so fast: past that it is refused, or it would serve as a brake.
+    """
+    scrubbed = clamp(travel + spin - budget, 0.0, MOST_SCRUB_MPS2 * car.speed_mps * FRAME_S)
+    kept_travel = clamp(travel - scrubbed, 0.0, budget)
+    kept_spin = least(spin, budget - kept_travel)
+    return math.sqrt(kept_travel / most(travel, TINY)), math.sqrt(kept_spin / most(spin, TINY))
 
 
 @across_cars
 def accelerate(car: Car) -> None:
-    rolling_n = ROLLING_RESISTANCE * car.load_n + car.grounded * car.overrun_n
+    rolling_n = ROLLING_RESISTANCE * car.load_n
     stopping_n = car.mass_kg * car.forward_mps / FRAME_S + car.tyre_forward_n
     thrust_n = car.hovers * car.drive_n
     forward_n = car.tyre_forward_n + thrust_n - clamp(stopping_n, -rolling_n, rolling_n)
@@ -88,17 +114,15 @@ def accelerate(car: Car) -> None:
     yaw_rps2 = car.realism * car.tyre_moment_nm * car.per_inertia + car.steering_yaw_rps2
     yaw_rate_rps = clamp(car.yaw_rate_rps + yaw_rps2 * FRAME_S, -MAX_YAW_RATE_RPS, MAX_YAW_RATE_RPS)
 
-    # Steering help, dirty air and magnets may turn a car but never feed it: only the drive can.
-    drive_mps = abs(car.drive_n) * car.per_mass * FRAME_S
-    budget = _energy_per_kg(car, car.velocity_x_mps, car.velocity_y_mps, car.yaw_rate_rps)
-    budget += drive_mps * (car.speed_mps + drive_mps)
-    budget = least(budget, 0.5 * MAX_SPEED_MPS * MAX_SPEED_MPS)
-    energy = most(_energy_per_kg(car, east_mps, north_mps, yaw_rate_rps), TINY)
-    scale = math.sqrt(least(budget / energy, 1.0)) * (1.0 - car.held)
+    travel = 0.5 * (east_mps * east_mps + north_mps * north_mps)
+    scale, yaw_scale = _scales_to_fit(
+        car, travel, _spin_j_per_kg(car, yaw_rate_rps), _energy_budget_j_per_kg(car, kept)
+    )
+    scale *= 1.0 - car.held
     push_mps = car.push_mps2 * car.grounded * (1.0 - car.held) * FRAME_S
     car.velocity_x_mps = east_mps * scale + push_mps * car.road_x
     car.velocity_y_mps = north_mps * scale + push_mps * car.road_y
-    car.yaw_rate_rps = yaw_rate_rps * scale
+    car.yaw_rate_rps = yaw_rate_rps * yaw_scale * (1.0 - car.held)
     car.pitch_mps2 = lerp(car.pitch_mps2, car.tyre_forward_n * car.per_mass, car.pitch_rate)
 
 

@@ -17,7 +17,7 @@ _WALKING_MPS = 2.0
 _REVERSE_LIMIT_MPS = 12.0
 _DOWNSHIFT_SHARE = 0.88
 _FREE_REV_RATE = 4.0 * FRAME_S
-_LONGEST_KICK_FRAMES = 18.0
+LONGEST_KICK_FRAMES = 18.0
 _KWH_PER_J = 1.0 / 3_600_000.0
 _FLAT_BATTERY_POWER = 0.1
 
@@ -110,7 +110,7 @@ def _clutch_kick(car: Car, declutched: bool) -> float:
     """A kick lasts no longer than the clutch was held, so kicking again and again gains nothing."""
     if declutched:
         revving = car.throttle > 0.5
-        car.clutch_frames = least(car.clutch_frames + 1.0, _LONGEST_KICK_FRAMES) if revving else 0.0
+        car.clutch_frames = least(car.clutch_frames + 1.0, LONGEST_KICK_FRAMES) if revving else 0.0
     elif car.clutch_frames > 0.0:
         car.clutch_frames -= 1.0
         return car.clutch_kick

@@ -106,10 +106,14 @@ def grip_road(car: Car) -> None:
     per_grip_n = 1.0 / most(car.front_grip_n + car.rear_grip_n, TINY)
     front_grip_share = car.front_grip_n * per_grip_n
     drive_n = car.drive_n * (1.0 - car.hovers)
-    front_drive_n = drive_n * lerp(car.front_drive, front_grip_share, car.locked_drive)
+    front_drive = lerp(car.front_drive, front_grip_share, most(car.locked_drive, car.hovers))
+    front_drive_n = drive_n * front_drive
     brake_n = car.brake * full_braking_n(car)
     front_brake_n = brake_n * lerp(front_grip_share, car.brake_balance, car.realism)
     rear_brake_n = brake_n - front_brake_n + 2.0 * car.handbrake * car.rear_grip_n
+    # Off the throttle the engine or motor brakes the driven wheels.
+    front_brake_n += car.overrun_n * front_drive
+    rear_brake_n += car.overrun_n * (1.0 - front_drive)
     assist = lerp(car.traction_control, car.abs, 1.0 if brake_n > abs(drive_n) else 0.0)
 
     front_n, front_side_n, front_skid = _within_friction_circle(

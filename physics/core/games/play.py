@@ -14,7 +14,7 @@ from racereferee.physics.core.games.wrecks import is_totaled, tend_wreck
 from racereferee.physics.core.maths import most
 from racereferee.physics.core.world import Phase, Race, car_at
 
-_BOOST_DRIVE_SCALE = 1.8
+BOOST_DRIVE_SCALE = 1.8
 
 
 @subroutine
@@ -28,7 +28,7 @@ def prepare_for_games(race: Race, car: Car) -> None:
         car.power_scale *= race.bog_drive_scale
     if car.boost_frames:
         car.boost_frames -= 1.0
-        car.power_scale *= _BOOST_DRIVE_SCALE
+        car.power_scale *= BOOST_DRIVE_SCALE
 
 
 @subroutine
