@@ -1,13 +1,16 @@
 """The most that the step lets a car do, per kilogram, read from the figures that it runs on."""
 
+import math
 from itertools import pairwise
 from typing import TypeVar
 
 import attrs
+import numpy as np
 
 from racereferee.domain.envelope import GRAVITY_MPS2, ROLLING_RESISTANCE, RPM_PER_RAD_PER_S
 from racereferee.domain.games import PowerUp
 from racereferee.domain.setup import RaceSetup
+from racereferee.domain.track import Track
 from racereferee.physics.core.car import Car
 from racereferee.physics.core.chassis import (
     MAX_SPEED_MPS,
@@ -27,6 +30,7 @@ from racereferee.physics.core.powertrain import (
 from racereferee.physics.core.records import Memory as Column
 from racereferee.physics.core.surface import paved_grip
 from racereferee.physics.core.world import Race, car_at, conditions_at, race_in, tyre_set_of
+from racereferee.physics.geometry import survey
 from racereferee.physics.race_setup import lay_out
 
 Speed = TypeVar("Speed", float, Column)
@@ -46,20 +50,21 @@ class Limits:
     power_w_per_kg: float
     stored_j_per_kg: float
     """Energy that can be carried unseen: in a spin, and in a clutch kick held ready."""
-    slope_mps2: float
-    band_mps2: float
-    entry_mps: float
-    """The most speed that any history can bring to the start of a lap."""
-
+    pushed_j_per_kg: float
+    """What all of a lap's speed bands and slopes can add."""
+    top_mps: float
+    """The most speed that any history can give."""
     reach_m: float
     """From the car's centre to a corner."""
 
-    @property
-    def pushed_mps2(self) -> float:
-        return self.slope_mps2 + self.band_mps2
-
     def turning_mps2(self, speed_mps: Speed) -> Speed:
-        return self.grip_mps2 + self.grip_per_m * speed_mps * speed_mps + self.pushed_mps2
+        return self.grip_mps2 + self.grip_per_m * speed_mps * speed_mps
+
+    def curvature_at_per_m(self, speed_mps: float) -> float:
+        return self.turning_mps2(speed_mps) / (speed_mps * speed_mps)
+
+    def speed_at_mps(self, curvature_per_m: float) -> float:
+        return math.sqrt(self.grip_mps2 / (curvature_per_m - self.grip_per_m))
 
     def slowing_mps2(self, speed_mps: Speed) -> Speed:
         drag_mps2 = self.most_drag_per_m * speed_mps * speed_mps
@@ -84,7 +89,7 @@ def limits_of(setup: RaceSetup, index: int) -> Limits:
     spin_m2 = car.front_arm_m * car.rear_arm_m
     kick_s = (car.clutch_kick - 1.0) * LONGEST_KICK_FRAMES * FRAME_S
     stored_j_per_kg = 0.5 * spin_m2 * MAX_YAW_RATE_RPS**2 + kick_s * power_w_per_kg
-    top_mps = (power_w_per_kg / least_drag_per_m) ** (1 / 3)
+    own_top_mps = math.sqrt((power_w_per_kg / least_drag_per_m) ** (2 / 3) + 2 * stored_j_per_kg)
     can_be_thrown = in_company or track.speed_bands or track.ramps
     deformation = max(tier.deformation for tier in setup.entries[index].vehicle.damage.tiers)
     return Limits(
@@ -94,13 +99,19 @@ def limits_of(setup: RaceSetup, index: int) -> Limits:
         most_drag_per_m=drag_per_m * (1.0 + deformation),
         power_w_per_kg=power_w_per_kg,
         stored_j_per_kg=stored_j_per_kg,
-        slope_mps2=sum(
-            GRAVITY_MPS2 * ramp.height_m / (ramp.to_m - ramp.from_m) for ramp in track.ramps
-        ),
-        band_mps2=sum(band.acceleration_mps2 for band in track.speed_bands),
-        entry_mps=MAX_SPEED_MPS if can_be_thrown else (top_mps**2 + 2 * stored_j_per_kg) ** 0.5,
+        pushed_j_per_kg=_pushed_j_per_kg(track),
+        top_mps=MAX_SPEED_MPS if can_be_thrown else min(own_top_mps, MAX_SPEED_MPS),
         reach_m=car.radius_m,
     )
+
+
+def _pushed_j_per_kg(track: Track) -> float:
+    """On the outside of a bend a patch is longer than its centre line, by at most this."""
+    road = survey(track)
+    walls_m = np.maximum(road.left_wall_m, road.right_wall_m)
+    stretch = 1.0 + float(np.abs(road.curvature_per_m * walls_m).max())
+    bands = sum(band.acceleration_mps2 * (band.to_m - band.from_m) for band in track.speed_bands)
+    return stretch * (bands + sum(GRAVITY_MPS2 * ramp.height_m for ramp in track.ramps))
 
 
 def _best_grip(race: Race, car: Car, on_dirt: bool) -> float:
