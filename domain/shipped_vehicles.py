@@ -71,6 +71,7 @@ _FORMULA = Base(
         final_drive=4.8,
         efficiency=0.95,
         shift_ms=20.0,
+        clutch_kick=1.05,
     ),
     tyres=Tyres(
         dry_grip=1.9,

@@ -120,7 +120,7 @@ def _mistake(race: Race, bot: Bot, car: Car) -> float:
     draw = chance(race.seed, block, car.index, Purpose.BOT_MISTAKE)
     if draw >= bot.mistake_chance or bot.pitting:
         return 1.0
-    return lerp(0.85, 1.15, draw / bot.mistake_chance)
+    return lerp(0.7, 1.15, draw / bot.mistake_chance)
 
 
 @kernel

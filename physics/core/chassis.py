@@ -13,6 +13,8 @@ from racereferee.physics.core.world import across_cars
 
 MAX_SPEED_MPS = 200.0
 MAX_YAW_RATE_RPS = 8.0
+MAX_DRIVEN_YAW_RATE_RPS = 3.5
+"""On the ground, only an impact or a landing brings a faster spin than this."""
 MOST_TRANSFER = 0.25
 """Share of the load that can move from one axle to the other."""
 MOST_SCRUB_MPS2 = 1.5
@@ -112,7 +114,9 @@ def accelerate(car: Car) -> None:
     east_mps += forward_mps * car.heading_x - leftward_mps * car.heading_y
     north_mps += forward_mps * car.heading_y + leftward_mps * car.heading_x
     yaw_rps2 = car.realism * car.tyre_moment_nm * car.per_inertia + car.steering_yaw_rps2
-    yaw_rate_rps = clamp(car.yaw_rate_rps + yaw_rps2 * FRAME_S, -MAX_YAW_RATE_RPS, MAX_YAW_RATE_RPS)
+    on_ground_rps = clamp(abs(car.yaw_rate_rps), MAX_DRIVEN_YAW_RATE_RPS, MAX_YAW_RATE_RPS)
+    most_rps = on_ground_rps if car.grounded else MAX_YAW_RATE_RPS
+    yaw_rate_rps = clamp(car.yaw_rate_rps + yaw_rps2 * FRAME_S, -most_rps, most_rps)
 
     travel = 0.5 * (east_mps * east_mps + north_mps * north_mps)
     scale, yaw_scale = _scales_to_fit(

@@ -13,6 +13,7 @@ from racereferee.domain.setup import RaceSetup
 from racereferee.domain.track import Track
 from racereferee.physics.core.car import Car
 from racereferee.physics.core.chassis import (
+    MAX_DRIVEN_YAW_RATE_RPS,
     MAX_SPEED_MPS,
     MAX_YAW_RATE_RPS,
     MOST_SCRUB_MPS2,
@@ -88,9 +89,11 @@ def limits_of(setup: RaceSetup, index: int) -> Limits:
     least_drag_per_m = drag_per_m * (1.0 - car.draft_reduction * in_company) / _FRAME_SLACK
     spin_m2 = car.front_arm_m * car.rear_arm_m
     kick_s = (car.clutch_kick - 1.0) * LONGEST_KICK_FRAMES * FRAME_S
-    stored_j_per_kg = 0.5 * spin_m2 * MAX_YAW_RATE_RPS**2 + kick_s * power_w_per_kg
-    own_top_mps = math.sqrt((power_w_per_kg / least_drag_per_m) ** (2 / 3) + 2 * stored_j_per_kg)
     can_be_thrown = in_company or track.speed_bands or track.ramps
+    can_leave_ground = can_be_thrown or track.surfaces
+    spin_rps = MAX_YAW_RATE_RPS if can_leave_ground else MAX_DRIVEN_YAW_RATE_RPS
+    stored_j_per_kg = 0.5 * spin_m2 * spin_rps**2 + kick_s * power_w_per_kg
+    own_top_mps = math.sqrt((power_w_per_kg / least_drag_per_m) ** (2 / 3) + 2 * stored_j_per_kg)
     deformation = max(tier.deformation for tier in setup.entries[index].vehicle.damage.tiers)
     return Limits(
         grip_mps2=per_load * support_mps2 + car.magnet_mps2 + car.hovers * drive_mps2,
