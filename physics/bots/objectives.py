@@ -85,7 +85,7 @@ def hunt(race: Race, bot: Bot, car: Car) -> None:
         _ram_nearest_ahead(race, bot, car, int(race.entries), int(race.cars))
     elif race.wreck_rule == WreckRule.FIGHT and _in_the_mood(race, car, 0.3):
         _ram_nearest_ahead(race, bot, car, 0, int(race.entries))
-        bot.recklessness = 0.25
+        bot.recklessness = 0.19
 
 
 @subroutine

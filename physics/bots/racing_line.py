@@ -11,12 +11,11 @@ from racereferee.physics.bots.minds import Line
 from racereferee.physics.core.records import Memory as Column
 from racereferee.physics.geometry import PIT_ROAD_M, PIT_WIDTH_M, Geometry
 
-_EDGE_MARGIN_M = 0.55
-"""From the car's centre, so that its outer wheels ride the kerb."""
+_EDGE_MARGIN_M = 0.1
 _WALL_MARGIN_M = 1.2
 _PASSING_MARGIN_M = 0.55
 _STRIDES = (32, 16, 8, 4, 2, 1)
-_SWEEPS = 100
+_SWEEPS = 160
 _RELAXATION = 0.6
 
 Points = NDArray[np.complex128]
@@ -62,7 +61,7 @@ def _bounds_m(road: Geometry, half_width_m: float) -> tuple[Column, Column]:
     """The leftmost and rightmost offset of each line. Two cars fit abreast on the half lines."""
 
     def usable_m(edge_m: Column, wall_m: Column) -> Column:
-        reach_m = np.minimum(edge_m - _EDGE_MARGIN_M, wall_m - _WALL_MARGIN_M - half_width_m)
+        reach_m = np.minimum(edge_m - _EDGE_MARGIN_M, wall_m - _WALL_MARGIN_M) - half_width_m
         return np.maximum(reach_m, 0.0)
 
     left_m = -usable_m(road.left_m, road.left_wall_m)
