@@ -9,7 +9,7 @@ import sys
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import FRAMES_PER_SECOND, FULL_BRAKE, Inputs
@@ -24,13 +24,17 @@ _FULL_BRAKE = FULL_BRAKE.packed()
 
 
 def load_driver(reference: str, folder: Path = Path()) -> Driver:
+    return load_function(reference, "the driver", folder)
+
+
+def load_function(reference: str, what: str, folder: Path = Path()) -> Callable[..., Any]:
     """`MODULE:FUNCTION` or `FILE.py:FUNCTION`, looked for in `folder` first."""
     module, _, function = reference.rpartition(":")
     if not module or not function:
-        raise BadInputError(f"the driver {reference!r} must be written as MODULE:FUNCTION")
+        raise BadInputError(f"{what} {reference!r} must be written as MODULE:FUNCTION")
     source = folder / module if module.endswith(".py") else None
     if source and not source.is_file():
-        raise BadInputError(f"cannot load the driver {reference}: there is no file {source}")
+        raise BadInputError(f"cannot load {what} {reference}: there is no file {source}")
     # The folder stays on the path, since the driver may import its neighbours as it runs.
     home = str((source.parent if source else folder).resolve())
     if home not in sys.path:
@@ -39,11 +43,11 @@ def load_driver(reference: str, folder: Path = Path()) -> Driver:
     try:
         names = runpy.run_path(str(source)) if source else vars(importlib.import_module(module))
     except (Exception, SystemExit) as error:  # noqa: BLE001 (a user's module can raise anything)
-        raise BadInputError(f"cannot load the driver {reference}: {_described(error)}") from None
-    driver: Driver | None = names.get(function)
-    if not callable(driver):
-        raise BadInputError(f"cannot load the driver {reference}: {module} has no such function")
-    return driver
+        raise BadInputError(f"cannot load {what} {reference}: {_described(error)}") from None
+    found: Callable[..., Any] | None = names.get(function)
+    if not callable(found):
+        raise BadInputError(f"cannot load {what} {reference}: {module} has no such function")
+    return found
 
 
 class Seat:

@@ -14,6 +14,7 @@ from racereferee.domain.race_control import ladders_give_orders, orders_due
 from racereferee.domain.stewarding import car_named
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.domain.validation import require_valid
+from racereferee.drivers import load_function
 from racereferee.replay.recorder import Recorder
 
 _KINDS = {
@@ -48,23 +49,31 @@ class ControlView:
 
 
 Controller = Callable[[ControlView], Iterable[Call] | None]
+Fights = Callable[[str], bool | None]
+"""Whether the named driver has won their outside fight, or None while it goes on."""
 
 
 class RaceControl:
     """Gives the orders that were planned, that a controller calls for, and that ladders decide."""
 
-    def __init__(self, race: Race, orders: Controller | Sequence[str]) -> None:
+    def __init__(
+        self, race: Race, orders: Controller | Sequence[str], fights: Fights | str | None = None
+    ) -> None:
+        self._fights: Fights | None = (
+            load_function(fights, "the outside fight") if isinstance(fights, str) else fights
+        )
+        self._fight_faults: list[str] = []
         self._controller = orders if callable(orders) else None
         self._planned = [] if callable(orders) else [_planned(text) for text in orders]
         for _, call in self._planned:
             _order(race, call)
         self._incidents_shown = 0
-        self.active = bool(orders) or ladders_give_orders(race.mode)
+        self.active = bool(orders or fights) or ladders_give_orders(race.mode)
         """Whether the race must pause every second to ask."""
 
     @property
     def warnings(self) -> list[str]:
-        return [
+        return self._fight_faults[:1] + [
             f"the {call.kind} at {at_s} s came too late to give" for at_s, call in self._planned
         ]
 
@@ -79,9 +88,24 @@ class RaceControl:
         for at_s, call in [planned for planned in self._planned if planned[0] == time_s]:
             if _give(recorder, call):
                 self._planned.remove((at_s, call))
+        for index, car in enumerate(race.cars):
+            if car.fighting and (won := self._outcome(car.driver)) is not None:
+                kind = OrderKind.FIGHT_WON if won else OrderKind.FIGHT_LOST
+                recorder.order(Order(kind, index), "the outside game", "")
         if self._controller and time_s >= 0:
             for call in self._controller(self._view(race, time_s)) or ():
                 _give(recorder, call)
+
+    def _outcome(self, driver: str) -> bool | None:
+        try:
+            won = self._fights(driver) if self._fights else None
+            if isinstance(won, bool | None):
+                return won
+            problem = f"returned {type(won).__name__}, not True, False or None"
+        except Exception as error:  # noqa: BLE001 (the race must go on)
+            problem = f"raised {type(error).__name__}: {error}"
+        self._fight_faults.append(f"the outside fight for {driver} {problem}")
+        return None
 
     def _view(self, race: Race, time_s: int) -> ControlView:
         fresh, self._incidents_shown = race.incidents[self._incidents_shown :], len(race.incidents)

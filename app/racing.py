@@ -17,7 +17,7 @@ from racereferee.domain.validation import MAX_TEXT_LENGTH
 from racereferee.drivers import Driver, Seat
 from racereferee.files.inputs_table import InputsTable
 from racereferee.grid import Grid
-from racereferee.ordering import Controller, RaceControl
+from racereferee.ordering import Controller, Fights, RaceControl
 from racereferee.projections.views import Views
 from racereferee.race_ids import has_race, require_well_formed
 from racereferee.replay.location import Location
@@ -51,6 +51,7 @@ def run_race(
     online: bool,
     progress: Progress,
     orders: Controller | Sequence[str] = (),
+    fights: Fights | str | None = None,
 ) -> RunReport:
     if race_id is not None:
         require_well_formed(race_id)
@@ -62,7 +63,7 @@ def run_race(
     setup = grid.setup
     title = title or f"{setup.mode.id} at {setup.track.name or setup.track.id}"[:MAX_TEXT_LENGTH]
     recorder = Recorder(setup, title, online=online, progress=progress)
-    control = RaceControl(recorder.race, orders)
+    control = RaceControl(recorder.race, orders, fights)
     with Store(path, create=True) as store:
         race_id = _start(recorder, store, race_id)
         warnings = _drive(recorder, grid.controls, progress, control) + control.warnings

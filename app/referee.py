@@ -24,9 +24,10 @@ if TYPE_CHECKING:
     from racereferee.catalogue import Shelf
     from racereferee.domain.regulations import Regulations
     from racereferee.files.given import Given, Upload
+    from racereferee.floors import FloorReport
     from racereferee.garages import Garages
     from racereferee.grid import Drivers, Grid
-    from racereferee.ordering import Controller
+    from racereferee.ordering import Controller, Fights
     from racereferee.racing import RunReport
     from racereferee.seasons import Seasons
     from racereferee.stewards import Stewards
@@ -81,6 +82,7 @@ class Referee:
         inputs: File | None = None,
         drivers: "Drivers" = (),
         orders: "Controller | Sequence[str]" = (),
+        fights: "Fights | str | None" = None,
         online: bool = False,
         export_to: File | None = None,
     ) -> "RunReport":
@@ -102,12 +104,28 @@ class Referee:
         grid = grid_for(chosen, drivers, None if inputs is None else read_inputs(Path(inputs)))
 
         def run_one(race_id: str | None, grid: "Grid") -> "RunReport":
-            return run_race(self.store, race_id, chosen.title, grid, online, self._progress, orders)
+            return run_race(
+                self.store, race_id, chosen.title, grid, online, self._progress, orders, fights
+            )
 
         report = run_event(self.store, chosen.id, grid, run_one)
         if export_to is not None:
             self.export(report.race, export_to)
         return report
+
+    def floor(
+        self,
+        plan: File | None = None,
+        *,
+        track: Track | File | None = None,
+        vehicle: Vehicle | File | None = None,
+        mode: Mode | File | None = None,
+    ) -> "FloorReport":
+        """The time that no clean lap can beat. By default: dry, alone, in a time trial."""
+        from racereferee.floors import floor_for
+        from racereferee.planning import planned
+
+        return floor_for(planned(self.garages, plan, mode, track, vehicle, None))
 
     def recount(self, race: str) -> int:
         """Bring rulings on a tournament's heats into its final. Returns the final's version."""

@@ -75,6 +75,12 @@ class Car:
         """A deleted lap still counts as distance, and can no longer be a best lap."""
         return [lap for lap in self.laps if lap.lap_ms and lap.lap not in self.deleted_laps]
 
+    @property
+    def fighting(self) -> bool:
+        """Whether it is waiting for an outside fight's outcome."""
+        begun, over = self.points_for(Feat.FIGHT_BEGUN), self.points_for(Feat.REJOINED)
+        return self.status is Status.RUNNING and len(begun) > len(over)
+
     def points_for(self, kind: Feat) -> list[int]:
         return [points for feat, points in self.feats if feat is kind]
 

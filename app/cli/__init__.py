@@ -13,6 +13,7 @@ import typer
 from racereferee.cli import (
     catalogue,
     evidence,
+    floor,
     garage,
     racing,
     record,
@@ -32,7 +33,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _group in (racing, verifying, reports, transfer, evidence, stewarding, record):
+for _group in (racing, verifying, reports, transfer, evidence, stewarding, record, floor):
     app.add_typer(_group.app)
 app.add_typer(watching.app)
 catalogue.register(app)

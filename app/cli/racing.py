@@ -120,6 +120,12 @@ def run(
             "--order",
         ),
     ] = None,
+    fights: Annotated[
+        str | None,
+        flag(
+            "MODULE:FUNCTION", "Trusted code that reports an outside fight's outcome.", "--fights"
+        ),
+    ] = None,
     output: Annotated[Path | None, flag("FILE", "Also export the race.", "-o", "--output")] = None,
     store: Store = DEFAULT_STORE,
     as_json: Json = False,
@@ -142,6 +148,7 @@ def run(
             inputs=inputs,
             drivers=drivers or (),
             orders=orders or (),
+            fights=fights,
             export_to=output,
         )
     for warning in report.warnings:

@@ -131,7 +131,12 @@ def gate_speed_mps(race: Race, bot: Bot, car: Car) -> float:
     for index in range(int(bot.gates)):
         gate = gate_advice(bot, index)
         ahead_m = gap_along_m(race, car.along_m, gate.at_m)
-        braking = braking_mps2(car, car.surface_grip * tyre_condition(car), gate.corner_speed_mps)
+        grip = car.surface_grip * tyre_condition(car)
+        turning = (
+            abs(car.yaw_rate_rps) * car.speed_mps / (grip * _pressing_mps2(car, car.speed_mps))
+        )
+        spare = math.sqrt(most(1.0 - turning * turning, 0.25))
+        braking = braking_mps2(car, grip * spare, gate.corner_speed_mps)
         envelope_mps = permitted_speed_mps(gate.corner_speed_mps, braking, ahead_m)
         applies = ahead_m <= gate.approach_m or envelope_mps < car.speed_mps + 5.0
         if applies and abs(car.offset_m) <= gate.corridor_m:

@@ -6,6 +6,7 @@ import json
 import platform
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from scripts.golden.pins import FOLDER, HASHES, fault_in, pinned_hashes
@@ -22,16 +23,21 @@ def check() -> int:
 
 def write() -> int:
     from racereferee import Referee
-    from racereferee.racing import run_race
+    from racereferee.grid import Grid
+    from racereferee.racing import RunReport, run_race
     from racereferee.replay.progress import unreported
+    from racereferee.tournaments import run_event
     from scripts.golden.scenes import SCENES
+
+    def record(store: Path, title: str | None, grid: Grid) -> RunReport:
+        return run_race(store, title, title, grid, False, unreported)
 
     hashes = {}
     with tempfile.TemporaryDirectory() as folder:
         store = Path(folder) / "golden.db"
         for scene in SCENES:
             title = scene.__name__.replace("_", "-")
-            report = run_race(store, title, title, scene(), False, unreported)
+            report = run_event(store, title, scene(), partial(record, store))
             name = f"{title}.race"
             hashes[name] = report.final_hash
             # A file holds the time that it was recorded, so one that is still right is left alone.

@@ -21,6 +21,7 @@ from racereferee.domain.vehicle import Tune
 from racereferee.drivers import Driver
 from racereferee.grid import Grid
 from racereferee.physics.driver_view import DriverView
+from scripts.golden.games import GAME_SCENES
 
 _CORNERS = ((0.0, 0.0), (90.0, 0.0), (90.0, 50.0), (-90.0, 50.0), (-90.0, 0.0))
 _YARD = Track(id="yard", points=tuple(Point(x, y, 7.0, 7.0) for x, y in _CORNERS), run_off_m=3.0)
@@ -75,6 +76,7 @@ SCENES: tuple[Callable[[], Grid], ...] = (
     pit_stop_in_rain,
     mayhem,
     time_trial_on_snow,
+    *GAME_SCENES,
 )
 
 

@@ -6,9 +6,11 @@ from pathlib import Path
 import attrs
 import pytest
 
+from racereferee import Referee
 from racereferee.domain.hud import Anchor, panels_of
 from racereferee.domain.mode import Scoring
 from racereferee.domain.shipped_modes import CIRCUIT, MODES, signature
+from scripts.golden.pins import FOLDER, pinned_hashes
 from scripts.mode_table import PAGE, with_fresh_table
 
 
@@ -97,3 +99,14 @@ def test_a_tournament_verifies_from_its_file_alone_and_refuses_a_taken_heat_id(c
     refused = cli(*arguments, "--id", "next")
     assert (refused.status, "next-heat-2" in refused.err) == (2, True)
     assert len(cli("races", "--json").json) == 4
+
+
+def test_golden_races_cover_every_scoring_model_and_each_scores(tmp_path):
+    referee, covered = Referee(tmp_path / "golden.db"), set()
+    for name in pinned_hashes():
+        referee.import_file(FOLDER / name, race := name.removesuffix(".race"))
+        scoring = referee.events(race)[0]["mode"]["scoring"]
+        winner = referee.results(race).rows[0]
+        if winner.score or (winner.score is None and winner.position):
+            covered.add(scoring)
+    assert covered == set(Scoring)
