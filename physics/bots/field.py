@@ -42,7 +42,7 @@ class _Skill:
 _SKILLS = {
     Difficulty.NOVICE: _Skill(0.72, 0.08, 0.88, 0.08, 0.50, 0.4),
     Difficulty.AMATEUR: _Skill(0.82, 0.08, 0.94, 0.05, 0.38, 0.6),
-    Difficulty.PRO: _Skill(0.91, 0.08, 1.00, 0.03, 0.28, 0.8),
+    Difficulty.PRO: _Skill(0.91, 0.08, 0.98, 0.03, 0.28, 0.8),
     Difficulty.EXPERT: _Skill(1.03, 0.05, 1.00, 0.01, 0.20, 0.95),
 }
 

@@ -46,7 +46,7 @@ def race_along(race: Race, bot: Bot, car: Car) -> None:
     limit_mps = least(least(bot.traffic_mps, pit_mps), gate_speed_mps(race, bot, car))
     if car.status == Status.FINISHED:
         limit_mps = least(limit_mps, most(_COOL_DOWN_MPS, car.speed_mps - 1.0))
-    limit_mps2 = 4.0 * _SPEED_GAIN_PER_S * (limit_mps - car.forward_mps)
+    limit_mps2 = 2.0 * _SPEED_GAIN_PER_S * (limit_mps - car.forward_mps)
     pedal(bot, car, least(wanted_mps2, limit_mps2) if limit_mps > 0.0 else -50.0)
     if (
         bot.throttle > 0.8

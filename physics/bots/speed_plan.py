@@ -96,6 +96,12 @@ def _replan(race: Race, bot: Bot, car: Car, line: int) -> None:
         slowing_mps2 = BRAKING_SHARE * braking_mps2(car, grip * spare, speed_mps)
         speed_mps = math.sqrt(speed_mps * speed_mps + 2.0 * slowing_mps2 * point.step_m)
         speed_mps = least(speed_mps, _corner_mps(car, grip * bot.pace, bend_per_m))
+        for number in range(int(bot.gates)):
+            # A gate lies in a bend, where the tyres have less to spare than its own envelope asks.
+            gate = gate_advice(bot, number)
+            past_m = race.first_station_m + index * race.spacing_m - gate.at_m
+            if -STOP_SHORT_M < past_m < STOP_SHORT_M and abs(point.offset_m) <= gate.corridor_m:
+                speed_mps = least(speed_mps, gate.corner_speed_mps)
         from_line_m = gap_along_m(race, 0.0, index * race.spacing_m)
         if line == Line.PIT.value and race.pit_from_m - 12.0 < from_line_m < race.pit_to_m:
             speed_mps = least(speed_mps, race.pit_limit_mps - 0.5)
@@ -131,12 +137,7 @@ def gate_speed_mps(race: Race, bot: Bot, car: Car) -> float:
     for index in range(int(bot.gates)):
         gate = gate_advice(bot, index)
         ahead_m = gap_along_m(race, car.along_m, gate.at_m)
-        grip = car.surface_grip * tyre_condition(car)
-        turning = (
-            abs(car.yaw_rate_rps) * car.speed_mps / (grip * _pressing_mps2(car, car.speed_mps))
-        )
-        spare = math.sqrt(most(1.0 - turning * turning, 0.25))
-        braking = braking_mps2(car, grip * spare, gate.corner_speed_mps)
+        braking = braking_mps2(car, car.surface_grip * tyre_condition(car), gate.corner_speed_mps)
         envelope_mps = permitted_speed_mps(gate.corner_speed_mps, braking, ahead_m)
         applies = ahead_m <= gate.approach_m or envelope_mps < car.speed_mps + 5.0
         if applies and abs(car.offset_m) <= gate.corridor_m:
