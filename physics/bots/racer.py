@@ -54,6 +54,8 @@ def race_along(race: Race, bot: Bot, car: Car) -> None:
         and least(next_mps, limit_mps) > 1.8 * car.speed_mps > 30.0
     ):
         tap(bot, car, Button.NITROUS)
+    # Power takes load off the front, so a car that is out of lock and running wide eases off.
+    bot.throttle *= 1.0 - 0.8 * ramp(astray_m, 0.1, 0.7) * ramp(abs(bot.steer), 0.5, 0.75)
     _get_unstuck(race, bot, car)
     if not car.grounded:
         fly(race, bot, car)
