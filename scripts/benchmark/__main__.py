@@ -7,11 +7,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scripts.benchmark import imports, race_files, start_up, stewarding
+from scripts.benchmark import imports, race_files, scaling, start_up, stewarding
 from scripts.benchmark.bench import Bench, Measurement
 
 MEASUREMENTS: dict[str, Measurement] = {
     "verify": race_files.verify_speed,
+    "step": scaling.step_and_hash,
+    "cars": scaling.by_cars,
+    "hours": scaling.by_hours,
     "size": race_files.file_size,
     "import": imports.import_growth,
     "stewarding": stewarding.seek_and_ruling,

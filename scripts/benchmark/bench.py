@@ -16,6 +16,7 @@ from racereferee.domain.inputs import FRAMES_PER_SECOND
 
 CARS = 8
 RACE_S = 20 * 60
+RATE = "car-frames/s"
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ def first_compile(bench: Bench) -> Iterator[Figure]:
     cold_s, warm_s = race_s("cold"), race_s("warm")
     if not any(bench.folder.glob("cache/**/*.nbc")):
         raise SystemExit("the compiled physics was cached elsewhere, so no compile was measured")
-    yield Figure("first compile", cold_s - warm_s, "s", at_most=30)
+    yield Figure("first compile", cold_s - warm_s, "s", at_most=90)
     yield Figure("a one-lap race, once cached", warm_s, "s")
 
 

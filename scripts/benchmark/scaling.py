@@ -1,0 +1,93 @@
+"""Where the time of `verify` goes, and how it grows with cars and with hours."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from racereferee.domain.race_decisions import race_from
+from racereferee.physics.core.car import CarState
+from racereferee.physics.core.records import CELL_BYTES
+from racereferee.physics.simulation import Simulation
+from racereferee.replay.race_file import read_race_file
+from racereferee.replay.race_topics import race_events
+from scripts.benchmark.bench import CARS, RATE, Bench, Figure, elapsed_s, referee
+
+_IN_A_PROCESS = """
+import sys, time
+from racereferee.cli import main
+main(["run", "--bots", "1", "--laps", "1", "--json", "--store", sys.argv[1]])
+started = time.perf_counter()
+status = main([*sys.argv[2:], "--json", "--store", sys.argv[1]])
+# getrusage would report the peak of the benchmark that started this process.
+peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM"))
+print(time.perf_counter() - started, peak.split()[1])
+sys.exit(status)
+"""
+
+
+def step_and_hash(bench: Bench) -> Iterator[Figure]:
+    log = read_race_file(bench.race.file)
+    setup = race_from(race_events(log.records)).setup
+    inputs = np.concatenate([reel.inputs for reel in log.reels()])
+    step_s = bench.best_s(lambda: Simulation(setup).advance(inputs))
+    yield Figure("the step with its hash", bench.race.car_frames / step_s, RATE)
+    frames = 200
+    states = os.urandom(frames * CARS * len(CarState.FIELDS) * CELL_BYTES)
+    hash_s = bench.best_s(lambda: [xxhash.xxh3_64_intdigest(states, 1) for _ in range(100)])
+    yield Figure("XXH3 alone, over as many bytes", 100 * frames * CARS / hash_s, RATE)
+
+
+def by_cars(bench: Bench) -> Iterator[Figure]:
+    cost_ns = {}
+    for cars in (1, 8, 24, 64):
+        file = bench.folder / f"cars-{cars}.race"
+        plan = _plan(bench, cars, 600)
+        run = referee("run", plan, "--track", bench.track, "--store", bench.store, "-o", file)
+        cost_ns[cars] = 1e9 * bench.best_s(partial(referee, "verify", file)) / run["frames"] / cars
+        yield Figure(f"verify, {cars} cars", cost_ns[cars], "ns per car-frame")
+    yield Figure("64 cars over 8", cost_ns[64] / cost_ns[8], "times", at_most=2)
+
+
+def by_hours(bench: Bench) -> Iterator[Figure]:
+    """Each command has a process of its own, so that its peak memory is its own. Linux only."""
+    costs: dict[str, list[tuple[float, float]]] = {"run": [], "verify": []}
+    for minutes in (36, 360):
+        file, plan = bench.folder / f"{minutes}.race", _plan(bench, CARS, minutes * 60)
+        costs["run"].append(_cost(bench, "run", plan, "--track", bench.track, "-o", file))
+        costs["verify"].append(_cost(bench, "verify", file))
+    for command, ((short_s, short_peak), (long_s, long_peak)) in costs.items():
+        name = f"{command}, six hours over 36 minutes"
+        yield Figure(f"{name}: time", long_s / short_s, "times", at_most=12)
+        yield Figure(f"{name}: memory", long_peak / short_peak, "times", at_most=1.5)
+
+
+def recording_rate(bench: Bench) -> float:
+    """Car-frames a second for the whole `run` command, with bots, into a new store."""
+    plan, stores = _plan(bench, CARS, 1200), count()
+
+    def record() -> int:
+        store = bench.folder / f"recording-{next(stores)}.db"
+        return int(referee("run", plan, "--track", bench.track, "--store", store)["frames"])
+
+    return record() * CARS / min(elapsed_s(record) for _ in range(bench.repeats))
+
+
+def _plan(bench: Bench, cars: int, duration_s: int) -> Path:
+    plan = bench.folder / f"{cars}-cars-{duration_s}-s.toml"
+    plan.write_text(f"bots = {cars}\n[ruleset]\nlaps = 0\nduration_s = {duration_s}\n")
+    return plan
+
+
+def _cost(bench: Bench, *arguments: str | Path) -> tuple[float, float]:
+    """Seconds, after a one-lap race that loads the compiled code, and peak memory."""
+    command = [sys.executable, "-c", _IN_A_PROCESS, bench.store, *arguments]
+    printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    seconds, peak_kib = printed.split()[-2:]
+    return float(seconds), float(peak_kib)
