@@ -21,6 +21,8 @@ from racereferee.replay.store import Store
 from racereferee.replay.verdict import Verdict
 
 if TYPE_CHECKING:
+    from racereferee.anticheat.auditor import Auditor
+    from racereferee.anticheat.boards import Boards
     from racereferee.catalogue import Shelf
     from racereferee.domain.regulations import Regulations
     from racereferee.files.given import Given, Upload
@@ -58,6 +60,20 @@ class Referee:
         from racereferee.seasons import Seasons
 
         return Seasons(self.store)
+
+    @property
+    def boards(self) -> "Boards":
+        """Verified leaderboards, to open, export, submit to and read."""
+        from racereferee.anticheat.boards import Boards
+
+        return Boards(self.store, self._progress)
+
+    @property
+    def auditor(self) -> "Auditor":
+        """Audits of many races, screening of input traces, and the review of what they flag."""
+        from racereferee.anticheat.auditor import Auditor
+
+        return Auditor(self.store, self._is_file, self._progress)
 
     @staticmethod
     def catalogue(kind: str) -> "Shelf[Any]":

@@ -69,6 +69,9 @@ class Regulations:
     red_flag_laps_back: int = within(0, 100, 2)
     """The result is taken this many laps before the leader's. 0 counts every lap completed."""
     protest_window_hours: int = within(0, 24 * 366, 24)
+    minimum_lap_s: float = within(0, 36_000, 0.0)
+    top_speed_kmh: float = within(0, 2000, 0.0)
+    """With the one before it, what `audit` holds an imported lap to. 0 sets no limit."""
     ladders: Ladders = Ladders()
 
 

@@ -5,10 +5,12 @@ import sqlite3
 from sqlite_utils import Database
 
 from racereferee.domain.errors import RefereeError, StoreError
+from racereferee.projections.board_rows import create_board_tables, project_board_record
 from racereferee.projections.race_rows import Changes, changes_after
 from racereferee.projections.tables import SCHEMA_VERSION, TABLES, VIEWS
+from racereferee.projections.views import FOLLOWED
 from racereferee.replay.progress import Progress
-from racereferee.replay.race_topics import RACE_PREFIX, RACE_TOPICS, race_events
+from racereferee.replay.race_topics import RACE_PREFIX, race_events
 from racereferee.replay.store import Store
 
 _CURSOR = "log_followed"
@@ -26,9 +28,12 @@ def project(
         _start_afresh(database)
     unseen: dict[str, tuple[int, int]] = {}
     cursor: dict[str, object] = {"store": store.identity}
-    for reached, stream, record in store.since(position, RACE_TOPICS):
-        first, _ = unseen.get(stream, (record.version, 0))
-        unseen[stream] = first, record.version
+    for reached, stream, record in store.since(position, FOLLOWED):
+        if stream.startswith(RACE_PREFIX):
+            first, _ = unseen.get(stream, (record.version, 0))
+            unseen[stream] = first, record.version
+        else:
+            project_board_record(database, store, stream, record)
         cursor.update(position=reached, link=record.link)
     for done, (stream, (first, last)) in enumerate(unseen.items()):
         progress("Updating the read models", done / len(unseen))
@@ -43,6 +48,7 @@ def _start_afresh(database: Database) -> None:
         table.drop()
     for name, (key, columns) in TABLES.items():
         database.create_table(name, columns, pk=key if len(key) > 1 else key[0])
+    create_board_tables(database)
     for name, query in VIEWS.items():
         database.create_view(name, query)
     cursor = {"schema_version": SCHEMA_VERSION, "store": "", "position": 0, "link": b""}

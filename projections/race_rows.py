@@ -114,6 +114,7 @@ def _summarise(changes: Changes, race: Race, version: int) -> None:
         else None,
         version=version,
         voided=race.voided,
+        final_hash=race.tape.final_hash.hex() if race.tape else None,
         cars=len(race.cars),
         frames=race.tape.frames if race.tape else None,
     )

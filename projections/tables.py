@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-SCHEMA_VERSION = 5
+SCHEMA_VERSION = 6
 """Raise it whenever a table, or what goes into one, changes: old files then rebuild themselves."""
 
 
@@ -19,7 +19,7 @@ def _table(key: str, text: str, integers: str) -> Table:
 
 TABLES = {
     "races": _table(
-        "", "title mode track phase level winner problem", "version cars frames voided"
+        "", "title mode track phase level winner final_hash problem", "version cars frames voided"
     ),
     "results": _table(
         "line",

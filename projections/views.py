@@ -9,11 +9,13 @@ from typing import Any
 
 from racereferee.domain.errors import BadInputError
 from racereferee.projections.tables import SCHEMA_VERSION
+from racereferee.replay.board_log import BOARD_TOPICS, REVIEW_TOPICS
 from racereferee.replay.location import beside
 from racereferee.replay.progress import Progress, unreported
 from racereferee.replay.race_topics import RACE_TOPICS
 from racereferee.replay.store import Store
 
+FOLLOWED = (*RACE_TOPICS, *BOARD_TOPICS, *REVIEW_TOPICS)
 _LOCK_TIMEOUT_S = 60
 _UNREADABLE = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
 _UNWRITABLE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
@@ -84,7 +86,7 @@ class Views:
         if not followed:
             return 0
         position, link = followed[0]
-        ahead = list(islice(self._store.since(position - 1, RACE_TOPICS), 2))
+        ahead = list(islice(self._store.since(position - 1, FOLLOWED), 2))
         if not position:
             return 0 if ahead else None
         if not ahead or (ahead[0][0], ahead[0][2].link) != (position, link):

@@ -1,13 +1,14 @@
 """The `.race` file, as docs/file-format.md lays it out."""
 
 import hashlib
+import io
 import os
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import msgpack
 import numpy as np
@@ -39,6 +40,20 @@ _READ_BYTES = 1 << 20
 _ZSTD_LEVEL = 15
 
 
+class _InMemory(NamedTuple):
+    name: str
+    content: bytes
+
+    def __str__(self) -> str:
+        return self.name
+
+    def open(self, _mode: str) -> BinaryIO:
+        return io.BytesIO(self.content)
+
+
+_Source = Path | _InMemory
+
+
 def is_race_file(path: Path) -> bool:
     with path.open("rb") as file:
         return file.read(len(MAGIC)) == MAGIC
@@ -55,20 +70,12 @@ def require_writable(path: Path) -> None:
 def write_race_file(log: RaceLog, path: Path, progress: Progress = unreported) -> None:
     """The file appears whole or not at all."""
     require_writable(path)
-    compressor = zstandard.ZstdCompressor(level=_ZSTD_LEVEL)
-    chunks = chain(
-        (_chunk(_EVENTS, compressor.compress(batch)) for batch in _event_batches(log.records)),
-        (_chunk(_TAPE, _packed_reel(reel, compressor)) for reel in log.reels()),
-    )
     partial = path.with_name(f".{os.urandom(8).hex()}.partial")
-    checksum = hashlib.sha256()
     try:
         with partial.open("xb") as file:
-            for piece in chain([_HEADER.pack(MAGIC, FORMAT_VERSION)], chunks):
+            for piece in _pieces(log, _ZSTD_LEVEL):
                 progress("Exporting", None)
-                checksum.update(piece)
                 file.write(piece)
-            file.write(checksum.digest())
         partial.replace(path)
     except OSError as error:
         raise BadInputError(f"cannot write {path}: {error.strerror}") from None
@@ -76,10 +83,24 @@ def write_race_file(log: RaceLog, path: Path, progress: Progress = unreported) -
         partial.unlink(missing_ok=True)
 
 
+def race_file_bytes(log: RaceLog) -> bytes:
+    """A whole file in memory, packed for speed and not for size."""
+    return b"".join(_pieces(log, zstd_level=1))
+
+
+def parse_race_file(content: bytes, name: str) -> RaceLog:
+    """A file that is already in memory. Errors call it `name`."""
+    return _log_in(_InMemory(name, content))
+
+
 def read_race_file(path: Path) -> RaceLog:
     if not path.is_file():
         cause = "it is not a file" if path.exists() else "there is no such file"
         raise BadInputError(f"cannot read {path}: {cause}")
+    return _log_in(path)
+
+
+def _log_in(path: _Source) -> RaceLog:
     with path.open("rb") as file:
         _check_whole(file, path)
     contents: list[tuple[str, bytes]] = []
@@ -94,7 +115,7 @@ def read_race_file(path: Path) -> RaceLog:
 
 
 @contextmanager
-def errors_naming(path: Path) -> Iterator[None]:
+def errors_naming(path: Path | str) -> Iterator[None]:
     """The checks on a race's events do not know which file it came from."""
     try:
         yield
@@ -102,6 +123,18 @@ def errors_naming(path: Path) -> Iterator[None]:
         if str(path) in str(error).partition(": ")[0]:
             raise
         raise type(error)(f"{path}: {error}") from None
+
+
+def _pieces(log: RaceLog, zstd_level: int) -> Iterator[bytes]:
+    compressor, checksum = zstandard.ZstdCompressor(level=zstd_level), hashlib.sha256()
+    for piece in chain(
+        [_HEADER.pack(MAGIC, FORMAT_VERSION)],
+        (_chunk(_EVENTS, compressor.compress(batch)) for batch in _event_batches(log.records)),
+        (_chunk(_TAPE, _packed_reel(reel, compressor)) for reel in log.reels()),
+    ):
+        checksum.update(piece)
+        yield piece
+    yield checksum.digest()
 
 
 def _chunk(kind: bytes, payload: bytes) -> bytes:
@@ -132,9 +165,10 @@ def _packed_reel(reel: Reel, compressor: zstandard.ZstdCompressor) -> bytes:
     return b"".join([*pieces, stream.flush()])
 
 
-def _check_whole(file: BinaryIO, path: Path) -> None:
+def _check_whole(file: BinaryIO, path: _Source) -> None:
     """Comes before anything is believed, so that damage is never taken for a later version."""
-    left = os.fstat(file.fileno()).st_size - _HEADER.size - CHECKSUM_BYTES
+    left = file.seek(0, os.SEEK_END) - _HEADER.size - CHECKSUM_BYTES
+    file.seek(0)
     header = file.read(_HEADER.size)
     if not header.startswith(MAGIC):
         raise BadInputError(f"{path} is not a .race file; `referee export` writes one")
@@ -151,9 +185,9 @@ def _check_whole(file: BinaryIO, path: Path) -> None:
         )
 
 
-def _chunks(path: Path, wanted: bytes) -> Iterator[bytes]:
+def _chunks(path: _Source, wanted: bytes) -> Iterator[bytes]:
     with path.open("rb") as file:
-        end = os.fstat(file.fileno()).st_size - CHECKSUM_BYTES
+        end = file.seek(0, os.SEEK_END) - CHECKSUM_BYTES
         at = _HEADER.size
         while at < end:
             file.seek(at)
@@ -165,7 +199,7 @@ def _chunks(path: Path, wanted: bytes) -> Iterator[bytes]:
                 yield file.read(size)
 
 
-def _decompressed(packed: bytes, path: Path) -> bytes:
+def _decompressed(packed: bytes, path: _Source) -> bytes:
     try:
         if 0 < zstandard.frame_content_size(packed) <= MAX_CHUNK_BYTES:
             return zstandard.ZstdDecompressor().decompress(packed, allow_extra_data=False)
@@ -174,7 +208,7 @@ def _decompressed(packed: bytes, path: Path) -> bytes:
     raise _damaged(path, "a chunk does not decompress within its limit")
 
 
-def _event_contents(batch: bytes, path: Path) -> list[tuple[str, bytes]]:
+def _event_contents(batch: bytes, path: _Source) -> list[tuple[str, bytes]]:
     try:
         contents = list(msgpack.unpackb(batch, use_list=False))
         if all(type(topic) is str and type(body) is bytes for topic, body in contents):
@@ -184,7 +218,7 @@ def _event_contents(batch: bytes, path: Path) -> list[tuple[str, bytes]]:
     raise _damaged(path, "a chunk of events is malformed")
 
 
-def _reels(path: Path) -> Iterator[Reel]:
+def _reels(path: _Source) -> Iterator[Reel]:
     frame = 0
     for packed in _chunks(path, _TAPE):
         reel = _unpacked_reel(packed, frame, path)
@@ -192,7 +226,7 @@ def _reels(path: Path) -> Iterator[Reel]:
         yield reel
 
 
-def _unpacked_reel(packed: bytes, first_frame: int, path: Path) -> Reel:
+def _unpacked_reel(packed: bytes, first_frame: int, path: _Source) -> Reel:
     cars, blocks = _REEL_HEADER.unpack_from(packed.ljust(_REEL_HEADER.size, b"\0"))
     hashes_at = _REEL_HEADER.size + blocks
     block_frames = packed[_REEL_HEADER.size : hashes_at]
@@ -212,5 +246,5 @@ def _unpacked_reel(packed: bytes, first_frame: int, path: Path) -> Reel:
     return Reel(first_frame, block_frames, inputs, hashes)
 
 
-def _damaged(path: Path, cause: str) -> BadInputError:
+def _damaged(path: _Source, cause: str) -> BadInputError:
     return BadInputError(f"{path} is damaged: {cause}. Get a fresh copy")

@@ -5,6 +5,7 @@
     python3 scripts/run.py lint                 ruff, mypy and import-linter
     python3 scripts/run.py wheel                build the wheel, and run its demo from elsewhere
     python3 scripts/run.py benchmark [NAME...]  measure speed and size beside the peers
+    python3 scripts/run.py cheats [OPTION...]   measure the flags on generated runs and cheats
     python3 scripts/run.py referee COMMAND...   any `referee` command
     python3 scripts/run.py pin                  move constraints.txt to the newest releases
 
@@ -62,6 +63,11 @@ def benchmark(*arguments: str) -> None:
     run(program(ENVIRONMENT, "python"), "-m", "scripts.benchmark", *arguments)
 
 
+def cheats(*arguments: str) -> None:
+    install()
+    run(program(ENVIRONMENT, "python"), "-m", "scripts.cheats", *arguments)
+
+
 def pin() -> None:
     wanted = ("pyproject.toml", "--group", "dev", "--group", "benchmark")
     platforms = ("--universal", "--python-version", ".".join(map(str, OLDEST_PYTHON)))
@@ -101,7 +107,7 @@ def run(*command: str | Path, folder: Path = ROOT) -> None:
 
 
 def main(name: str = "", *arguments: str) -> None:
-    with_arguments = {task.__name__: task for task in (demo, test, benchmark, referee)}
+    with_arguments = {task.__name__: task for task in (demo, test, benchmark, cheats, referee)}
     without = {task.__name__: task for task in (lint, wheel, pin)}
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"Race Referee needs Python 3.11 or later, and this is {sys.version.split()[0]}.")

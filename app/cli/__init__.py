@@ -11,6 +11,8 @@ from collections.abc import Sequence
 import typer
 
 from racereferee.cli import (
+    auditing,
+    boards,
     catalogue,
     evidence,
     floor,
@@ -36,6 +38,8 @@ app = typer.Typer(
 for _group in (racing, verifying, reports, transfer, evidence, stewarding, record, floor):
     app.add_typer(_group.app)
 app.add_typer(watching.app)
+app.add_typer(auditing.app)
+app.add_typer(boards.app)
 catalogue.register(app)
 app.add_typer(garage.commands, name="garage")
 app.add_typer(seasons.commands, name="season")

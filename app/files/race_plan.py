@@ -104,7 +104,7 @@ class _Reader:
     builder: Builder = attrs.Factory(Builder)
 
     def plan(self, data: dict[str, Any], chosen_mode: Mode | None) -> RacePlan:
-        own_mode = self._named(find_mode, take(data, "mode"), "mode")
+        own_mode = self._named_or_given(Mode, find_mode, data, "mode")
         mode = chosen_mode or own_mode
         if (overrides := take(data, "ruleset")) is not None:
             mode = self._with_ruleset(mode or CIRCUIT, overrides)
@@ -112,8 +112,8 @@ class _Reader:
             self.builder.faults.append(Fault("folder", "is not a known key"))
         found = RacePlan(
             mode=mode,
-            track=self._named(find_track, take(data, "track"), "track"),
-            vehicle=self._named(self.vehicles, take(data, "vehicle"), "vehicle"),
+            track=self._named_or_given(Track, find_track, data, "track"),
+            vehicle=self._named_or_given(Vehicle, self.vehicles, data, "vehicle"),
             entries=self._entries(take(data, "entries"), (mode or CIRCUIT).ruleset),
             folder=self.folder,
         )
@@ -152,6 +152,18 @@ class _Reader:
         found = PlannedEntry(vehicle=vehicle, tune=tune, assists=assists)
         entry: PlannedEntry = self.builder.build(PlannedEntry, data, found, path)
         return entry
+
+    def _named_or_given(
+        self, kind: type[Value], find: Callable[[str, Path], Value], data: dict[str, Any], key: str
+    ) -> Value | None:
+        """A table gives the value in full, so that the file can travel alone."""
+        if not isinstance(given := take(data, key), dict):
+            return self._named(find, given, key)
+        value: Value | None = self.builder.build(kind, given, path=key)
+        if isinstance(value, Vehicle) and value.customisation.approved:
+            problem = "is given by `referee garage approve`, not in a file"
+            self.builder.faults.append(Fault(f"{key}.customisation.approved", problem))
+        return value
 
     def _named(self, find: Callable[[str, Path], Value], name: object, path: str) -> Value | None:
         if name is None or (reference := self.builder.build(str, name, path=path)) is None:

@@ -41,6 +41,8 @@ def to_data(value: Any) -> Any:
         }
     if isinstance(value, Enum):
         return value.value if isinstance(value, str) else str(value.name).lower()
+    if isinstance(value, dict):
+        return {key: to_data(item) for key, item in value.items()}
     if isinstance(value, tuple):
         return [to_data(item) for item in value]
     return NONE if value is None else value

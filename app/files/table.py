@@ -7,6 +7,7 @@ settles the separator too, and skips a title or a `sep=` line above it.
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
@@ -212,6 +213,7 @@ def _no_header(
     return BadInputError(f"{source}, line {line}: there is no {' or '.join(missing)} column; {fix}")
 
 
+@lru_cache(maxsize=4096)
 def _key(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold()) or heading.strip()
 

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scripts.benchmark import imports, race_files, scaling, start_up, stewarding
+from scripts.benchmark import anticheat, imports, race_files, scaling, start_up, stewarding
 from scripts.benchmark.bench import Bench, Measurement
 
 MEASUREMENTS: dict[str, Measurement] = {
@@ -19,6 +19,8 @@ MEASUREMENTS: dict[str, Measurement] = {
     "import": imports.import_growth,
     "stewarding": stewarding.seek_and_ruling,
     "fault": stewarding.fault_advice,
+    "screen": anticheat.screening,
+    "board": anticheat.board_page,
     "start-up": start_up.command_times,
     "compile": start_up.first_compile,
 }

@@ -20,7 +20,7 @@ def test_there_are_25_modes_that_use_all_12_scoring_models():
 
 
 def test_signature_is_pinned_and_follows_any_setting():
-    assert signature() == "a33453af"
+    assert signature() == "eaa43821"
     retuned = attrs.evolve(CIRCUIT, ruleset=attrs.evolve(CIRCUIT.ruleset, dial=77))
     assert signature([retuned]) != signature([CIRCUIT])
 

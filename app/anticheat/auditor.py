@@ -1,0 +1,218 @@
+"""Audits of many races, screening, and the stewards' review of flags. Answers are plain data."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+import attrs
+
+from racereferee.anticheat.examining import Examination, as_entered
+from racereferee.anticheat.screening import screen
+from racereferee.anticheat.sources import Source, examined
+from racereferee.catalogue import find_track
+from racereferee.domain import flags as rules
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.flags import Flag, FlagKind, Review, Strength
+from racereferee.domain.lap_flags import LeagueLimits
+from racereferee.domain.steward_events import Stamp
+from racereferee.domain.stewarding import name_key
+from racereferee.domain.track import Track
+from racereferee.domain.validation import faults_in, require_valid
+from racereferee.files.given import Given
+from racereferee.projections import board_view
+from racereferee.projections.board_view import Row
+from racereferee.projections.copy_index import copies_among
+from racereferee.projections.quick_laps import laps_under_the_floor
+from racereferee.projections.views import Views
+from racereferee.race_ids import require_race
+from racereferee.replay.board_log import BOARD_PREFIX, REVIEW_PREFIX, REVIEW_TOPICS
+from racereferee.replay.links import TamperedError
+from racereferee.replay.location import Location
+from racereferee.replay.progress import Progress
+from racereferee.replay.race_file import parse_race_file
+from racereferee.replay.race_topics import race_events
+from racereferee.replay.store import Store
+
+File = str | os.PathLike[str]
+
+
+@attrs.frozen
+class Auditor:
+    store_path: Location
+    _is_file: Callable[[File], bool]
+    _progress: Progress
+
+    def audit(
+        self,
+        races: Sequence[File] = (),
+        *,
+        workers: int | None = None,
+        minimum_lap_s: float = 0.0,
+        top_speed_kmh: float = 0.0,
+        track: Track | File | None = None,
+    ) -> Row:
+        """Verify and flag ids, files and folders, by default the whole store. Records nothing.
+
+        The limits are the league's, for imported races, and go over those in their rules.
+        """
+        if workers is not None and workers < 1:
+            raise BadInputError(f"workers is {workers}, and must be at least 1")
+        track = track if isinstance(track, Track | None) else find_track(track)
+        limits = LeagueLimits(minimum_lap_s=minimum_lap_s, top_speed_kmh=top_speed_kmh, track=track)
+        require_valid(limits, "a limit")
+        sources, found = self._sources(races), {}
+        for source, one in zip(sources, examined(sources, limits, workers), strict=True):
+            found[source] = one
+            self._progress("Auditing", len(found) / len(sources))
+        flags = [*self._flags(found), *(() if races else self._tampered_streams())]
+        return {
+            "checked": sum(not (one.unreadable or one.cannot_verify) for one in found.values()),
+            "flags": [flag for flag in flags if flag["review"] != Review.DISMISSED],
+            "dismissed": [flag for flag in flags if flag["review"] == Review.DISMISSED],
+            "unreadable": _problems(found, lambda one: [one.unreadable]),
+            "cannot_verify": _problems(found, lambda one: [one.cannot_verify]),
+            "warnings": _problems(found, lambda one: one.warnings),
+        }
+
+    def quick_laps(self, races: Sequence[File] = ()) -> Row:
+        """The claimed laps under the floor, with no replay. It accuses nobody: `audit` decides."""
+        sources, laps, unreadable = self._sources(races), [], []
+        for done, source in enumerate(sources):
+            self._progress("Reading laps", done / len(sources))
+            try:
+                recorded = race_events(parse_race_file(source.content(), source.name).records)
+            except BadInputError as error:
+                unreadable.append({"race": source.name, "problem": str(error)})
+                continue
+            if (race := as_entered(recorded)) and not faults_in(race.setup):
+                laps += [
+                    {"race": source.name, "driver": driver, "lap": lap.lap, "detail": detail}
+                    for lap, driver, detail in laps_under_the_floor(race.setup, recorded)
+                ]
+        return {"checked": len(sources) - len(unreadable), "laps": laps, "unreadable": unreadable}
+
+    def screen(self, files: Sequence[Given]) -> Row:
+        """Input statistics on traces from any game, as paths or bytes, and copies among them."""
+        return screen(files, self._progress)
+
+    def review(
+        self, race: str, kind: str, *, confirmed: bool, by: str, reason: str, driver: str = ""
+    ) -> Row:
+        """Confirm or dismiss a review flag on a stored race. A confirmed run loses its rank."""
+        with Store(self.store_path) as store:
+            require_race(store, race)
+            flag = self._flag_to_review(store, race, kind, driver)
+            stamp = Stamp(by.strip(), reason.strip(), datetime.now(UTC).isoformat("T", "seconds"))
+            outcome = Review.CONFIRMED if confirmed else Review.DISMISSED
+            decision = rules.FlagReviewed(
+                FlagKind(kind), flag["driver"] or "", outcome, flag["detail"], stamp
+            )
+            version = store.update(
+                REVIEW_PREFIX + race, REVIEW_TOPICS, lambda earlier: rules.review(earlier, decision)
+            )
+        return {"id": f"F{version}", "version": version, **flag, "review": outcome.value}
+
+    def _flag_to_review(self, store: Store, race: str, kind: str, driver: str) -> Row:
+        flags = [flag for flag in _board_flags(store) if flag["race"] == race]
+        if kind not in {flag["kind"] for flag in flags}:
+            # Only the other races can show that this one is a copy.
+            report = self.audit([] if kind == FlagKind.COPIED_RUN else [race])
+            flags = [flag for flag in report["flags"] + report["dismissed"] if flag["race"] == race]
+        matching = {
+            flag["driver"]: flag
+            for flag in flags
+            if flag["kind"] == kind and name_key(driver) in ("", name_key(flag["driver"] or ""))
+        }
+        if len(matching) == 1:
+            return matching.popitem()[1]
+        held = ", ".join(f"{flag['kind']} for {flag['driver']}" for flag in flags) or "no flags"
+        fix = "choose one with --driver" if matching else "name one of its flags"
+        raise BadInputError(f"{race} has {held}" + f"; {fix}" * bool(flags))
+
+    def _sources(self, races: Sequence[File]) -> list[Source]:
+        if isinstance(races, str | os.PathLike):
+            raise BadInputError(f"races must be a list, such as [{os.fspath(races)!r}]")
+        if not races:
+            with Store(self.store_path) as store:
+                views = Views(store, self._progress)
+                rows = views.query("SELECT race FROM races WHERE voided IS NOT 1 ORDER BY rowid")
+            return [Source(row["race"], self.store_path) for row in rows]
+        sources: list[Source] = []
+        for race in races:
+            name = os.fspath(race)
+            if os.path.isdir(name) and (inside := sorted(Path(name).rglob("*.race"))):  # noqa: PTH112
+                sources += [Source(str(path)) for path in inside]
+            else:
+                sources.append(Source(name, None if self._is_file(race) else self.store_path))
+        return list(dict.fromkeys(sources))
+
+    def _flags(self, found: dict[Source, Examination]) -> Iterator[Row]:
+        on_boards: dict[str, list[Row]] = defaultdict(list)
+        entrants, outcomes = {}, {}
+        if any(source.store for source in found) and self.store_path.exists():
+            with Store(self.store_path) as store:
+                views = Views(store)
+                entrants = {run["race"]: run["entrant"] for run in board_view.accepted_runs(views)}
+                outcomes = board_view.reviews(views)
+                for row in _board_flags(store):
+                    on_boards[row["race"]].append(row)
+        # A board has judged its own runs, by entrant, against each other.
+        boarded = {source for source in found if source.store and source.name in entrants}
+        copies = _copies({source: one for source, one in found.items() if source not in boarded})
+        for source, one in found.items():
+            flags = [*one.flags, *copies.get(source, ())]
+            if source in boarded:
+                flags = [flag for flag in flags if flag.is_proof]
+                yield from on_boards[source.name]
+            for flag in flags:
+                key = (source.name, flag.driver or "", flag.kind.value)
+                outcome = (source.store and outcomes.get(key)) or Review.OPEN.value
+                yield _row(source.name, flag, None if flag.is_proof else outcome, one.level)
+
+    def _tampered_streams(self) -> Iterator[Row]:
+        with Store(self.store_path) as store:
+            views = Views(store)
+            streams = [BOARD_PREFIX + board["id"] for board in board_view.boards(views)]
+            streams += sorted({REVIEW_PREFIX + race for race, _, _ in board_view.reviews(views)})
+            for stream in streams:
+                try:
+                    list(store.records(stream))
+                except TamperedError as error:
+                    yield _row(stream, Flag(FlagKind.LOG_TAMPERED, str(error)), None, None)
+
+
+def _row(race: str, flag: Flag, review: str | None, level: str | None) -> Row:
+    return {"race": race, "driver": flag.driver, **flag.as_row(), "review": review, "level": level}
+
+
+def _board_flags(store: Store) -> list[Row]:
+    return [
+        {"race": run["race"], "driver": run["entrant"], **flag, "level": "physics"}
+        for run in board_view.accepted_runs(Views(store))
+        for flag in run["flags"]
+        if flag["strength"] == Strength.REVIEW
+    ]
+
+
+def _copies(found: dict[Source, Examination]) -> dict[Source, list[Flag]]:
+    """The flag goes to the later of two runs, though either could be the original."""
+    ghosts = [(source, *one.ghost) for source, one in found.items() if one.ghost]
+    traces, owners = [one[2] for one in ghosts], [name_key(one[1]) for one in ghosts]
+    flags: dict[Source, list[Flag]] = {}
+    for earlier, later, alike in copies_among(traces, owners):
+        (original, whose, _), (source, driver, _) = ghosts[earlier], ghosts[later]
+        detail = f"like {whose}'s {original.name}: {alike}"
+        flags.setdefault(source, [Flag(FlagKind.COPIED_RUN, detail, driver)])
+    return flags
+
+
+def _problems(
+    found: dict[Source, Examination], pick: Callable[[Examination], Sequence[str | None]]
+) -> list[Row]:
+    return [
+        {"race": source.name, "problem": problem}
+        for source, one in found.items()
+        for problem in filter(None, pick(one))
+    ]

@@ -1,0 +1,151 @@
+"""Verified leaderboards, each an event stream in the store. Every answer is plain data."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import attrs
+
+from racereferee.domain.board import Board, BoardEvent, Pool, require_fit
+from racereferee.domain.errors import BadInputError, RefusedError
+from racereferee.domain.garage import require_words
+from racereferee.domain.mode import Mode
+from racereferee.domain.setup import Device
+from racereferee.domain.track import Track
+from racereferee.domain.vehicle import Vehicle
+from racereferee.projections import board_view
+from racereferee.projections.board_view import Row
+from racereferee.projections.views import Views
+from racereferee.race_ids import has_race, require_well_formed
+from racereferee.replay.board_log import BOARD_PREFIX, BOARD_TOPICS, board_in, rejected_file
+from racereferee.replay.location import Location
+from racereferee.replay.progress import Progress
+from racereferee.replay.store import Store
+
+if TYPE_CHECKING:
+    from racereferee.files.given import Given
+
+MAX_GHOST_BYTES = 16_000_000
+File = str | os.PathLike[str]
+
+
+@attrs.frozen
+class Boards:
+    store_path: Location
+    _progress: Progress
+
+    def new(
+        self,
+        name: str,
+        plan: File | None = None,
+        *,
+        mode: Mode | File | None = None,
+        track: Track | File | None = None,
+        vehicle: Vehicle | File | None = None,
+        laps: int | None = None,
+        seed: int | None = None,
+        fixed_tune: bool = False,
+    ) -> Row:
+        """The set-up is chosen as for a race, by default a time trial. It never changes."""
+        from racereferee.anticheat.ghosts import solo_setup
+        from racereferee.garages import Garages
+
+        require_well_formed(name, "board")
+        setup = solo_setup(Garages(self.store_path), plan, mode, track, vehicle, laps, seed)
+        board = Board(
+            mode=attrs.evolve(setup.mode, default_drivers=setup.mode.min_drivers),
+            track=setup.track,
+            vehicle=setup.entries[0].vehicle,
+            seed=setup.seed,
+            fixed_tune=fixed_tune,
+        )
+        require_fit(board)
+
+        def decide(earlier: list[BoardEvent]) -> list[BoardEvent]:
+            if earlier and earlier[0] != board:
+                raise RefusedError(f"the board {name!r} has another set-up; choose another name")
+            return [] if earlier else [board]
+
+        with Store(self.store_path, create=True) as store:
+            version = store.update(BOARD_PREFIX + name, BOARD_TOPICS, decide)
+        return next(row for row in self.all() if row["id"] == name) | {"version": version}
+
+    def all(self) -> list[Row]:
+        if not self.store_path.exists():
+            return []
+        with Store(self.store_path) as store:
+            return board_view.boards(Views(store, self._progress))
+
+    def plan(self, name: str) -> str:
+        """The text of the `RACE.toml` that entrants run. It needs no other file."""
+        from racereferee.files.board_plan import board_plan
+
+        with self._holding(name) as store:
+            return board_plan(name, board_in(store, name))
+
+    def submit(
+        self, name: str, ghost: "Given", entrant: str, *, device: Device | str | None = None
+    ) -> Row:
+        """Replay a run and rank it. `ghost` is a `.race` file's path or bytes, or a race's id.
+
+        `device` replaces the one in the file. A file that cannot be read or verified is an error,
+        and is not recorded.
+        """
+        from racereferee.anticheat.submitting import submit
+        from racereferee.files.given import Upload, opened
+        from racereferee.replay.race_file import race_file_bytes
+        from racereferee.replay.race_log import stored_log
+
+        require_words("the entrant's name", entrant)
+        if device is not None and device.casefold() not in set(Device):
+            raise BadInputError(f"there is no device {device!r}; choose from {', '.join(Device)}")
+        chosen = None if device is None else Device(device.casefold())
+        with self._holding(name) as store:
+            if isinstance(ghost, str) and has_race(store, ghost):
+                ghost = Upload(ghost, race_file_bytes(stored_log(store, ghost)))
+            file = opened(ghost, "the ghost run", MAX_GHOST_BYTES)
+            run = submit(store, name, file, entrant.strip(), chosen, self._progress)
+            return board_view.runs(Views(store), name, only=run)[0]
+
+    def show(self, name: str, *, pool: Pool | str | None = None) -> Row:
+        """The set-up, and under `rows` each entrant's best run, pool by pool."""
+        if pool is not None and pool not in set(Pool):
+            raise BadInputError(f"there is no pool {pool!r}; choose from {', '.join(Pool)}")
+        with self._holding(name) as store:
+            views = Views(store, self._progress)
+            rows = [row for row in board_view.ranking(views, name) if pool in (None, row["pool"])]
+            return views.query("SELECT * FROM boards WHERE board = ?", [name])[0] | {"rows": rows}
+
+    def runs(self, name: str) -> list[Row]:
+        """Every submission, with its flags and the reason for a rejection."""
+        with self._holding(name) as store:
+            return board_view.runs(Views(store, self._progress), name)
+
+    def ghost(self, name: str, run: int) -> bytes:
+        """A run's `.race` file. A rejected one is as it was sent, so that anyone can check why."""
+        from racereferee.replay.race_file import race_file_bytes
+        from racereferee.replay.race_log import stored_log
+
+        with self._holding(name) as store:
+            found = Views(store).query(
+                "SELECT race, file_sha256 FROM board_runs WHERE board = ? AND run = ?",
+                (name, str(run)),
+            )
+            if not found:
+                raise BadInputError(f"{name} has no run {run}; `referee board runs` lists them")
+            if found[0]["race"]:
+                return race_file_bytes(stored_log(store, found[0]["race"]))
+            return rejected_file(store, found[0]["file_sha256"])
+
+    @contextmanager
+    def _holding(self, name: str) -> Iterator[Store]:
+        if not self.store_path.exists():
+            raise BadInputError(
+                f"there is no board {name!r}, because there is no store at {self.store_path}. "
+                "Open one with `referee board new`, or name another store with --store"
+            )
+        with Store(self.store_path) as store:
+            if not (name.isprintable() and store.last(BOARD_PREFIX + name).version):
+                board_in(store, name)  # Refuses, with a hint.
+            yield store

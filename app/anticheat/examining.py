@@ -1,0 +1,191 @@
+"""One race's flags. `examine` is a pure function of a file's bytes, so it can run anywhere."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import attrs
+
+from racereferee.domain import race_events as events
+from racereferee.domain.claims import claims_from
+from racereferee.domain.errors import BadInputError, RefusedError
+from racereferee.domain.flags import Flag, FlagKind
+from racereferee.domain.import_events import ResultImported
+from racereferee.domain.lap_flags import LeagueLimits, imported_lap_flags
+from racereferee.domain.lifecycle import Level
+from racereferee.domain.observations import Seen
+from racereferee.domain.race import Race, evolve
+from racereferee.domain.race_decisions import GiveOrder, check_order
+from racereferee.domain.sanctioning import penalised_cars
+from racereferee.domain.scrutineering import illegal_cars
+from racereferee.domain.setup import Device, RaceSetup
+from racereferee.domain.times import clock
+from racereferee.domain.validation import faults_in
+from racereferee.files.timing.kinds import read_timesheet
+from racereferee.projections.quick_laps import laps_under_the_floor
+from racereferee.projections.steering import Trace, busiest_second, inhuman_input, trace_on
+from racereferee.replay.codec import UnknownVersionError
+from racereferee.replay.links import TamperedError
+from racereferee.replay.playback import MismatchError, Playback
+from racereferee.replay.progress import Progress, unreported
+from racereferee.replay.race_file import errors_naming, parse_race_file
+from racereferee.replay.race_log import RaceLog
+from racereferee.replay.race_topics import race_events
+from racereferee.replay.verdict import Outcome
+from racereferee.replay.verifier import verify
+
+_TIMINGS = {
+    Seen.LAP: events.LapCompleted,
+    Seen.SECTOR: events.SectorCompleted,
+    Seen.CAR_FINISHED: events.CarFinished,
+}
+
+
+@attrs.frozen(kw_only=True)
+class Examination:
+    flags: tuple[Flag, ...] = ()
+    level: Level | None = None
+    cannot_verify: str | None = None
+    unreadable: str | None = None
+    """Like the one before it, never a pass and never an accusation."""
+    warnings: tuple[str, ...] = ()
+    ghost: tuple[str, Trace] | None = None
+    """The driver and steering of a true one-car race, for the search for copies."""
+
+
+def examine(name: str, content: bytes, limits: LeagueLimits) -> Examination:
+    """Messages call the `.race` file `name`. `limits` go over those that an import recorded."""
+    try:
+        with errors_naming(name):
+            return examine_log(parse_race_file(content, name), limits)
+    except BadInputError as error:
+        return failed_by(error)
+
+
+def failed_by(error: BadInputError) -> Examination:
+    if isinstance(error, TamperedError):
+        return Examination(flags=(Flag(FlagKind.LOG_TAMPERED, str(error)),))
+    if isinstance(error, UnknownVersionError):
+        return Examination(cannot_verify=str(error))
+    return Examination(unreadable=str(error))
+
+
+def examine_log(log: RaceLog, limits: LeagueLimits, progress: Progress = unreported) -> Examination:
+    verdict = verify(lambda: log, progress=progress, read_result=read_timesheet)
+    if verdict.verdict is Outcome.CANNOT_VERIFY:
+        return Examination(cannot_verify=verdict.reason)
+    recorded = race_events(log.records)
+    if verdict.verdict is Outcome.MISMATCH:
+        flags = _proofs(log, recorded, str(verdict.reason))
+        return Examination(flags=tuple(flags), level=verdict.level)
+    race = folded(recorded)
+    if isinstance(race.registration, ResultImported):
+        return _imported(race, race.registration, limits)
+    flags = list(_under_the_floor(race.setup, recorded, replayed=set(recorded)))
+    traces = {
+        entry.name: trace_on(log.reels(), car)
+        for car, entry in enumerate(race.entries)
+        if entry.device is not Device.BOT or len(race.entries) == 1
+    }
+    for entry in race.entries:
+        if entry.device is not Device.BOT:
+            flags += inhuman_input(busiest_second(traces[entry.name]), entry.name)
+    ghost = traces.popitem() if len(race.entries) == 1 else None
+    return Examination(flags=tuple(flags), level=Level.PHYSICS, ghost=ghost)
+
+
+def folded(recorded: Sequence[events.Event]) -> Race:
+    """For events that are known to be in order."""
+    race = evolve(None, recorded[0])
+    for event in recorded[1:]:
+        race = evolve(race, event)
+    return race
+
+
+def as_entered(recorded: Sequence[events.Event]) -> Race | None:
+    """The race before its start, whatever is wrong with the rest. None if it has no set-up."""
+    if not recorded or not isinstance(recorded[0], events.RaceRegistered):
+        return None
+    return folded([recorded[0], *(e for e in recorded if isinstance(e, events.DriverEntered))])
+
+
+def _imported(race: Race, imported: ResultImported, given: LeagueLimits) -> Examination:
+    rules = imported.terms.regulations
+    limits = given.over(
+        LeagueLimits(
+            minimum_lap_s=rules.minimum_lap_s,
+            top_speed_kmh=rules.top_speed_kmh,
+            track=imported.terms.track,
+        )
+    )
+    unused = ("the top speed was not applied, since there is no track; give --track",)
+    return Examination(
+        flags=tuple(imported_lap_flags(penalised_cars(race), limits)),
+        level=Level.LOG,
+        warnings=unused if limits.top_speed_kmh and not limits.track else (),
+    )
+
+
+def _proofs(log: RaceLog, recorded: list[events.Event], reason: str) -> list[Flag]:
+    """Names what a mismatch is. The verdict has already proved that there is one."""
+    race = as_entered(recorded)
+    if race is None:
+        return [Flag(FlagKind.LOG_TAMPERED, reason)]
+    if faults_in(race.setup):
+        return list(illegal_cars(race.setup)) or [Flag(FlagKind.LOG_TAMPERED, reason)]
+    sole = race.cars[0].driver if len(race.cars) == 1 else None
+    replayed: set[events.Event] = set()
+    try:
+        replayed.update(_true_timings(log, race, recorded))
+    except MismatchError as mismatch:
+        flags = [Flag(FlagKind.REPLAY_MISMATCH, str(mismatch), sole)]
+    else:
+        flags = list(_false_timings(race, recorded, replayed))
+    return [
+        *(flags or [Flag(FlagKind.LOG_TAMPERED, reason, sole)]),
+        *_under_the_floor(race.setup, recorded, replayed),
+    ]
+
+
+def _true_timings(log: RaceLog, race: Race, recorded: list[events.Event]) -> Iterator[events.Claim]:
+    orders = []
+    for event in recorded:
+        if isinstance(event, events.OrderGiven):
+            with suppress(RefusedError):
+                orders.append(check_order(race, GiveOrder(*attrs.astuple(event))))
+    for seen in Playback(race.setup, log.reels(), orders, unreported, None).observations:
+        if seen.kind in _TIMINGS:
+            yield claims_from(race, seen)[0]
+
+
+def _false_timings(
+    race: Race, recorded: list[events.Event], replayed: set[events.Event]
+) -> Iterator[Flag]:
+    """For each car, its first false lap, or else its first false sector or finish."""
+    true_laps = {(e.car, e.lap): e for e in replayed if isinstance(e, events.LapCompleted)}
+    named = set(range(len(race.cars)))
+    for claim in (e for kind in _TIMINGS.values() for e in recorded if isinstance(e, kind)):
+        if claim in replayed or not isinstance(claim, events.CarClaim) or claim.car not in named:
+            continue
+        named.remove(claim.car)
+        detail = f"the replay does not bear out a time claimed on lap {claim.lap}"
+        if isinstance(claim, events.LapCompleted):
+            true = true_laps.get((claim.car, claim.lap))
+            detail = f"lap {claim.lap} is claimed as {_lap(claim)}; the replay gives {_lap(true)}"
+        yield Flag(FlagKind.CLAIMED_TIME_MISMATCH, detail, race.cars[claim.car].driver)
+
+
+def _lap(lap: events.LapCompleted | None) -> str:
+    if lap is None:
+        return "no such lap"
+    state = "clean" if lap.clean else "not clean"
+    return f"{clock(lap.lap_ms)}, {state}, ending at {clock(lap.elapsed_ms)}"
+
+
+def _under_the_floor(
+    setup: RaceSetup, recorded: Sequence[events.Event], replayed: set[events.Event]
+) -> Iterator[Flag]:
+    for lap, driver, detail in laps_under_the_floor(setup, recorded):
+        if lap in replayed:
+            yield Flag(FlagKind.SUSPECTED_EXPLOIT, f"{detail}, and yet it replays", driver)
+        else:
+            yield Flag(FlagKind.IMPOSSIBLE_TIME, f"{detail}, and does not replay", driver)

@@ -1,0 +1,56 @@
+"""Ghost runs: one car alone, recorded once it has been driven."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import attrs
+
+from racereferee.catalogue import Reference
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.mode import Mode
+from racereferee.domain.setup import RaceSetup
+from racereferee.domain.shipped_modes import TIME_TRIAL
+from racereferee.domain.track import Track
+from racereferee.domain.vehicle import Vehicle
+from racereferee.files.inputs_table import InputsTable
+from racereferee.garages import Garages
+from racereferee.grid import grid_for
+from racereferee.planning import planned
+from racereferee.replay.race_log import RaceLog, stored_log
+from racereferee.replay.recorder import Recorder
+from racereferee.replay.store import Store
+
+if TYPE_CHECKING:
+    from racereferee.physics.simulation import Stretch
+
+
+def solo_setup(
+    garages: Garages,
+    plan: Reference | None,
+    mode: Mode | Reference | None,
+    track: Track | Reference | None,
+    vehicle: Vehicle | Reference | None,
+    laps: int | None,
+    seed: int | None,
+) -> RaceSetup:
+    """What `run` would make of the same choices, for one car, by default in a time trial."""
+    chosen = planned(garages, plan, mode, track, vehicle, None, laps=laps, seed=seed)
+    if len(chosen.entries) > 1:
+        raise BadInputError(f"{plan} lists {len(chosen.entries)} entries; a ghost run has one car")
+    name = next((entry.name for entry in chosen.entries if entry.name), "Ghost")
+    entries = tuple(attrs.evolve(entry, name=name) for entry in chosen.entries)
+    chosen = attrs.evolve(chosen, mode=chosen.mode or TIME_TRIAL, entries=entries)
+    return grid_for(chosen, (), InputsTable((name,), b"")).setup
+
+
+def ghost_log(setup: RaceSetup, driven: "Stretch") -> RaceLog:
+    """The log of a race that has been driven from its first frame, held in memory."""
+    recorder = Recorder(setup, "Ghost run")
+    with TemporaryDirectory() as folder, Store(Path(folder, "ghost.db"), create=True) as store:
+        recorder.start(store, "ghost")
+        recorder.record(driven)
+        recorder.finish()
+        log = stored_log(store, "ghost")
+        reels = list(log.reels())
+    return RaceLog(log.records, lambda: iter(reels))

@@ -1,0 +1,62 @@
+"""Where an audit's races come from, and how their examination is spread over the cores."""
+
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from racereferee.anticheat.examining import Examination, examine, failed_by
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.lap_flags import LeagueLimits
+from racereferee.files.text import MEGABYTE, read_bytes
+from racereferee.race_ids import require_race
+from racereferee.replay.location import Location
+from racereferee.replay.race_file import race_file_bytes
+from racereferee.replay.race_log import stored_log
+from racereferee.replay.store import Store
+
+MAX_AUDITED_BYTES = 2000 * MEGABYTE
+_ALONE_S = 1.0
+"""About what starting the workers costs. Working alone that long also compiles the step once."""
+_BATCHES_PER_WORKER = 50
+
+
+class Source(NamedTuple):
+    name: str
+    """A file's path as it was given, or a race's id."""
+    store: Location | None = None
+
+    def content(self) -> bytes:
+        """As a `.race` file."""
+        if self.store is None:
+            return read_bytes(Path(self.name), MAX_AUDITED_BYTES)
+        with Store(self.store) as store:
+            require_race(store, self.name)
+            return race_file_bytes(stored_log(store, self.name))
+
+
+def examined(
+    sources: Sequence[Source], limits: LeagueLimits, workers: int | None
+) -> Iterator[Examination]:
+    """In the order of `sources`. With no number of `workers`, one for each core."""
+    import loky
+
+    workers = min(workers or loky.cpu_count(), len(sources))
+    done, alone_until = 0, time.monotonic() + _ALONE_S
+    while done < len(sources) and (workers == 1 or time.monotonic() < alone_until):
+        yield _read_and_examine(sources[done], limits)
+        done += 1
+    if left := sources[done:]:
+        batch = 1 + len(left) // (workers * _BATCHES_PER_WORKER)
+        pool = loky.ProcessPoolExecutor(workers)
+        try:
+            yield from pool.map(_read_and_examine, left, [limits] * len(left), chunksize=batch)
+        finally:
+            pool.shutdown(kill_workers=True)
+
+
+def _read_and_examine(source: Source, limits: LeagueLimits) -> Examination:
+    try:
+        return examine(source.name, source.content(), limits)
+    except BadInputError as error:
+        return failed_by(error)

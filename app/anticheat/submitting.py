@@ -1,0 +1,174 @@
+"""A ghost run on its way to a board: checked alone, then against the board's other runs."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from hashlib import sha256
+from itertools import count
+
+import attrs
+
+from racereferee.anticheat.examining import as_entered, examine_log, folded
+from racereferee.domain.board import Board, Pool, Precedents, RunSubmitted, judged, ranked_time_ms
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.flags import Flag, FlagKind
+from racereferee.domain.lap_flags import LeagueLimits
+from racereferee.domain.scrutineering import departures, illegal_cars
+from racereferee.domain.setup import PHYSICS_VERSION, RULES_VERSION, Device
+from racereferee.domain.stewarding import name_key
+from racereferee.files.given import Upload
+from racereferee.projections import board_view
+from racereferee.projections.copy_index import CANDIDATES, marks_of
+from racereferee.projections.likeness import likeness
+from racereferee.projections.steering import Trace, busiest_second, inhuman_input, trace_on
+from racereferee.projections.views import Views
+from racereferee.race_ids import MAX_ID_LENGTH, has_race
+from racereferee.replay.board_log import BOARD_PREFIX, BOARD_TOPICS, board_in, keep_rejected
+from racereferee.replay.codec import UnknownVersionError
+from racereferee.replay.links import linked
+from racereferee.replay.progress import Progress
+from racereferee.replay.race_file import errors_naming, parse_race_file
+from racereferee.replay.race_log import RaceLog, stored_log
+from racereferee.replay.race_topics import race_events, race_stream, tape_stream
+from racereferee.replay.store import ConflictError, Store
+from racereferee.replay.tape import tape_records
+
+_ATTEMPTS = 200
+
+
+@attrs.frozen
+class _Ghost:
+    run: RunSubmitted
+    log: RaceLog
+    trace: Trace | None = None
+    """Once it has replayed."""
+    final_hash: str = ""
+
+
+def submit(
+    store: Store, name: str, file: Upload, entrant: str, device: Device | None, progress: Progress
+) -> int:
+    """Returns the run's number on the board. Sending one's own run again changes nothing."""
+    board, views, stream = board_in(store, name), Views(store), BOARD_PREFIX + name
+    if (board.physics_version, board.rules_version) != (PHYSICS_VERSION, RULES_VERSION):
+        raise UnknownVersionError(
+            f"{name} runs under physics {board.physics_version} and rules {board.rules_version}, "
+            "which this release does not know"
+        )
+    with errors_naming(file.name):
+        ghost = _scrutinised(board, file, entrant, device, progress)
+    for _ in range(_ATTEMPTS):
+        # Noted first, so that a run which lands meanwhile makes this append fail.
+        last = store.last(stream)
+        twins = board_view.with_inputs(views, name, ghost.run.inputs_sha256)
+        if own := [twin for twin in twins if _is_resent(twin, ghost.run)]:
+            return int(own[0]["run"])
+        run, streams = judged(ghost.run, _precedents(store, name, ghost, twins)), {}
+        if run.rejection:
+            keep_rejected(store, run.file_sha256, file.content)
+        elif race := _already_stored(store, ghost):
+            run = attrs.evolve(run, race=race)
+        else:
+            run = attrs.evolve(run, race=_free_id(store, name, last.version))
+            streams = {
+                race_stream(run.race): iter(ghost.log.records),
+                tape_stream(run.race): tape_records(ghost.log.reels()),
+            }
+        try:
+            store.append(streams | {stream: linked(last, [BOARD_TOPICS.encode(run)])})
+        except ConflictError:
+            continue
+        return last.version
+    raise ConflictError(f"{name} keeps being changed by someone else; try again")
+
+
+def _scrutinised(
+    board: Board, file: Upload, entrant: str, device: Device | None, progress: Progress
+) -> _Ghost:
+    log = parse_race_file(file.content, file.name)
+    recorded = race_events(log.records)
+    entered = as_entered(recorded)
+    if entered is None or not entered.entries:
+        raise BadInputError(
+            "this holds no driving to replay; run the file that `referee board export` writes"
+        )
+    device = device or entered.entries[0].device
+    run = RunSubmitted(
+        entrant=entrant,
+        at=datetime.now(UTC).isoformat(timespec="seconds"),
+        file_sha256=sha256(file.content).hexdigest(),
+        device=device,
+        device_maker=entered.entries[0].device_maker,
+    )
+    # A set-up that is not the board's never reaches the physics.
+    setup = entered.setup
+    if faults := (*departures(setup, board, Pool.of(device)), *illegal_cars(setup)):
+        return _Ghost(attrs.evolve(run, flags=faults), log)
+    found = examine_log(log, LeagueLimits(), progress)
+    if found.cannot_verify:
+        raise UnknownVersionError(found.cannot_verify)
+    if found.ghost is None:
+        return _Ghost(attrs.evolve(run, flags=found.flags), log)
+    race, (_, trace), inputs = folded(recorded), found.ghost, sha256()
+    for reel in log.reels():
+        inputs.update(reel.inputs.tobytes())
+    flags = [flag for flag in found.flags if flag.kind is not FlagKind.INHUMAN_INPUT]
+    run = attrs.evolve(
+        run,
+        inputs_sha256=inputs.hexdigest(),
+        time_ms=ranked_time_ms(race, recorded),
+        flags=(*flags, *(() if device is Device.BOT else inhuman_input(busiest_second(trace)))),
+    )
+    return _Ghost(run, log, trace, race.tape.final_hash.hex() if race.tape else "")
+
+
+def _is_resent(earlier: board_view.Row, run: RunSubmitted) -> bool:
+    same_result = (earlier["device"], earlier["time_ms"]) == (run.device, run.time_ms)
+    return same_result and name_key(earlier["entrant"]) == name_key(run.entrant)
+
+
+def _precedents(store: Store, name: str, ghost: _Ghost, twins: list[board_view.Row]) -> Precedents:
+    run, key = ghost.run, name_key(ghost.run.entrant)
+    if ghost.trace is None or run.device is None:
+        return Precedents()
+    own_ms: list[int] = []
+    bests_ms: dict[str, int] = {}
+    for row in board_view.ranked_times(Views(store), name, Pool.of(run.device)):
+        whose, time_ms = str(row["entrant_key"]), int(row["time_ms"])
+        if whose == key:
+            own_ms.append(time_ms)
+        else:
+            bests_ms[whose] = min(time_ms, bests_ms.get(whose, time_ms))
+    others = (twin["entrant"] for twin in twins if name_key(twin["entrant"]) != key)
+    copy = next(_copies(store, name, key, ghost.trace), None)
+    return Precedents(
+        same_inputs_as=next(others, None),
+        copies=(copy,) if copy else (),
+        own_ms=own_ms,
+        rivals_ms=list(bests_ms.values()),
+    )
+
+
+def _copies(store: Store, name: str, entrant_key: str, trace: Trace) -> Iterator[Flag]:
+    marks = marks_of(trace).tolist()
+    for other in board_view.sharing_marks(Views(store), name, entrant_key, marks, CANDIDATES):
+        found = likeness(trace, trace_on(stored_log(store, other["race"]).reels(), 0))
+        if found.is_copy:
+            detail = f"like {other['entrant']}'s run {other['run']}: {found}"
+            yield Flag(FlagKind.COPIED_RUN, detail)
+
+
+def _already_stored(store: Store, ghost: _Ghost) -> str | None:
+    """The race that the file was exported from, so that voiding that race unranks the run."""
+    alike = Views(store).query(
+        """SELECT race FROM races WHERE final_hash = ? AND NOT voided
+        AND NOT EXISTS (SELECT 1 FROM board_runs WHERE race = races.race AND entrant_key != ?)""",
+        (ghost.final_hash, name_key(ghost.run.entrant)),
+    )
+    races, last = (str(row["race"]) for row in alike), ghost.log.records[-1]
+    return next((race for race in races if last in store.records(race_stream(race))), None)
+
+
+def _free_id(store: Store, name: str, run: int) -> str:
+    stem = f"{name[: MAX_ID_LENGTH - 20]}-run-{run}"
+    choices = (f"{stem}-{attempt}" if attempt > 1 else stem for attempt in count(1))
+    return next(race for race in choices if not has_race(store, race))

@@ -1,0 +1,128 @@
+"""The full comparison of two steering traces. Pedals are left out: everyone holds full throttle."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from racereferee.domain.inputs import FRAMES_PER_SECOND
+from racereferee.projections.steering import Signal, Trace, reversal_frames
+
+COPIED_SHARE = 0.5
+COPIED_CORRELATION = 0.99
+COPIED_DIFFERENCE = 0.03
+FEWEST_CHANGES = 16
+_FEWEST_SWINGS = 6
+_LEAST_OVERLAP = 0.7
+_SAME_MOMENT_MS = 8
+_MOST_ECHOES = 2_000_000
+_JITTER_FRAMES = 15
+_FAINT_DRIFT = 0.045
+_DRIFT_UNDER_JITTER = 0.2
+_DRIFT_OF_JITTER = 0.45
+
+
+class Likeness(NamedTuple):
+    shared_changes: float
+    """The share of the shorter list of changes with the same old value, new value and moment."""
+    correlation: float
+    mean_difference: float
+    offset_s: float
+    is_copy: bool
+
+    def __str__(self) -> str:
+        return (
+            f"{self.shared_changes:.0%} of steering changes are the same, correlation "
+            f"{self.correlation:.3f}, mean difference {self.mean_difference:.3f}, "
+            f"offset {self.offset_s:+.2f} s"
+        )
+
+
+def likeness(one: Trace, other: Trace) -> Likeness:
+    if min(len(one.values), len(other.values)) <= FEWEST_CHANGES:
+        return Likeness(0.0, 0.0, 1.0, 0.0, is_copy=False)
+    ours, theirs = one.frames(), other.frames()
+    shared = _shared_changes(one, other)
+    if shared < COPIED_SHARE < 4 * shared:
+        # Edits of less than a frame part two runs on their own clock, and not at 60 Hz.
+        shared = max(shared, _shared_changes(Trace.at_60_hz(ours), Trace.at_60_hz(theirs)))
+    lag = _best_lag(ours, theirs)
+    ours, theirs = ours[max(lag, 0) :], theirs[max(-lag, 0) :]
+    ours, theirs = ours[: len(theirs)], theirs[: len(ours)]
+    spreads = float(ours.std()), float(theirs.std())
+    covariance = float((ours - ours.mean()) @ theirs) / len(ours)
+    correlation = covariance / (spreads[0] * spreads[1]) if min(spreads) > 1e-9 else 0.0
+    difference = float(np.abs(ours - theirs).mean())
+    close = correlation >= COPIED_CORRELATION or difference < COPIED_DIFFERENCE
+    is_copy = shared >= COPIED_SHARE or (
+        close and correlation > 0 and _differs_only_by_noise(ours, theirs) and _is_eventful(ours)
+    )
+    return Likeness(shared, correlation, difference, lag / FRAMES_PER_SECOND, is_copy)
+
+
+def smoothed(signal: Signal, frames: int) -> Signal:
+    """The moving average over an odd number of frames."""
+    edge = frames // 2
+    sums = np.cumsum(np.concatenate([np.full(edge + 1, signal[0]), signal, [signal[-1]] * edge]))
+    return np.asarray((sums[frames:] - sums[:-frames]) / frames)
+
+
+def change_keys(trace: Trace) -> NDArray[np.int64]:
+    """One number for each change's old and new value."""
+    values = trace.values.astype(np.int64)
+    return values[:-1] * 2**16 + values[1:]
+
+
+def _differs_only_by_noise(ours: Signal, theirs: Signal) -> bool:
+    """Two smooth drivers can correlate closely too, but they drift apart and back, slowly.
+
+    Drift is what smoothing leaves of the difference, as a share of the steering's own spread.
+    """
+    difference = ours / ours.std() - theirs / theirs.std()
+    drift = smoothed(difference, _JITTER_FRAMES).std()
+    mostly_jitter = drift < min(_DRIFT_OF_JITTER * difference.std(), _DRIFT_UNDER_JITTER)
+    return bool(drift < _FAINT_DRIFT or mostly_jitter)
+
+
+def _is_eventful(steer: Signal) -> bool:
+    """One corner looks the same whoever drives it."""
+    swings = reversal_frames(smoothed(steer, 5), retreat=0.5 * float(steer.std()))
+    return len(swings) >= _FEWEST_SWINGS
+
+
+def _shared_changes(one: Trace, other: Trace) -> float:
+    """At the best single offset, which is the one that the most equal changes agree on."""
+    if len(one.values) > len(other.values):
+        one, other = other, one
+    ours, theirs = change_keys(one), change_keys(other)
+    if len(ours) < FEWEST_CHANGES:
+        return 0.0
+    order = np.argsort(theirs)
+    first, last = (np.searchsorted(theirs[order], ours, side) for side in ("left", "right"))
+    # Hours on a keyboard pair each change with thousands, so an even sample stands for them all.
+    sample = np.arange(0, len(ours), 1 + int((last - first).sum()) // _MOST_ECHOES)
+    first, counts = first[sample], (last - first)[sample]
+    if not counts.any():
+        return 0.0
+    own = np.repeat(sample, counts)
+    echo = order[np.arange(len(own)) + np.repeat(first - (counts.cumsum() - counts), counts)]
+    offsets = one.times_ms[1:][own] - other.times_ms[1:][echo]
+    ranked = np.sort(offsets)
+    agreeing = np.searchsorted(ranked, ranked + _SAME_MOMENT_MS, "right") - np.arange(len(ranked))
+    best = ranked[agreeing.argmax()]
+    return len(np.unique(own[(best <= offsets) & (offsets <= best + _SAME_MOMENT_MS)])) / len(
+        sample
+    )
+
+
+def _best_lag(ours: Signal, theirs: Signal) -> int:
+    """How many frames later `ours` runs, by least squares over most of the shorter one."""
+    needed = max(int(_LEAST_OVERLAP * min(len(ours), len(theirs))), 1)
+    lags = np.arange(needed - len(theirs), len(ours) - needed + 1)
+    size = 1 << (len(ours) + len(theirs) - needed).bit_length()
+    products = np.fft.irfft(np.fft.rfft(ours, size) * np.fft.rfft(theirs, size).conj(), size)[lags]
+    start, end = np.maximum(lags, 0), np.minimum(lags + len(theirs), len(ours))
+    our_energy, their_energy = (np.append(0, np.cumsum(one * one)) for one in (ours, theirs))
+    energy = our_energy[end] - our_energy[start]
+    energy += their_energy[end - lags] - their_energy[start - lags]
+    return int(lags[(products / (energy + 1e-6)).argmax()])

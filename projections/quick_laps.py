@@ -1,0 +1,32 @@
+"""The laps under the floor, from lap events alone. Only a replay says what one of them means."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from racereferee.domain.race_events import Event, LapCompleted
+from racereferee.domain.setup import RaceSetup
+from racereferee.domain.times import clock
+from racereferee.domain.track import TrackKind
+
+
+class QuickLap(NamedTuple):
+    lap: LapCompleted
+    driver: str
+    detail: str
+
+
+def laps_under_the_floor(setup: RaceSetup, recorded: Iterable[Event]) -> Iterator[QuickLap]:
+    """The floor covers clean laps only. `setup` must be valid."""
+    from racereferee.physics.floor import lap_floor
+
+    if setup.track.kind is TrackKind.ARENA:
+        return
+    floors_ms: dict[int, int] = {}
+    for lap in recorded:
+        if isinstance(lap, LapCompleted) and lap.clean and 0 <= lap.car < len(setup.entries):
+            if lap.car not in floors_ms:
+                floors_ms[lap.car] = lap_floor(setup, lap.car).lap_ms
+            if lap.lap_ms < (floor_ms := floors_ms[lap.car]):
+                took = f"lap {lap.lap} took {clock(lap.lap_ms)}"
+                detail = f"{took}, under the floor of {clock(floor_ms)}"
+                yield QuickLap(lap, setup.entries[lap.car].name, detail)
