@@ -7,6 +7,7 @@ import attrs
 
 from racereferee.catalogue import find_track, find_vehicle
 from racereferee.domain.errors import BadInputError
+from racereferee.domain.furnishing import furnished
 from racereferee.domain.mode import Mode
 from racereferee.domain.setup import DEFAULT_SEED, Device, Difficulty, Entry, RaceSetup
 from racereferee.domain.shipped_modes import CIRCUIT
@@ -28,15 +29,23 @@ class Grid:
     setup: RaceSetup
     controls: tuple[Driver | Difficulty, ...] | InputsTable
     """A function or a bot's level for each car, or a table that drives them all."""
+    warnings: tuple[str, ...] = ()
+    """Where the race is not quite the one that was asked for."""
 
 
 def grid_for(plan: RacePlan, drivers: Drivers, table: InputsTable | None) -> Grid:
     """The plan's entries start first, then `drivers`, then the bots."""
     require_valid(attrs.evolve(plan, track=None, mode=None), "the race")
     mode = plan.mode or CIRCUIT
-    track = plan.track or find_track(mode.default_track)
+    track, warnings = furnished(plan.track or find_track(mode.default_track), mode)
     vehicle = plan.vehicle or find_vehicle(mode.default_vehicle)
-    laps = 1 if plan.laps is None and track.kind is TrackKind.STAGE else plan.laps
+    laps = plan.laps
+    if track.kind is TrackKind.STAGE:
+        laps, instead = 1, f"{track.id} runs once, from point to point"
+    elif track.kind is TrackKind.ARENA or mode.ruleset.games.pursuit:
+        laps, instead = None, f"{mode.id} on {track.id} is played against the clock"
+    if plan.laps not in (None, laps):
+        warnings.append(f"the number of laps was not used: {instead}")
     if laps is not None:
         mode = attrs.evolve(mode, ruleset=attrs.evolve(mode.ruleset, laps=laps))
     controls: tuple[Driver | Difficulty, ...] | InputsTable
@@ -47,7 +56,7 @@ def grid_for(plan: RacePlan, drivers: Drivers, table: InputsTable | None) -> Gri
         planned, controls = [entry for entry, _ in seats], tuple(control for _, control in seats)
     seed = DEFAULT_SEED if plan.seed is None else plan.seed
     setup = RaceSetup(mode=mode, track=track, entries=_entries(planned, vehicle), seed=seed)
-    return Grid(setup, controls)
+    return Grid(setup, controls, tuple(warnings))
 
 
 def _from_table(plan: RacePlan, table: InputsTable) -> list[PlannedEntry]:
@@ -71,7 +80,8 @@ def _seats(
         seats.append(
             (PlannedEntry(name=name), load_driver(driver) if isinstance(driver, str) else driver)
         )
-    bots = plan.bots if plan.bots is not None else 0 if seats else mode.default_drivers
+    unasked = max(mode.min_drivers - len(seats), 0) if seats else mode.default_drivers
+    bots = unasked if plan.bots is None else plan.bots
     seats += [(PlannedEntry(), level)] * bots
     bot_numbers = count(1)
     return [

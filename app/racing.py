@@ -66,7 +66,8 @@ def run_race(
     control = RaceControl(recorder.race, orders, fights)
     with Store(path, create=True) as store:
         race_id = _start(recorder, store, race_id)
-        warnings = _drive(recorder, grid.controls, progress, control) + control.warnings
+        driven = _drive(recorder, grid.controls, progress, control)
+        warnings = [*grid.warnings, *driven, *control.warnings]
         Views(store).catch_up()
     cars = len(setup.entries)
     return RunReport(race_id, recorder.frames, cars, recorder.final_hash.hex(), tuple(warnings))

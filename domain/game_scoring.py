@@ -96,12 +96,14 @@ def goal_score(car: Car, field: Sequence[Car], _ruleset: Ruleset) -> Merit:
             for one in field
         )
 
-    ours, theirs = goals_of(True) - car.score_penalty, goals_of(False)
+    ours, theirs = goals_of(True), goals_of(False)
+    score = ours - car.score_penalty
     scored, own = len(car.points_for(Feat.GOAL)), len(car.points_for(Feat.OWN_GOAL))
+    personal = f"{_counted(scored, 'goal')}, {_counted(own, 'own goal')}"
     return Merit(
-        rank=(-ours, -scored, own),
-        score=ours,
-        why=f"{car.side} {ours}-{theirs}; {_counted(scored, 'goal')}, {_counted(own, 'own goal')}",
+        rank=(-score, -scored, own),
+        score=score,
+        why=f"{car.side} {ours}-{theirs}{_less(car.score_penalty)}; {personal}",
         details={"team": car.side, "goals": scored, "own_goals": own},
     )
 
@@ -115,12 +117,14 @@ def eliminator_survival(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Mer
     outlasted = sum(
         one.status is Status.RETIRED and (not out or (one.out_frame or 0) < frames) for one in field
     )
-    score = survived_ms - car.score_penalty - car.penalty_ms
+    penalty_ms = car.score_penalty + car.penalty_ms
+    score = survived_ms - penalty_ms
+    survived = f"survived {clock(survived_ms)} and outlasted {_counted(outlasted, 'car')}"
     return Merit(
         rank=(-score, out, *_road_order(car)),
         score=score,
         best_lap_ms=_best_lap_ms(car),
-        why=f"survived {clock(survived_ms)} and outlasted {_counted(outlasted, 'car')}",
+        why=survived + _less(penalty_ms),
         details={"outlasted": outlasted},
     )
 
@@ -128,8 +132,9 @@ def eliminator_survival(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Mer
 def tournament_points(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Merit:
     """Points from each heat and from the final. Ties go to the better place in the final."""
     table = ruleset.games.tournament.points if ruleset.games.tournament else ()
-    orders = [_road_order(one) for one in field if one.laps]
-    final = 1 + sum(order < _road_order(car) for order in orders) if car.laps else None
+    placed = [one for one in field if one.laps and one.status is not Status.DISQUALIFIED]
+    orders = [_road_order(one) for one in placed]
+    final = 1 + sum(order < _road_order(car) for order in orders) if car in placed else None
     places = [*car.heat_places, final]
     sharing = [
         sum(one.heat_places[heat] == place for one in field)
@@ -151,7 +156,7 @@ def _road_order(car: Car) -> tuple[int, int]:
 
 
 def _best_lap_ms(car: Car) -> int | None:
-    return min((lap.lap_ms for lap in car.laps), default=None)
+    return min((lap.lap_ms for lap in car.timed_laps), default=None)
 
 
 def _total(car: Car, terms: dict[str, list[int]]) -> int:
@@ -165,15 +170,17 @@ def _scored(
     score = _total(car, terms)
     parts = [f"{_counted(len(ps), name)} ({_summed(ps)})" for name, ps in terms.items() if ps]
     why = f"{score:,} from {', '.join(parts)}" if parts else "nothing scored"
-    if car.score_penalty:
-        why += f", less a penalty of {car.score_penalty:,}"
     return Merit(
         rank=(-score, *tie_break),
         score=score,
-        why=why,
+        why=why + _less(car.score_penalty),
         best_lap_ms=_best_lap_ms(car),
         details=details,
     )
+
+
+def _less(penalty: int) -> str:
+    return f", less a penalty of {penalty:,}" if penalty else ""
 
 
 def _summed(points: list[int]) -> str:

@@ -15,6 +15,12 @@ from racereferee.domain.regulations import Regulations
 
 MAX_SANCTIONS = 32
 _ADDING_TIME = (PenaltyKind.TIME, PenaltyKind.DRIVE_THROUGH, PenaltyKind.STOP_GO)
+_UNMOVED_BY_TIME = frozenset(Scoring) - {
+    Scoring.FINISH_ORDER,
+    Scoring.BEST_ELAPSED_TIME,
+    Scoring.ELIMINATOR_SURVIVAL,
+    Scoring.TOURNAMENT_POINTS,
+}
 _ABOUT_LAPS = (PenaltyKind.LAPS, PenaltyKind.RESULT_AT_LAP)
 
 
@@ -43,6 +49,10 @@ def require_fitting(race: Race, sanctions: Sequence[Sanction]) -> None:
             raise BadInputError(problem)
         if kind in _ABOUT_LAPS and scoring is not Scoring.FINISH_ORDER:
             raise RefusedError(f"laps do not decide a {scoring} result; drop places instead")
+        if kind in _ADDING_TIME and scoring in _UNMOVED_BY_TIME:
+            raise RefusedError(
+                f"time does not decide a {scoring} result; use --score or --places instead"
+            )
         if kind is PenaltyKind.SCORE and scoring in (
             Scoring.FINISH_ORDER,
             Scoring.BEST_ELAPSED_TIME,

@@ -85,7 +85,7 @@ class RaceSetup:
     def conflicts(self) -> Iterator[Fault]:
         mode, drivers = self.mode, len(self.entries)
         if not mode.min_drivers <= drivers <= mode.max_drivers:
-            band = f"{mode.min_drivers} to {mode.max_drivers}"
+            band = " to ".join(map(str, sorted({mode.min_drivers, mode.max_drivers})))
             yield Fault("entries", f"{mode.id} takes {band} drivers, not {drivers}")
         yield from mode.track_faults(self.track)
         for name, count in Counter(entry.name for entry in self.entries).items():

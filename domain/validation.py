@@ -58,7 +58,7 @@ def _faults(value: object, path: str, limits: Mapping[str, Any]) -> Iterator[Fau
         # NaN fails both comparisons, so it is refused too.
         if "range" in limits and not limits["range"][0] <= value <= limits["range"][1]:
             low, high = limits["range"]
-            yield Fault(path, f"{value} is not a number from {low:g} to {high:g}")
+            yield Fault(path, f"{value} is not a number from {low:.12g} to {high:.12g}")
     elif isinstance(value, str):
         if len(value) > MAX_TEXT_LENGTH:
             yield Fault(path, f"is longer than {MAX_TEXT_LENGTH} characters")

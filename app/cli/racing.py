@@ -93,7 +93,7 @@ def run(
     seed: Annotated[int | None, flag("N", "By default 1337.", "--seed")] = None,
     bots: Annotated[
         int | None,
-        flag("N", "By default the mode's field, or none beside other drivers.", "--bots"),
+        flag("N", "By default the mode's field, or beside drivers only those it needs.", "--bots"),
     ] = None,
     difficulty: Annotated[
         str | None, flag("LEVEL", "novice, amateur, pro (the default) or expert.", "--difficulty")

@@ -164,10 +164,10 @@ def test_a_power_play_earned_in_the_slipstream_takes_the_lead(tmp_path):
         ("VehicleSoccer", "four-gates", "an arena"),
         ("Circuit", "pitch", "a road"),
         ("Knockout", "canyon", "a circuit"),
-        ("SpeedTrap", "four-gates", "speed traps"),
-        ("DeathRace", "four-gates", "pickups"),
-        ("PowerPlay", "four-gates", "hazards"),
-        ("VehicleStunt", "four-gates", "ramps"),
+        ("SpeedTrap", straight(100.0), "speed traps"),
+        ("DeathRace", straight(100.0), "pickups"),
+        ("PowerPlay", straight(100.0), "hazards"),
+        ("VehicleStunt", straight(100.0), "ramps"),
     ],
 )
 def test_a_track_without_what_the_mode_needs_is_refused(mode, track, needs, tmp_path):

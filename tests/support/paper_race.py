@@ -18,7 +18,7 @@ def entry(name, number=1):
 
 
 def registration(mode=CIRCUIT, online=False):
-    return Register("Test", mode, shipped_track("four-gates"), 1337, online)
+    return Register("Test", mode, shipped_track(mode.default_track), 1337, online)
 
 
 def seen(kind, frame=0, car=NO_CAR, *, lap=1, time_ms=0, subject=0, amount=0, detail=0):

@@ -190,3 +190,7 @@ def test_commands_that_simulate_nothing_do_not_load_the_compiler(referee, tmp_pa
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, check=True
     )
     assert json.loads(ran.stdout.splitlines()[-1]) == [[], ["numpy"]]
+
+
+def test_a_limit_is_named_in_whole_digits(cli):
+    assert "from 0 to 4294967295" in cli("run", "--seed", -1).err
