@@ -143,12 +143,12 @@ class Referee:
 
         return floor_for(planned(self.garages, plan, mode, track, vehicle, None))
 
-    def recount(self, race: str) -> int:
+    def recount(self, race: str, *, review: bool = False) -> int:
         """Bring rulings on a tournament's heats into its final. Returns the final's version."""
         from racereferee.tournaments import count_heats
 
         with self._holding(race) as store:
-            return count_heats(store, race)
+            return count_heats(store, race, review=review)
 
     def verify(
         self, race_or_file: File, *, head: str | None = None, key: File | None = None

@@ -147,7 +147,15 @@ class Stewards:
         return self._put(lambda _: commands.Revoke(stamp, _id(penalty), review), preview)
 
     def finalize(self, *, by: str, reason: str, request: str = "") -> Receipt:
-        return self._put(lambda _: commands.Finalize(_stamp(by, reason, request)))
+        def command(race: Race) -> commands.Finalize:
+            if race.mode.ruleset.games.tournament:
+                from racereferee.tournaments import require_heats_settled
+
+                with self._opened() as store:
+                    require_heats_settled(store, self.race, race)
+            return commands.Finalize(_stamp(by, reason, request))
+
+        return self._put(command)
 
     def void(self, *, by: str, reason: str, preview: bool = False, request: str = "") -> Receipt:
         return self._put(lambda _: commands.Void(_stamp(by, reason, request)), preview)

@@ -7,8 +7,11 @@ from itertools import count
 import attrs
 
 from racereferee.domain.errors import RefusedError
+from racereferee.domain.lifecycle import Level, Phase
+from racereferee.domain.race import Race
 from racereferee.domain.race_decisions import decide, race_from
 from racereferee.domain.race_events import Event
+from racereferee.domain.stewarding import require_no_open_protest
 from racereferee.domain.tournament import heats_of
 from racereferee.domain.validation import require_valid
 from racereferee.files.inputs_table import InputsTable
@@ -16,10 +19,10 @@ from racereferee.grid import Grid
 from racereferee.projections.views import Views
 from racereferee.race_ids import has_race, require_race, require_well_formed
 from racereferee.racing import RunReport
-from racereferee.replay.heats import heat_to_count
+from racereferee.replay.heats import heat_to_count, places_in
 from racereferee.replay.location import Location
 from racereferee.replay.race_log import RaceLog, stored_log
-from racereferee.replay.race_topics import RACE_TOPICS, race_events, race_stream
+from racereferee.replay.race_topics import RACE_TOPICS, race_events, race_in, race_stream
 from racereferee.replay.store import Store
 
 
@@ -49,7 +52,7 @@ def run_event(
     return attrs.evolve(final, warnings=(*warnings, *final.warnings))
 
 
-def count_heats(store: Store, race_id: str) -> int:
+def count_heats(store: Store, race_id: str, *, review: bool = False) -> int:
     """Count each heat whose places are new or have changed. Returns the final's version."""
     setup = race_from(race_events(list(store.records(race_stream(race_id))))).setup
     if not (heats := heats_of(setup)):
@@ -60,16 +63,44 @@ def count_heats(store: Store, race_id: str) -> int:
         log = stored_log(store, name)
         if race_from(race_events(log.records)).setup != heat_setup:
             raise RefusedError(f"{name} is another race, and not heat {number} of {race_id}")
-        version = store.update(race_stream(race_id), RACE_TOPICS, partial(_counted, number, log))
+        counted = partial(_counted, number, log, review)
+        version = store.update(race_stream(race_id), RACE_TOPICS, counted)
     Views(store).catch_up()
     return version
 
 
-def _counted(number: int, heat: RaceLog, recorded: list[Event]) -> Sequence[Event]:
+def require_heats_settled(store: Store, race_id: str, final: Race) -> None:
+    """Points must not become final while a heat in this store says otherwise, or yet may."""
+    if final.phase is not Phase.OFFICIATING:
+        return
+    for number, setup in enumerate(heats_of(final.setup), start=1):
+        if not has_race(store, name := heat_id(race_id, number)):
+            continue
+        heat = race_in(list(store.records(race_stream(name))))
+        if heat.level is Level.LOG or heat.setup != setup:
+            continue
+        try:
+            require_no_open_protest(heat)
+        except RefusedError as refusal:
+            raise RefusedError(f"{refusal} in {name}") from None
+        if not _is_counted(number, places_in(heat, final), final):
+            raise RefusedError(
+                f"a ruling changed the places in {name}; run `referee recount {race_id}` first"
+            )
+
+
+def _is_counted(number: int, places: Sequence[int | None], final: Race) -> bool:
+    return [car.heat_places[number - 1 : number] for car in final.cars] == [(p,) for p in places]
+
+
+def _counted(number: int, heat: RaceLog, review: bool, recorded: list[Event]) -> Sequence[Event]:
     final = race_from(recorded)
     command = heat_to_count(number, heat, final)
-    known = [car.heat_places[number - 1 : number] for car in final.cars]
-    return [] if known == [(place,) for place in command.places] else decide(final, command)
+    if _is_counted(number, command.places, final):
+        return []
+    if final.phase is Phase.RESULTS and not review:
+        raise RefusedError("the points are final, so a recount is a review; give --review")
+    return decide(final, command)
 
 
 def _free_id(path: Location, chosen: str | None, heats: int) -> str:

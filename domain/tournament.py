@@ -39,8 +39,12 @@ def heats_of(final: RaceSetup) -> list[RaceSetup]:
 def count_heat(race: Race, command: CountHeat) -> list[events.HeatCounted]:
     """Heats are counted in order. Counting one again replaces its places."""
     heats, counted = len(heats_of(race.setup)), len(race.cars[0].heat_places) if race.cars else 0
-    if race.phase is not Phase.OFFICIATING or race.voided:
-        raise RefusedError(f"heats are counted in Officiating, and the final is in {race.phase}")
+    if race.voided:
+        raise RefusedError("the final was voided, so no heat can be counted in it")
+    if race.phase not in (Phase.OFFICIATING, Phase.RESULTS):
+        raise RefusedError(
+            f"heats are counted from Officiating on, and the final is in {race.phase}"
+        )
     if not 1 <= command.heat <= min(counted + 1, heats):
         raise RefusedError(f"heat {command.heat} is not due: {counted} of {heats} are counted")
     places = [place for place in command.places if place is not None]

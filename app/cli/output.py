@@ -5,6 +5,7 @@ Rich is imported only when something is drawn, which keeps `--json` commands qui
 
 import io
 import json
+import shutil
 import sys
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,6 +14,7 @@ from typing import NamedTuple, TextIO
 _UNPRINTABLE = frozenset({"Cc", "Cs", "Zl", "Zp"})
 _DIRECTION_OVERRIDES = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
 _MOST_ROWS_FITTED = 100
+_GUTTER = 2
 
 
 class Column(NamedTuple):
@@ -64,11 +66,23 @@ def print_table(
         _print_padded(heads, cells)
 
 
+def fit_the_terminal(columns: Mapping[Column, Sequence[object]]) -> bool:
+    """Whether `print_columns` has room to keep each row on one line. A pipe always has."""
+    from rich.cells import cell_len
+
+    widths = (
+        max(cell_len(plain(text)) for text in (*column.heading.split(), *filter(None, cells)))
+        for column, cells in _used(columns).items()
+    )
+    room = shutil.get_terminal_size().columns + _GUTTER
+    return not sys.stdout.isatty() or sum(width + _GUTTER for width in widths) <= room
+
+
 def print_columns(
     columns: Mapping[Column, Sequence[object]], title: str, *, markdown: bool
 ) -> None:
     """A table without the columns that are blank all the way down."""
-    used = {name: cells for name, cells in columns.items() if any(c is not None for c in cells)}
+    used = _used(columns)
     rows = zip(*used.values(), strict=True)
     if markdown:
         from racereferee.files.postable import to_markdown
@@ -99,6 +113,10 @@ def print_fields(fields: Mapping[str, object]) -> None:
         print(f"{name:<{width}}  {plain(value)}")
 
 
+def _used(columns: Mapping[Column, Sequence[object]]) -> dict[Column, Sequence[object]]:
+    return {name: cells for name, cells in columns.items() if any(c is not None for c in cells)}
+
+
 def _plain_lines(text: str) -> str:
     return "\n".join(plain(line) for line in text.split("\n"))
 
@@ -110,14 +128,21 @@ def _print_fitted(columns: list[Column], rows: list[list[str]]) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    console = Console()
+    lines = [[column.heading for column in columns], *rows]
+    tight = (
+        sum(max(map(len, cells)) + _GUTTER for cells in zip(*lines, strict=True)) > console.width
+    )
+    table = Table(
+        box=box.SIMPLE_HEAD, show_edge=False, padding=(0, _GUTTER - 1, 0, 0), pad_edge=False
+    )
     for heading, right in columns:
-        table.add_column(
-            Text(plain(heading)), justify="right" if right else "left", overflow="fold"
-        )
+        # Headings give way first, so that a number is not broken across lines.
+        shown = plain(heading).replace(" ", "\n") if tight and right else plain(heading)
+        table.add_column(Text(shown), justify="right" if right else "left", overflow="fold")
     for row in rows:
         table.add_row(*map(Text, row))
-    Console().print(table)
+    console.print(table)
 
 
 def _print_padded(columns: list[Column], rows: list[list[str]]) -> None:

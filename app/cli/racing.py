@@ -170,10 +170,15 @@ def run(
 
 
 @app.command()
-def recount(race: RaceId, store: Store = DEFAULT_STORE, as_json: Json = False) -> None:
+def recount(
+    race: RaceId,
+    review: Annotated[bool, typer.Option("--review", help="Change points that are final.")] = False,
+    store: Store = DEFAULT_STORE,
+    as_json: Json = False,
+) -> None:
     """Bring the stewards' rulings on a tournament's heats into its points."""
     with working(store) as referee:
-        version = referee.recount(race)
+        version = referee.recount(race, review=review)
     if as_json:
         print_json({"race": race, "version": version})
     else:

@@ -7,6 +7,8 @@ import typer
 from racereferee.cli.options import DEFAULT_STORE, AsFormat, Format, Json, RaceId, Store
 from racereferee.cli.output import (
     Column,
+    fit_the_terminal,
+    plain,
     print_columns,
     print_csv,
     print_json,
@@ -162,7 +164,19 @@ def print_results(found: "Results", *, markdown: bool = False) -> None:
         Column("Why"): [row.why if _needs_explaining(row) else None for row in rows],
     }
     title = f"{found.phase}, at version {found.version}; evidence level {found.level}"
-    print_columns(columns, title, markdown=markdown)
+    if markdown or fit_the_terminal(columns):
+        print_columns(columns, title, markdown=markdown)
+        return
+    reasons = columns.pop(Column("Why"))
+    scored = any(row.score is not None for row in rows)
+    for heading in ("No", "Best lap", "Time") if scored else ("No", "Laps"):
+        if not fit_the_terminal(columns):
+            del columns[Column(heading, right=True)]
+    print_columns(columns, title, markdown=False)
+    if notes := [
+        plain(f"{row.driver}: {why}") for row, why in zip(rows, reasons, strict=True) if why
+    ]:
+        print_text("\n".join(["", *notes]))
 
 
 def _needs_explaining(row: "Standing") -> bool:
@@ -187,7 +201,7 @@ def _class_place(row: "Standing") -> str | None:
 
 
 def _gap(row: "Standing", winner: "Standing") -> str | None:
-    if row is winner or row.position is None:
+    if row is winner or row.position is None or row.score is not None:
         return None
     if row.gap_ms is not None:
         return f"{'+' * (row.gap_ms >= 0)}{clock(row.gap_ms)}"

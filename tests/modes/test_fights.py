@@ -45,3 +45,26 @@ def test_recount_brings_a_ruling_on_a_heat_into_the_points(cli):
     assert points() == before - 25
     assert cli("recount", "cup", "--json").json["version"] == version
     assert cli("verify", "cup").status == 0
+
+
+def test_a_tournament_is_final_only_with_its_heats_settled_and_an_appeal_still_reaches_it(cli):
+    cli("run", "--mode", "RaceDayTournament", "--bots", 2, "--laps", 1, "--id", "cup")
+    kim = ("--by", "Kim", "--reason", "because")
+
+    def points():
+        return [row["score"] for row in cli("results", "cup", "--json").json["rows"]]
+
+    at_first = points()
+    cli("protest", "cup-heat-1", "--against", "Bot 1", "--lap", 1, "--by", "Bot 2", "--reason", "x")
+    assert "P1 in cup-heat-1" in cli("finalize", "cup", *kim).err
+    cli("rule", "cup-heat-1", "P1", "--disqualify", *kim)
+    assert "referee recount cup" in cli("finalize", "cup", *kim).err
+    cli("recount", "cup")
+    assert cli("finalize", "cup", *kim).status == 0
+    cli("appeal", "cup-heat-1", "R1", "--by", "Bot 1", "--reason", "x")
+    cli("rule", "cup-heat-1", "A1", "--lift", *kim)
+    assert "--review" in cli("recount", "cup").err
+    assert points() != at_first
+    cli("recount", "cup", "--review")
+    assert points() == at_first
+    assert cli("verify", "cup").status == 0

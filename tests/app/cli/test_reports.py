@@ -93,3 +93,20 @@ def test_every_public_name_can_be_imported():
     assert [
         getattr(racereferee, name).__name__ for name in racereferee.__all__
     ] == racereferee.__all__
+
+
+@pytest.mark.parametrize("width", [80, 100])
+@pytest.mark.parametrize("mode", ["DeathRace", "Drag.QuarterMile", "CrashBreaker"])
+def test_a_narrow_terminal_keeps_each_car_on_one_line(cli, monkeypatch, mode, width):
+    cli("run", "--mode", mode, "--laps", 1, "--bots", 2, "--id", "r")
+    rows = cli("results", "r", "--json").json["rows"]
+    monkeypatch.setenv("COLUMNS", str(width))
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    shown = cli("results", "r").out
+    for row in rows:
+        assert any(row["driver"] in line and row["status"] in line for line in shown.splitlines())
+        assert row["score"] is None or row["why"] in shown
+
+
+def test_laps_are_no_gap_where_a_score_decides(cli):
+    assert "+1 lap" not in cli("run", "--mode", "Knockout", "--bots", 2).out
