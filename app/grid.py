@@ -76,7 +76,7 @@ def _seats(
         )
         for entry in plan.entries
     ]
-    for name, driver in _named(drivers):
+    for name, driver in named_drivers(drivers):
         seats.append(
             (PlannedEntry(name=name), load_driver(driver) if isinstance(driver, str) else driver)
         )
@@ -90,7 +90,7 @@ def _seats(
     ]
 
 
-def _named(drivers: Drivers) -> list[tuple[str | None, Driver | str]]:
+def named_drivers(drivers: Drivers) -> list[tuple[str | None, Driver | str]]:
     if isinstance(drivers, Mapping):
         return list(drivers.items())
     if isinstance(drivers, str):

@@ -1,5 +1,6 @@
 """Drives a grid from the countdown to the stewards' room, recording as it goes."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING
 import attrs
 import numpy as np
 
-from racereferee.domain.errors import RefereeError, RefusedError
+from racereferee.domain.errors import RefereeError, RefusedError, StoreError
 from racereferee.domain.inputs import FRAMES_PER_SECOND, INPUT_BYTES
 from racereferee.domain.race import Race, Status
 from racereferee.domain.race_decisions import ReportFault
@@ -26,6 +27,7 @@ from racereferee.replay.recorder import Recorder
 from racereferee.replay.store import ConflictError, Store
 
 if TYPE_CHECKING:
+    from racereferee.physics.bots.field import Bots
     from racereferee.physics.simulation import Simulation, Stretch
 
 _FRAMES_PER_COMMIT = 60 * FRAMES_PER_SECOND
@@ -66,7 +68,7 @@ def run_race(
     control = RaceControl(recorder.race, orders, fights)
     with Store(path, create=True) as store:
         race_id = _start(recorder, store, race_id)
-        driven = _drive(recorder, grid.controls, progress, control)
+        driven = drive(recorder, grid.controls, progress, control)
         warnings = [*grid.warnings, *driven, *control.warnings]
         Views(store).catch_up()
     cars = len(setup.entries)
@@ -88,19 +90,23 @@ def _taken(race_id: str, path: Location) -> RefusedError:
     return RefusedError(f"the id {race_id!r} is already taken in {path}; choose another with --id")
 
 
-def _drive(
+def drive(
     recorder: Recorder,
     controls: Sequence[Driver | Difficulty] | InputsTable,
     progress: Progress,
     control: RaceControl,
+    bots: "Bots | None" = None,
 ) -> list[str]:
+    """To the end of the race. `bots` are any that have driven it so far. Returns warnings."""
     simulation, names = recorder.simulation, [car.driver for car in recorder.race.cars]
     table = controls if isinstance(controls, InputsTable) else None
     span = FRAMES_PER_SECOND if control.active else _FRAMES_PER_COMMIT
     stints = (
         _from_table(simulation, controls, span)
         if isinstance(controls, InputsTable)
-        else _from_drivers(simulation, controls, span, progress)
+        else _from_drivers(
+            simulation, controls, span, bots or ready_bots(simulation, controls, progress)
+        )
     )
     first_faults: dict[int, ReportFault] = {}
     try:
@@ -115,12 +121,21 @@ def _drive(
                 else _share_done(recorder.race, recorder.frames)
             )
             progress("Racing", done)
+        recorder.finish()
+    except ConflictError:
+        raise  # Someone has aborted or resumed the race, and it is theirs now.
+    except (KeyboardInterrupt, StoreError) as error:
+        race = shlex.quote(recorder.race_id)
+        error.add_note(
+            f"what was driven is kept; go on with `referee resume {race}`, "
+            f"or end it with `referee abort {race}`"
+        )
+        raise
     except BaseException as error:
         # What was driven so far stays on record, and can be verified.
         with suppress(RefereeError):
             recorder.abort(f"stopped by {type(error).__name__}")
         raise
-    recorder.finish()
     warnings = [
         f"{names[car]} got full brake, first in frame {fault.frame}: {fault.problem}"
         for car, fault in first_faults.items()
@@ -137,27 +152,34 @@ def _drive(
 def _from_table(simulation: "Simulation", table: InputsTable, span: int) -> Iterator[_Stint]:
     inputs = np.frombuffer(table.records, np.uint8).reshape(-1, len(table.drivers), INPUT_BYTES)
     while not simulation.over and (frame := simulation.frame) < len(inputs):
-        yield simulation.advance(inputs[frame : frame + span].copy()), []
+        yield simulation.advance(inputs[frame : frame + _to_next(span, frame)].copy()), []
 
 
-def _from_drivers(
-    simulation: "Simulation", controls: Sequence[Driver | Difficulty], span: int, progress: Progress
-) -> Iterator[_Stint]:
+def ready_bots(
+    simulation: "Simulation", controls: Sequence[Driver | Difficulty], progress: Progress
+) -> "Bots":
     from racereferee.physics.bots.field import Bots, are_compiled, compile_bots
-    from racereferee.physics.simulation import Stretch
 
     if not are_compiled():
         progress("Compiling the bots, once for this installation", None)
         compile_bots()
-    bots = Bots(simulation, [one if isinstance(one, Difficulty) else None for one in controls])
+    return Bots(simulation, [one if isinstance(one, Difficulty) else None for one in controls])
+
+
+def _from_drivers(
+    simulation: "Simulation", controls: Sequence[Driver | Difficulty], span: int, bots: "Bots"
+) -> Iterator[_Stint]:
+    from racereferee.physics.simulation import Stretch
+
     seats = [Seat(car, one) for car, one in enumerate(controls) if not isinstance(one, Difficulty)]
     while not simulation.over:
         if not seats:
-            yield bots.race(span), []
+            yield bots.race(_to_next(span, simulation.frame)), []
             continue
         frames: list[Stretch] = []
         faults: list[ReportFault] = []
-        while len(frames) < min(span, _FRAMES_PER_COMMIT_WITH_USERS) and not simulation.over:
+        wanted = _to_next(min(span, _FRAMES_PER_COMMIT_WITH_USERS), simulation.frame)
+        while len(frames) < wanted and not simulation.over:
             given = np.zeros((1, len(controls), INPUT_BYTES), np.uint8)
             for seat in seats:
                 given[0, seat.car] = tuple(seat.drive(simulation.view(seat.car), faults))
@@ -165,6 +187,11 @@ def _from_drivers(
         inputs = np.concatenate([frame.inputs for frame in frames])
         hashes = np.concatenate([frame.hashes for frame in frames])
         yield Stretch(inputs, hashes, [seen for one in frames for seen in one.observations]), faults
+
+
+def _to_next(span: int, frame: int) -> int:
+    """Orders are given on whole seconds, and a resumed race may not start on one."""
+    return span - frame % FRAMES_PER_SECOND
 
 
 def _share_done(race: Race, frames: int) -> float:

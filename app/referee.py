@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from racereferee.grid import Drivers, Grid
     from racereferee.ordering import Controller, Fights
     from racereferee.racing import RunReport
+    from racereferee.replay.backup import Backup
     from racereferee.seasons import Seasons
     from racereferee.stewards import Stewards
     from racereferee.viewer.broadcast import Broadcast
@@ -142,6 +143,33 @@ class Referee:
         from racereferee.planning import planned
 
         return floor_for(planned(self.garages, plan, mode, track, vehicle, None))
+
+    def resume(
+        self,
+        race: str,
+        *,
+        drivers: "Drivers" = (),
+        difficulty: Difficulty | str | None = None,
+        inputs: File | None = None,
+    ) -> "RunReport":
+        """Drive an interrupted race on. Only drivers who are not bots have to be named again."""
+        from racereferee.files.inputs_table import read_inputs
+        from racereferee.planning import planned
+        from racereferee.resuming import resume_race
+
+        if inputs is not None and (drivers or difficulty):
+            raise BadInputError("an inputs file drives every car, so give no difficulty or drivers")
+        level = planned(self.garages, None, None, None, None, difficulty).difficulty
+        table = None if inputs is None else read_inputs(Path(inputs))
+        with self._holding(race) as store:
+            return resume_race(store, race, drivers, level, table, self._progress)
+
+    def abort(self, race: str, *, by: str = "", reason: str = "") -> int:
+        """End an unfinished race with no result, and return its version."""
+        from racereferee.replay.aborting import abort_race
+
+        with self._holding(race) as store:
+            return abort_race(store, race, by, reason)
 
     def recount(self, race: str, *, review: bool = False) -> int:
         """Bring rulings on a tournament's heats into its final. Returns the final's version."""
@@ -332,6 +360,13 @@ class Referee:
             rules=rules, decisions=decisions, track=track, session=session, title=title
         )
         return import_any(self.store, file, race, options)
+
+    def backup(self, target: File | Server) -> "Backup":
+        """Copy the log to a path or a PostgreSQL URL, which is also how a store is moved."""
+        from racereferee.replay.backup import back_up
+
+        with Store(self.store) as store:
+            return back_up(store, location_of(target), self._progress)
 
     def rebuild(self) -> int:
         """Recompute every read model from the log, and return how many races there are."""

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -19,7 +20,7 @@ from racereferee.replay.blocks import block_in
 from racereferee.replay.codec import UnknownVersionError
 from racereferee.replay.location import Location
 from racereferee.replay.race_topics import race_events, race_stream, tape_stream
-from racereferee.replay.store import Store
+from racereferee.replay.store import ConflictError, Store
 
 
 def write_race_inputs(store: Store, race_id: str, out: TextIO) -> None:
@@ -87,8 +88,10 @@ def _import_race(path: Location, source: Path, race_id: str, options: ImportOpti
     with Store(path, create=True) as store:
         if not has_race(store, race_id):
             tape = tape_records(log.reels())
-            store.append({race_stream(race_id): log.records, tape_stream(race_id): tape})
-        elif log.records[-1] not in store.records(race_stream(race_id)):
+            # Whoever took the id meanwhile may have imported this same file.
+            with suppress(ConflictError):
+                store.append({race_stream(race_id): log.records, tape_stream(race_id): tape})
+        if log.records[-1] not in store.records(race_stream(race_id)):
             raise RefusedError(
                 f"the id {race_id!r} is already taken in {path}, by a race that differs from "
                 f"{source}; choose another with --id"

@@ -2,15 +2,15 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from racereferee.domain.errors import BadInputError
 from racereferee.projections.tables import SCHEMA_VERSION
 from racereferee.replay.board_log import BOARD_TOPICS, REVIEW_TOPICS
-from racereferee.replay.location import beside
+from racereferee.replay.location import LOCK_TIMEOUT_S, beside
+from racereferee.replay.on_sqlite import sqlite_cause
 from racereferee.replay.progress import Progress, unreported
 from racereferee.replay.race_topics import RACE_TOPICS
 from racereferee.replay.store import Store
@@ -19,6 +19,13 @@ FOLLOWED = (*RACE_TOPICS, *BOARD_TOPICS, *REVIEW_TOPICS)
 _LOCK_TIMEOUT_S = 60
 _UNREADABLE = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
 _UNWRITABLE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
+_UNWRITABLE = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_READONLY,
+)
 
 
 class Views:
@@ -43,23 +50,21 @@ class Views:
                 connection.row_factory = sqlite3.Row
                 return [dict(row) for row in connection.execute(sql, parameters)]
 
-        try:
+        for _ in range(2):
             try:
                 return rows_in(self.path)
-            except sqlite3.DatabaseError as error:
-                cause = getattr(error, "sqlite_errorcode", 0) & 0xFF
-                if cause in _UNWRITABLE:
-                    return rows_in(":memory:")
-                if cause not in _UNREADABLE:
-                    raise
-                self.path.unlink()
-                return rows_in(self.path)
-        except sqlite3.Error as error:
-            raise BadInputError(f"cannot use {self.path}: {error}. Run `referee rebuild`") from None
+            # Python cannot decode SQLite's own message when it quotes a damaged schema.
+            except (sqlite3.Error, UnicodeDecodeError) as error:
+                if sqlite_cause(error) in _UNWRITABLE:
+                    break
+                with suppress(OSError):
+                    self.path.unlink()
+        # Slow, but the answer is the same.
+        return rows_in(":memory:")
 
     @contextmanager
     def _up_to_date(self, path: Path | str, afresh: bool) -> Iterator[sqlite3.Connection]:
-        with closing(sqlite3.connect(path, timeout=_LOCK_TIMEOUT_S)) as connection:
+        with closing(sqlite3.connect(path, timeout=LOCK_TIMEOUT_S)) as connection:
             if afresh or self._resume_from(connection) is not None:
                 # Imported late: sqlite-utils loads numpy and pandas where it finds them.
                 from racereferee.projections.projector import project

@@ -45,3 +45,11 @@ def block_in(record: Record) -> Block:
             hashes = body[BLOCK_HEADER.size : inputs_at]
             return Block(first_frame, frames, cars, hashes, body[inputs_at:])
     raise BadInputError(f"block {record.version} of the tape is malformed")
+
+
+def tape_end(last: Record) -> tuple[int, bytes]:
+    """The frames and the final hash of a tape whose last record this is."""
+    if not last.version:
+        return 0, b""
+    block = block_in(last)
+    return block.first_frame + block.frames, block.final_hash

@@ -42,9 +42,13 @@ def checked(records: Iterable[Record], stream: str) -> Iterator[Record]:
     """A stream's records from its first, stopping with an error at a broken link."""
     last = START
     for record in records:
-        if record.version != last.version + 1:
-            raise TamperedError(f"{stream}: event {last.version + 1} is missing")
-        if record.link != link_of(last.link, record.topic, record.body):
-            raise TamperedError(f"{stream}: event {record.version} does not match its SHA-256 link")
+        require_next(last, record, stream)
         yield record
         last = record
+
+
+def require_next(last: Record, record: Record, stream: str) -> None:
+    if record.version != last.version + 1:
+        raise TamperedError(f"{stream}: event {last.version + 1} is missing")
+    if record.link != link_of(last.link, record.topic, record.body):
+        raise TamperedError(f"{stream}: event {record.version} does not match its SHA-256 link")

@@ -104,6 +104,7 @@ class _Recorder(PostgresApplicationRecorder):
     def insert_all(self, rows: Iterator[StoredEvent]) -> None:
         """One transaction of many statements, since a long tape is more than one can carry."""
         with self.datastore.transaction(commit=True) as cursor:
+            self._lock_table(cursor)  # Before the rows are made, which may look at the store.
             while batch := list(islice(rows, _ROWS_PER_STATEMENT)):
                 self._insert_stored_events(cursor, batch)
 

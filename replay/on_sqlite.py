@@ -81,6 +81,10 @@ class SQLiteLog:
         # The library only iterates, so a long tape never has to be in memory at once.
         self.recorder.insert_events(cast(Sequence[StoredEvent], rows))
 
+    def checkpoint(self) -> None:
+        with self._datastore.get_connection(commit=True) as connection:
+            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         self._datastore.close()
 

@@ -1,7 +1,8 @@
 """Drives a tape through the physics again, and checks every frame hash on the way."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +13,10 @@ from racereferee.replay.blocks import HASH_BYTES
 from racereferee.replay.links import START, link_of
 from racereferee.replay.progress import Progress, ready_simulation
 from racereferee.replay.tape import Reel
+
+if TYPE_CHECKING:
+    from racereferee.physics.core.step import InputArray
+    from racereferee.physics.simulation import Stretch
 
 
 class MismatchError(Exception):
@@ -36,7 +41,9 @@ class Playback:
         self.tape_head = START.link
         self._cars = len(setup.entries)
         self._orders = deque(sorted(orders, key=lambda order: order.frame))
-        self._simulation = ready_simulation(setup, progress)
+        self.simulation = ready_simulation(setup, progress)
+        self.advance: Callable[[InputArray], Stretch] = self.simulation.advance
+        """May be replaced before `observations` is read, to have bots drive the tape again."""
         self.observations = self._played(reels, progress, claimed_frames)
 
     def _played(
@@ -54,20 +61,21 @@ class Playback:
                 yield from self._advance(reel, self._give_orders(end))
             self.final_hash = int(reel.hashes[-1]).to_bytes(HASH_BYTES, "big")
             progress("Verifying", min(end / claimed_frames, 1) if claimed_frames else None)
+        self._give_orders(self.frames)
 
     def _give_orders(self, end: int) -> int:
         """Give those that are due, and return how far the race can run before the next."""
         orders = self._orders
         while orders and orders[0].frame <= self.frames:
             given = orders.popleft()
-            self._simulation.order(Order(given.kind, given.car))
+            self.simulation.order(Order(given.kind, given.car))
         return min(end, orders[0].frame) if orders else end
 
     def _advance(self, reel: Reel, until: int) -> Iterator[Observation]:
-        if self._simulation.over:
+        if self.simulation.over:
             raise MismatchError(self.frames, "the tape goes on after the race has ended")
         span = slice(self.frames - reel.first_frame, until - reel.first_frame)
-        _, hashes, observations = self._simulation.advance(reel.inputs[span])
+        _, hashes, observations = self.advance(reel.inputs[span])
         wrong = np.flatnonzero(hashes != reel.hashes[span][: len(hashes)])
         if len(wrong):
             frame = self.frames + int(wrong[0])

@@ -18,15 +18,17 @@ from racereferee.domain.race_decisions import (
     Register,
     ReportFault,
     decide,
+    race_from,
 )
 from racereferee.domain.race_events import Event
 from racereferee.domain.setup import RaceSetup
-from racereferee.replay.blocks import block_in
+from racereferee.replay.blocks import tape_end
 from racereferee.replay.links import START, Record, linked
 from racereferee.replay.progress import Progress, ready_simulation, unreported
-from racereferee.replay.race_topics import RACE_TOPICS, race_stream, tape_stream
+from racereferee.replay.race_log import RaceLog
+from racereferee.replay.race_topics import RACE_TOPICS, race_events, race_stream, tape_stream
 from racereferee.replay.store import Store
-from racereferee.replay.tape import Reel
+from racereferee.replay.tape import Reel, tape_records
 
 if TYPE_CHECKING:
     from racereferee.physics.simulation import Stretch
@@ -58,18 +60,22 @@ class Recorder:
 
     @property
     def frames(self) -> int:
-        if self._last_block == START:
-            return 0
-        block = block_in(self._last_block)
-        return block.first_frame + block.frames
+        return tape_end(self._last_block)[0]
 
     @property
     def final_hash(self) -> bytes:
-        return b"" if self._last_block == START else block_in(self._last_block).final_hash
+        return tape_end(self._last_block)[1]
 
     def start(self, store: Store, race_id: str) -> None:
-        self._store, self._race_id = store, race_id
+        self._store, self.race_id = store, race_id
         store.append({race_stream(race_id): self._opening})
+
+    def take_up(self, store: Store, race_id: str, log: RaceLog) -> None:
+        """In place of `start`, for an interrupted race. The caller brings `simulation` level."""
+        self._store, self.race_id = store, race_id
+        self.race, self._last_event = race_from(race_events(log.records)), log.records[-1]
+        for block in tape_records(log.reels()):
+            self._last_block = block
 
     def record(self, stretch: "Stretch", faults: Sequence[ReportFault] = ()) -> None:
         reel = Reel.cut(self.frames, stretch.inputs, stretch.hashes)
@@ -92,7 +98,7 @@ class Recorder:
 
     def abort(self, reason: str) -> None:
         # An interrupt can land just after a commit, so the store knows best where the tape ends.
-        self._last_block = self._store.last(tape_stream(self._race_id))
+        self._last_block = self._store.last(tape_stream(self.race_id))
         self._commit([self._close_tape(), MoveTo(Phase.ABORTED, _now(), reason=reason)])
 
     def _close_tape(self) -> CloseTape:
@@ -103,9 +109,11 @@ class Recorder:
     ) -> None:
         race, events = _decided(self.race, commands)
         records = list(linked(self._last_event, map(RACE_TOPICS.encode, events)))
-        self._store.append(
-            {race_stream(self._race_id): records, tape_stream(self._race_id): blocks}
-        )
+        stream, tape = race_stream(self.race_id), tape_stream(self.race_id)
+        # Even the stream that gets nothing must be as it was, or an abort would go unnoticed.
+        idle = {} if records else {stream: self._last_event}
+        idle |= {} if blocks else {tape: self._last_block}
+        self._store.append({stream: records, tape: blocks}, unchanged=idle)
         self.race = race
         self._last_event = records[-1] if records else self._last_event
 

@@ -65,19 +65,40 @@ class Store:
             found = self._recorder.select_events(stream, desc=True, limit=1)
         return _record(found[0]) if found else START
 
-    def append(self, streams: Mapping[str, Iterable[Record]]) -> None:
-        """Add records to any number of streams, all or nothing."""
-        rows = (
-            StoredEvent(stream, record.version, record.topic, record.link + record.body)
-            for stream, records in streams.items()
-            for record in records
-        )
+    def append(
+        self, streams: Mapping[str, Iterable[Record]], unchanged: Mapping[str, Record] | None = None
+    ) -> None:
+        """Add records to any number of streams, all or nothing.
+
+        `unchanged` gives the record in which each of some other streams must still end.
+        """
+
+        def rows() -> Iterator[tuple[str, Record]]:
+            for stream, records in streams.items():
+                yield from ((stream, record) for record in records)
+            # Asked last, when this writer holds the lock.
+            for stream, last in (unchanged or {}).items():
+                if self.last(stream).version != last.version:
+                    raise _conflict(stream)
+
+        self.append_in_order(rows(), " or ".join(streams))
+
+    def append_in_order(self, rows: Iterable[tuple[str, Record]], what: str = "the store") -> None:
+        """As `append`, for records of streams that take turns."""
         with self._errors_explained():
             try:
-                self._log.insert(rows)
+                self._log.insert(
+                    StoredEvent(stream, record.version, record.topic, record.link + record.body)
+                    for stream, record in rows
+                )
             except IntegrityError:
-                names = " or ".join(streams)
-                raise ConflictError(f"{names} was changed by someone else; try again") from None
+                raise _conflict(what) from None
+
+    def flush(self) -> None:
+        """Leave nothing in SQLite's write-ahead log, so that the file alone is the store."""
+        if isinstance(self._log, SQLiteLog):
+            with self._errors_explained():
+                self._log.checkpoint()
 
     def update(
         self, stream: str, topics: Topics[E], decide: Callable[[list[E]], Sequence[E]]
@@ -110,8 +131,8 @@ class Store:
             return new[-1] if new else last
         raise ConflictError(f"{stream} keeps being changed by someone else; try again")
 
-    def since(self, position: int, topics: Iterable[str]) -> Iterator[tuple[int, str, Record]]:
-        """The position, stream and record of all with these topics after `position`, in order."""
+    def since(self, position: int, topics: Iterable[str] = ()) -> Iterator[tuple[int, str, Record]]:
+        """The position, stream and record of all after `position`, or all with these topics."""
         wanted = tuple(topics)
         while True:
             with self._errors_explained():
@@ -131,6 +152,10 @@ class Store:
             if len(page) < _PAGE:
                 return
             version = page[-1].originator_version
+
+
+def _conflict(what: str) -> ConflictError:
+    return ConflictError(f"{what} was changed by someone else; try again")
 
 
 def _record(row: StoredEvent) -> Record:

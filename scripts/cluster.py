@@ -42,14 +42,13 @@ class Cluster:
         """With no warning to its clients and no checkpoint, as in a crash."""
         self._run("pg_ctl", "stop", "--mode=immediate")
 
-    def url(self, database: str) -> str:
-        return f"postgresql://referee:{PASSWORD}@{quote(str(self._folder), '')}:5432/{database}"
-
-    def new_database(self) -> str:
+    def new_store(self) -> str:
+        """The URL of an empty schema, which is far quicker to make than a database."""
+        url = f"postgresql://referee:{PASSWORD}@{quote(str(self._folder), '')}:5432/postgres"
         name = f"store{next(self._numbers)}"
-        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return self.url(name)
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(f"CREATE SCHEMA {name}")
+        return f"{url}?options=-csearch_path%3D{name}"
 
     def _run(self, program: str, *arguments: str) -> None:
         command = [self._programs / program, *arguments, "--pgdata=data"]

@@ -19,6 +19,7 @@ from racereferee.cli import (
     garage,
     racing,
     record,
+    recovery,
     reports,
     seasons,
     stewarding,
@@ -40,6 +41,7 @@ for _group in (racing, verifying, reports, transfer, evidence, stewarding, recor
 app.add_typer(watching.app)
 app.add_typer(auditing.app)
 app.add_typer(boards.app)
+app.add_typer(recovery.app)
 catalogue.register(app)
 app.add_typer(garage.commands, name="garage")
 app.add_typer(seasons.commands, name="season")

@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import TYPE_CHECKING
 
+from racereferee.cli.output import warn
+from racereferee.domain.errors import RefereeError
+
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
@@ -53,4 +56,9 @@ def working(store: str) -> Iterator["Referee"]:
     from racereferee.referee import Referee
 
     with redirect_stdout(sys.stderr), ExitStack() as stack:
-        yield Referee(store, progress=_Bar(stack))
+        try:
+            yield Referee(store, progress=_Bar(stack))
+        except (KeyboardInterrupt, RefereeError) as error:
+            for note in getattr(error, "__notes__", ()):
+                warn(note)
+            raise

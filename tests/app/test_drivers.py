@@ -61,7 +61,7 @@ def test_a_failing_driver_gets_full_brake_and_one_fault_and_the_race_goes_on(
     assert referee.verify("r").verdict == "verified"
 
 
-def test_an_interrupted_race_is_aborted_and_what_was_driven_verifies(tmp_path):
+def test_an_interrupted_race_is_left_open_and_what_was_driven_verifies(tmp_path):
     def drive(view):
         if view.frame == 400:
             raise KeyboardInterrupt
@@ -71,7 +71,7 @@ def test_an_interrupted_race_is_aborted_and_what_was_driven_verifies(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         referee.run(race="r", drivers=[drive])
     verdict = referee.verify("r")
-    assert (verdict.verdict, verdict.phase, verdict.frames) == ("verified", "Aborted", 300)
+    assert (verdict.verdict, verdict.phase, verdict.frames) == ("verified", "Racing", 300)
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def test_an_unusable_url_is_refused_without_being_quoted(url):
     [
         (PASSWORD, f"{PASSWORD}x", "password authentication failed"),
         (PASSWORD, f"{PASSWORD}%zz", "malformed"),
-        ("/store", "/absent", "does not exist"),
+        ("5432/postgres", "5432/absent", "does not exist"),
         (":5432", ":1", "server is running"),
     ],
 )

@@ -26,9 +26,9 @@ def cluster():
 
 @pytest.fixture
 def server(cluster, tmp_path, monkeypatch):
-    """An empty database, whose read models stay out of the user's cache."""
+    """An empty schema, whose read models stay out of the user's cache."""
     monkeypatch.setattr("racereferee.replay.location._cache", lambda: tmp_path / "cache")
-    return location_of(cluster.new_database())
+    return location_of(cluster.new_store())
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -1,0 +1,127 @@
+"""Takes up a race whose recorder was interrupted, and drives it to the end."""
+
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from racereferee.domain.errors import BadInputError, RefusedError
+from racereferee.domain.inputs import FRAMES_PER_SECOND
+from racereferee.domain.race import Race
+from racereferee.domain.race_decisions import race_from
+from racereferee.domain.race_events import OrderGiven
+from racereferee.domain.setup import Difficulty
+from racereferee.domain.stewarding import car_named
+from racereferee.drivers import Driver, load_driver
+from racereferee.files.inputs_table import InputsTable
+from racereferee.grid import DEFAULT_DIFFICULTY, Drivers, named_drivers
+from racereferee.ordering import RaceControl
+from racereferee.projections.views import Views
+from racereferee.racing import RunReport, drive, ready_bots
+from racereferee.replay.aborting import require_unfinished
+from racereferee.replay.playback import MismatchError, Playback
+from racereferee.replay.progress import Progress
+from racereferee.replay.race_log import RaceLog, stored_log
+from racereferee.replay.race_topics import race_events
+from racereferee.replay.recorder import Recorder
+from racereferee.replay.store import Store
+from racereferee.replay.verdict import Outcome
+from racereferee.replay.verifier import verify
+
+if TYPE_CHECKING:
+    from racereferee.physics.bots.field import Bots
+
+_Controls = Sequence[Driver | Difficulty]
+
+
+def resume_race(
+    store: Store,
+    race_id: str,
+    drivers: Drivers,
+    level: Difficulty | None,
+    table: InputsTable | None,
+    progress: Progress,
+) -> RunReport:
+    """The log holds every input and not who made it, so the caller names anyone but the bots."""
+    log = stored_log(store, race_id)
+    race = race_from(race_events(log.records))
+    require_unfinished(race, race_id)
+    verdict = verify(lambda: log, progress=progress)
+    if verdict.verdict is not Outcome.VERIFIED:
+        raise RefusedError(f"{race_id} cannot go on, since it does not verify: {verdict.reason}")
+    recorder = Recorder(race.setup, race.title, online=True, progress=progress)
+    recorder.take_up(store, race_id, log)
+    controls: _Controls | InputsTable
+    if table:
+        _require_same_inputs(race, log, table)
+        _retrace(recorder, log, progress)
+        controls, bots, warnings = table, None, list[str]()
+    else:
+        controls, bots, warnings = _seated(recorder, log, _by_car(race, drivers), level, progress)
+    control = RaceControl(race, ())
+    if not recorder.frames % FRAMES_PER_SECOND:
+        control.act(recorder)
+    warnings += drive(recorder, controls, progress, control, bots)
+    if race.mode.ruleset.games.tournament:
+        warnings.append(f"`referee recount {race_id}` adds the heats to the tournament's points")
+    Views(store).catch_up()
+    final_hash = recorder.final_hash.hex()
+    return RunReport(race_id, recorder.frames, len(race.cars), final_hash, tuple(warnings))
+
+
+def _by_car(race: Race, drivers: Drivers) -> dict[int, Driver]:
+    seated = {}
+    for name, given in named_drivers(drivers):
+        driver = load_driver(given) if isinstance(given, str) else given
+        seated[car_named(race, name or getattr(driver, "__name__", type(driver).__name__))] = driver
+    return seated
+
+
+def _seated(
+    recorder: Recorder,
+    log: RaceLog,
+    drivers: dict[int, Driver],
+    level: Difficulty | None,
+    progress: Progress,
+) -> tuple[_Controls, "Bots | None", list[str]]:
+    """Bots that give the same tape again are the race's own, and finish it as they would have."""
+
+    def seats(level: Difficulty) -> _Controls:
+        return [drivers.get(car, level) for car in range(len(recorder.race.cars))]
+
+    for guess in [level] if level else dict.fromkeys([DEFAULT_DIFFICULTY, *Difficulty]):
+        with suppress(MismatchError):
+            bots = _retrace(recorder, log, progress, seats(guess))
+            doubt = f"nothing was driven yet to show the bots' level, so they drove as {guess}"
+            return seats(guess), bots, [] if level or recorder.race.started else [doubt]
+    if level is None:
+        raise RefusedError(
+            "this race was not driven by bots of one level alone. Name its drivers again with "
+            "--driver or --inputs, or add --difficulty for bots to take over the other cars"
+        )
+    _retrace(recorder, log, progress)
+    return seats(level), None, [f"{level} bots took over from frame {recorder.frames}"]
+
+
+def _retrace(
+    recorder: Recorder, log: RaceLog, progress: Progress, controls: _Controls | None = None
+) -> "Bots | None":
+    """Bring the recorder's simulation to the end of the tape, with any bots driving it again."""
+    orders = [event for event in race_events(log.records) if isinstance(event, OrderGiven)]
+    playback = Playback(recorder.race.setup, log.reels(), orders, progress, recorder.frames)
+    bots = None
+    if controls is not None:
+        bots = field = ready_bots(playback.simulation, controls, progress)
+        playback.advance = lambda inputs: field.race(len(inputs), inputs)
+    deque(playback.observations, maxlen=0)
+    recorder.simulation = playback.simulation
+    return bots
+
+
+def _require_same_inputs(race: Race, log: RaceLog, table: InputsTable) -> None:
+    at, same = 0, list(table.drivers) == [car.driver for car in race.cars]
+    for reel in log.reels():
+        same = same and table.records.startswith(reel.inputs.tobytes(), at)
+        at += reel.inputs.nbytes
+    if not same:
+        raise BadInputError("the inputs file does not begin as this race did; give the same file")
