@@ -11,6 +11,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from racereferee.domain.errors import BadInputError
 from racereferee.domain.track import PitLane, Section, Side, Track, TrackKind
 from racereferee.physics.core.records import Memory as Column
 
@@ -24,6 +25,7 @@ PIT_ROAD_M = 70.0
 """Paving before and after the pit lane, with no speed limit."""
 _TIGHTEST_RADIUS_M = 7.0
 _ROUNDING_PASSES = 200
+_LEAST_SHARE_LEFT = 0.5
 _INSIDE_SHARE = 0.8
 """Of a bend's radius. Any nearer its centre, cross-sections would meet."""
 _WALL_TAPER = 0.3
@@ -133,7 +135,10 @@ def _centre_line(track: Track) -> tuple[Column, float]:
     origin = track.points[0]
     rows = [(p.x_m - origin.x_m, p.y_m - origin.y_m, p.right_m, p.left_m) for p in track.path]
     line, length_m = _resampled(np.array(rows, dtype=np.float64).T)
+    shortest_m = _LEAST_SHARE_LEFT * track.length_m
     for rounding_pass in range(_ROUNDING_PASSES):
+        if length_m < shortest_m:
+            break
         spacing_m = length_m / (line.shape[1] - 1)
         before, after = _neighbours(line[:2], track.closed)
         sag = (before + after) / 2 - line[:2]
@@ -144,6 +149,12 @@ def _centre_line(track: Track) -> tuple[Column, float]:
         sharp |= np.logical_or(*_neighbours(sharp, track.closed, mirrored=False))
         line[:2] += sag * (np.where(sharp, 0.5, 0.0) if rounding_pass else 0.5)
         line, length_m = _resampled(line)
+    # A tight coil shrinks to a point, and the step divides by the spacing of its stations.
+    if length_m < shortest_m:
+        raise BadInputError(
+            f"the track {track.id!r} is coiled too tightly to drive; give its bends a radius of "
+            f"{_TIGHTEST_RADIUS_M:.0f} m or more, and check that its points are in metres"
+        )
     return line, length_m
 
 

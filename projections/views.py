@@ -16,9 +16,6 @@ from racereferee.replay.race_topics import RACE_TOPICS
 from racereferee.replay.store import Store
 
 FOLLOWED = (*RACE_TOPICS, *BOARD_TOPICS, *REVIEW_TOPICS)
-_LOCK_TIMEOUT_S = 60
-_UNREADABLE = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
-_UNWRITABLE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
 _UNWRITABLE = (
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,

@@ -9,11 +9,14 @@ from typing import NamedTuple
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import FRAMES_PER_SECOND, INPUT_BYTES
 from racereferee.domain.mode import MAX_CARS
+from racereferee.domain.ruleset import MAX_RACE_S
 from racereferee.replay.codec import UnknownVersionError
 from racereferee.replay.links import Record
 
 BLOCK_TOPIC = "race.inputs.v1"
 BLOCK_FRAMES = FRAMES_PER_SECOND
+MAX_FRAMES = (MAX_RACE_S + 3600) * FRAMES_PER_SECOND
+"""The longest race, and ample time for its countdown."""
 HASH_BYTES = 8
 BLOCK_HEADER = struct.Struct("<IBB")
 """First frame, frames and cars."""

@@ -1,6 +1,6 @@
 """Events to bytes and back. Equal events give equal bytes, and reading converts nothing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
 from enum import IntEnum, StrEnum
 from functools import cache
 from math import isfinite
@@ -17,6 +17,10 @@ E = TypeVar("E")
 
 MAX_INTEGER = 2**53
 """Beyond this, JSON readers lose digits."""
+MAX_PARTS = 500_000
+"""The items of all the maps and lists in one event."""
+_SMALL_BODY_BYTES = 1 << 16
+_WRONG_SHAPE = "it has the wrong shape"
 
 
 class UnknownVersionError(BadInputError):
@@ -53,19 +57,36 @@ class Topics(Generic[E]):
         try:
             return _converter().structure(fields, self._classes[topic])
         except Exception:  # noqa: BLE001 (cattrs raises whatever a wrong shape does)
-            fault = _first_fault(fields, self._classes[topic])
+            small = len(body) <= _SMALL_BODY_BYTES
+            fault = _first_fault(fields, self._classes[topic]) if small else _WRONG_SHAPE
         raise BadInputError(f"{topic} is malformed: {fault}")
 
 
 def fields_of(topic: str, body: bytes) -> dict[str, Any]:
     """A body's fields as plain data, whatever its class now needs."""
     try:
-        fields = msgpack.unpackb(body)
+        fields = msgpack.unpackb(body) if len(body) <= _SMALL_BODY_BYTES else _counted(body)
     except (ValueError, TypeError, msgpack.UnpackException):
         fields = None
     if not isinstance(fields, dict):
         raise BadInputError(f"{topic} is malformed: it is not a MessagePack map")
     return fields
+
+
+def _counted(body: bytes) -> object:
+    """Each byte of a body can stand for an empty map, which takes sixty times the memory."""
+    parts = 0
+
+    def count(container: Sized) -> Sized:
+        nonlocal parts
+        parts += 1 + len(container)
+        if parts > MAX_PARTS:
+            raise BadInputError(f"an event can have at most {MAX_PARTS:,} parts")
+        return container
+
+    return msgpack.unpackb(
+        body, object_hook=count, list_hook=count, max_array_len=MAX_PARTS, max_map_len=MAX_PARTS
+    )
 
 
 def as_data(value: object) -> Any:
@@ -81,7 +102,7 @@ def _first_fault(fields: object, kind: type) -> str:
         _converter(detailed=True).structure(fields, kind)
     except BaseValidationError as error:
         return transform_error(error)[0]
-    return "it has the wrong shape"
+    return _WRONG_SHAPE
 
 
 @cache

@@ -5,7 +5,7 @@ import io
 import os
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -17,7 +17,7 @@ import zstandard
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import INPUT_BYTES
 from racereferee.domain.mode import MAX_CARS
-from racereferee.replay.blocks import BLOCK_FRAMES, HASH_BYTES
+from racereferee.replay.blocks import BLOCK_FRAMES, HASH_BYTES, MAX_FRAMES
 from racereferee.replay.codec import UnknownVersionError
 from racereferee.replay.links import START, Record, linked
 from racereferee.replay.progress import Progress, unreported
@@ -27,6 +27,8 @@ from racereferee.replay.tape import HASH_TYPE, REEL_BLOCKS, Reel
 MAGIC = b"\x89RACE\r\n\x1a"
 FORMAT_VERSION = 1
 CHECKSUM_BYTES = 32
+MAX_FILE_BYTES = 2 << 30
+MAX_CHUNKS = 100_000
 MAX_CHUNK_BYTES = 8 << 20
 MAX_STREAM_BYTES = 256 << 20
 MAX_EVENTS = 4_000_000
@@ -36,6 +38,7 @@ _CHUNK_HEADER = struct.Struct("<cI")
 _REEL_HEADER = struct.Struct("<BB")
 _EVENTS, _TAPE = b"E", b"T"
 _EVENT_CHUNK_BYTES = 1 << 20
+_ARRAY_HEADER_BYTES = 5
 _READ_BYTES = 1 << 20
 _ZSTD_LEVEL = 15
 
@@ -76,6 +79,8 @@ def write_race_file(log: RaceLog, path: Path, progress: Progress = unreported) -
             for piece in _pieces(log, _ZSTD_LEVEL):
                 progress("Exporting", None)
                 file.write(piece)
+            file.flush()
+            os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
         raise BadInputError(f"cannot write {path}: {error.strerror}") from None
@@ -103,14 +108,10 @@ def read_race_file(path: Path) -> RaceLog:
 def _log_in(path: _Source) -> RaceLog:
     with path.open("rb") as file:
         _check_whole(file, path)
+    _check_limits(path)
     contents: list[tuple[str, bytes]] = []
-    size = 0
     for packed in _chunks(path, _EVENTS):
-        batch = _decompressed(packed, path)
-        contents += _event_contents(batch, path)
-        size += len(batch)
-        if size > MAX_STREAM_BYTES or len(contents) > MAX_EVENTS:
-            raise _damaged(path, "it has more events than a race can")
+        contents += _event_contents(_decompressed(packed, path), path)
     return RaceLog(list(linked(START, contents)), lambda: _reels(path))
 
 
@@ -172,11 +173,13 @@ def _check_whole(file: BinaryIO, path: _Source) -> None:
     header = file.read(_HEADER.size)
     if not header.startswith(MAGIC):
         raise BadInputError(f"{path} is not a .race file; `referee export` writes one")
+    if left > MAX_FILE_BYTES:
+        raise _damaged(path, f"it is over {MAX_FILE_BYTES >> 30} GiB, which no race is")
     checksum = hashlib.sha256(header)
     while left > 0 and (piece := file.read(min(left, _READ_BYTES))):
         checksum.update(piece)
         left -= len(piece)
-    if file.read() != checksum.digest():
+    if left < 0 or file.read() != checksum.digest():
         raise _damaged(path, "its checksum does not match")
     _, version = _HEADER.unpack(header)
     if version != FORMAT_VERSION:
@@ -185,18 +188,44 @@ def _check_whole(file: BinaryIO, path: _Source) -> None:
         )
 
 
-def _chunks(path: _Source, wanted: bytes) -> Iterator[bytes]:
+def _check_limits(path: _Source) -> None:
+    """From the chunks' headers, before any of them is parsed."""
+    size = events = frames = 0
+    for packed in _chunks(path, _EVENTS):
+        batch = _decompressed(packed, path)
+        size += len(batch)
+        header = msgpack.Unpacker()
+        header.feed(batch[:_ARRAY_HEADER_BYTES])
+        with suppress(ValueError, msgpack.UnpackException):  # Reported when it is parsed.
+            events += header.read_array_header()
+        if size > MAX_STREAM_BYTES or events > MAX_EVENTS:
+            raise _damaged(path, "it has more events than a race can")
+    for start in _chunks(path, _TAPE, _REEL_HEADER.size + REEL_BLOCKS):
+        _, blocks = _reel_header(start)
+        frames += sum(start[_REEL_HEADER.size :][:blocks])
+        if frames > MAX_FRAMES:
+            raise _damaged(path, "it has more frames than a race can")
+
+
+def _reel_header(packed: bytes) -> tuple[int, ...]:
+    return _REEL_HEADER.unpack_from(packed.ljust(_REEL_HEADER.size, b"\0"))
+
+
+def _chunks(path: _Source, wanted: bytes, most_bytes: int = MAX_CHUNK_BYTES) -> Iterator[bytes]:
     with path.open("rb") as file:
         end = file.seek(0, os.SEEK_END) - CHECKSUM_BYTES
         at = _HEADER.size
-        while at < end:
+        for _ in range(MAX_CHUNKS + 1):
+            if at == end:
+                return
             file.seek(at)
             kind, size = _CHUNK_HEADER.unpack(file.read(_CHUNK_HEADER.size))
             at += _CHUNK_HEADER.size + size
             if kind not in (_EVENTS, _TAPE) or size > MAX_CHUNK_BYTES or at > end:
                 raise _damaged(path, "a chunk is malformed")
             if kind == wanted:
-                yield file.read(size)
+                yield file.read(min(size, most_bytes))
+    raise _damaged(path, "it has more chunks than a race can")
 
 
 def _decompressed(packed: bytes, path: _Source) -> bytes:
@@ -210,7 +239,7 @@ def _decompressed(packed: bytes, path: _Source) -> bytes:
 
 def _event_contents(batch: bytes, path: _Source) -> list[tuple[str, bytes]]:
     try:
-        contents = list(msgpack.unpackb(batch, use_list=False))
+        contents = list(msgpack.unpackb(batch, use_list=False, max_map_len=0, max_ext_len=0))
         if all(type(topic) is str and type(body) is bytes for topic, body in contents):
             return contents
     except (ValueError, TypeError, msgpack.UnpackException):
@@ -227,7 +256,7 @@ def _reels(path: _Source) -> Iterator[Reel]:
 
 
 def _unpacked_reel(packed: bytes, first_frame: int, path: _Source) -> Reel:
-    cars, blocks = _REEL_HEADER.unpack_from(packed.ljust(_REEL_HEADER.size, b"\0"))
+    cars, blocks = _reel_header(packed)
     hashes_at = _REEL_HEADER.size + blocks
     block_frames = packed[_REEL_HEADER.size : hashes_at]
     frames = sum(block_frames)

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from racereferee.domain.errors import BadInputError
@@ -15,6 +15,7 @@ from racereferee.files.centre_line import (
     require_enough_points,
     rounded_point,
 )
+from racereferee.files.json_text import parse_json
 from racereferee.files.smoothing import Line, drivable, length_m
 
 MAX_LINES = 1000
@@ -26,19 +27,17 @@ _MAX_JOIN_GAP_M = 1.0
 def parse_geojson(text: str, source: str, track_id: str) -> Track:
     """The longest line in the file, with the pieces that continue it. A pit lane is left out."""
     try:
-        found = [
-            ([_position(position, source) for position in positions], name)
-            for positions, name in _lines(json.loads(text), "")
-        ]
+        lines = list(islice(_lines(parse_json(text, source), ""), MAX_LINES + 1))
     except json.JSONDecodeError as error:
         raise BadInputError(f"{source}, line {error.lineno}: not valid JSON: {error.msg}") from None
-    except (RecursionError, ValueError):
-        raise BadInputError(f"{source}: this JSON is too deep, or a number too long") from None
-    if not found:
+    except RecursionError:
+        raise BadInputError(f"{source}: this JSON is too deep") from None
+    if not lines:
         raise BadInputError(f"{source}: there is no GeoJSON LineString or Polygon in this file")
-    if len(found) > MAX_LINES or sum(len(line) for line, _ in found) > MAX_POINTS:
+    if len(lines) > MAX_LINES or sum(len(line) for line, _ in lines) > MAX_POINTS:
         limits = f"{MAX_LINES:,} lines and {MAX_POINTS:,} points"
         raise BadInputError(f"{source}: a track can have at most {limits}")
+    found = [([_position(at, source) for at in line], name) for line, name in lines]
     origin, _ = max(found, key=lambda named: length_m(named[0], closed=False))
     pieces = [(_in_metres(line, origin[0]), name) for line, name in found]
     pieces.sort(key=lambda named: length_m(named[0], closed=False), reverse=True)

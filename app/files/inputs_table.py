@@ -13,10 +13,12 @@ from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import INPUT_BYTES, Button, Inputs
 from racereferee.domain.mode import MAX_CARS
 from racereferee.files.cells import inert, original, parse_number
-from racereferee.files.table import Column, Table, read_table
-from racereferee.files.text import MEGABYTE
+from racereferee.files.table import Column, Table, table_in
+from racereferee.files.text import MEGABYTE, open_bytes
+from racereferee.replay.blocks import MAX_FRAMES
 
-MAX_INPUTS_BYTES = 2000 * MEGABYTE
+MAX_INPUTS_BYTES = 32_000 * MEGABYTE
+MAX_PIPED_BYTES = 500 * MEGABYTE
 _MAX_REMEMBERED_CELLS = 10_000
 _CONTROLS = ("steer", "throttle", "brake")
 _BUTTONS = tuple(button.name.lower() for button in Button)
@@ -51,7 +53,11 @@ class InputsTable:
 
 def read_inputs(path: Path) -> InputsTable:
     """The rows of frame 0 define the grid, and every later frame must repeat it."""
-    table = read_table(path, _COLUMNS, max_bytes=MAX_INPUTS_BYTES)
+    with open_bytes(path, MAX_INPUTS_BYTES, MAX_PIPED_BYTES) as file:
+        return _inputs_in(table_in(file, str(path), _COLUMNS))
+
+
+def _inputs_in(table: Table) -> InputsTable:
     grid, rows = _grid_and_rows(table)
     steers, throttles, brakes = (_Remembered(_control_reader(table, name)) for name in _CONTROLS)
     buttons = _Remembered[tuple[str, ...]](lambda line, cells: _button_bits(table, line, cells))
@@ -73,6 +79,8 @@ def read_inputs(path: Path) -> InputsTable:
         car += 1
         if car == len(grid):
             frame, frame_text, car = frame + 1, str(frame + 1), 0
+            if frame > MAX_FRAMES:
+                raise table.error(line, f"a race has at most {MAX_FRAMES:,} frames")
     if car:
         raise table.error(line, f"the file ends with no row for {grid[car]!r} in frame {frame}")
     return InputsTable(tuple(map(original, grid)), bytes(records))

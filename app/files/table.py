@@ -5,12 +5,14 @@ settles the separator too, and skips a title or a `sep=` line above it.
 """
 
 import csv
+import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
+from typing import BinaryIO
 
 import attrs
 
@@ -21,6 +23,8 @@ from racereferee.files.text import MEGABYTE, read_bytes, text_stream
 
 MAX_TABLE_BYTES = 64 * MEGABYTE
 MAX_ROWS_ABOVE_HEADER = 100
+MAX_ROW_CHARACTERS = 131_072
+_MAX_HEADINGS = 1024
 # The comma comes after the separators that are used where it is the decimal mark.
 _SEPARATORS = ";\t|, "
 
@@ -36,7 +40,7 @@ class Column:
     required: bool = True
 
     def place_in(self, headings: Sequence[str]) -> int | None:
-        keys = [_key(heading) for heading in headings]
+        keys = list(map(_key, headings[:_MAX_HEADINGS]))
         names = map(_key, (self.name, *self.synonyms))
         return next((keys.index(name) for name in names if name in keys), None)
 
@@ -108,8 +112,8 @@ class Table:
                 )
 
 
-def read_table(path: Path, columns: Sequence[Column], *, max_bytes: int = MAX_TABLE_BYTES) -> Table:
-    return parse_table(read_bytes(path, max_bytes), str(path), columns)
+def read_table(path: Path, columns: Sequence[Column]) -> Table:
+    return parse_table(read_bytes(path, MAX_TABLE_BYTES), str(path), columns)
 
 
 def parse_table(
@@ -119,7 +123,17 @@ def parse_table(
 
     With `bare_numbers`, rows of numbers need no header, and hold the columns in their order.
     """
-    readings = [(list(_top(rows())), rows) for rows in _readings(content, source)]
+    lines = max(content.count(b"\n"), content.count(b"\r"))
+    if lines > workbook.MAX_ROWS and not workbook.is_workbook(content):
+        raise BadInputError(f"{source}: a table can have at most {workbook.MAX_ROWS:,} rows")
+    return table_in(io.BytesIO(content), source, columns, bare_numbers=bare_numbers)
+
+
+def table_in(
+    file: BinaryIO, source: str, columns: Sequence[Column], *, bare_numbers: bool = False
+) -> Table:
+    """As `parse_table`, with any number of rows, which are read from `file` as they are wanted."""
+    readings = [(list(_top(rows())), rows) for rows in _readings(file, source)]
     headers = (
         (places, index, top, rows)
         for top, rows in readings
@@ -146,25 +160,34 @@ def parse_table(
     raise _no_header(source, columns, chain.from_iterable(top for top, _ in readings))
 
 
-def _readings(content: bytes, source: str) -> Iterator[Callable[[], _NumberedRows]]:
-    """The ways in which `content` could be split into rows: one per sheet, or per separator."""
-    if workbook.is_workbook(content):
-        for sheet in workbook.sheets(content, source):
+def _readings(file: BinaryIO, source: str) -> Iterator[Callable[[], _NumberedRows]]:
+    """The ways in which `file` could be split into rows: one per sheet, or per separator."""
+    if workbook.is_workbook(file.read(workbook.SIGNATURE_BYTES)):
+        for sheet in workbook.sheets(file, source):
             yield lambda sheet=sheet: enumerate(map(list, sheet), start=1)  # type: ignore[misc]
         return
-    text = text_stream(content, source)
+    text = text_stream(file, source)
 
     def split(separator: str) -> _NumberedRows:
+        line, room = 1, MAX_ROW_CHARACTERS
+
+        def lines() -> Iterator[str]:
+            nonlocal room
+            while piece := text.readline(room):
+                room -= len(piece)
+                if not room:
+                    raise csv.Error
+                yield piece
+
         text.seek(0)
-        reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
-        line = 1
+        reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
         try:
             for cells in reader:
                 yield line, cells
-                line = reader.line_num + 1
+                line, room = reader.line_num + 1, MAX_ROW_CHARACTERS
         except csv.Error:
             raise BadInputError(
-                f"{source}, line {line}: a cell is too long; look for a quote that is not closed"
+                f"{source}, line {line}: a row is too long; look for a quote that is not closed"
             ) from None
 
     for separator in _SEPARATORS:

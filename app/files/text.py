@@ -2,9 +2,11 @@
 
 import codecs
 import io
+import os
 import re
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from racereferee.domain.errors import BadInputError
 
@@ -19,15 +21,35 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
 _SNIFFED_BYTES = 4096
+_STRAYS = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
     """The whole of a file or pipe that is neither empty nor larger than `max_bytes`."""
-    content = io.BytesIO()
+    with open_bytes(path, max_bytes, max_bytes) as file:
+        return file.read()
+
+
+def open_bytes(path: Path, max_bytes: int, max_piped_bytes: int) -> BinaryIO:
+    """As `read_bytes`, for a caller that reads a little at a time. A pipe is held in memory."""
     try:
-        with path.open("rb") as file:
-            while content.tell() <= max_bytes and (chunk := file.read(MEGABYTE)):
-                content.write(chunk)
+        with ExitStack() as unless_returned:
+            file: BinaryIO = unless_returned.enter_context(path.open("rb"))
+            size = os.fstat(file.fileno()).st_size if path.is_file() else 0
+            if not size:
+                max_bytes, piped = max_piped_bytes, io.BytesIO()
+                while piped.tell() <= max_bytes and (chunk := file.read(MEGABYTE)):
+                    size += piped.write(chunk)
+                file.close()
+                file = piped
+                file.seek(0)
+            if size > max_bytes:
+                limit = f"{max_bytes / MEGABYTE:,g} MB"
+                raise BadInputError(f"{path}: a file of this kind can be at most {limit}")
+            if not size:
+                raise BadInputError(f"{path}: the file is empty")
+            unless_returned.pop_all()
+            return file
     except FileNotFoundError:
         raise BadInputError(f"{path}: there is no such file; check the path") from None
     except IsADirectoryError:
@@ -35,12 +57,6 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise BadInputError(f"{path}: cannot be read: {cause}") from None
-    if content.tell() > max_bytes:
-        limit = f"{max_bytes / MEGABYTE:g} MB"
-        raise BadInputError(f"{path}: a file of this kind can be at most {limit}")
-    if not content.tell():
-        raise BadInputError(f"{path}: the file is empty")
-    return content.getvalue()
 
 
 def read_text(path: Path, max_bytes: int) -> str:
@@ -49,18 +65,22 @@ def read_text(path: Path, max_bytes: int) -> str:
 
 def decode(content: bytes, source: str) -> str:
     """`content` as text whose lines end in a line feed. Errors call it `source`."""
-    return text_stream(content, source, newline=None).read()
+    return text_stream(io.BytesIO(content), source, newline=None).read()
 
 
-def text_stream(content: bytes, source: str, *, newline: str | None = "") -> TextIO:
-    """`content` as UTF-8, UTF-16, UTF-32 or Windows-1252, whichever it is, decoded line by line."""
-    for encoding in _possible_encodings(content):
+def text_stream(file: BinaryIO, source: str, *, newline: str | None = "") -> TextIO:
+    """`file` as UTF-8, UTF-16, UTF-32 or Windows-1252, whichever it is, decoded line by line."""
+    file.seek(0)
+    for encoding in _possible_encodings(file.read(_SNIFFED_BYTES)):
+        file.seek(0)
+        pieces = codecs.iterdecode(iter(lambda: file.read(MEGABYTE), b""), encoding)
         try:
-            is_text = "\0" not in content.decode(encoding)
-        except UnicodeDecodeError:
+            is_text = not any("\0" in piece for piece in pieces)
+        except UnicodeError:
             continue
         if is_text:
-            return io.TextIOWrapper(io.BytesIO(content), encoding, newline=newline)
+            file.seek(0)
+            return io.TextIOWrapper(file, encoding, newline=newline)
     raise BadInputError(f"{source}: this is not text, or it is cut off; save it again as UTF-8")
 
 
@@ -69,11 +89,7 @@ def decode_leniently(content: bytes) -> str:
     encoding = _possible_encodings(content)[0]
     errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
     text = io.TextIOWrapper(io.BytesIO(content), encoding, errors).read()
-    return re.sub(
-        "[\udc80-\udcff]+",
-        lambda stray: stray[0].encode("utf-8", "surrogateescape").decode("cp1252", "replace"),
-        text,
-    )
+    return text.translate(_STRAYS) if re.search("[\udc80-\udcff]", text) else text
 
 
 def _possible_encodings(content: bytes) -> tuple[str, ...]:

@@ -15,6 +15,11 @@ from racereferee.files.structure import Builder, field_name, to_data
 from racereferee.files.text import MEGABYTE, decode, read_text
 
 MAX_TOML_BYTES = 8 * MEGABYTE
+MAX_TOML_VALUES = 500_000
+MAX_KEY_PARTS = 32
+# The parser's time and memory grow with the square of a dotted key's length.
+_KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_KEY = re.compile(f"{_KEY_PART}(?:{_KEY_PART}){{{MAX_KEY_PARTS - 1}}}")
 _FAULTS_SHOWN = 30
 _NO_BREAK_SPACE = "\xa0"
 _SPREAD_NUMBERS = re.compile(r"\[\n(?: +[-+.\de]+,\n)+ *\]")
@@ -45,6 +50,12 @@ def given_toml(file: Given, what: str) -> tuple[str, dict[str, Any]]:
 
 
 def parse_toml(text: str, source: str) -> dict[str, Any]:
+    if text.count(",") + text.count("\n") > MAX_TOML_VALUES:
+        raise BadInputError(f"{source}: TOML can have at most {MAX_TOML_VALUES:,} lines and values")
+    if _LONG_KEY.search(text):
+        raise BadInputError(
+            f"{source}: this TOML is too deep; a key has over {MAX_KEY_PARTS} parts"
+        )
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

@@ -1,16 +1,19 @@
 """The sheets of an xlsx workbook as rows of text, so that they read like any other table."""
 
 import datetime as dt
-import io
 import warnings
 import zipfile
 from collections.abc import Iterator
+from typing import BinaryIO
 
 from racereferee.domain.errors import BadInputError
 from racereferee.files.text import MEGABYTE
 
 MAX_UNPACKED_BYTES = 256 * MEGABYTE
 MAX_ROWS = 1_048_576
+MAX_TAGS = 16_000_000
+MAX_CELLS = 5_000_000
+SIGNATURE_BYTES = 4
 _MAX_COLUMNS = 256
 _ZIP_SIGNATURE = b"PK\x03\x04"
 _OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -20,14 +23,15 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP_SIGNATURE, _OLD_EXCEL_SIGNATURE))
 
 
-def sheets(content: bytes, source: str) -> Iterator[list[list[str]]]:
+def sheets(file: BinaryIO, source: str) -> Iterator[list[list[str]]]:
     """Each visible sheet's rows. A formula gives the value that was saved with it."""
     import openpyxl  # Slow to import, and most tables are text.
 
     try:
-        _require_modest_size(content, source)
+        _require_modest_size(file, source)
+        cells = 0
         with warnings.catch_warnings(action="ignore"):  # They are about styles, not values.
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
         for sheet in book.worksheets:
             if sheet.sheet_state == "visible":
                 # Some writers state a wrong size, which would cut the table short.
@@ -36,8 +40,9 @@ def sheets(content: bytes, source: str) -> Iterator[list[list[str]]]:
                 with warnings.catch_warnings(action="ignore"):
                     for row in sheet.iter_rows(values_only=True):
                         rows.append([_as_text(cell) for cell in row[:_MAX_COLUMNS]])
-                        if len(rows) > MAX_ROWS:
-                            raise BadInputError(f"{source}: a sheet has over {MAX_ROWS:,} rows")
+                        cells += len(row) or 1
+                        if len(rows) > MAX_ROWS or cells > MAX_CELLS:
+                            raise _too_large(source)
                 yield rows
     except BadInputError:
         raise
@@ -47,11 +52,27 @@ def sheets(content: bytes, source: str) -> Iterator[list[list[str]]]:
         ) from error
 
 
-def _require_modest_size(content: bytes, source: str) -> None:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            limit = f"{MAX_UNPACKED_BYTES // MEGABYTE} MB"
-            raise BadInputError(f"{source}: the workbook unpacks to over {limit}; save it as CSV")
+def _require_modest_size(file: BinaryIO, source: str) -> None:
+    """Unpacks everything once, a little at a time, since the sizes that a zip states can lie."""
+    size = tags = 0
+    with zipfile.ZipFile(file) as archive:
+        for member in archive.infolist():
+            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise zipfile.BadZipFile  # The others unpack all at once, and no xlsx has them.
+            rows, member.file_size = 0, MAX_UNPACKED_BYTES * 2
+            with archive.open(member) as part:
+                while piece := part.read(MEGABYTE):
+                    size, tags = size + len(piece), tags + piece.count(b"<")
+                    rows += piece.count(b"</row>")
+                    if size > MAX_UNPACKED_BYTES or tags > MAX_TAGS or rows > MAX_ROWS:
+                        raise _too_large(source)
+
+
+def _too_large(source: str) -> BadInputError:
+    return BadInputError(
+        f"{source}: the workbook unpacks to over {MAX_UNPACKED_BYTES // MEGABYTE} MB, "
+        f"{MAX_TAGS:,} tags, {MAX_CELLS:,} cells or {MAX_ROWS:,} rows in a sheet; save it as CSV"
+    )
 
 
 def _as_text(cell: object) -> str:

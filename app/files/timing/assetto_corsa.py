@@ -29,10 +29,10 @@ _Key = tuple[str, str]
 
 def read(file: Node, wanted: str) -> Timesheet:
     session = sheets.only_session(file.text("Type"), wanted, file.source)
-    rows, laps = _by_driver(file.children("Result")), _by_driver(file.children("Laps"))
+    rows, laps = _by_driver(file.cars("Result")), _by_driver(file.children("Laps"))
     teams = {
         _key(driver, "Guid", "Name"): driver.text("Team")
-        for driver in (car.child("Driver") for car in file.children("Cars"))
+        for driver in (car.child("Driver") for car in file.cars("Cars"))
     }
     results = {key: _last_result(rows[key], laps.get(key, [])) for key in rows}
     start_ms = _start_ms(results, laps)

@@ -29,7 +29,7 @@ def read(file: Node, wanted: str) -> Timesheet:
     name = settings.text("sessionType")
     session = sheets.only_session(_NUMBERED_SESSIONS.get(name, name), wanted, file.source)
     result = file.child("snapShot" if file.has("snapShot") else "sessionResult")
-    lines = result.children("leaderBoardLines")
+    lines = result.cars("leaderBoardLines")
     places = {line.child("car").integer("carId"): at for at, line in enumerate(lines)}
     places.pop(None, None)
     laps: dict[int | None, list[Node]] = defaultdict(list)

@@ -30,7 +30,7 @@ def read(file: Node, wanted: str) -> Timesheet:
         one.integer("car_class_id"): one.text("short_name") or one.text("name")
         for one in file.children("car_classes")
     }
-    rows = sorted(chosen.children("results"), key=_place)
+    rows = sorted(chosen.cars("results"), key=_place)
     cars = [_car(row, session, classes) for row in rows]
     barred = [at for at, row in enumerate(rows) if _disqualified(row)]
     ahead = None

@@ -5,7 +5,7 @@ import math
 import attrs
 
 from racereferee.domain.errors import BadInputError
-from racereferee.files.timing.sheets import MAX_TIME_MS, tidy
+from racereferee.files.timing.sheets import MAX_TIME_MS, require_few_cars, tidy
 
 
 @attrs.frozen
@@ -22,6 +22,11 @@ class Node:
 
     def children(self, key: str) -> list["Node"]:
         return [self._node(item, f"{key}[{at}]") for at, item in enumerate(self._list(key))]
+
+    def cars(self, key: str) -> list["Node"]:
+        """As `children`, for a list that has one for each car."""
+        require_few_cars(len(self._list(key)), self.source)
+        return self.children(key)
 
     def text(self, key: str) -> str:
         value = self.data.get(key)

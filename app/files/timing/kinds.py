@@ -7,11 +7,12 @@ from collections.abc import Callable
 import attrs
 
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.timesheet import MAX_TIMED_CARS, Timesheet
+from racereferee.domain.timesheet import Timesheet
+from racereferee.files.json_text import parse_json
 from racereferee.files.text import MEGABYTE, decode_leniently
 from racereferee.files.timing import assetto_corsa, competizione, iracing, lap_table, rfactor
 from racereferee.files.timing.json_tree import Node
-from racereferee.files.timing.sheets import with_unique_names
+from racereferee.files.timing.sheets import require_few_cars, with_unique_names
 from racereferee.files.workbook import is_workbook
 
 MAX_SOURCE_BYTES = 64 * MEGABYTE
@@ -43,8 +44,7 @@ def read_timesheet(content: bytes, source: str, session: str = "") -> Timesheet:
     sheet = _read(content, source, session)
     if not sheet.cars:
         raise unreadable(f"{source}: no driver took part in this session, so it has no result")
-    if len(sheet.cars) > MAX_TIMED_CARS:
-        raise BadInputError(f"{source}: a session can have at most {MAX_TIMED_CARS:,} cars")
+    require_few_cars(len(sheet.cars), source)
     return attrs.evolve(sheet, cars=with_unique_names(sheet.cars))
 
 
@@ -71,13 +71,12 @@ def _read(content: bytes, source: str, session: str) -> Timesheet:
 
 def _read_json(text: str, source: str, session: str) -> Timesheet:
     try:
-        # Not strict, because Competizione writes a newline in a name as it is.
-        data = json.loads(text.rstrip("\0\x1a \n"), strict=False)
+        data = parse_json(text.rstrip("\0\x1a \n"), source)
     except json.JSONDecodeError as error:
         problem = f"{source}, line {error.lineno}: this JSON is cut off or damaged ({error.msg})"
         raise unreadable(problem) from None
-    except (RecursionError, ValueError):
-        raise unreadable(f"{source}: this JSON is too deep, or a number too long") from None
+    except BadInputError as error:
+        raise unreadable(str(error)) from None
     while isinstance(data, dict):
         for key, reader in _JSON_READERS.items():
             if key in data:

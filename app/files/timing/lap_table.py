@@ -14,7 +14,6 @@ from racereferee.domain.race import Status
 from racereferee.domain.stewarding import name_key
 from racereferee.domain.times import clock
 from racereferee.domain.timesheet import (
-    MAX_TIMED_CARS,
     MAX_TIMED_LAPS,
     Ending,
     Imposed,
@@ -45,6 +44,7 @@ _ENDINGS = {
     Status.RETIRED: Ending.RETIRED,
     Status.DID_NOT_START: Ending.DID_NOT_START,
 }
+_STINTS_PER_CAR = 2
 _STOPPAGE_LAPS = 5
 """A lap as long as this many usual ones was under a red flag."""
 _NO_LAP_ENDED = (Status.RETIRED, Status.DID_NOT_START, Status.DISQUALIFIED)
@@ -107,7 +107,14 @@ def _rows(table: Table, session: Session) -> Iterator[_Row]:
     heading = table.headings[_TIME.place_in(table.headings) or 0]
     in_ms = columns.column("ms", _IN_MILLISECONDS).place_in([heading]) is not None
     parse = parse_milliseconds if in_ms else parse_time_ms
-    name_in, status_named = cache(columns.name_in), cache(columns.status_named)
+    status_named, names = cache(columns.status_named), set[str]()
+
+    @cache
+    def name_in(cell: str) -> str:
+        names.add(name := columns.name_in(cell))
+        sheets.require_few_cars(len(names) // _STINTS_PER_CAR, table.source)
+        return name
+
     for line, (driver, lap, time, number, player_id, team, car_class, said) in table.rows():
         name = name_in(driver) or columns.driver_in(table, line, driver)
         status = status_named(said) or columns.status_in(table, line, said)
@@ -156,8 +163,7 @@ def _by_car(table: Table, rows: Iterable[_Row]) -> list[list[_Row]]:
     stints: dict[tuple[str, int | None, str], list[_Row]] = defaultdict(list)
     for row in sorted(rows, key=lambda row: (not row.lap, row.lap, row.lap_ms or 0, row.driver)):
         stints[row.player_id, row.number, row.driver].append(row)
-    if len(stints) > MAX_TIMED_CARS * 2:
-        raise BadInputError(f"{table.source}: a session can have at most {MAX_TIMED_CARS:,} cars")
+    sheets.require_few_cars(len(stints) // _STINTS_PER_CAR, table.source)
     cars: list[list[_Row]] = []
     for stint in stints.values():
         car = next((car for car in cars if _continues(car, stint)), None)

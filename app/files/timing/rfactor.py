@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import ROUND_HALF_UP, Decimal
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 import attrs
 from defusedxml import ElementTree
@@ -22,12 +22,14 @@ from racereferee.domain.timesheet import (
 )
 from racereferee.files.timing import sheets
 
+MAX_TAGS = 2_000_000
+MAX_DEPTH = 32
 _ROOT_START, _ROOT_END = "<rFactorXML", "</rFactorXML>"
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:[0-8]|1[124-9]|2\\d|3[01]);")
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});)")
 _FREE_TEXT = re.compile(
     r"(<(Chat|ChatMessage|Name|TeamName|VehName|ServerName|MOTD|Incident|Penalty|Score|Sector)"
-    r"(?: [^<>\n]*)?(?<!/)>)(?!<!\[CDATA)([^\n]{0,2000}?)(?=</\2>)"
+    r"(?: [^<>\n]*)?(?<!/)>)(?!<!\[CDATA)((?:(?!<\2[ >])[^\n]){0,2000}?)(?=</\2>)"
 )
 _SECONDS = re.compile(r"\d{1,6}(\.\d{1,9})?")
 _CONTACT = re.compile(
@@ -38,6 +40,20 @@ _NEW_PENALTY = re.compile(r"(?P<name>.*?)(?:\(\d+\))? (?P<what>(received|finishe
 _SAME_CONTACT_WITHIN_MS = 1500
 
 
+class _ShallowTree(TreeBuilder):
+    _depth = 0
+
+    def start(self, tag: str, attributes: dict[str, str], /) -> Element:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise ValueError(f"XML can be at most {MAX_DEPTH} elements deep")
+        return super().start(tag, attributes)
+
+    def end(self, tag: str, /) -> Element:
+        self._depth -= 1
+        return super().end(tag)
+
+
 def parse(text: str) -> Element:
     """Only the root element is parsed, so no DOCTYPE is seen and `&name;` stays as written."""
     start, end = text.find(_ROOT_START), text.find(_ROOT_END)
@@ -45,11 +61,15 @@ def parse(text: str) -> Element:
         raise ValueError("this XML is cut off, or is not a result that is known here")
     if end < start:
         raise ValueError(f"this XML is cut off: it has no {_ROOT_END}")
+    if text.count("<") + text.count("&") > MAX_TAGS:
+        raise ValueError(f"XML can have at most {MAX_TAGS:,} tags and entities")
     body = _BARE_AMPERSAND.sub("&amp;", _NOT_XML.sub("", text[start:end]))
     body = _FREE_TEXT.sub(lambda found: found[1] + found[3].replace("<", "&lt;"), body)
     lines_above = "\n" * text.count("\n", 0, start)
     try:
-        root: Element = ElementTree.fromstring(lines_above + body + _ROOT_END, forbid_dtd=True)
+        parser = ElementTree.XMLParser(target=_ShallowTree(), forbid_dtd=True)
+        parser.feed(lines_above + body + _ROOT_END)
+        root: Element = parser.close()
     except ParseError as error:
         raise ValueError(f"this XML is damaged: {error}") from None
     return root
@@ -66,6 +86,7 @@ def read(root: Element, source: str, wanted: str) -> Timesheet:
         sessions[f"{one.tag} {len(sessions) + 1}" if one.tag in sessions else one.tag] = kind, one
     session, chosen, warnings = sheets.pick_session(sessions, wanted, source)
     drivers = chosen.findall("Driver")
+    sheets.require_few_cars(len(drivers), source)
     starts = [_ms(lap.get("et")) for lap in chosen.iterfind("Driver/Lap[@num='1']")]
     start_ms = min(filter(None, starts), default=0) if session.is_race else 0
     cars = [_car(driver, session, start_ms, source) for driver in drivers]

@@ -8,7 +8,14 @@ import attrs
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.stewarding import name_key
-from racereferee.domain.timesheet import MAX_TIMED_LAPS, Ending, Session, TimedCar, TimedLap
+from racereferee.domain.timesheet import (
+    MAX_TIMED_CARS,
+    MAX_TIMED_LAPS,
+    Ending,
+    Session,
+    TimedCar,
+    TimedLap,
+)
 from racereferee.domain.validation import MAX_TEXT_LENGTH
 from racereferee.files.cells import parse_number
 
@@ -130,3 +137,8 @@ def with_unique_names(cars: Sequence[TimedCar]) -> tuple[TimedCar, ...]:
             name, tag = f"{name} {tag}", f"#{at + 1}"
         unique[at] = named[name] = attrs.evolve(car, driver=name)
     return tuple(unique)
+
+
+def require_few_cars(cars: int, source: str) -> None:
+    if cars > MAX_TIMED_CARS:
+        raise BadInputError(f"{source}: a session can have at most {MAX_TIMED_CARS:,} cars")

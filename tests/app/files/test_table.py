@@ -55,12 +55,14 @@ def test_a_time_cell_keeps_its_milliseconds():
     assert [row[1] for _, row in table.rows()] == ["0:01:23.456", "26:00:00.007"]
 
 
-def test_a_file_is_read_up_to_its_size_limit_and_no_further(tmp_path):
+def test_a_file_is_read_up_to_its_size_limit_and_no_further(monkeypatch, tmp_path):
     path = tmp_path / "laps.csv"
     size = path.write_bytes(b"driver,time\nA,1\n")
-    assert list(read_table(path, COLUMNS, max_bytes=size).rows()) == [(2, ("A", "1", ""))]
+    monkeypatch.setattr("racereferee.files.table.MAX_TABLE_BYTES", size)
+    assert list(read_table(path, COLUMNS).rows()) == [(2, ("A", "1", ""))]
+    monkeypatch.setattr("racereferee.files.table.MAX_TABLE_BYTES", size - 1)
     with pytest.raises(BadInputError, match="at most"):
-        read_table(path, COLUMNS, max_bytes=size - 1)
+        read_table(path, COLUMNS)
 
 
 @pytest.mark.parametrize(
