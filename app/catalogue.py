@@ -25,7 +25,14 @@ from racereferee.files.centre_line import parse_centre_line
 from racereferee.files.geojson import parse_geojson
 from racereferee.files.table import MAX_TABLE_BYTES
 from racereferee.files.text import decode, read_bytes
-from racereferee.files.toml import InvalidValueError, read_toml, take, to_toml, value_from
+from racereferee.files.toml import (
+    InvalidValueError,
+    parse_toml,
+    read_toml,
+    take,
+    to_toml,
+    value_from,
+)
 from racereferee.files.workbook import is_workbook
 
 MAX_EXTENDS_DEPTH = 8
@@ -57,6 +64,19 @@ class Shelf(Generic[Value]):
     def laid_over(self, start: Value, reference: Reference, folder: Path = Path()) -> Value:
         """As `find`, but what a file leaves out comes from `start`, not from the defaults."""
         return self._load(self._locate(reference, folder), start)
+
+    def shipped(self, name: str) -> Value:
+        """As `find`, for a name from a stranger: it never looks at a file."""
+        for shipped_id in self.ids:
+            if _short(shipped_id) == _short(name):
+                return self._shipped(shipped_id)
+        hint = did_you_mean(_short(name), map(_unprefixed, self.ids))
+        raise BadInputError(f"there is no {self.noun} named {name!r}; {hint}")
+
+    def written(self, toml: str, start: Value | None = None) -> Value:
+        """From a stranger's text, laid over `start`. It can extend no file."""
+        source = f"the {self.noun}"
+        return value_from(self.kind, parse_toml(toml, source), source, start, self._file_faults)
 
     def show(self, reference: Reference) -> str:
         """TOML that can be edited, and that loads again as an equal value."""

@@ -86,7 +86,7 @@ def find_regulations(rules: Regulations | Given | None) -> Regulations:
     if rules is None or isinstance(rules, Regulations):
         return rules or Regulations()
     if isinstance(rules, str) and rules.casefold() in PRESETS:
-        return PRESETS[rules.casefold()]
+        return preset_named(rules)
     presets = " and ".join(PRESETS)
     if isinstance(rules, str) and not Path(rules).suffix and not Path(rules).exists():
         raise BadInputError(f"there is no preset or file {rules!r}; the presets are {presets}")
@@ -95,6 +95,12 @@ def find_regulations(rules: Regulations | Given | None) -> Regulations:
     if base.casefold() not in PRESETS:
         raise BadInputError(f"{name}: extends is {base!r}, and the presets are {presets}")
     return value_from(Regulations, data, name, PRESETS[base.casefold()])
+
+
+def preset_named(name: str) -> Regulations:
+    if name.casefold() not in PRESETS:
+        raise BadInputError(f"there is no preset {name!r}; the presets are {' and '.join(PRESETS)}")
+    return PRESETS[name.casefold()]
 
 
 def _events(

@@ -66,7 +66,7 @@ class RaceControl:
         self._controller = orders if callable(orders) else None
         self._planned = [] if callable(orders) else [_planned(text) for text in orders]
         for _, call in self._planned:
-            _order(race, call)
+            order_for(race, call)
         self._incidents_shown = 0
         self.active = bool(orders or fights) or ladders_give_orders(race.mode)
         """Whether the race must pause every second to ask."""
@@ -117,7 +117,7 @@ class RaceControl:
 
 
 def _give(recorder: Recorder, call: Call) -> bool:
-    order = _order(recorder.race, call)
+    order = order_for(recorder.race, call)
     if order.car != NO_CAR and recorder.race.cars[order.car].status is not Status.RUNNING:
         return False
     recorder.order(order, call.by, call.reason)
@@ -133,7 +133,7 @@ def _can_obey(race: Race, order: Order) -> bool:
     return race.cars[order.car].status is Status.RUNNING and not owing
 
 
-def _order(race: Race, call: Call) -> Order:
+def order_for(race: Race, call: Call) -> Order:
     require_valid(call, "the order")
     kind = _KINDS.get(call.kind.casefold().replace("_", "-"))
     if kind is None:

@@ -13,7 +13,7 @@ from racereferee.domain.errors import RefereeError, RefusedError, StoreError
 from racereferee.domain.inputs import FRAMES_PER_SECOND, INPUT_BYTES
 from racereferee.domain.race import Race, Status
 from racereferee.domain.race_decisions import ReportFault
-from racereferee.domain.setup import Difficulty
+from racereferee.domain.setup import Difficulty, RaceSetup
 from racereferee.domain.validation import MAX_TEXT_LENGTH
 from racereferee.drivers import Driver, Seat
 from racereferee.files.inputs_table import InputsTable
@@ -63,8 +63,7 @@ def run_race(
                 if has_race(store, race_id):
                     raise _taken(race_id, path)
     setup = grid.setup
-    title = title or f"{setup.mode.id} at {setup.track.name or setup.track.id}"[:MAX_TEXT_LENGTH]
-    recorder = Recorder(setup, title, online=online, progress=progress)
+    recorder = Recorder(setup, title or title_for(setup), online=online, progress=progress)
     control = RaceControl(recorder.race, orders, fights)
     with Store(path, create=True) as store:
         race_id = _start(recorder, store, race_id)
@@ -73,6 +72,10 @@ def run_race(
         Views(store).catch_up()
     cars = len(setup.entries)
     return RunReport(race_id, recorder.frames, cars, recorder.final_hash.hex(), tuple(warnings))
+
+
+def title_for(setup: RaceSetup) -> str:
+    return f"{setup.mode.id} at {setup.track.name or setup.track.id}"[:MAX_TEXT_LENGTH]
 
 
 def _start(recorder: Recorder, store: Store, chosen_id: str | None) -> str:
@@ -184,9 +187,7 @@ def _from_drivers(
             for seat in seats:
                 given[0, seat.car] = tuple(seat.drive(simulation.view(seat.car), faults))
             frames.append(bots.race(1, given))
-        inputs = np.concatenate([frame.inputs for frame in frames])
-        hashes = np.concatenate([frame.hashes for frame in frames])
-        yield Stretch(inputs, hashes, [seen for one in frames for seen in one.observations]), faults
+        yield Stretch.joined(frames), faults
 
 
 def _to_next(span: int, frame: int) -> int:

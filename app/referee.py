@@ -17,6 +17,7 @@ from racereferee.projections.views import Views
 from racereferee.race_ids import has_race, looks_like_a_file, require_race
 from racereferee.replay.location import Server, location_of
 from racereferee.replay.progress import Progress, unreported
+from racereferee.replay.race_topics import race_stream
 from racereferee.replay.store import Store
 from racereferee.replay.verdict import Verdict
 
@@ -26,14 +27,19 @@ if TYPE_CHECKING:
     from racereferee.catalogue import Shelf
     from racereferee.domain.regulations import Regulations
     from racereferee.files.given import Given, Upload
+    from racereferee.files.race_plan import RacePlan
     from racereferee.floors import FloorReport
     from racereferee.garages import Garages
     from racereferee.grid import Drivers, Grid
+    from racereferee.live.ghost import Ghost
+    from racereferee.live.remote import Remote
     from racereferee.ordering import Controller, Fights
     from racereferee.racing import RunReport
     from racereferee.replay.backup import Backup
     from racereferee.seasons import Seasons
+    from racereferee.service.server import Service
     from racereferee.stewards import Stewards
+    from racereferee.tokens import Tokens
     from racereferee.viewer.broadcast import Broadcast
 
 File = str | os.PathLike[str]
@@ -76,6 +82,13 @@ class Referee:
 
         return Auditor(self.store, self._is_file, self._progress)
 
+    @property
+    def tokens(self) -> "Tokens":
+        """Access to the HTTP service, to give, list and revoke."""
+        from racereferee.tokens import Tokens
+
+        return Tokens(self.store)
+
     @staticmethod
     def catalogue(kind: str) -> "Shelf[Any]":
         """The `tracks`, `vehicles`, `modes`, `tunes` or `rulesets`, to find, show or check."""
@@ -106,7 +119,6 @@ class Referee:
         """Record a race. An argument overrides `plan`, a TOML file, which overrides the mode."""
         from racereferee.files.inputs_table import read_inputs
         from racereferee.grid import grid_for
-        from racereferee.planning import planned
         from racereferee.racing import run_race
         from racereferee.replay.race_file import require_writable
         from racereferee.tournaments import run_event
@@ -116,8 +128,10 @@ class Referee:
         if export_to is not None:
             self._require_not_the_store(Path(export_to))
             require_writable(Path(export_to))
-        plain = {"id": race, "title": title, "laps": laps, "seed": seed, "bots": bots}
-        chosen = planned(self.garages, plan, mode, track, vehicle, difficulty, **plain)
+        plain: dict[str, Any] = {"title": title, "laps": laps, "seed": seed, "bots": bots}
+        chosen = self.plan(
+            plan, race=race, mode=mode, track=track, vehicle=vehicle, difficulty=difficulty, **plain
+        )
         grid = grid_for(chosen, drivers, None if inputs is None else read_inputs(Path(inputs)))
 
         def run_one(race_id: str | None, grid: "Grid") -> "RunReport":
@@ -170,6 +184,61 @@ class Referee:
 
         with self._holding(race) as store:
             return abort_race(store, race, by, reason)
+
+    def plan(
+        self,
+        file: File | None = None,
+        *,
+        race: str | None = None,
+        mode: Mode | File | None = None,
+        track: Track | File | None = None,
+        vehicle: Vehicle | File | None = None,
+        difficulty: Difficulty | str | None = None,
+        **plain: Any,
+    ) -> "RacePlan":
+        """A set-up, chosen as for `run`, to open a lobby with."""
+        from racereferee.planning import planned
+
+        return planned(self.garages, file, mode, track, vehicle, difficulty, id=race, **plain)
+
+    def service(self, host: str = "127.0.0.1", port: int = 0, **options: Any) -> "Service":
+        """The HTTP service on this store. It runs for the length of a `with` block."""
+        from racereferee.service.server import Service
+
+        return Service(self, host, port, **options)
+
+    @staticmethod
+    def remote(url: str, token: str) -> "Remote":
+        """A lobby on a server, to open, start or drive in."""
+        from racereferee.live.remote import Remote
+
+        return Remote(url, token)
+
+    def ghost(self, race_or_file: File) -> "Ghost":
+        """A recorded run, to show beside a live race."""
+        from racereferee.live.ghost import Ghost
+
+        with self._broadcast(race_or_file) as broadcast:
+            return Ghost.of(broadcast.log)
+
+    def version(self, race: str) -> int:
+        """Of the race's stream, or 0 if the store has no such race."""
+        if not self.store.exists():
+            return 0
+        with Store(self.store) as store:
+            return store.last(race_stream(race)).version if has_race(store, race) else 0
+
+    def open_cases(self) -> list[reports.Row]:
+        """The protests and appeals that wait for a ruling, in all races, oldest first."""
+        with Store(self.store) as store:
+            return reports.open_cases(store)
+
+    def export_bytes(self, race: str) -> bytes:
+        from racereferee.replay.race_file import race_file_bytes
+        from racereferee.replay.race_log import stored_log
+
+        with self._holding(race) as store:
+            return race_file_bytes(stored_log(store, race))
 
     def recount(self, race: str, *, review: bool = False) -> int:
         """Bring rulings on a tournament's heats into its final. Returns the final's version."""
@@ -279,6 +348,13 @@ class Referee:
             self._require_not_the_store(Path(html))
         with self._broadcast(race_or_file) as broadcast:
             return write_replay(broadcast, html, incident, what_ifs)
+
+    def replay_page(self, race_or_file: File, *, incident: int | None = None) -> str:
+        """What `watch` writes."""
+        from racereferee.viewer.watching import replay_html, verdict_on
+
+        with self._broadcast(race_or_file) as broadcast:
+            return replay_html(broadcast, verdict_on(broadcast), incident)
 
     def tower(self, race_or_file: File, frames: Sequence[int]) -> list[list[reports.Row]]:
         """The positions and gaps at each of `frames`. At the last frame they are the result."""

@@ -26,6 +26,8 @@ _INCIDENTS = "SELECT * FROM incidents WHERE race = ? ORDER BY incident"
 _SECTORS = "SELECT * FROM sectors WHERE race = ? ORDER BY sector"
 _LAPS = """SELECT * FROM laps LEFT JOIN (SELECT * FROM positions WHERE race = ?1)
     USING (race, lap, driver, elapsed_ms) WHERE race = ?1 ORDER BY lap, position NULLS LAST"""
+_OPEN_CASES = """SELECT race, id, kind, "by", against, reason FROM cases JOIN races USING (race)
+    WHERE coalesce(decided_by, '') = '' AND NOT voided ORDER BY received, line"""
 _LAP_FLAGS = ("valid", "contact", "wall_hit", "excursion", "recovery", "pit_lane")
 
 
@@ -65,6 +67,16 @@ def results_as_of(store: Store, race_id: str, version: int) -> Results:
         raise BadInputError(f"{race_id} has versions 1 to {len(records)}, not {version}")
     race = race_from(race_events(records[:version]))
     return Results(version, race.phase, race.level, tuple(standings(race)))
+
+
+def standing_json(row: Standing) -> Row:
+    data = attrs.asdict(row)
+    data["car_class"] = data["car_class"] or None
+    return {name.removeprefix("car_"): value for name, value in data.items()}
+
+
+def open_cases(store: Store) -> list[Row]:
+    return Views(store).query(_OPEN_CASES)
 
 
 def incidents(store: Store, race_id: str) -> list[Row]:

@@ -244,11 +244,7 @@ class _Cast:
                 self._drive(car, part, inputs[0, car])
             inputs[1:] = inputs[0]
             stretches.append(self._simulation.advance(inputs))
-        return Stretch(
-            np.concatenate([one.inputs for one in stretches]),
-            np.concatenate([one.hashes for one in stretches]),
-            [seen for one in stretches for seen in one.observations],
-        )
+        return Stretch.joined(stretches)
 
     def _at_m(self, distance_m: float) -> float:
         return distance_m * self._scale - self._stage.turn_in_m

@@ -53,6 +53,18 @@ RANKED_ASSIST_CAPS = Assists(
     racing_line=1.0,
     cornering_suggestion=1.0,
 )
+GAMEPAD_ASSISTS = Assists(
+    stability_control=0.5, anti_spin=0.5, auto_counter_steer=0.5, cornering_suggestion=1.0
+)
+KEYBOARD_ASSISTS = Assists(
+    stability_control=1.0,
+    steering_assist=0.75,
+    brake_assist=1.0,
+    anti_spin=1.0,
+    auto_counter_steer=1.0,
+    racing_line=1.0,
+    cornering_suggestion=1.0,
+)
 TOP_TIER_ASSIST_CAPS = Assists()
 
 

@@ -6,7 +6,13 @@ from enum import StrEnum
 
 import attrs
 
-from racereferee.domain.handling import ARCADE_DIAL, SIMULATION_DIAL, Assists
+from racereferee.domain.handling import (
+    ARCADE_DIAL,
+    GAMEPAD_ASSISTS,
+    KEYBOARD_ASSISTS,
+    SIMULATION_DIAL,
+    Assists,
+)
 from racereferee.domain.mode import MAX_CARS, Mode
 from racereferee.domain.ruleset import Ranking, Ruleset
 from racereferee.domain.track import Track
@@ -32,6 +38,11 @@ class Device(StrEnum):
     KEYBOARD = "keyboard"
     ADAPTIVE = "adaptive"
     BOT = "bot"
+
+
+def default_assists(device: Device, others: Assists) -> Assists:
+    """A keyboard or a gamepad gets more help than the ruleset gives `others`."""
+    return {Device.KEYBOARD: KEYBOARD_ASSISTS, Device.GAMEPAD: GAMEPAD_ASSISTS}.get(device, others)
 
 
 class Specialist(StrEnum):

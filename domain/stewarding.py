@@ -20,6 +20,7 @@ from racereferee.domain.validation import MAX_TEXT_LENGTH
 
 MAX_PROSE_LENGTH = 4000
 MAX_LINKS = 20
+_ENTERED_BY = ", entered by "
 
 
 def decide_request(race: Race, request: commands.Request) -> list[events.Decision]:
@@ -84,6 +85,11 @@ def car_named(race: Race, driver: str) -> int:
     if len(alike) != 1:
         raise BadInputError(f"no driver is named {driver!r}; {did_you_mean(driver, names)}")
     return alike[0]
+
+
+def entered_for(filer: str, steward: str) -> str:
+    """The signature on a case that reached a steward by other means, such as a chat."""
+    return f"{filer.strip()}{_ENTERED_BY}{steward}"
 
 
 def name_key(name: str) -> str:
@@ -225,10 +231,15 @@ def _revocation(race: Race, revoke: commands.Revoke) -> events.PenaltyRevoked:
     return events.PenaltyRevoked(f"V{number}", revoke.stamp, revoke.penalty, revoke.review)
 
 
+def _filer(case: Case) -> str:
+    """A steward who only entered a case for someone is no party to it."""
+    return case.stamp.by.partition(_ENTERED_BY)[0]
+
+
 def _parties(race: Race, case: Case) -> list[str]:
     if isinstance(case, events.AppealFiled):
-        return [case.stamp.by, *_parties_to_ruling(race, case.ruling)]
-    return [case.stamp.by, *_drivers(race, [case.against], case.incident)]
+        return [_filer(case), *_parties_to_ruling(race, case.ruling)]
+    return [_filer(case), *_drivers(race, [case.against], case.incident)]
 
 
 def _parties_to_ruling(race: Race, ruling_id: str) -> list[str]:
@@ -241,7 +252,7 @@ def _parties_to_ruling(race: Race, ruling_id: str) -> list[str]:
         case = cases.get(ruling.case)
         if not isinstance(case, events.AppealFiled):
             return parties + (_parties(race, case) if case else [])
-        parties.append(case.stamp.by)
+        parties.append(_filer(case))
         ruling_id = case.ruling
 
 

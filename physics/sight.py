@@ -1,6 +1,7 @@
 """Builds a driver's view from the state. It only reads, so advice can never move a car."""
 
 import math
+from typing import Protocol
 
 from racereferee.domain.damage import Tier
 from racereferee.domain.setup import RaceSetup
@@ -21,10 +22,23 @@ from racereferee.physics.geometry import Geometry
 _RIVALS_WITHIN_M = 150.0
 
 
-class _Eyes:
+class Pose(Protocol):
+    @property
+    def x_m(self) -> float: ...
+    @property
+    def y_m(self) -> float: ...
+    @property
+    def along_m(self) -> float: ...
+    @property
+    def heading_x(self) -> float: ...
+    @property
+    def heading_y(self) -> float: ...
+
+
+class Eyes:
     """A copy of the car's pose, so that a view that a driver keeps never changes."""
 
-    def __init__(self, geometry: Geometry, car: Car) -> None:
+    def __init__(self, geometry: Geometry, car: Pose) -> None:
         self._geometry = geometry
         self._x_m, self._y_m, self._along_m = car.x_m, car.y_m, car.along_m
         self._heading_x, self._heading_y = car.heading_x, car.heading_y
@@ -52,7 +66,7 @@ class _Eyes:
 
 
 def look(race: Race, geometry: Geometry, setup: RaceSetup, car: Car) -> DriverView:
-    eyes, station = _Eyes(geometry, car), station_at(race, int(car.station))
+    eyes, station = Eyes(geometry, car), station_at(race, int(car.station))
     others = [car_at(race, index) for index in range(int(race.cars)) if index != car.index]
     assists = setup.entries[int(car.index)].assists_under(setup.ruleset)
     speed_mps, sideways_mps = eyes.ahead_and_right(car.velocity_x_mps, car.velocity_y_mps)
@@ -110,7 +124,7 @@ def _name(setup: RaceSetup, car: Car) -> str:
 
 
 def _rivals(
-    race: Race, setup: RaceSetup, car: Car, others: list[Car], eyes: _Eyes
+    race: Race, setup: RaceSetup, car: Car, others: list[Car], eyes: Eyes
 ) -> tuple[Rival, ...]:
     near = [
         Rival(_name(setup, other), *eyes.see(other.x_m, other.y_m), other.speed_mps)

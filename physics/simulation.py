@@ -32,6 +32,14 @@ class Stretch(NamedTuple):
     hashes: HashArray
     observations: list[Observation]
 
+    @classmethod
+    def joined(cls, parts: "list[Stretch]") -> "Stretch":
+        return cls(
+            np.concatenate([part.inputs for part in parts]),
+            np.concatenate([part.hashes for part in parts]),
+            [seen for part in parts for seen in part.observations],
+        )
+
 
 Runner = Callable[[InputArray, HashArray, int, int], int]
 """Runs some of a stretch's frames, in the manner of `run_frames`."""

@@ -32,13 +32,19 @@ class Overtake(NamedTuple):
 class RoadOrder:
     """A car's progress stops where its race ends. Finishers on equal laps stand as they crossed."""
 
-    def __init__(self, race: Race, progress_m: Table, in_pits: Table, lap_m: float) -> None:
+    def __init__(
+        self, race: Race, progress_m: Table, in_pits: Table, lap_m: float, first_frame: int = 0
+    ) -> None:
+        """A live race gives only its latest rows, and frames here count from `first_frame`."""
         self._cars, self._in_pits, self._lap_m = race.cars, in_pits, lap_m
-        self._start_frame = race.mode.ruleset.countdown_s * FRAMES_PER_SECOND
+        self._start_frame = race.mode.ruleset.countdown_s * FRAMES_PER_SECOND - first_frame
         self._in_metres = bool(race.mode.ruleset.games.lead)
         frames = len(progress_m)
         self._out_frames = np.array(
-            [frames if car.out_frame is None else car.out_frame for car in race.cars]
+            [
+                frames if car.out_frame is None else max(car.out_frame - first_frame, 0)
+                for car in race.cars
+            ]
         )
         self.progress_m = progress_m.copy()
         ties = np.full(progress_m.shape, np.iinfo(np.int32).max, np.int32)
@@ -55,7 +61,13 @@ class RoadOrder:
     def boards(self, races: Sequence[tuple[int, Race]]) -> Iterator[Board]:
         """One whenever anything but a gap changes, and twice a second for the gaps."""
         penalties = {frame: penalties_shown(race) for frame, race in races}
-        frames = self._board_frames(list(penalties))
+        return self._boards_at(self._board_frames(list(penalties)), penalties)
+
+    def latest(self, race: Race) -> list[Line]:
+        last = np.array([len(self.order) - 1])
+        return next(self._boards_at(last, {0: penalties_shown(race)}))[1]
+
+    def _boards_at(self, frames: Table, penalties: dict[int, list[str]]) -> Iterator[Board]:
         order = self.order[frames]
         gaps = self._gaps(frames, order, np.broadcast_to(order[:, :1], order.shape))
         intervals = self._gaps(frames, order, np.hstack([order[:, :1], order[:, :-1]]))

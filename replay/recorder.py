@@ -48,6 +48,7 @@ class Recorder:
             None,
             [
                 Register(title, setup.mode, setup.track, setup.seed, online),
+                *([MoveTo(Phase.LOBBY, _now())] if online else []),
                 *map(Enter, setup.entries),
                 MoveTo(Phase.STAGING, _now()),
                 MoveTo(Phase.COUNTDOWN, _now()),
@@ -77,14 +78,16 @@ class Recorder:
         for block in tape_records(log.reels()):
             self._last_block = block
 
-    def record(self, stretch: "Stretch", faults: Sequence[ReportFault] = ()) -> None:
+    def record(self, stretch: "Stretch", faults: Sequence[ReportFault] = ()) -> list[Event]:
+        """Returns the events that the stretch gave rise to."""
         reel = Reel.cut(self.frames, stretch.inputs, stretch.hashes)
         blocks = list(linked(self._last_block, reel.blocks()))
         if not blocks:
-            return
+            return []
         happenings: list[Iterable[ReportFault | Observation]] = [faults, stretch.observations]
-        self._commit(merge(*happenings, key=lambda happening: happening.frame), blocks)
+        events = self._commit(merge(*happenings, key=lambda happening: happening.frame), blocks)
         self._last_block = blocks[-1]
+        return events
 
     def order(self, order: Order, by: str, reason: str) -> None:
         """Race control's order, for the next frame. That frame must begin a second."""
@@ -106,7 +109,7 @@ class Recorder:
 
     def _commit(
         self, commands: Iterable[Command | Observation], blocks: Sequence[Record] = ()
-    ) -> None:
+    ) -> list[Event]:
         race, events = _decided(self.race, commands)
         records = list(linked(self._last_event, map(RACE_TOPICS.encode, events)))
         stream, tape = race_stream(self.race_id), tape_stream(self.race_id)
@@ -116,6 +119,7 @@ class Recorder:
         self._store.append({stream: records, tape: blocks}, unchanged=idle)
         self.race = race
         self._last_event = records[-1] if records else self._last_event
+        return events
 
 
 def _decided(

@@ -3,7 +3,12 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.support.databases", "tests.support.leagues", "tests.support.races"]
+pytest_plugins = [
+    "tests.support.databases",
+    "tests.support.leagues",
+    "tests.support.races",
+    "tests.support.service",
+]
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

@@ -17,11 +17,13 @@ from racereferee.cli import (
     evidence,
     floor,
     garage,
+    online,
     racing,
     record,
     recovery,
     reports,
     seasons,
+    serving,
     stewarding,
     transfer,
     verifying,
@@ -45,6 +47,10 @@ app.add_typer(recovery.app)
 catalogue.register(app)
 app.add_typer(garage.commands, name="garage")
 app.add_typer(seasons.commands, name="season")
+app.add_typer(serving.app)
+app.add_typer(online.app)
+app.add_typer(serving.tokens, name="token")
+app.add_typer(online.lobbies, name="lobby")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

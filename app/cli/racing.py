@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from racereferee.cli import race_flags
 from racereferee.cli.evidence import print_suggestion, print_what_ifs
 from racereferee.cli.league_demo import show_league_demo
 from racereferee.cli.options import DEFAULT_STORE, Json, RaceId, Store, flag
@@ -73,31 +74,19 @@ def _print_dispute(dispute: "Dispute") -> None:
 
 @app.command()
 def run(
-    plan: Annotated[
-        Path | None, typer.Argument(metavar="[RACE.toml]", help="A race file. Flags override it.")
-    ] = None,
-    race: Annotated[
-        str | None, flag("NAME", "By default race-1, race-2 and so on.", "--id")
-    ] = None,
-    title: Annotated[
-        str | None, flag("TEXT", "The name that travels with the race.", "--title")
-    ] = None,
-    mode: Annotated[
-        str | None, flag("ID", "A mode or a file. By default Race.Circuit.", "--mode")
-    ] = None,
-    track: Annotated[str | None, flag("TRACK", "A built-in track or a file.", "--track")] = None,
-    vehicle: Annotated[
-        str | None, flag("NAME", "A built-in vehicle or a file.", "--vehicle")
-    ] = None,
-    laps: Annotated[int | None, flag("N", "By default, the mode's.", "--laps")] = None,
-    seed: Annotated[int | None, flag("N", "By default 1337.", "--seed")] = None,
+    plan: race_flags.Plan = None,
+    race: race_flags.Id = None,
+    title: race_flags.Title = None,
+    mode: race_flags.Mode = None,
+    track: race_flags.Track = None,
+    vehicle: race_flags.Vehicle = None,
+    laps: race_flags.Laps = None,
+    seed: race_flags.Seed = None,
     bots: Annotated[
         int | None,
         flag("N", "By default the mode's field, or beside drivers only those it needs.", "--bots"),
     ] = None,
-    difficulty: Annotated[
-        str | None, flag("LEVEL", "novice, amateur, pro (the default) or expert.", "--difficulty")
-    ] = None,
+    difficulty: race_flags.Difficulty = None,
     inputs: Annotated[
         Path | None,
         flag("FILE", "A table as `inputs` prints it. It defines the entries.", "--inputs"),

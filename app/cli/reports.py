@@ -62,6 +62,8 @@ def results(
     if not as_json and as_format in (Format.TABLE, Format.MARKDOWN):
         print_results(found, markdown=as_format is Format.MARKDOWN)
         return
+    from racereferee.reports import standing_json
+
     data = attrs.asdict(found) | {"rows": list(map(standing_json, found.rows))}
     if as_json or as_format is Format.JSON:
         print_json(data)
@@ -133,14 +135,6 @@ def events(
             for row in rows
         ),
     )
-
-
-def standing_json(row: "Standing") -> dict[str, Any]:
-    import attrs
-
-    data = attrs.asdict(row)
-    data["car_class"] = data["car_class"] or None
-    return {name.removeprefix("car_"): value for name, value in data.items()}
 
 
 def print_results(found: "Results", *, markdown: bool = False) -> None:

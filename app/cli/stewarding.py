@@ -8,7 +8,6 @@ from racereferee.cli.options import DEFAULT_STORE, Json, RaceId, Store
 from racereferee.cli.output import Column, plain, print_json, print_table, print_text
 from racereferee.cli.penalty_flags import with_penalty_flags
 from racereferee.cli.progress import working
-from racereferee.cli.reports import standing_json
 from racereferee.domain.errors import BadInputError
 
 if TYPE_CHECKING:
@@ -231,6 +230,7 @@ def void(
 def print_receipt(receipt: "Receipt", as_json: bool = False) -> None:
     from racereferee.decisions_document import moves_in_words
     from racereferee.projections.history import place_changes
+    from racereferee.reports import standing_json
 
     changes = place_changes(receipt.before, receipt.after)
     if as_json:

@@ -37,7 +37,7 @@ def moments_of(broadcast: Broadcast) -> list[Data]:
     found = [
         *(_incident(broadcast, incident) for incident in race.incidents),
         *_overtakes(broadcast),
-        *(_driven(race, broadcast.recorded) if broadcast.driven else _pit_laps(broadcast)),
+        *(moments_in(race, broadcast.recorded) if broadcast.driven else _pit_laps(broadcast)),
         *_rulings(broadcast),
     ]
     for moment in found:
@@ -73,7 +73,7 @@ def _overtakes(broadcast: Broadcast) -> Iterator[Data]:
         yield _moment("overtake", frame, text, (car, passed))
 
 
-def _driven(race: Race, recorded: Sequence[events.Event]) -> Iterator[Data]:
+def moments_in(race: Race, recorded: Sequence[events.Event]) -> Iterator[Data]:
     names = [car.driver for car in race.cars]
     for event in recorded:
         match event:

@@ -19,7 +19,11 @@ Data = dict[str, Any]
 
 _ROAD_DIGITS = {
     **dict.fromkeys(("x_m", "y_m", "left_m", "right_m", "left_wall_m", "right_wall_m"), 2),
-    "tangent_x": 4, "tangent_y": 4, "curvature_per_m": 4, "pit_width_m": 1, "dirt": 1,
+    "tangent_x": 4,
+    "tangent_y": 4,
+    "curvature_per_m": 4,
+    "pit_width_m": 1,
+    "dirt": 1,
 }
 _PLAIN_CAR = {"role": "racer", "shape": "car", "length_m": 4.8, "width_m": 2.0}
 _SHAPES = {Profile.BIKE: "bike", Profile.ANTI_GRAV: "craft", Profile.POD_RACER: "craft"}
@@ -76,7 +80,9 @@ def road_of(track: Track, geometry: "Geometry") -> Data:
         "spacing_m": geometry.spacing_m,
         "first_station_m": geometry.first_station_m,
         "pit_lane": lane and attrs.asdict(lane),
-        "patches": [], "marks": [], "weathers": [],
+        "patches": [],
+        "marks": [],
+        "weathers": [],
     }
 
 

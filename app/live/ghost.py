@@ -1,0 +1,52 @@
+"""A recorded run to race against. It has a simulation of its own, so it can touch nothing."""
+
+import math
+
+import attrs
+import numpy as np
+
+from racereferee.domain.classification import standings
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.observations import Order
+from racereferee.domain.race_events import OrderGiven
+from racereferee.domain.setup import RaceSetup
+from racereferee.domain.stewarding import car_named
+from racereferee.physics.core.step import InputArray
+from racereferee.physics.simulation import Simulation
+from racereferee.replay.race_log import RaceLog, intact_race
+from racereferee.replay.race_topics import race_events
+
+
+@attrs.frozen(eq=False)
+class Ghost:
+    setup: RaceSetup
+    inputs: InputArray
+    orders: tuple[OrderGiven, ...]
+    car: int
+    """The one that is shown: the race's winner."""
+
+    @classmethod
+    def of(cls, log: RaceLog) -> "Ghost":
+        race = intact_race(log)
+        setup, reels = race.setup, [reel.inputs for reel in log.reels()]
+        if not reels:
+            raise BadInputError("that race never started, so it cannot be a ghost")
+        orders = tuple(one for one in race_events(log.records) if isinstance(one, OrderGiven))
+        return cls(setup, np.concatenate(reels), orders, car_named(race, standings(race)[0].driver))
+
+
+class GhostCar:
+    def __init__(self, ghost: Ghost) -> None:
+        self._ghost, self._simulation = ghost, Simulation(ghost.setup)
+
+    def advance(self) -> None:
+        frame = self._simulation.frame
+        for order in self._ghost.orders:
+            if order.frame == frame:
+                self._simulation.order(Order(order.kind, order.car))
+        self._simulation.advance(self._ghost.inputs[frame : frame + 1])
+
+    def pose(self) -> dict[str, float]:
+        car = self._simulation.cars[self._ghost.car]
+        heading_rad = math.atan2(car.heading_y, car.heading_x)
+        return {"x_m": car.x_m, "y_m": car.y_m, "heading_rad": heading_rad}

@@ -1,0 +1,27 @@
+"""The race that `referee drive` sets up for one person."""
+
+import attrs
+
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.shipped_modes import CIRCUIT
+from racereferee.files.race_plan import RacePlan
+from racereferee.live.ghost import Ghost
+
+
+def practice_plan(plan: RacePlan, ghost: Ghost | None) -> RacePlan:
+    """Bots fill the mode's field. Against a ghost there are none, and its set-up is the default."""
+    if ghost is None:
+        field = 0 if plan.entries else (plan.mode or CIRCUIT).default_drivers - 1
+        return attrs.evolve(plan, bots=field if plan.bots is None else plan.bots)
+    setup = ghost.setup
+    if plan.track not in (None, setup.track):
+        raise BadInputError(f"the ghost was driven on {setup.track.id}; leave out --track")
+    mode = plan.mode or setup.mode
+    return attrs.evolve(
+        plan,
+        mode=mode,
+        track=setup.track,
+        vehicle=plan.vehicle or setup.entries[ghost.car].vehicle,
+        seed=setup.seed if plan.seed is None else plan.seed,
+        bots=mode.min_drivers - 1 if plan.bots is None else plan.bots,
+    )

@@ -1,0 +1,155 @@
+"""A lobby on a server, from the outside: opening one, starting it, and driving in it."""
+
+import json
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote, unquote, urlsplit
+
+import attrs
+import httpx
+from websockets.exceptions import ConnectionClosed, WebSocketException
+from websockets.sync.client import connect
+
+from racereferee.domain.errors import BadInputError, RefusedError
+from racereferee.domain.inputs import Button, Inputs
+from racereferee.domain.race_decisions import ReportFault
+from racereferee.drivers import Driver, Seat, load_driver
+
+Row = dict[str, Any]
+
+RECONNECT_FOR_S = 60.0
+_RETRY_PAUSE_S = 0.5
+_TIMEOUT_S = 120.0
+_LOBBY_PAGE = "/lobbies/"
+
+
+@attrs.frozen
+class Remote:
+    """`url` is a lobby's link, or the server's if only one lobby is open there."""
+
+    url: str
+    _token: str = attrs.field(repr=False)
+
+    def new_lobby(self, **choices: object) -> Row:
+        body = {name: one for name, one in choices.items() if one is not None}
+        return self._linked(self._call("POST", "/lobbies", body))
+
+    def start(self) -> Row:
+        return self._linked(self._call("POST", f"{self._lobby_path()}/start"))
+
+    def results(self, race: str) -> Row:
+        found: Row = self._call("GET", f"/races/{quote(race, '')}/results")
+        return found
+
+    def drive(self, driver: Driver | str, tell: Callable[[str], None] = lambda _: None) -> Row:
+        """Join, and drive to the flag. A connection that drops is made again."""
+        seat = Seat(0, load_driver(driver) if isinstance(driver, str) else driver)
+        path, faults = self._lobby_path(), list[ReportFault]()
+        lobby = self._call("PUT", f"{path}/entry", {})
+        tell(f"Joined {lobby['id']}, which is in {lobby['phase']}.")
+        heard_s = [time.monotonic()]
+        while True:
+            try:
+                lobby = self._driven(path, seat, faults, heard_s)
+                break
+            except (OSError, WebSocketException) as error:
+                if time.monotonic() - heard_s[0] > RECONNECT_FOR_S:
+                    raise BadInputError(f"lost {self._server}: {error}") from None
+                tell("The connection dropped. Trying again.")
+                time.sleep(_RETRY_PAUSE_S)
+        if lobby["problem"]:
+            raise RefusedError(f"{lobby['id']} did not finish: {lobby['problem']}")
+        warnings = [f"full brake, first in frame {one.frame}: {one.problem}" for one in faults[:1]]
+        return {"race": lobby["id"], "warnings": warnings}
+
+    def _driven(
+        self, path: str, seat: Seat, faults: list[ReportFault], heard_s: list[float]
+    ) -> Row:
+        from racereferee.domain.track import Track
+        from racereferee.files.toml import value_from
+        from racereferee.live.wire import view_from
+        from racereferee.physics.geometry import survey
+
+        address = f"ws{self._server.removeprefix('http')}/api{path}/drive"
+        with connect(address, max_size=None, max_queue=None, compression=None) as socket:
+            socket.send(json.dumps({"token": self._token}))
+            while True:
+                message = _newest(socket.recv)
+                heard_s[0] = time.monotonic()
+                match message["type"]:
+                    case "start":
+                        geometry = survey(value_from(Track, message["track"], "the server's track"))
+                    case "frame":
+                        record = seat.drive(view_from(message["view"], geometry), faults)
+                        _send_unless_closed(socket.send, _controls(message["frame"], record))
+                    case "refused":
+                        raise RefusedError(message["error"])
+                    case "end":
+                        return dict(message["lobby"])
+
+    @property
+    def _server(self) -> str:
+        try:
+            parts = urlsplit(self.url)
+        except ValueError:
+            parts = urlsplit("")
+        if parts.scheme not in ("http", "https") or not parts.netloc:
+            raise BadInputError(f"{self.url!r} is not an address such as http://127.0.0.1:8000")
+        return f"{parts.scheme}://{parts.netloc}"
+
+    def _lobby_path(self) -> str:
+        _, named, lobby = self.url.partition(_LOBBY_PAGE)
+        if named:
+            return _LOBBY_PAGE + quote(unquote(lobby.partition("/")[0]), "")
+        links = [self._linked(one) for one in self._call("GET", "/lobbies") if not one["over"]]
+        if len(links) != 1:
+            choice = "; give one of " + ", ".join(one["url"] for one in links)
+            raise BadInputError(
+                f"{self._server} has {len(links)} open lobbies{choice * bool(links)}"
+            )
+        return _LOBBY_PAGE + quote(links[0]["id"], "")
+
+    def _linked(self, lobby: Row) -> Row:
+        return lobby | {"url": f"{self._server}/#{_LOBBY_PAGE}{quote(lobby['id'], '')}"}
+
+    def _call(self, method: str, path: str, body: Row | None = None) -> Any:
+        if not (self._token.isascii() and self._token.isprintable() and self._token.strip()):
+            raise BadInputError("give the token that `referee token new` printed, with --token")
+        headers = {"Authorization": f"Bearer {self._token.strip()}"}
+        try:
+            url = f"{self._server}/api{path}"
+            answer = httpx.request(method, url, json=body, headers=headers, timeout=_TIMEOUT_S)
+            data = answer.json()
+            if answer.is_success:
+                return data
+            raise RefusedError(data["error"])
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise BadInputError(
+                f"cannot reach {self._server}: {error}. Is `referee serve` running there?"
+            ) from None
+        except (ValueError, LookupError, TypeError):
+            raise BadInputError(f"{self._server} does not answer as `referee serve` does") from None
+
+
+def _newest(receive: Callable[..., str | bytes]) -> Row:
+    """Skips frames that have piled up, so that a slow driver answers the present."""
+    message: Row = json.loads(receive())
+    with suppress(TimeoutError, ConnectionClosed):
+        while message["type"] == "frame":
+            message = json.loads(receive(timeout=0))
+    return message
+
+
+def _send_unless_closed(send: Callable[[str], None], message: str) -> None:
+    """The server's last words may still wait to be read."""
+    with suppress(ConnectionClosed):
+        send(message)
+
+
+def _controls(frame: int, record: bytes) -> str:
+    inputs = Inputs.unpacked(record)
+    axes = {name: getattr(inputs, name) for name in ("steer", "throttle", "brake")}
+    buttons = [button.name.lower() for button in Button if record[3] & button]
+    return json.dumps({"frame": frame, **axes, "buttons": buttons})

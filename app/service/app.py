@@ -1,0 +1,79 @@
+"""Wires the routes, the guard and the pages into one application."""
+
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import asynccontextmanager
+from importlib.resources import files
+
+import anyio
+from fastapi import FastAPI
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.concurrency import run_in_threadpool
+
+from racereferee.live.lobbies import Lobbies
+from racereferee.live.pace import Pace
+from racereferee.referee import Referee
+from racereferee.replay.store import Store
+from racereferee.service import (
+    access,
+    boards,
+    event_stream,
+    lobbies,
+    races,
+    seasons,
+    setups,
+    sockets,
+    stewarding,
+)
+from racereferee.service.context import Context
+from racereferee.service.guard import Guard
+from racereferee.service.limits import Limits
+from racereferee.service.refusals import explain_errors
+
+ROUTERS = (
+    *(races.public, races.stewards, event_stream.public),
+    *(stewarding.public, stewarding.drivers, stewarding.stewards),
+    *(seasons.public, seasons.stewards, boards.public, boards.drivers, boards.stewards),
+    *(lobbies.public, lobbies.drivers, lobbies.stewards, setups.public),
+    *(access.drivers, access.admins),
+)
+
+
+def application(
+    referee: Referee, hosts: Collection[str] | None, limits: Limits, new_pace: Callable[[], Pace]
+) -> FastAPI:
+    """It answers only to the names in `hosts`, or with None to any."""
+    Store(referee.store, create=True).close()
+    lobbies = Lobbies(referee.store, new_pace)
+    turns = anyio.Semaphore(limits.replays_at_once)
+    context = Context(referee, referee.tokens, lobbies, limits, turns)
+
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        yield
+        await run_in_threadpool(lobbies.close_all)
+
+    app = FastAPI(
+        title="Race Referee",
+        version="1",
+        summary="Anyone may read. Every write needs a token, whose name signs it.",
+        lifespan=lifespan,
+        # Those pages load their scripts from another site.
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.context = context
+    app.add_middleware(Guard, context=context, hosts=hosts)
+    explain_errors(app)
+    for router in (*ROUTERS, sockets.router):
+        app.include_router(router)
+    for path, package in (("/room", "racereferee.service"), ("/viewer", "racereferee.viewer")):
+        folder = str(files(package) / "static")
+        # An editable install links each file into place.
+        app.mount(path, StaticFiles(directory=folder, follow_symlink=True))
+
+    @app.get("/", include_in_schema=False)
+    def room() -> FileResponse:
+        return FileResponse(str(files("racereferee.service") / "static" / "index.html"))
+
+    return app

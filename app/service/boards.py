@@ -1,0 +1,58 @@
+"""Leaderboards: anyone reads them, drivers submit ghosts, and stewards open them."""
+
+from typing import Annotated
+
+from fastapi import Form, Response, UploadFile
+
+from racereferee.domain.setup import Device
+from racereferee.domain.shipped_modes import TIME_TRIAL
+from racereferee.reports import Row
+from racereferee.service import bodies
+from racereferee.service.context import REPLAYS, BoardId, Caller, Served, uploaded
+from racereferee.service.guard import router_for
+from racereferee.service.races import download
+from racereferee.service.setups import chosen
+from racereferee.tokens import Role
+
+public = router_for(None, "boards")
+drivers = router_for(Role.DRIVER, "boards")
+stewards = router_for(Role.STEWARD, "boards")
+
+
+@public.get("/boards")
+def list_boards(served: Served) -> list[Row]:
+    return served.referee.boards.all()
+
+
+@stewards.post("/boards")
+def new_board(served: Served, body: bodies.NewBoard) -> Row:
+    setup = chosen(body, TIME_TRIAL)
+    return served.referee.boards.new(body.id, fixed_tune=body.fixed_tune, **setup)
+
+
+@public.get("/boards/{board}")
+def show_board(served: Served, board: BoardId) -> Row:
+    return served.referee.boards.show(board)
+
+
+@public.get("/boards/{board}/plan", response_class=Response)
+def board_plan(served: Served, board: BoardId) -> Response:
+    """The `RACE.toml` that entrants run."""
+    return download(served.referee.boards.plan(board), f"{board}.toml", "application/toml")
+
+
+@public.get("/boards/{board}/runs")
+def runs(served: Served, board: BoardId) -> list[Row]:
+    return served.referee.boards.runs(board)
+
+
+@drivers.post("/boards/{board}/runs", dependencies=REPLAYS)
+def submit_ghost(
+    served: Served,
+    caller: Caller,
+    board: BoardId,
+    file: UploadFile,
+    device: Annotated[Device | None, Form()] = None,
+) -> Row:
+    """Replay a run, and rank it under the caller's name."""
+    return served.referee.boards.submit(board, uploaded(file), caller.name, device=device)

@@ -1,0 +1,169 @@
+"""What requests may hold. None has a field for who acts, for a path or for code."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+import attrs
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from racereferee.domain.handling import ARCADE_DIAL, SIMULATION_DIAL, Assists
+from racereferee.domain.inputs import Button, Inputs
+from racereferee.domain.mode import MAX_CARS
+from racereferee.domain.penalties import PenaltyKind
+from racereferee.domain.setup import Device, Difficulty
+from racereferee.domain.stewarding import MAX_PROSE_LENGTH
+from racereferee.domain.validation import MAX_TEXT_LENGTH
+from racereferee.tokens import Role
+
+MAX_NUMBER = 2**32 - 1
+
+Name = Annotated[str, Field(max_length=MAX_TEXT_LENGTH)]
+Prose = Annotated[str, Field(max_length=MAX_PROSE_LENGTH)]
+Number = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Toml = Annotated[str, Field(min_length=1)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
+
+
+class Reasoned(Body):
+    reason: Prose = ""
+
+
+class Decision(Reasoned):
+    request: Name = ""
+    """A retry with the same value is applied once."""
+
+
+class Appeal(Decision):
+    ruling: Name
+    on_behalf_of: Name = ""
+    """For a steward who enters a driver's case. The record names both."""
+
+
+class Protest(Decision):
+    against: Name
+    incident: Number | None = None
+    lap: Number | None = None
+    links: list[Prose] = []
+    on_behalf_of: Name = ""
+    """For a steward who enters a driver's case. The record names both."""
+    received: datetime | None = None
+    """Stewards only: when it came, if not now."""
+    accepted_because: Prose = ""
+    """Stewards only: why a late protest is let in."""
+
+
+class Previewable(Decision):
+    preview: bool = False
+    """Answer as usual, and record nothing."""
+
+
+class Ruling(Previewable):
+    case: Name = ""
+    """The protest or appeal that this decides. With none it is the stewards' own decision."""
+    driver: Name | None = None
+    penalties: dict[PenaltyKind, Number] = {}
+    """Each kind with its amount. A time is in milliseconds."""
+    uphold: bool = False
+    incident: Number | None = None
+    rule: Name = ""
+    evidence: Name = ""
+    """The digest of the evidence that was shown."""
+    review: bool = False
+
+
+class Revocation(Previewable):
+    penalty: Name
+    review: bool = False
+
+
+class FlagReview(Reasoned):
+    kind: Name
+    driver: Name = ""
+    confirmed: bool
+
+
+class Fixture(Reasoned):
+    race: Name
+    round: Number
+    session: Literal["race", "sprint", "qualifying"] | None = None
+    scale: Name = "1"
+
+
+class Merge(Reasoned):
+    driver: Name
+    into: Name
+
+
+class Setup(Body):
+    """Names are of what is shipped. One's own come as TOML text, laid over those."""
+
+    mode: Name | None = None
+    track: Name | None = None
+    vehicle: Name | None = None
+    mode_toml: Toml | None = None
+    track_toml: Toml | None = None
+    vehicle_toml: Toml | None = None
+    laps: Number | None = None
+    seed: Number | None = None
+
+
+class NewBoard(Setup):
+    id: Name
+    fixed_tune: bool = False
+
+
+class NewLobby(Setup):
+    id: Name | None = None
+    title: Name | None = None
+    bots: Annotated[int, Field(ge=0, le=MAX_CARS)] = 0
+    difficulty: Difficulty | None = None
+
+
+_assists = {field.name: (Share, field.default) for field in attrs.fields(Assists)}
+AssistLevels = create_model("AssistLevels", __base__=Body, **_assists)  # type: ignore[call-overload]
+
+
+class Entry(Body):
+    device: Device = Device.BOT
+    assists: AssistLevels | None = None  # type: ignore[valid-type]
+    """By default the device's. A ranked race caps them."""
+    dial: Annotated[int, Field(ge=ARCADE_DIAL, le=SIMULATION_DIAL)] | None = None
+
+
+class Order(Reasoned):
+    kind: Literal["drive-through", "stop-go", "retire", "red-flag"]
+    driver: Name | None = None
+
+
+class Fight(Body):
+    driver: Name
+    won: bool
+
+
+class NewToken(Body):
+    name: Name
+    role: Role
+
+
+class Hello(Body):
+    """A driver's first WebSocket message. A browser cannot give a socket a header."""
+
+    token: Name
+
+
+class Controls(Body):
+    """Each later message. It names no car: the token has chosen that."""
+
+    frame: Number
+    """The frame that this answers."""
+    steer: Annotated[float, Field(ge=-1, le=1)] = 0.0
+    throttle: Share = 0.0
+    brake: Share = 0.0
+    buttons: list[Literal[tuple(one.name.lower() for one in Button)]] = []  # type: ignore[valid-type]
+
+    def inputs(self) -> Inputs:
+        return Inputs(self.steer, self.throttle, self.brake, **dict.fromkeys(self.buttons, True))

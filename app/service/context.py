@@ -1,0 +1,121 @@
+"""What a route is handed: the facade, the caller, and ids that are known to exist."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+import anyio
+import attrs
+from fastapi import Depends, HTTPException, Path, UploadFile
+from starlette.requests import HTTPConnection
+
+from racereferee.files.given import Upload
+from racereferee.live.lobbies import Lobbies
+from racereferee.live.lobby import Lobby
+from racereferee.referee import Referee
+from racereferee.service.limits import Limits
+from racereferee.stewards import Stewards
+from racereferee.tokens import Holder, Tokens
+
+
+@attrs.define
+class Context:
+    referee: Referee
+    tokens: Tokens
+    lobbies: Lobbies
+    limits: Limits
+    replay_turns: anyio.Semaphore
+    closing: bool = False
+    """Set as the server stops, so that event streams end and it need not wait for them."""
+    _streams: Counter[str] = attrs.Factory(Counter)
+
+    def require_room_for_stream(self, connection: HTTPConnection) -> None:
+        limits, address = self.limits, address_of(connection)
+        if self._streams[address] >= limits.streams_per_address:
+            raise HTTPException(429, f"one address can hold {limits.streams_per_address} streams")
+        if self._streams.total() >= limits.streams:
+            raise HTTPException(429, f"the server holds its limit of {limits.streams} streams")
+
+    @contextmanager
+    def stream_counted(self, connection: HTTPConnection) -> Iterator[None]:
+        one = Counter([address_of(connection)])
+        self._streams += one
+        try:
+            yield
+        finally:
+            self._streams -= one
+
+
+def address_of(connection: HTTPConnection) -> str:
+    return connection.client.host if connection.client else ""
+
+
+def context_of(connection: HTTPConnection) -> Context:
+    context: Context = connection.app.state.context
+    return context
+
+
+Served = Annotated[Context, Depends(context_of)]
+
+
+def _caller(connection: HTTPConnection) -> Holder:
+    holder: Holder = connection.state.holder
+    return holder
+
+
+def _race(served: Served, race: Annotated[str, Path(description="A race's id.")]) -> str:
+    """Only an id in the store gets through, so the facade never takes one for a path."""
+    if not served.referee.version(race):
+        raise HTTPException(404, f"there is no race {race!r}")
+    return race
+
+
+def _season(served: Served, season: str) -> str:
+    if season not in served.referee.seasons.names():
+        raise HTTPException(404, f"there is no season {season!r}")
+    return season
+
+
+def _board(served: Served, board: str) -> str:
+    if all(row["id"] != board for row in served.referee.boards.all()):
+        raise HTTPException(404, f"there is no board {board!r}")
+    return board
+
+
+def _lobby(served: Served, lobby: str) -> Lobby:
+    if (found := served.lobbies.find(lobby)) is None:
+        raise HTTPException(404, f"there is no lobby {lobby!r}")
+    return found
+
+
+Caller = Annotated[Holder, Depends(_caller)]
+RaceId = Annotated[str, Depends(_race)]
+SeasonId = Annotated[str, Depends(_season)]
+BoardId = Annotated[str, Depends(_board)]
+KnownLobby = Annotated[Lobby, Depends(_lobby)]
+
+
+def _stewards(served: Served, race: RaceId) -> Stewards:
+    return served.referee.stewards(race)
+
+
+async def _turn_to_replay(served: Served) -> AsyncIterator[None]:
+    async with served.replay_turns:
+        yield
+
+
+RaceStewards = Annotated[Stewards, Depends(_stewards)]
+REPLAYS = [Depends(_turn_to_replay, scope="function")]
+"""For a route that runs the physics, so that a crowd of them cannot starve a live race."""
+
+
+def uploaded(file: UploadFile) -> Upload:
+    """The name is only ever used in messages."""
+    name = (file.filename or "").replace("\\", "/").rpartition("/")[2]
+    return Upload(name[:200] or "the file", file.file.read())
+
+
+def uploaded_if_any(file: UploadFile | None) -> Upload | None:
+    """A browser sends a file field that was left empty as a file with no name."""
+    return uploaded(file) if file and (file.filename or file.size) else None

@@ -1,0 +1,163 @@
+"""The door. Host, origin, rate, token, role and size are all checked before a body is read."""
+
+from collections.abc import Awaitable, Callable, Collection, Coroutine
+from typing import Any, ClassVar
+from urllib.parse import urlsplit
+
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from racereferee.files.text import MEGABYTE
+from racereferee.service.context import Context, address_of
+from racereferee.service.limits import Rate
+from racereferee.service.refusals import REFUSALS, refusal
+from racereferee.tokens import Holder, Role
+
+_READS = ("GET", "HEAD")
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
+        "object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-cache",
+}
+_POLICY_VIOLATION = 1008
+
+
+class Guard:
+    """No write passes without a token, even to a route that forgot to ask for a role."""
+
+    def __init__(self, app: ASGIApp, context: Context, hosts: Collection[str] | None) -> None:
+        self._app, self._context, self._hosts = app, context, hosts
+        limits = context.limits
+        self._requests = Rate(limits.requests_per_s, limits.burst_s)
+        self._writes = Rate(limits.writes_per_s, limits.burst_s)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        connection = HTTPConnection(scope)
+        try:
+            self._require_welcome(connection)
+            if scope["type"] == "http":
+                connection.state.holder = await self._holder(connection)
+                receive = self._bounded(connection, receive)
+        except HTTPException as error:
+            if scope["type"] == "websocket":
+                return await send({"type": "websocket.close", "code": _POLICY_VIOLATION})
+            answer = refusal(error.status_code, error.detail)
+            return await answer(scope, receive, _with_headers(send))
+        return await self._app(scope, receive, _with_headers(send))
+
+    def _require_welcome(self, connection: HTTPConnection) -> None:
+        host, origin = connection.headers.get("host", ""), connection.headers.get("origin")
+        # A site that points its own name at this machine would otherwise count as this site.
+        if self._hosts is not None and _parts(f"//{host}")[1] not in self._hosts:
+            raise HTTPException(421, f"this server is not {host!r}; start it with --allow-host")
+        if not self._requests.allows(address_of(connection)):
+            most = self._context.limits.requests_per_s
+            raise HTTPException(429, f"one address can make {most:g} requests a second")
+        reads = connection.scope.get("method") in _READS
+        if not reads and origin is not None and _parts(origin)[0] != host.casefold():
+            raise HTTPException(403, "a page from another site cannot write here")
+
+    async def _holder(self, connection: HTTPConnection) -> Holder | None:
+        scheme, _, token = connection.headers.get("authorization", "").partition(" ")
+        holder = None
+        if scheme.casefold() == "bearer":
+            holder = await run_in_threadpool(self._context.tokens.holder, token.strip())
+        if connection.scope["method"] in _READS:
+            return holder
+        if holder is None:
+            raise _unknown_caller()
+        if not self._writes.allows(holder.name):
+            most = self._context.limits.writes_per_s
+            raise HTTPException(429, f"one token holder can write {most:g} times a second")
+        return holder
+
+    def _bounded(self, connection: HTTPConnection, receive: Receive) -> Receive:
+        limits, headers = self._context.limits, connection.headers
+        upload = headers.get("content-type", "").startswith("multipart/form-data")
+        what, most = ("an upload", limits.upload_bytes) if upload else ("a body", limits.body_bytes)
+        too_large = HTTPException(413, f"{what} can have at most {most / MEGABYTE:g} MB")
+        if int(headers.get("content-length", "0")) > most:
+            raise too_large
+        received = 0
+
+        async def counted() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > most:
+                raise too_large
+            return message
+
+        return counted
+
+
+class GuardedRoute(APIRoute):
+    """FastAPI parses a body before it runs dependencies, so the role is checked around both."""
+
+    role: ClassVar[Role]
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            require_role(request.state.holder, self.role)
+            return await handle(request)
+
+        return guarded
+
+
+def router_for(role: Role | None, tag: str) -> APIRouter:
+    """Every route of the API is made through one of these. None lets anyone read."""
+    if role is None:
+        return APIRouter(prefix="/api", tags=[tag], responses=REFUSALS)
+    bearer = HTTPBearer(auto_error=False, scheme_name=role, description=f"At least a {role} token.")
+    return APIRouter(
+        prefix="/api",
+        tags=[tag],
+        responses=REFUSALS,
+        dependencies=[Depends(bearer)],
+        route_class=type("Route", (GuardedRoute,), {"role": role}),
+    )
+
+
+def require_role(holder: Holder | None, role: Role, doing: str = "this") -> Holder:
+    if holder is None:
+        raise _unknown_caller()
+    if not holder.role.covers(role):
+        raise HTTPException(403, f"{doing} needs the role {role}, and yours is {holder.role}")
+    return holder
+
+
+def _unknown_caller() -> HTTPException:
+    return HTTPException(401, "this needs a valid token, sent as `Authorization: Bearer TOKEN`")
+
+
+def _parts(url: str) -> tuple[str, str]:
+    """The host with its port, and without."""
+    try:
+        split = urlsplit(url.casefold())
+        return split.netloc, split.hostname or ""
+    except ValueError:
+        return "", ""
+
+
+def _with_headers(send: Send) -> Callable[[Message], Awaitable[None]]:
+    async def sending(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            headers = MutableHeaders(scope=message)
+            for name, value in _HEADERS.items():
+                headers.setdefault(name, value)
+        await send(message)
+
+    return sending

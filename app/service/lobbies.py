@@ -1,0 +1,80 @@
+"""Lobbies: stewards open and start them, and drivers join under their token's name."""
+
+from racereferee.domain.handling import Assists
+from racereferee.domain.shipped_modes import CIRCUIT
+from racereferee.ordering import Call
+from racereferee.reports import Row
+from racereferee.service import bodies
+from racereferee.service.context import Caller, KnownLobby, Served
+from racereferee.service.guard import router_for
+from racereferee.service.setups import chosen
+from racereferee.tokens import Role
+
+public = router_for(None, "lobbies")
+drivers = router_for(Role.DRIVER, "lobbies")
+stewards = router_for(Role.STEWARD, "lobbies")
+
+
+@public.get("/lobbies")
+def list_lobbies(served: Served) -> list[Row]:
+    return [lobby.described() for lobby in served.lobbies.all()]
+
+
+@stewards.post("/lobbies")
+def new_lobby(served: Served, body: bodies.NewLobby) -> Row:
+    field = body.model_dump(include={"title", "bots", "difficulty"})
+    plan = served.referee.plan(race=body.id, **chosen(body, CIRCUIT), **field)
+    return served.lobbies.open(plan).described()
+
+
+@public.get("/lobbies/{lobby}")
+def show_lobby(lobby: KnownLobby) -> Row:
+    return lobby.described()
+
+
+@stewards.delete("/lobbies/{lobby}")
+def close_lobby(lobby: KnownLobby, caller: Caller) -> Row:
+    """A race that is running is aborted."""
+    lobby.close(caller.name)
+    return lobby.described()
+
+
+@drivers.put("/lobbies/{lobby}/entry")
+def join(lobby: KnownLobby, caller: Caller, body: bodies.Entry) -> Row:
+    """Join, or change one's choices. Then drive over the WebSocket `/api/lobbies/{lobby}/drive`."""
+    levels = body.model_dump()["assists"]
+    lobby.join(caller.name, body.device, levels and Assists(**levels), body.dial)
+    return lobby.described()
+
+
+@drivers.delete("/lobbies/{lobby}/entry")
+def leave(lobby: KnownLobby, caller: Caller) -> Row:
+    """Leave the lobby, or retire from its race."""
+    lobby.leave(caller.name)
+    return lobby.described()
+
+
+@stewards.post("/lobbies/{lobby}/start")
+def start(lobby: KnownLobby) -> Row:
+    lobby.start()
+    return lobby.described()
+
+
+@stewards.post("/lobbies/{lobby}/orders")
+def give_order(lobby: KnownLobby, caller: Caller, body: bodies.Order) -> Row:
+    """Race control's order, which takes effect on the next whole second."""
+    lobby.running.order(Call(body.kind, body.driver, caller.name, body.reason))
+    return lobby.described()
+
+
+@stewards.post("/lobbies/{lobby}/fights")
+def report_fight(lobby: KnownLobby, body: bodies.Fight) -> Row:
+    """An outside game's word on a totaled car's fight: it rejoins, or it retires."""
+    lobby.running.report_fight(body.driver, body.won)
+    return lobby.described()
+
+
+@stewards.post("/lobbies/{lobby}/again")
+def again(served: Served, lobby: KnownLobby) -> Row:
+    """Open another lobby with the same set-up."""
+    return served.lobbies.again(lobby).described()

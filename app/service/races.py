@@ -1,0 +1,143 @@
+"""What anyone may read about races, and the way that they come in."""
+
+from typing import Annotated, Any
+from urllib.parse import quote
+
+import attrs
+from fastapi import Form, Query, Request, Response, UploadFile
+from fastapi.responses import HTMLResponse
+
+from racereferee.domain.regulations import PRESETS
+from racereferee.importing import preset_named
+from racereferee.reports import Row, standing_json
+from racereferee.service.bodies import MAX_NUMBER, Name, Number
+from racereferee.service.context import (
+    REPLAYS,
+    RaceId,
+    RaceStewards,
+    Served,
+    uploaded,
+    uploaded_if_any,
+)
+from racereferee.service.guard import require_role, router_for
+from racereferee.tokens import Role
+
+public = router_for(None, "races")
+stewards = router_for(Role.STEWARD, "races")
+
+AsOf = Annotated[int | None, Query(ge=1, le=MAX_NUMBER, description="An earlier version.")]
+
+_PAGE_POLICY = (
+    "sandbox allow-scripts allow-downloads allow-popups; default-src 'none'; img-src data: blob:; "
+    "script-src 'unsafe-inline' blob: data:; style-src 'unsafe-inline'; frame-ancestors 'self'"
+)
+
+
+def self_contained(page: str) -> HTMLResponse:
+    """It has inline scripts, so it gets an origin of its own, away from the signed-in token."""
+    return HTMLResponse(page, headers={"Content-Security-Policy": _PAGE_POLICY})
+
+
+def download(content: bytes | str, name: str, kind: str = "application/octet-stream") -> Response:
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    return Response(content, media_type=kind, headers={"Content-Disposition": disposition})
+
+
+def without_player_ids(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: without_player_ids(one) for key, one in data.items() if "player_id" not in key}
+    return [without_player_ids(one) for one in data] if isinstance(data, list | tuple) else data
+
+
+@public.get("/races")
+def list_races(served: Served) -> list[Row]:
+    return served.referee.races()
+
+
+@stewards.post("/races", dependencies=REPLAYS)
+def import_race(
+    served: Served,
+    file: UploadFile,
+    race: Annotated[Name, Form(alias="id")],
+    session: Annotated[Name, Form()] = "",
+    title: Annotated[Name, Form()] = "",
+    preset: Annotated[Name, Form(description=f"One of {', '.join(PRESETS)}.")] = "",
+    track: Annotated[Name, Form(description="A shipped track.")] = "",
+    rules: UploadFile | None = None,
+    decisions: UploadFile | None = None,
+) -> Row:
+    """Take in a simulator's result, a lap table or a `.race` file."""
+    referee = served.referee
+    warnings = referee.import_file(
+        uploaded(file),
+        race,
+        rules=uploaded_if_any(rules) or (preset_named(preset) if preset else None),
+        decisions=uploaded_if_any(decisions),
+        track=referee.catalogue("tracks").shipped(track) if track else None,
+        session=session,
+        title=title or None,
+    )
+    return {"race": race, "warnings": warnings}
+
+
+@public.get("/races/{race}/results")
+def results(served: Served, race: RaceId, as_of: AsOf = None) -> Row:
+    found = served.referee.results(race, as_of=as_of)
+    return attrs.asdict(found, recurse=False) | {"rows": list(map(standing_json, found.rows))}
+
+
+@public.get("/races/{race}/laps")
+def laps(served: Served, race: RaceId) -> list[Row]:
+    return served.referee.laps(race)
+
+
+@public.get("/races/{race}/incidents")
+def incidents(served: Served, race: RaceId) -> list[Row]:
+    return served.referee.incidents(race)
+
+
+@public.get("/races/{race}/incidents/{incident}/evidence", dependencies=REPLAYS)
+def evidence(served: Served, race: RaceId, incident: Number) -> Row:
+    return served.referee.evidence(race, incident)
+
+
+@public.get("/races/{race}/cases")
+def cases(stewards: RaceStewards) -> list[Row]:
+    """Protests and appeals, open or decided."""
+    return stewards.cases()
+
+
+@public.get("/races/{race}/penalties")
+def penalties(stewards: RaceStewards) -> list[Row]:
+    return stewards.penalties()
+
+
+@public.get("/races/{race}/history")
+def history(stewards: RaceStewards) -> list[Row]:
+    """Each decision, with the places that it changed."""
+    return stewards.history()
+
+
+@public.get("/races/{race}/decisions", response_class=HTMLResponse)
+def decisions_document(stewards: RaceStewards) -> Response:
+    return self_contained(stewards.document(html=True))
+
+
+@public.get("/races/{race}/verdict", dependencies=REPLAYS)
+def verdict(served: Served, race: RaceId) -> Row:
+    """Recompute the race from its causes."""
+    return attrs.asdict(served.referee.verify(race))
+
+
+@public.get("/races/{race}/replay", response_class=HTMLResponse, dependencies=REPLAYS)
+def replay(served: Served, race: RaceId, incident: Number | None = None) -> Response:
+    """The self-contained replay page, opened at an incident if one is named."""
+    return self_contained(served.referee.replay_page(race, incident=incident))
+
+
+@public.get("/races/{race}/file", response_class=Response, dependencies=REPLAYS)
+def race_file(request: Request, served: Served, race: RaceId) -> Response:
+    """The `.race` file. One that holds player ids or chat is for stewards only."""
+    if served.referee.export_warnings(race):
+        require_role(request.state.holder, Role.STEWARD, "a file with player ids or chat")
+    return download(served.referee.export_bytes(race), f"{race}.race")

@@ -1,0 +1,79 @@
+"""The one place where an error becomes a status and `{"error": message}`."""
+
+import json
+import logging
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from racereferee.domain.errors import RefereeError, RefusedError, StoreError
+from racereferee.service.context import Context, context_of
+
+_FAULTS_SHOWN = 5
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
+_IN_A_FORM = {
+    "; choose another with --id": "; choose another",
+    "give this one a new --id": "give this one a new id",
+    "import it under a new --id": "import it under a new id",
+    "`referee void` it": "void it",
+    "with --accepted-by NAME and --accepted-because TEXT": "by giving a reason for that",
+    " (--reason)": "",
+    ": give --incident or --lap": "",
+    ", such as --time 5": "",
+    "--session qualifying": "the session qualifying",
+    "--review": "a review",
+    "`referee season amend` changes them": "amend it to change them",
+}
+"""The facade's messages name the command line's flags, which a steward in a browser never sees."""
+
+
+class Refusal(BaseModel):
+    error: str
+
+
+REFUSALS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Refusal, "description": "Refused. `error` gives the cause and the fix."}
+}
+
+
+def refusal(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+    headers = {**_HEADERS.get(status, {}), **(headers or {})}
+    return Response(json.dumps({"error": message}), status, headers, "application/json")
+
+
+def for_a_stranger(context: Context, message: str) -> str:
+    message = message.replace(str(context.referee.store), "the store")
+    for flags, words in _IN_A_FORM.items():
+        message = message.replace(flags, words)
+    return message
+
+
+def faults_in_words(faults: Iterable[Mapping[str, Any]]) -> str:
+    named = [
+        f"{'.'.join(str(part) for part in fault['loc'] if part != 'body') or 'the body'}: "
+        f"{fault['msg']}"
+        for fault in faults
+    ]
+    return "; ".join(named[:_FAULTS_SHOWN])
+
+
+def explain_errors(app: FastAPI) -> None:
+    @app.exception_handler(RefereeError)
+    def refused(request: Request, error: RefereeError) -> Response:
+        if isinstance(error, StoreError):
+            logging.getLogger(__name__).error("%s", error)
+            return refusal(503, "the store cannot be used just now; the server's log says why")
+        status = 409 if isinstance(error, RefusedError) else 400
+        return refusal(status, for_a_stranger(context_of(request), str(error)))
+
+    @app.exception_handler(RequestValidationError)
+    def malformed(_request: Request, error: RequestValidationError) -> Response:
+        return refusal(422, faults_in_words(error.errors()))
+
+    @app.exception_handler(HTTPException)
+    def turned_away(_request: Request, error: HTTPException) -> Response:
+        return refusal(error.status_code, error.detail, error.headers)

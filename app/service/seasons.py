@@ -1,0 +1,95 @@
+"""Championships: anyone reads them, and stewards keep them."""
+
+from typing import Annotated
+
+from fastapi import Form, Request, UploadFile
+
+from racereferee.reports import Row
+from racereferee.service import bodies
+from racereferee.service.bodies import Name, Prose
+from racereferee.service.context import Caller, SeasonId, Served, uploaded_if_any
+from racereferee.service.guard import router_for
+from racereferee.service.races import AsOf, without_player_ids
+from racereferee.tokens import Role
+
+public = router_for(None, "seasons")
+stewards = router_for(Role.STEWARD, "seasons")
+
+
+@public.get("/seasons")
+def list_seasons(served: Served) -> list[Row]:
+    return [{"id": name} for name in served.referee.seasons.names()]
+
+
+@stewards.post("/seasons")
+def new_season(
+    served: Served,
+    caller: Caller,
+    season: Annotated[Name, Form(alias="id")],
+    rules: UploadFile | None = None,
+    roster: UploadFile | None = None,
+    results: UploadFile | None = None,
+) -> Row:
+    """`results` is a table of places, for rounds that were run before."""
+    files = uploaded_if_any(rules), uploaded_if_any(roster)
+    return served.referee.seasons.new(
+        season, *files, results=uploaded_if_any(results), by=caller.name
+    )
+
+
+@public.get("/seasons/{season}")
+def show_season(request: Request, served: Served, season: SeasonId, as_of: AsOf = None) -> Row:
+    """The rules, roster and calendar. Only a steward is shown player ids."""
+    found, holder = served.referee.seasons.show(season, as_of=as_of), request.state.holder
+    return found if holder and holder.role.covers(Role.STEWARD) else without_player_ids(found)
+
+
+@stewards.patch("/seasons/{season}")
+def amend_season(
+    served: Served,
+    caller: Caller,
+    season: SeasonId,
+    reason: Annotated[Prose, Form()] = "",
+    rules: UploadFile | None = None,
+    roster: UploadFile | None = None,
+) -> Row:
+    """Replace the rules or the roster, for all rounds."""
+    return served.referee.seasons.amend(
+        season,
+        rules=uploaded_if_any(rules),
+        roster=uploaded_if_any(roster),
+        by=caller.name,
+        reason=reason,
+    )
+
+
+@stewards.post("/seasons/{season}/merges")
+def merge_drivers(served: Served, caller: Caller, season: SeasonId, body: bodies.Merge) -> Row:
+    pair = (body.driver, body.into)
+    return served.referee.seasons.amend(season, merge=[pair], by=caller.name, reason=body.reason)
+
+
+@public.get("/seasons/{season}/standings")
+def standings(served: Served, season: SeasonId, as_of: AsOf = None) -> Row:
+    return served.referee.seasons.standings(season, as_of=as_of)
+
+
+@public.get("/seasons/{season}/sanctions")
+def sanctions(served: Served, season: SeasonId, as_of: AsOf = None) -> Row:
+    return served.referee.seasons.sanctions(season, as_of=as_of)
+
+
+@public.get("/seasons/{season}/history")
+def season_history(served: Served, season: SeasonId) -> list[Row]:
+    return served.referee.seasons.history(season)
+
+
+@stewards.post("/seasons/{season}/races")
+def add_race(served: Served, caller: Caller, season: SeasonId, body: bodies.Fixture) -> Row:
+    choices = body.model_dump(exclude={"round"})
+    return served.referee.seasons.add(season, round_number=body.round, by=caller.name, **choices)
+
+
+@stewards.delete("/seasons/{season}/races/{race}")
+def remove_race(served: Served, caller: Caller, season: SeasonId, race: Name) -> Row:
+    return served.referee.seasons.remove(season, race, by=caller.name)

@@ -1,0 +1,196 @@
+"""The WebSockets of a live race: one to drive a car, and one to watch."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
+from pydantic import BaseModel, ValidationError
+from starlette.concurrency import run_in_threadpool
+
+from racereferee.domain.errors import RefusedError
+from racereferee.files.structure import to_data
+from racereferee.live.lobby import Lobby
+from racereferee.live.seat import RemoteSeat
+from racereferee.service.bodies import Controls, Hello
+from racereferee.service.context import Context, Served
+from racereferee.service.guard import require_role
+from racereferee.service.limits import Rate
+from racereferee.service.refusals import faults_in_words
+from racereferee.tokens import Role
+
+router = APIRouter(prefix="/api")
+
+Sent = TypeVar("Sent", bound=BaseModel)
+
+CLOSE_CODE_BASE = 4000
+"""A socket that is refused closes with this plus the HTTP status that fits."""
+_HELLO_WITHIN_S = 10
+_RECHECK_S = 1.0
+_SPECTATOR_EVERY_FRAMES = 2
+
+
+@router.websocket("/lobbies/{lobby_id}/drive")
+async def drive(socket: WebSocket, served: Served, lobby_id: str, pictures: bool = False) -> None:
+    async def driving(lobby: Lobby) -> None:
+        try:
+            token = (await asyncio.wait_for(_read(socket, served, Hello), _HELLO_WITHIN_S)).token
+        except TimeoutError:
+            raise HTTPException(401, "the first message must hold a token") from None
+
+        async def name_on_token() -> str:
+            holder = await run_in_threadpool(served.tokens.holder, token)
+            return require_role(holder, Role.DRIVER).name
+
+        name = await name_on_token()
+        seat = lobby.seat_of(name)
+        connection = seat.connect()
+
+        async def keep_checking() -> None:
+            while lobby.seat_of(await name_on_token()) is seat and seat.held_by(connection):
+                await asyncio.sleep(_RECHECK_S)
+            raise HTTPException(409, f"{name} has connected again from somewhere else")
+
+        try:
+            await socket.send_json({"type": "welcome", "name": name})
+            await _first_of(
+                _send_race(socket, lobby, name, pictures),
+                _take_controls(socket, served, seat, connection),
+                keep_checking(),
+            )
+        finally:
+            seat.disconnect(connection)
+
+    await _held(socket, served, lobby_id, driving)
+
+
+@router.websocket("/lobbies/{lobby_id}/watch")
+async def watch(socket: WebSocket, served: Served, lobby_id: str) -> None:
+    async def refuse_messages() -> None:
+        await _text(socket, served)
+        raise HTTPException(403, "a spectator sends nothing")
+
+    async def watching(lobby: Lobby) -> None:
+        await _first_of(_send_race(socket, lobby, None, pictures=True), refuse_messages())
+
+    await _held(socket, served, lobby_id, watching)
+
+
+async def _held(
+    socket: WebSocket, served: Context, lobby_id: str, talk: Callable[[Lobby], Awaitable[None]]
+) -> None:
+    """Accepts first, because a browser is told nothing of why a handshake failed."""
+    await socket.accept()
+    # Starlette raises RuntimeError on a send to a socket that has just closed.
+    with suppress(WebSocketDisconnect, RuntimeError):
+        try:
+            if (lobby := served.lobbies.find(lobby_id)) is None:
+                raise HTTPException(404, f"there is no lobby {lobby_id!r}")
+            served.require_room_for_stream(socket)
+            with served.stream_counted(socket):
+                await talk(lobby)
+        except HTTPException as error:
+            await _refuse(socket, error.status_code, error.detail)
+        except RefusedError as error:
+            await _refuse(socket, 409, str(error))
+        else:
+            await socket.close()
+
+
+async def _refuse(socket: WebSocket, status: int, message: str) -> None:
+    await socket.send_text(json.dumps({"type": "refused", "status": status, "error": message}))
+    await socket.close(CLOSE_CODE_BASE + status)
+
+
+async def _first_of(*jobs: Coroutine[Any, Any, None]) -> None:
+    tasks = [asyncio.ensure_future(job) for job in jobs]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        done.pop().result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def _text(socket: WebSocket, served: Context) -> str | bytes:
+    message = await socket.receive()
+    if message["type"] == "websocket.disconnect":
+        raise WebSocketDisconnect
+    text: str | bytes = message.get("text") or message.get("bytes") or ""
+    if len(text) > (most := served.limits.message_bytes):
+        raise HTTPException(413, f"a message can have at most {most} bytes")
+    return text
+
+
+async def _read(socket: WebSocket, served: Context, kind: type[Sent]) -> Sent:
+    try:
+        return kind.model_validate_json(await _text(socket, served))
+    except ValidationError as error:
+        raise HTTPException(422, faults_in_words(error.errors())) from None
+
+
+async def _take_controls(
+    socket: WebSocket, served: Context, seat: RemoteSeat, connection: object
+) -> None:
+    limits = served.limits
+    rate = Rate(limits.messages_per_s, limits.burst_s)
+    while True:
+        controls = await _read(socket, served, Controls)
+        if not rate.allows():
+            raise HTTPException(
+                429, f"a driver can send {limits.messages_per_s:g} messages a second"
+            )
+        if seat.held_by(connection):
+            seat.offer(controls.inputs(), controls.frame)
+
+
+async def _send_race(socket: WebSocket, lobby: Lobby, driver: str | None, pictures: bool) -> None:
+    """Only the newest frame is sent, so a slow reader holds up nobody and queues nothing."""
+    loop, changed = asyncio.get_running_loop(), asyncio.Event()
+    stop_listening = lobby.listen(lambda: loop.call_soon_threadsafe(changed.set), pictures=pictures)
+    try:
+        described = None
+        while lobby.latest is None and not lobby.over:
+            if described != (described := lobby.described()):
+                await socket.send_json({"type": "lobby", "lobby": described})
+            with suppress(TimeoutError):
+                await asyncio.wait_for(changed.wait(), _RECHECK_S)
+            changed.clear()
+        if not lobby.over:
+            await _send_frames(socket, lobby, driver, pictures, changed)
+        await socket.send_json({"type": "end", "lobby": lobby.described()})
+    finally:
+        stop_listening()
+
+
+async def _send_frames(
+    socket: WebSocket, lobby: Lobby, driver: str | None, pictures: bool, changed: asyncio.Event
+) -> None:
+    car = None if driver is None else lobby.car_of(driver)
+    scene = pictures and lobby.race and lobby.race.coverage.scene
+    start = {"scene": scene} if scene else {"track": to_data(lobby.setup.track)}
+    await socket.send_json({"type": "start", "car": car, "lobby": lobby.described(), **start})
+    every, due, board = _SPECTATOR_EVERY_FRAMES if car is None else 1, 0, None
+    while not lobby.over:
+        changed.clear()
+        frame = lobby.latest
+        # One that was made before this socket opened may lack its part.
+        if (
+            frame
+            and frame.number >= due
+            and car in (None, *frame.views)
+            and (frame.picture or not pictures)
+        ):
+            due = frame.number + every
+            message: dict[str, Any] = {"type": "frame", "frame": frame.number}
+            if car is not None:
+                message["view"] = frame.views[car]
+            if pictures:
+                message["picture"] = frame.picture
+                if board is not (board := frame.board):
+                    message["board"] = board
+            await socket.send_json(message)
+        await changed.wait()

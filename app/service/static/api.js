@@ -1,0 +1,53 @@
+// Calls to the service. The token goes in a header and never in a cookie, so no other site has it.
+
+const TOKEN_KEY = "race-referee-token";
+const ROLES = ["driver", "steward", "admin"];
+
+export const session = { me: null };
+
+export const token = () => localStorage.getItem(TOKEN_KEY);
+export const may = (role) => ROLES.indexOf(session.me?.role) >= ROLES.indexOf(role);
+
+/** A template tag that escapes each value as one segment of a path. */
+export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
+
+export async function signIn(given) {
+  localStorage.setItem(TOKEN_KEY, given.trim());
+  await identify();
+  if (!session.me) throw new Error("That token is unknown, or was revoked. Ask for a new one.");
+}
+
+export function signOut() {
+  localStorage.removeItem(TOKEN_KEY);
+  session.me = null;
+}
+
+export async function identify() {
+  session.me = token() ? await get("/me").catch(() => null) : null;
+}
+
+export const get = (where) => send("GET", where);
+
+export async function send(method, where, body) {
+  return (await request(method, where, body)).json();
+}
+
+export async function save(where, name) {
+  const href = URL.createObjectURL(await (await request("GET", where)).blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+async function request(method, where, body) {
+  const headers = token() ? { Authorization: `Bearer ${token()}` } : {};
+  if (body && !(body instanceof FormData)) {
+    headers["Content-Type"] = "application/json";
+    body = JSON.stringify(body);
+  }
+  const answer = await fetch(`/api${where}`, { method, headers, body }).catch(() => {
+    throw new Error("The server does not answer. Is it still running?");
+  });
+  if (answer.ok) return answer;
+  const refusal = await answer.json().catch(() => ({ error: `the server said ${answer.status}` }));
+  throw new Error(refusal.error);
+}

@@ -1,0 +1,58 @@
+// A leaderboard: its ranking, the way to enter, and the runs that wait for a steward.
+
+import { get, may, path, save, send } from "./api.js";
+import { flagItem } from "./desk.js";
+import { button, card, clock, file, form, h, link, note, notify, refresh, row, select, table, tag, words } from "./dom.js";
+
+const DEVICES = [["", "As the file says"], "wheel", "gamepad", "keyboard", "adaptive", "bot"];
+
+export async function boardPage(_left, id) {
+  const at = path`/boards/${id}`;
+  const [board, runs] = await Promise.all([at, `${at}/runs`].map(get));
+  const pools = [...new Set(board.rows.map((one) => one.pool))];
+  const flagged = runs.filter((run) => run.accepted).flatMap((run) => run.flags.map((flag) => flagItem(path`/races/${run.race}`, { ...flag, driver: run.entrant })));
+  const rejected = runs.filter((run) => !run.accepted);
+  const publish = button("Download the published site", () => save(`${at}/site`, `${id}.zip`), "primary");
+  return [
+    h(".heading", h("h1", id), note(`${board.mode}, ${board.track}, ${board.vehicle}`), h("nav", may("steward") && publish)),
+    h(
+      ".columns",
+      h(
+        "",
+        pools.map((pool) => card(words(pool), ranking(board.rows.filter((one) => one.pool === pool)))),
+        !pools.length && card("Ranking", note("No run yet.")),
+      ),
+      h(
+        "",
+        enterCard(at, id),
+        flagged.length > 0 && card("Flags", flagged),
+        rejected.length > 0 && card("Rejected", table({ Entrant: (run) => run.entrant, Why: (run) => run.reason }, rejected)),
+      ),
+    ),
+  ];
+}
+
+function ranking(rows) {
+  const columns = {
+    "#Pos": (one) => one.position,
+    Entrant: (one) => link(path`/races/${one.race}/replay`, one.entrant),
+    "#Time": (one) => clock(one.time_ms),
+    "#Gap": (one) => one.position > 1 && `+${clock(one.gap_ms)}`,
+    Flags: (one) => one.flags.length > 0 && tag("Under review", "warn"),
+  };
+  return table(columns, rows);
+}
+
+function enterCard(at, id) {
+  const submit = async (_fields, data) => {
+    const run = await send("POST", `${at}/runs`, data);
+    if (run.accepted) notify(`Accepted: ${clock(run.time_ms)}.`);
+    else notify(`Rejected: ${run.reason}`, "bad");
+    refresh();
+  };
+  return card(
+    "Enter",
+    h("p", h("a", { href: `/api${at}/plan` }, "Download the set-up"), ", and drive it with ", h("code", `referee drive ${id}.toml`), "."),
+    may("driver") ? form("Submit the run", submit, row(file("Your .race file", "file", { required: true }), select("Driven with", "device", DEVICES))) : link("/sign-in", "Sign in to submit a run"),
+  );
+}

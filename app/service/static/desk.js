@@ -1,0 +1,89 @@
+// One item of the queue: the replay, the evidence and the ruling, side by side.
+
+import { get, may, send } from "./api.js";
+import { card, folded, form, h, link, note, prose, refresh, report, select, tag, words } from "./dom.js";
+import { evidenceCard } from "./evidence.js";
+import { protestForm } from "./filing.js";
+import { rulingForm } from "./ruling.js";
+
+export async function casePage(race, id) {
+  const one = race.cases.find((other) => other.id === id);
+  if (!one) throw new Error(`${race.id} has no case ${id}`);
+  const evidence = await evidenceFor(race, one.incident);
+  const appealed = race.penalties.find((penalty) => penalty.ruling === one.against);
+  const about = { case: id, appeal: one.kind === "appeal", driver: appealed?.driver ?? one.against, evidence: evidence?.digest };
+  const open = !one.decided_by && race.sitting && may("steward");
+  return desk(race, evidence, [caseCard(race, one), open && card("Ruling", rulingForm(race, about))], await startOfLap(race, one));
+}
+
+/** The link into the replay for a protest that names a lap. */
+async function startOfLap(race, { lap, against }) {
+  const laps = lap ? await get(`${race.at}/laps`) : [];
+  const before = laps.find((one) => one.driver === against && one.lap === lap - 1);
+  return `#t=${(before?.elapsed_ms ?? 0) / 1000}`;
+}
+
+export async function incidentPage(race, id) {
+  const evidence = await evidenceFor(race, id);
+  const incident = race.incidents.find((one) => one.id === evidence.incident);
+  const about = { incident: incident.id, driver: evidence.at_fault ?? incident.drivers[0], evidence: evidence.digest };
+  const following = race.incidents.find((one) => one.id > incident.id);
+  return desk(race, evidence, [
+    card(
+      `${words(incident.kind)} ${incident.id}`,
+      h("p", incident.drivers.join(" and "), incident.lap && `, lap ${incident.lap}`),
+      following && link(`${race.at}/incident/${following.id}`, "Next incident"),
+    ),
+    race.sitting && may("driver") && card("Protest", protestForm(race, incident)),
+    race.sitting && may("steward") && card("Ruling", rulingForm(race, about)),
+  ]);
+}
+
+const evidenceFor = (race, incident) => incident && get(`${race.at}/incidents/${encodeURIComponent(incident)}/evidence`);
+
+function desk(race, evidence, cards, moment) {
+  const src = `/api${race.at}/replay${evidence ? `?incident=${evidence.incident}` : moment}`;
+  return h(
+    ".columns.wide",
+    h("", h("iframe.replay", { src, title: "Replay", allow: "fullscreen" }), evidence && evidenceCard(evidence)),
+    h("", cards),
+  );
+}
+
+function caseCard(race, one) {
+  const video = (href) => (/^https?:\/\//i.test(href) ? h("a", { href, target: "_blank", rel: "noreferrer" }, href) : href);
+  const ruling = race.history.find((entry) => entry.id === one.decided_by);
+  const next = race.cases.find((other) => other !== one && !other.decided_by);
+  const where = one.incident ? `, incident ${one.incident}` : one.lap ? `, lap ${one.lap}` : "";
+  return card(
+    `${words(one.kind)} ${one.id}`,
+    h("p", "From ", h("b", one.by), ", against ", h("b", one.against), where),
+    h("blockquote", one.reason),
+    one.links.map((href) => h("p", video(href))),
+    one.accepted_by && note(`Accepted by ${one.accepted_by}: ${one.accepted_because}`),
+    one.decided_by ? h("p", tag(one.decided_by), ` ${ruling.what}. ${ruling.by}: ${ruling.reason}`) : h("p", tag("Open", "warn")),
+    next && link(`${race.at}/case/${next.id}`, "Next open case"),
+  );
+}
+
+export async function flagsTable(race) {
+  const audit = await get(`${race.at}/flags`);
+  const flags = [...audit.flags, ...audit.dismissed];
+  return flags.length ? flags.map((flag) => flagItem(race.at, flag)) : note("The audit found nothing.");
+}
+
+export function flagItem(raceAt, flag) {
+  const review = async ({ outcome, reason }) => {
+    const body = { kind: flag.kind, driver: flag.driver ?? "", confirmed: outcome === "Confirm", reason };
+    report(`The flag is ${body.confirmed ? "confirmed" : "dismissed"}.`, await send("POST", `${raceAt}/flag-reviews`, body));
+    refresh();
+  };
+  const fields = [select("Outcome", "outcome", ["Dismiss", "Confirm"]), prose("Why", "reason")];
+  const state = flag.strength === "proof" ? tag("Proof", "bad") : tag(words(flag.review), flag.review === "open" ? "warn" : "plain");
+  return h(
+    ".flag",
+    h("p", state, " ", h("b", words(flag.kind)), flag.driver && `: ${flag.driver}`),
+    note(flag.detail),
+    flag.review === "open" && may("steward") && folded("Review", form("Record the review", review, fields)),
+  );
+}

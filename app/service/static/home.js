@@ -1,0 +1,151 @@
+// The first page: what waits for a steward, and every race, season, board and lobby.
+
+import { get, may, path, send } from "./api.js";
+import { card, field, file, folded, form, go, h, input, link, note, report, row, select, table, tag, whole, words } from "./dom.js";
+import { stateTag } from "./results.js";
+import { newSeasonForm, SESSIONS } from "./season.js";
+
+const CATALOGUE = ["modes", "tracks", "vehicles"];
+
+export async function homePage() {
+  const [races, seasons, boards, lobbies, waiting] = await Promise.all(
+    ["/races", "/seasons", "/boards", "/lobbies", "/open-cases"].map(get),
+  );
+  const steward = may("steward");
+  const shipped = steward && (await Promise.all(CATALOGUE.map((kind) => get(`/catalogue/${kind}`))));
+  const open = lobbies.filter((lobby) => !lobby.over);
+  return h(
+    ".columns",
+    h(
+      "",
+      waiting.length > 0 && card("Waiting for a ruling", casesTable(waiting)),
+      steward && card("Add a result", uploadForm(seasons, shipped[1])),
+      card("Races", racesTable(races)),
+    ),
+    h(
+      "",
+      card(
+        "Seasons",
+        table({ Season: ({ id }) => link(path`/seasons/${id}`, id) }, seasons, "No season yet."),
+        steward && folded("Set up a season", newSeasonForm()),
+      ),
+      card("Live", lobbiesTable(open), steward && folded("Open a lobby", lobbyForm(shipped))),
+      card("Leaderboards", boardsTable(boards), steward && folded("Open a leaderboard", boardForm(shipped))),
+    ),
+  );
+}
+
+function casesTable(cases) {
+  const columns = {
+    Case: (one) => link(path`/races/${one.race}/case/${one.id}`, `${words(one.kind)} ${one.id}`),
+    Race: (one) => one.race,
+    From: (one) => one.by,
+    Against: (one) => one.against,
+    Complaint: (one) => one.reason,
+  };
+  return table(columns, cases);
+}
+
+function racesTable(races) {
+  const columns = {
+    Race: ({ id }) => link(path`/races/${id}`, id),
+    Title: (race) => race.problem ?? race.title,
+    Winner: (race) => race.winner,
+    "#Cars": (race) => race.cars,
+    State: stateTag,
+  };
+  return table(columns, races, "No race yet.");
+}
+
+function lobbiesTable(lobbies) {
+  const columns = {
+    Lobby: ({ id }) => link(path`/lobbies/${id}`, id),
+    Track: (lobby) => lobby.track,
+    "#Drivers": (lobby) => lobby.drivers.length,
+    State: (lobby) => tag(lobby.phase, "good"),
+  };
+  return table(columns, lobbies, "Nobody is racing.");
+}
+
+function boardsTable(boards) {
+  const columns = {
+    Board: ({ id }) => link(path`/boards/${id}`, id),
+    Track: (board) => board.track,
+    "#Runs": (board) => board.runs,
+  };
+  return table(columns, boards, "No leaderboard yet.");
+}
+
+function uploadForm(seasons, tracks) {
+  const prompt = h("b", "Drop a result file here, or click to choose one");
+  const chooser = h("input", { type: "file", name: "file", required: true, "aria-label": "Result file" });
+  const id = h("input", { name: "id", required: true, maxLength: 100, placeholder: "round-1" });
+  chooser.onchange = () => {
+    const name = chooser.files[0]?.name;
+    if (!name) return;
+    prompt.textContent = name;
+    id.value ||= name.replace(/\.[^.]*$/, "").replace(/^[\s-]+/, "");
+  };
+  const upload = async ({ id, season, round, session }, data) => {
+    if (season && !round) throw new Error("say which round of the season this is");
+    report(`Added ${id}.`, await send("POST", "/races", data));
+    if (season) {
+      const added = await send("POST", path`/seasons/${season}/races`, { race: id, round, session });
+      report(`It counts in round ${round} of ${season}.`, added);
+    }
+    go(path`/races/${id}`);
+  };
+  const kinds = note("Assetto Corsa, Competizione, rFactor 2, iRacing, a table of lap times, or a .race file");
+  return form(
+    "Add the result",
+    upload,
+    h("label.drop", prompt, kinds, chooser),
+    row(
+      field("Race id", id),
+      select("Session", "session", SESSIONS),
+      seasons.length > 0 && [
+        select("Season", "season", [["", "None"], ...seasons.map(({ id }) => id)]),
+        whole("Round", "round"),
+      ],
+    ),
+    folded(
+      "More options",
+      row(
+        input("Title", "title"),
+        select("Classification", "preset", [["", "Default"], ["f1", "Formula 1"]]),
+        select("Map", "track", [["", "None"], ...tracks.map(({ id }) => id)]),
+      ),
+      row(file("Rules file", "rules"), file("Decisions table", "decisions")),
+    ),
+  );
+}
+
+function setupFields([modes, tracks, vehicles], mode) {
+  const ids = (rows) => rows.map(({ id }) => id);
+  const orTheModes = (rows) => [["", "The mode's"], ...ids(rows)];
+  return [
+    row(select("Mode", "mode", ids(modes), mode), whole("Laps", "laps")),
+    row(select("Track", "track", orTheModes(tracks)), select("Vehicle", "vehicle", orTheModes(vehicles))),
+  ];
+}
+
+function lobbyForm(shipped) {
+  const open = async (body) => go(path`/lobbies/${(await send("POST", "/lobbies", body)).id}`);
+  const rules = h("textarea", { name: "mode_toml", rows: 3, placeholder: "[ruleset]\ncontact = false" });
+  return form(
+    "Open the lobby",
+    open,
+    setupFields(shipped, "Race.Circuit"),
+    row(
+      whole("Bots", "bots", { min: 0, value: 0 }),
+      select("Difficulty", "difficulty", ["novice", "amateur", "pro", "expert"], "pro"),
+    ),
+    field("Your own rules, as in a mode file (optional)", rules),
+  );
+}
+
+function boardForm(shipped) {
+  const open = async (body) => go(path`/boards/${(await send("POST", "/boards", body)).id}`);
+  const name = input("Board name", "id", { required: true });
+  return form("Open the leaderboard", open, name, setupFields(shipped, "Race.TimeTrial"));
+}

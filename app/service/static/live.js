@@ -1,0 +1,79 @@
+// The page that drives a car in a live race, or watches one. It ends on the race's replay.
+
+import { el, table } from "../viewer/dom.js";
+import { identify, may, path, send, token } from "./api.js";
+import { LiveStage } from "./live_stage.js";
+import { HELP, Pedals } from "./pedals.js";
+
+const RETRY_MS = 1000;
+
+const [part, id] = location.hash.slice(1).split("/").map(decodeURIComponent);
+const at = path`/lobbies/${id}`;
+const driving = part === "drive";
+const [title, about, badge, middle] = [el("h1", id), el("span"), el("span.badge"), el("main")];
+let [live, pedals] = [null, null];
+
+const wait = (heading, ...parts) => middle.replaceChildren(el("section.waiting", el("h2", heading), parts));
+const act = (method, route) => () => send(method, at + route).catch((error) => alert(error.message));
+
+function showLobby(lobby) {
+  title.textContent = lobby.title ?? lobby.track;
+  about.textContent = lobby.summary;
+  if (live) return;
+  const who = lobby.drivers.map(({ name, connected }) => name + (connected ? "" : " (not connected)")).join(", ");
+  const starter = lobby.phase === "Lobby" && may("steward") && el("button.go", { onclick: act("POST", "/start") }, "Start the race");
+  const status = lobby.phase === "Lobby" ? "A steward starts the race." : "Warming up. The first race on a machine compiles the physics.";
+  wait("On the grid", el("p", who || "Nobody has joined yet."), starter || el("p", status), driving && table(["Control", "Keys", "Gamepad"], HELP));
+  if (starter) starter.focus();
+}
+
+const HANDLERS = {
+  welcome: () => {},
+  lobby: ({ lobby }) => showLobby(lobby),
+  start({ scene, car, lobby }) {
+    live ??= new LiveStage(scene, car);
+    pedals ??= driving && new Pedals();
+    showLobby(lobby);
+    middle.replaceChildren(live.element);
+  },
+  frame(message, socket) {
+    if (driving) socket.send(JSON.stringify({ frame: message.frame, ...pedals.read() }));
+    live.take(message);
+  },
+  end: ({ lobby }) => location.replace(`/#${lobby.problem ? at : path`/races/${id}/replay`}`),
+  refused({ error }) {
+    badge.textContent = "Stopped";
+    wait("That did not work", el("p", error));
+  },
+};
+
+function connect() {
+  const route = driving ? "drive?pictures=true" : "watch";
+  const socket = new WebSocket(`${location.origin.replace("http", "ws")}/api${at}/${route}`);
+  socket.onopen = () => {
+    badge.textContent = "Live";
+    if (driving) socket.send(JSON.stringify({ token: token() ?? "" }));
+  };
+  socket.onclose = () => {
+    badge.textContent = "Reconnecting";
+    setTimeout(connect, RETRY_MS);
+  };
+  socket.onmessage = ({ data }) => {
+    const message = JSON.parse(data);
+    if (["end", "refused"].includes(message.type)) socket.onclose = null;
+    HANDLERS[message.type](message, socket);
+  };
+}
+
+const SHORTCUTS = { KeyC: () => live?.nextCamera(), KeyM: () => live?.speaker.toggle() };
+const retire = () => live && confirm("Retire from this race?") && act("DELETE", "/entry")();
+const buttons = [
+  el("button", { onclick: SHORTCUTS.KeyC }, "Camera"),
+  el("button", { onclick: SHORTCUTS.KeyM }, "Sound"),
+  driving && el("button", { onclick: retire }, "Retire"),
+  el("a", { href: `/#${at}` }, "Lobby"),
+];
+addEventListener("keydown", (event) => event.ctrlKey || event.metaKey || SHORTCUTS[event.code]?.());
+document.body.append(el(".replay", el("header.masthead", el(".title", title, about), badge, el("nav", buttons)), middle));
+await identify();
+connect();

@@ -1,0 +1,73 @@
+// Turns the server's frames into shots for the viewer's stage, which does all the drawing.
+
+import { CAMERAS } from "../viewer/camera.js";
+import { el } from "../viewer/dom.js";
+import { range } from "../viewer/maths.js";
+import { Speaker } from "../viewer/speaker.js";
+import { Stage } from "../viewer/stage.js";
+import { promptFor } from "./prompts.js";
+
+const PAST_EVERY_FRAMES = 4;
+const PAST_STEPS = 20;
+const MOMENT_LASTS_FRAMES = 240;
+const LINE_STATIONS = 40;
+
+export class LiveStage {
+  past = [];
+  missesBefore = 0;
+
+  /** `car` is null for a spectator. */
+  constructor(scene, car) {
+    Object.assign(this, { scene, car, stage: new Stage(scene), speaker: new Speaker(scene) });
+    this.prompt = el(".prompt", { hidden: true, role: "status" });
+    this.element = this.stage.element;
+    this.element.append(this.prompt);
+    this.stage.followed = car ?? 0;
+    if (car != null) this.stage.camera.choose("chase");
+  }
+
+  nextCamera() {
+    const kinds = Object.keys(CAMERAS);
+    this.stage.cutTo(kinds[(kinds.indexOf(this.stage.camera.kind) + 1) % kinds.length]);
+  }
+
+  /** Frames can come faster than a screen shows them, so only the newest is drawn. */
+  take({ frame, picture, board, view }) {
+    const gauges = Object.entries(picture.cars);
+    const cars = this.scene.cars.map((_, car) => Object.fromEntries(gauges.map(([name, all]) => [name, all[car]])));
+    if (frame >= (this.past[0]?.frame ?? -Infinity) + PAST_EVERY_FRAMES) {
+      this.past = [{ frame, cars }, ...this.past.slice(0, PAST_STEPS - 1)];
+    }
+    if (view?.pit_stop && !view.pit_stop.judged) this.missesBefore = view.pit_stop.misses;
+    this.board = board ?? this.board;
+    this.latest = { frame, cars, picture, view };
+    this.asked ??= requestAnimationFrame(() => this.#draw());
+  }
+
+  #draw() {
+    this.asked = null;
+    const { frame, cars, picture, view } = this.latest;
+    const { tower, laps, moments } = this.board;
+    const recent = moments.filter((moment) => moment.frame > frame - MOMENT_LASTS_FRAMES);
+    const ghosts = [{ car: this.car ?? 0, pose: picture.ghost, path: this.#racingLine(view) }];
+    const shot = { frame, ended: false, cars, world: picture.world, tower, laps, past: this.past, moments: recent, ghosts };
+    this.stage.show(shot);
+    this.speaker.play(shot, this.stage.followed, true);
+    this.#say(view && promptFor(view, this.scene, this.missesBefore));
+  }
+
+  #racingLine(view) {
+    const { road } = this.stage;
+    if (view?.racing_line_offset_m == null || road.arena) return [];
+    const here = Math.ceil(road.stationAt(view.along_m)) + 1;
+    const ahead = range(LINE_STATIONS).map((step) => here + step).filter((at) => road.closed || at < road.stations);
+    return ahead.map((at) => road.point(at, this.scene.racing_line_m[(at + road.stations) % road.stations]));
+  }
+
+  #say(said) {
+    if (this.said === (this.said = String(said))) return;
+    const [tone, words, small] = said ?? [];
+    Object.assign(this.prompt, { hidden: !said, className: `prompt ${tone}` });
+    this.prompt.replaceChildren(words ?? "", el("small", small));
+  }
+}

@@ -1,0 +1,133 @@
+// A lobby: who has joined, the choices that a driver makes, and race control.
+
+import { get, may, path, send, session } from "./api.js";
+import { button, card, field, fill, folded, form, h, input, link, note, notify, refresh, row, select, table, tag, words } from "./dom.js";
+import { chosenBefore, rememberChoices } from "./pedals.js";
+
+const POLL_MS = 1000;
+const FEED_LINES = 12;
+const DEVICES = [["keyboard", "Keyboard"], ["gamepad", "Gamepad"]];
+const ASSIST_NAMES = { abs: "ABS", auto_brake: "Auto-brake at corners", anti_spin: "Anti-spin", auto_counter_steer: "Auto counter-steer" };
+const FEED = {
+  LapCompleted: (one) => `${one.driver} completes lap ${one.lap}`,
+  IncidentNoted: (one) => `${words(one.kind)}: ${[one.driver, one.other_driver].filter(Boolean).join(" and ")}`,
+  DriverFaulted: (one) => `${one.driver}: ${one.problem}`,
+  CarFinished: (one) => `${one.driver} takes the flag`,
+  CarRetired: (one) => `${one.driver} is out: ${one.reason.replaceAll("_", " ")}`,
+  PitStopMade: (one) => `${one.driver} makes a pit stop`,
+};
+
+const livePage = (id, part) => `/room/live.html#${part}/${encodeURIComponent(id)}`;
+
+export async function lobbyPage(left, id) {
+  const at = path`/lobbies/${id}`;
+  const lobby = await get(at);
+  const [open, drivers] = [lobby.phase === "Lobby", h("", driversTable(lobby))];
+  const poll = setInterval(async () => {
+    const now = await get(at).catch(() => lobby);
+    if (now.phase === lobby.phase) fill(drivers, driversTable(now));
+    else refresh();
+  }, POLL_MS);
+  left.addEventListener("abort", () => clearInterval(poll));
+  const joined = lobby.drivers.some((one) => one.name === session.me?.name);
+  const about = [lobby.mode.replace("Race.", ""), lobby.track, lobby.laps && `${lobby.laps} lap${lobby.laps === 1 ? "" : "s"}`];
+  const begun = !open && lobby.phase !== "Staging" && (await get("/races")).some((race) => race.id === id);
+  return [
+    h(
+      ".heading",
+      h("h1", lobby.title ?? id),
+      note(about.filter(Boolean).join(" · ")),
+      tag(lobby.phase, lobby.problem ? "bad" : "good"),
+      h(
+        "nav",
+        !lobby.over && joined && h("a", { href: livePage(id, "drive") }, "Back to my car"),
+        !lobby.over && h("a", { href: livePage(id, "watch") }, "Watch live"),
+        lobby.over && begun && link(path`/races/${id}/replay`, "Replay and result"),
+      ),
+    ),
+    h(
+      ".columns",
+      h(
+        "",
+        lobby.problem && card("It did not finish", h("p.problem", lobby.problem)),
+        open && card("Your car", h("p", lobby.summary), may("driver") ? joinForm(at, lobby) : link("/sign-in", "Sign in to race")),
+        begun && card("As it happens", feed(id, left)),
+      ),
+      h(
+        "",
+        card("Drivers", drivers, open && joined && row(button("Leave", () => send("DELETE", `${at}/entry`).then(refresh)))),
+        may("steward") && !lobby.over && card("Race control", raceControl(at, lobby, open)),
+      ),
+    ),
+  ];
+}
+
+function driversTable({ drivers, grid, ghost }) {
+  const columns = {
+    Driver: (one) => h("b", one.name),
+    Device: (one) => words(one.device),
+    State: (one) => (one.connected ? tag("In the car", "good") : tag("Not connected", "warn")),
+  };
+  const bots = grid.length - drivers.length;
+  return [
+    table(columns, drivers, "Nobody has joined yet."),
+    bots > 0 && note(`With ${bots} bot${bots === 1 ? "" : "s"}.`),
+    ghost && note(`Against the ghost of ${ghost}.`),
+  ];
+}
+
+function slider(label, name, value, max, step) {
+  const shown = h("span");
+  const control = h("input", { type: "range", name, min: 0, max, step, "aria-label": label });
+  control.oninput = () => (shown.textContent = `${label}: ${max === 1 ? `${Math.round(control.value * 100)}%` : control.value}`);
+  control.value = value;
+  control.oninput();
+  return field(shown, control);
+}
+
+function joinForm(at, lobby) {
+  const before = chosenBefore();
+  const [device, assists] = [select("Controls", "device", DEVICES, before?.device), h(".assists")];
+  const showAssists = (levels) =>
+    fill(assists, Object.entries(levels).map(([name, level]) => slider(ASSIST_NAMES[name] ?? words(name), name, level, 1, 0.05)));
+  device.onchange = ({ target }) => showAssists(lobby.default_assists[target.value]);
+  showAssists(before?.assists ?? lobby.default_assists.keyboard);
+  const join = async ({ device, dial, ...levels }) => {
+    const assists = Object.fromEntries(Object.entries(levels).map(([name, level]) => [name, Number(level)]));
+    const choices = { device, assists, dial: dial && Number(dial) };
+    await send("PUT", `${at}/entry`, choices);
+    rememberChoices(choices);
+    location.href = livePage(lobby.id, "drive");
+  };
+  const dial =
+    lobby.ranking.toLowerCase() === "casual"
+      ? slider("Dial, from arcade at 0 to simulation at 100", "dial", before?.dial ?? lobby.dial, 100, 1)
+      : note(`This race is ranked, so the dial is ${lobby.dial} and the assists are capped.`);
+  return form("Go to the grid", join, row(device, dial), assists);
+}
+
+function raceControl(at, lobby, open) {
+  const close = async () => confirm(open ? "Close this lobby?" : "Abort this race?") && send("DELETE", at).then(refresh);
+  if (open) return row(button("Start the race", () => send("POST", `${at}/start`).then(refresh), "primary"), button("Close the lobby", close));
+  const order = async (body) => {
+    await send("POST", `${at}/orders`, { ...body, driver: body.kind === "red-flag" ? null : body.driver });
+    notify("The order takes effect on the next second.");
+  };
+  const kinds = ["drive-through", "stop-go", "retire", "red-flag"];
+  const fields = [row(select("Order", "kind", kinds), select("Driver", "driver", lobby.grid)), input("Reason", "reason")];
+  return [form("Give the order", order, fields), folded("Abort", row(button("Abort the race", close)))];
+}
+
+/** The browser resumes the stream by itself, from the last event that it saw. */
+function feed(id, left) {
+  const list = h(".stack");
+  const stream = new EventSource(`/api${path`/races/${id}/stream`}`);
+  stream.onmessage = ({ data }) => {
+    const event = JSON.parse(data);
+    if (FEED[event.type]) list.prepend(h("p", FEED[event.type](event)));
+    list.children[FEED_LINES]?.remove();
+  };
+  stream.addEventListener("end", () => stream.close());
+  left.addEventListener("abort", () => stream.close());
+  return list;
+}

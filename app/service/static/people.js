@@ -1,0 +1,27 @@
+// An admin's page: who has a token, and the link that signs someone in.
+
+import { get, path, send } from "./api.js";
+import { button, card, copyable, fill, form, h, input, note, row, select, table, tag } from "./dom.js";
+
+export async function peoplePage() {
+  const [list, made] = [h(""), h(".stack")];
+  const showList = async () => {
+    const revoke = (id) => send("DELETE", path`/tokens/${id}`).then(showList);
+    const columns = {
+      Name: (one) => h("b", one.name),
+      Role: (one) => one.role,
+      Made: (one) => new Date(one.made).toLocaleDateString(),
+      "": (one) => (one.revoked ? tag("Revoked") : button("Revoke", () => revoke(one.id))),
+    };
+    fill(list, table(columns, await get("/tokens"), "Nobody has a token yet."));
+  };
+  const invite = async (body) => {
+    const { name, token } = await send("POST", "/tokens", body);
+    const address = `${location.origin}/#/sign-in/${token}`;
+    fill(made, copyable(`Send this link to ${name}, privately`, address), copyable("The token alone", token), note("It is not shown again."));
+    await showList();
+  };
+  await showList();
+  const fields = row(input("Name, as in the results", "name", { required: true }), select("Role", "role", ["driver", "steward", "admin"]));
+  return h(".columns", h("", card("People", list)), h("", card("Invite someone", form("Make a token", invite, fields), made)));
+}

@@ -1,0 +1,177 @@
+// One race: its result and record, and beside them the stewards' queue.
+
+import { get, may, path, save, send } from "./api.js";
+import { button, card, folded, form, go, h, input, later, link, note, prose, refresh, report, row, select, sentence, table, tag, whole, words } from "./dom.js";
+import { casePage, flagsTable, incidentPage } from "./desk.js";
+import { appealForm, protestForm } from "./filing.js";
+import { resultsTable, stateTag } from "./results.js";
+import { rulingForm } from "./ruling.js";
+import { SESSIONS } from "./season.js";
+
+const PARTS = ["results", "incidents", "cases", "penalties", "history"];
+const INCIDENTS_SHOWN = 8;
+const VERDICTS = { verified: "good", mismatch: "bad", cannot_verify: "warn" };
+
+export async function racePage(_left, id, view, item) {
+  const at = path`/races/${id}`;
+  const [races, seasons, kinds, ...parts] = await Promise.all(
+    ["/races", "/seasons", "/penalty-kinds", ...PARTS.map((part) => `${at}/${part}`)].map(get),
+  );
+  const race = { ...races.find((one) => one.id === id), at, kinds };
+  PARTS.forEach((part, index) => (race[part] = parts[index]));
+  race.drivers = race.results.rows.map((one) => one.driver);
+  race.sitting = !race.voided && ["Officiating", "Results"].includes(race.phase);
+  const pages = { case: casePage, incident: incidentPage, replay: replayPage };
+  return [heading(race, view), Object.hasOwn(pages, view) ? await pages[view](race, item) : overview(race, seasons)];
+}
+
+function heading(race, view) {
+  const verdict = get(`${race.at}/verdict`).then(({ verdict, level, reason }) => {
+    const what = level === "log" ? "against its result file" : "frame by frame";
+    return tag(verdict === "verified" ? `Verified ${what}` : `${words(verdict)}: ${reason}`, VERDICTS[verdict]);
+  });
+  return h(
+    ".heading",
+    h("h1", race.id),
+    note(race.title),
+    stateTag(race),
+    later("Verifying…", verdict),
+    h(
+      "nav",
+      view ? link(race.at, "Result and queue") : link(`${race.at}/replay`, "Watch the replay"),
+      h("a", { href: `/api${race.at}/decisions`, target: "_blank" }, "Decisions document"),
+      button("Download .race", () => save(`${race.at}/file`, `${race.id}.race`)),
+    ),
+  );
+}
+
+async function replayPage(race) {
+  const lobby = may("steward") && (await get("/lobbies")).find(({ id }) => id === race.id);
+  const again = async () => go(path`/lobbies/${(await send("POST", path`/lobbies/${race.id}/again`)).id}`);
+  const brief = race.results.rows.map(({ position, driver, total_ms, score, status, why }) => ({ position, driver, total_ms, score, status, why }));
+  const contacts = race.incidents.filter((one) => one.drivers.length > 1);
+  return h(
+    ".columns.wide",
+    h("iframe.replay", { src: `/api${race.at}/replay`, title: "Replay", allow: "fullscreen" }),
+    h(
+      "",
+      card("Result", resultsTable(brief), lobby && row(button("Race again", again, "primary"))),
+      card("Contacts", incidentsTable(race, contacts), contacts.length > 0 && note("Open one to see the evidence, or to protest it.")),
+    ),
+  );
+}
+
+function overview(race, seasons) {
+  const acting = may("steward") && race.sitting;
+  return h(
+    ".columns",
+    h(
+      "",
+      card("Result", resultsTable(race.results.rows)),
+      race.penalties.length > 0 && card("Penalties", penaltiesTable(race), acting && revokeForm(race)),
+      card("The record", historyTable(race.history.filter((one) => one.id))),
+    ),
+    h(
+      "",
+      card(
+        "Protests and appeals",
+        casesTable(race),
+        race.sitting && may("driver") && [folded("File a protest", protestForm(race)), appealForm(race)],
+      ),
+      card("Incidents", incidentsTable(race, race.incidents)),
+      acting && card("Flags", later("Auditing…", flagsTable(race))),
+      acting && stewardsCard(race, seasons),
+    ),
+  );
+}
+
+function casesTable(race) {
+  const columns = {
+    Case: (one) => link(race.at + path`/case/${one.id}`, `${words(one.kind)} ${one.id}`),
+    From: (one) => one.by,
+    Against: (one) => one.against,
+    State: (one) => (one.decided_by ? tag(words(one.finding)) : tag("Open", "warn")),
+  };
+  return table(columns, race.cases, "None has been filed.");
+}
+
+function incidentsTable(race, incidents) {
+  const columns = {
+    Incident: (one) => link(`${race.at}/incident/${one.id}`, `${words(one.kind)} ${one.id}`),
+    "#Lap": (one) => one.lap,
+    Drivers: (one) => one.drivers.join(" and "),
+  };
+  const rest = incidents.slice(INCIDENTS_SHOWN);
+  return [
+    table(columns, incidents.slice(0, INCIDENTS_SHOWN), "None was recorded."),
+    rest.length > 0 && folded(`${rest.length} more`, table(columns, rest)),
+  ];
+}
+
+function penaltiesTable(race) {
+  const columns = {
+    Id: (one) => one.id,
+    Driver: (one) => one.driver,
+    Penalty: (one) => (one.revoked ? h("s", one.wording) : one.wording),
+    Reason: (one) => one.reason,
+    State: (one) => one.revoked && tag("Lifted"),
+  };
+  return table(columns, race.penalties);
+}
+
+function historyTable(history) {
+  const moves = (one) => one.changes.map((move) => `${move.driver} ${move.from ?? "–"} → ${move.to ?? "–"}`);
+  const columns = {
+    Id: (one) => one.id,
+    What: (one) => [sentence(one.what), one.changes.length > 0 && note(moves(one).join(", "))],
+    By: (one) => one.by,
+    Reason: (one) => one.reason,
+  };
+  return table(columns, history, "Nothing has been decided.");
+}
+
+const decide = (race, route, more = {}) => async (body) => {
+  const answer = await send("POST", `${race.at}/${route}`, { ...body, ...more });
+  report(`Recorded: ${answer.what}.`, answer);
+  refresh();
+};
+
+function revokeForm(race) {
+  const inForce = race.penalties.filter((one) => !one.revoked);
+  const choices = inForce.map((one) => [one.id, `${one.id}: ${one.driver ?? "the race"}, ${one.wording}`]);
+  const revoke = decide(race, "revocations", { review: race.phase === "Results" });
+  return (
+    inForce.length > 0 &&
+    folded("Lift a penalty", form("Lift it", revoke, select("Penalty to lift", "penalty", choices), prose("Why it is lifted", "reason")))
+  );
+}
+
+function stewardsCard(race, seasons) {
+  const waiting = race.cases.filter((one) => one.kind === "protest" && !one.decided_by).length;
+  const finalise = form(
+    "Finalise the results",
+    decide(race, "finalize"),
+    input("Closing note", "reason", { required: true, value: "All protests are decided" }),
+  );
+  const count = async ({ season, ...body }) => {
+    const added = await send("POST", path`/seasons/${season}/races`, { ...body, race: race.id });
+    report(`It counts in round ${body.round} of ${season}.`, added);
+  };
+  const fixture = row(
+    select("Season", "season", seasons.map(({ id }) => id)),
+    whole("Round", "round", { required: true }),
+    select("Session", "session", SESSIONS),
+  );
+  const warning = note("For a race that was entered by mistake. It leaves all standings, and that cannot be undone.");
+  return card(
+    "Stewards",
+    race.phase === "Results"
+      ? note("The results are final. Only an appeal or a review changes them.")
+      : waiting
+        ? note("The results can be finalised once every protest is decided.")
+        : finalise,
+    folded("Give a penalty", rulingForm(race, {})),
+    seasons.length > 0 && folded("Count it in a season", form("Count it", count, fixture)),
+    folded("Void the race", form("Void it for good", decide(race, "void"), warning, prose("Why it is void", "reason"))),
+  );
+}

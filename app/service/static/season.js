@@ -1,0 +1,125 @@
+// A championship: its standings, calendar, roster and sanctions.
+
+import { get, may, path, save, send } from "./api.js";
+import { button, card, field, file, folded, form, go, h, input, link, note, prose, refresh, report, row, select, sentence, table, tag, whole, words } from "./dom.js";
+
+export const SESSIONS = [["", "As the file says"], ["race", "Race"], ["sprint", "Sprint"], ["qualifying", "Qualifying"]];
+
+const ROSTER_COLUMNS = ["driver", "number", "team", "class", "rounds", "reserve", "player_id"];
+const STATE_TONES = { final: "good", provisional: "warn", void: "bad" };
+
+function rosterField(text) {
+  const box = h("textarea", { name: "typed_roster", rows: 6, value: text, spellcheck: false });
+  return [field("Roster: type it, or paste it from a spreadsheet", box), file("Or a roster file", "roster")];
+}
+
+/** What was typed stands in for a file that was not chosen. */
+function orTyped(data, name, text) {
+  if (!data.get(name)?.size && text) data.set(name, new File([text], `the ${name}`));
+}
+
+const hasRows = (text = "") => text.trim().includes("\n");
+
+export function newSeasonForm() {
+  const open = async ({ id, points = "", drop_rounds = 0, typed_roster }, data) => {
+    const table = points.split(/[\s,;]+/).filter(Boolean).join(", ");
+    orTyped(data, "rules", `drop_rounds = ${drop_rounds}\n[points]\nrace = [${table}]\n`);
+    orTyped(data, "roster", hasRows(typed_roster) && typed_roster);
+    report(`Opened ${id}.`, await send("POST", "/seasons", data));
+    go(path`/seasons/${id}`);
+  };
+  return form(
+    "Open the season",
+    open,
+    row(input("Season name", "id", { required: true }), whole("Worst rounds dropped", "drop_rounds", { min: 0, value: 0 })),
+    input("Points, from first place down", "points", { value: "25 18 15 12 10 8 6 4 2 1", pattern: "[0-9.,; ]+" }),
+    rosterField("driver,number,team\n"),
+    folded("Files", file("A rules file, in place of those points", "rules"), file("Earlier rounds, as a table of places", "results")),
+  );
+}
+
+export async function seasonPage(_left, id) {
+  const at = path`/seasons/${id}`;
+  const [season, standings, sanctions] = await Promise.all([at, `${at}/standings`, `${at}/sanctions`].map(get));
+  const publish = button("Download the published site", () => save(`${at}/site`, `${id}.zip`), "primary");
+  return [
+    h(".heading", h("h1", id), standings.provisional && tag("Provisional", "warn"), h("nav", may("steward") && publish)),
+    h(
+      ".columns",
+      h(
+        "",
+        card("Drivers", standingsTable(standings, "driver"), standings.warnings.map((one) => note(sentence(one)))),
+        standings.teams.length > 0 && card("Teams", standingsTable(standings, "team")),
+      ),
+      h("", card("Calendar", calendar(at, season)), sanctionsCard(sanctions), rosterCard(at, season, standings)),
+    ),
+  ];
+}
+
+function standingsTable(standings, what) {
+  const inRound = (number) => (one) => one.rounds.find(({ round }) => round === number)?.points ?? "–";
+  const columns = {
+    "#Pos": (one) => one.position ?? "–",
+    [words(what)]: (one) => h("b", one[what]),
+    ...(what === "driver" && { Team: (one) => one.team }),
+    Class: (one) => one.class,
+    ...Object.fromEntries(standings.rounds.map((number) => [`#R${number}`, inRound(number)])),
+    "#Points": (one) => h("b", one.points),
+  };
+  return table(columns, standings[`${what}s`], "No race counts yet. Add a result, and choose this season.");
+}
+
+function calendar(at, season) {
+  const remove = async (race) => {
+    if (!confirm(`Take ${race} out of this season? The race itself stays.`)) return;
+    report(`${race} no longer counts.`, await send("DELETE", at + path`/races/${race}`));
+    refresh();
+  };
+  const columns = {
+    "#Round": (one) => one.round,
+    Session: (one) => words(one.session),
+    Race: ({ race }) => race && link(path`/races/${race}`, race),
+    State: ({ state }) => tag(words(state), STATE_TONES[state]),
+    "": ({ race }) => race && may("steward") && button("Remove", () => remove(race)),
+  };
+  return table(columns, season.sessions, "No round yet.");
+}
+
+function sanctionsCard({ sanctions, licences }) {
+  const due = sanctions.filter((one) => one.due);
+  const owed = { Driver: (one) => one.driver, Due: (one) => `${words(one.kind)}: ${one.amount}`, Why: (one) => one.why };
+  const points = { Driver: (one) => one.driver, "#Licence points": (one) => one.points };
+  return due.length + licences.length > 0 && card("Sanctions", table(owed, due, "Nothing is due."), licences.length > 0 && table(points, licences));
+}
+
+function rosterText(roster) {
+  const quoted = (cell) => (/[",\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
+  const lines = roster.map((seat) => ROSTER_COLUMNS.map((name) => quoted(String(seatCell(seat, name)))));
+  return [ROSTER_COLUMNS, ...lines].map((cells) => `${cells.join(",")}\n`).join("");
+}
+
+function seatCell(seat, name) {
+  if (name === "reserve") return seat.reserve ? "yes" : "";
+  if (name === "rounds") return seat.rounds.join(" ");
+  return seat[name === "class" ? "car_class" : name] ?? "";
+}
+
+function rosterCard(at, { roster }, standings) {
+  const change = (method, route, bodyOf) => async (fields, data) => {
+    report("The season is amended.", await send(method, at + route, bodyOf(fields, data)));
+    refresh();
+  };
+  const withRoster = ({ typed_roster }, data) => (orTyped(data, "roster", typed_roster), data);
+  const names = standings.drivers.map((one) => one.driver);
+  const pair = row(select("This name", "driver", names), select("Is really", "into", names));
+  const columns = { "#No": (seat) => seat.number, Driver: (seat) => seat.driver, Team: (seat) => seat.team, Class: (seat) => seat.car_class };
+  return card(
+    "Roster and rules",
+    table(columns, roster, "No roster: drivers are known by the result files."),
+    may("steward") && [
+      folded("Edit the roster", form("Save the roster", change("PATCH", "", withRoster), rosterField(rosterText(roster)))),
+      folded("Replace the rules", form("Save the rules", change("PATCH", "", (_, data) => data), file("Rules file", "rules", { required: true }))),
+      names.length > 1 && folded("Merge two names", form("Merge them", change("POST", "/merges", (body) => body), pair, prose("Why", "reason"))),
+    ],
+  );
+}

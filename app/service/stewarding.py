@@ -1,0 +1,114 @@
+"""Filing and deciding. Each decision is signed with the name on the caller's token."""
+
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.penalties import PenaltyKind, has_amount
+from racereferee.domain.stewarding import entered_for
+from racereferee.projections.history import place_changes
+from racereferee.reports import Row, standing_json
+from racereferee.service import bodies
+from racereferee.service.context import REPLAYS, Caller, RaceId, RaceStewards, Served
+from racereferee.service.guard import require_role, router_for
+from racereferee.stewards import Receipt
+from racereferee.tokens import Holder, Role
+
+public = router_for(None, "stewarding")
+drivers = router_for(Role.DRIVER, "stewarding")
+stewards = router_for(Role.STEWARD, "stewarding")
+
+
+@public.get("/penalty-kinds")
+def penalty_kinds() -> list[Row]:
+    return [{"kind": kind, "has_amount": has_amount(kind)} for kind in PenaltyKind]
+
+
+@public.get("/open-cases")
+def open_cases(served: Served) -> list[Row]:
+    """The protests and appeals that wait for a ruling, in all races, oldest first."""
+    return served.referee.open_cases()
+
+
+@drivers.post("/races/{race}/protests")
+def file_protest(stewards: RaceStewards, caller: Caller, body: bodies.Protest) -> Row:
+    if body.received or body.accepted_because:
+        require_role(caller, Role.STEWARD, "dating a protest, or accepting a late one,")
+    receipt = stewards.protest(
+        body.against,
+        by=_filer(caller, body.on_behalf_of),
+        accepted_by=caller.name if body.accepted_because else "",
+        **body.model_dump(exclude={"against", "on_behalf_of"}),
+    )
+    return _answer(receipt)
+
+
+@drivers.post("/races/{race}/appeals")
+def file_appeal(stewards: RaceStewards, caller: Caller, body: bodies.Appeal) -> Row:
+    by = _filer(caller, body.on_behalf_of)
+    return _answer(stewards.appeal(body.ruling, by=by, reason=body.reason, request=body.request))
+
+
+@stewards.post("/races/{race}/rulings")
+def rule(stewards: RaceStewards, caller: Caller, body: bodies.Ruling) -> Row:
+    """Decide a protest or an appeal, or with no `case` give a penalty that nobody asked for."""
+    penalties = {kind.value: amount for kind, amount in body.penalties.items()}
+    common = _signed(caller, body) | body.model_dump(include={"rule", "evidence"})
+    if body.case:
+        return _answer(
+            stewards.rule(body.case, penalties, driver=body.driver, uphold=body.uphold, **common)
+        )
+    if body.uphold:
+        raise BadInputError("only a ruling under appeal can be upheld; name the appeal as `case`")
+    return _answer(
+        stewards.penalty(
+            body.driver, penalties, incident=body.incident, review=body.review, **common
+        )
+    )
+
+
+@stewards.post("/races/{race}/revocations")
+def revoke(stewards: RaceStewards, caller: Caller, body: bodies.Revocation) -> Row:
+    return _answer(stewards.revoke(body.penalty, review=body.review, **_signed(caller, body)))
+
+
+@stewards.post("/races/{race}/finalize")
+def finalize(stewards: RaceStewards, caller: Caller, body: bodies.Decision) -> Row:
+    return _answer(stewards.finalize(by=caller.name, **body.model_dump()))
+
+
+@stewards.post("/races/{race}/void")
+def void(stewards: RaceStewards, caller: Caller, body: bodies.Previewable) -> Row:
+    return _answer(stewards.void(**_signed(caller, body)))
+
+
+@stewards.get("/races/{race}/flags", dependencies=REPLAYS)
+def flags(served: Served, race: RaceId) -> Row:
+    """Audit the race. It records nothing."""
+    return served.referee.auditor.audit([race], workers=1)
+
+
+@stewards.post("/races/{race}/flag-reviews", dependencies=REPLAYS)
+def review_flag(served: Served, race: RaceId, caller: Caller, body: bodies.FlagReview) -> Row:
+    return served.referee.auditor.review(race, by=caller.name, **body.model_dump())
+
+
+def _filer(caller: Holder, on_behalf_of: str) -> str:
+    if not on_behalf_of.strip():
+        return caller.name
+    require_role(caller, Role.STEWARD, "filing for someone else")
+    return entered_for(on_behalf_of, caller.name)
+
+
+def _signed(caller: Holder, body: bodies.Previewable) -> Row:
+    """A preview needs no reason yet."""
+    reason = body.reason or ("(preview)" if body.preview else "")
+    return {"by": caller.name, "reason": reason, "preview": body.preview, "request": body.request}
+
+
+def _answer(receipt: Receipt) -> Row:
+    return {
+        "id": receipt.id,
+        "version": receipt.version,
+        "what": receipt.what,
+        "changes": place_changes(receipt.before, receipt.after),
+        "before": list(map(standing_json, receipt.before)),
+        "after": list(map(standing_json, receipt.after)),
+    }

@@ -1,0 +1,173 @@
+import json
+import subprocess
+import threading
+import time
+from pathlib import Path
+
+import pytest
+from websockets.sync.client import connect
+
+from racereferee import RefusedError
+from racereferee.cli import main
+from racereferee.live.pace import in_step
+from tests.support.service import REFEREE, inputs_of, served
+
+CAREFUL = f"{Path(__file__).resolve().parents[2] / 'examples' / 'careful.py'}:drive"
+
+
+def until(condition):
+    deadline_s = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline_s
+        time.sleep(0.02)
+
+
+class Stops:
+    """A clock that stands still at chosen frames until the test lets it go on."""
+
+    def __init__(self, *frames):
+        self._gates = {frame: (threading.Event(), threading.Event()) for frame in frames}
+
+    def __call__(self, frame, seats):
+        if frame in self._gates:
+            self._gates[frame][0].set()
+            self._gates[frame][1].wait(300)
+        in_step(frame, seats)
+
+    def reach(self, frame):
+        assert self._gates[frame][0].wait(300)
+
+    def go_on(self, frame):
+        self._gates[frame][1].set()
+
+
+def streamed(hosted, race, most=None, **headers):
+    found = []
+    with hosted.client.stream("GET", f"/api/races/{race}/stream", headers=headers) as stream:
+        for line in stream.iter_lines():
+            if line.startswith("data: ") and line != "data: {}":
+                found.append(json.loads(line.removeprefix("data: ")))
+            if len(found) == most:
+                break
+    return found
+
+
+def test_four_processes_race_a_custom_room_and_one_drops_out_and_comes_back(tmp_path, capsys):
+    clock, clients = Stops(400, 520), []
+    (rules := tmp_path / "room.toml").write_text(
+        'mode = "Race.CustomRoom"\nlaps = 1\n[ruleset]\ncontact = false\n'
+    )
+    with served(tmp_path, new_pace=lambda: clock) as hosted:
+        steward = ["--token", hosted.tokens["steward"]]
+        assert (
+            main(["lobby", "new", str(rules), "--url", hosted.service.url, "--json", *steward]) == 0
+        )
+        lobby = json.loads(capsys.readouterr().out)
+        tokens = {name: hosted.token_for(name) for name in ("Ada", "Ben", "Cy", "Di")}
+
+        def join(name):
+            words = ["join", lobby["url"], "--token", tokens[name], "--driver", CAREFUL, "--json"]
+            command = [*REFEREE, *words]
+            clients.append(subprocess.Popen(command, stdout=subprocess.PIPE))
+
+        def connected():
+            return sum(
+                one["connected"] for one in hosted.ok(None, "GET", "/lobbies/race-1")["drivers"]
+            )
+
+        try:
+            for name in tokens:
+                join(name)
+            until(lambda: connected() == 4)
+            assert main(["lobby", "start", hosted.service.url, *steward]) == 0
+            clock.reach(400)
+            early = streamed(hosted, "race-1", most=5)
+            clients[3].kill()
+            until(lambda: connected() == 3)
+            clock.go_on(400)
+            clock.reach(520)
+            join("Di")
+            until(lambda: connected() == 4)
+            clock.go_on(520)
+            late = streamed(hosted, "race-1", **{"Last-Event-ID": str(early[-1]["version"])})
+            reports = [client.communicate(timeout=300)[0] for client in clients]
+        finally:
+            clock.go_on(400), clock.go_on(520)
+            for client in clients:
+                client.kill()
+        assert early + late == hosted.ok(None, "GET", "/races/race-1/events")
+        assert hosted.ok(None, "GET", "/races/race-1/verdict")["verdict"] == "verified"
+
+    rows = json.loads(reports[-1])["rows"]
+    assert [(row["status"], row["laps"]) for row in rows] == [("finished", 1)] * 4
+    assert rows[-1]["driver"] == "Di"
+    assert (early[0]["mode"]["id"], early[0]["mode"]["ruleset"]["contact"]) == (
+        "Race.CustomRoom",
+        False,
+    )
+    assert ("Di", "disconnected") in [(one.get("driver"), one.get("problem")) for one in late]
+    applied = inputs_of(hosted.referee, "race-1", "Di")
+    assert len(set(applied[400:429])) == 1
+    assert applied[400] != (0, 1)
+    assert set(applied[432:520]) == {(0, 1)}
+
+
+def test_each_socket_steers_only_its_own_car_and_an_abort_still_verifies(hosted):
+    hosted.ok("steward", "POST", "/lobbies", json={"id": "two"})
+    tokens = {name: hosted.token_for(name) for name in ("Ada", "Ben")}
+    for token in tokens.values():
+        hosted.ok(token, "PUT", "/lobbies/two/entry", json={})
+    with connect(hosted.socket_url("two", "drive"), max_size=None) as ben:
+        ben.send(json.dumps({"token": tokens["Ben"]}))
+        ben.recv(30)
+        hosted.ok("steward", "POST", "/lobbies/two/start")
+        assert hosted.call("driver", "PUT", "/lobbies/two/entry", json={}).status_code == 409
+        while (frame := json.loads(ben.recv(300)).get("frame")) != 130:
+            if frame is not None:
+                ben.send(json.dumps({"frame": frame, "throttle": 1}))
+        closing = threading.Timer(0.2, ben.close)
+        closing.start()
+        assert hosted.ok("steward", "DELETE", "/lobbies/two")["phase"] == "Aborted"
+    assert set(inputs_of(hosted.referee, "two", "Ben")[1:130]) == {(1, 0)}
+    assert set(inputs_of(hosted.referee, "two", "Ada")) == {(0, 1)}
+    assert hosted.referee.verify("two").verdict == "verified"
+
+
+def test_race_control_orders_are_signed_by_the_token_and_a_driver_can_retire(tmp_path):
+    clock = Stops(300)
+    with served(tmp_path, new_pace=lambda: clock) as hosted:
+        hosted.ok("steward", "POST", "/lobbies", json={"laps": 1, "bots": 2})
+        hosted.ok("driver", "PUT", "/lobbies/race-1/entry", json={})
+        hosted.ok("steward", "POST", "/lobbies/race-1/start")
+        clock.reach(300)
+        order = {"kind": "retire", "driver": "Bot 9"}
+        refused = hosted.call("steward", "POST", "/lobbies/race-1/orders", json=order)
+        hosted.ok("steward", "POST", "/lobbies/race-1/orders", json=order | {"driver": "Bot 2"})
+        hosted.ok("driver", "DELETE", "/lobbies/race-1/entry")
+        clock.go_on(300)
+        events = streamed(hosted, "race-1")
+    assert refused.status_code == 400
+    orders = [
+        (one["frame"], one["driver"], one["by"]) for one in events if one["type"] == "OrderGiven"
+    ]
+    assert orders == [(360, "Bot 2", "Sam Steward"), (360, "Bruno Sá", "Bruno Sá")]
+    assert hosted.referee.verify("race-1").verdict == "verified"
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ({"mode": "VehicleSoccer", "track": "four-gates"}, "needs an arena"),
+        ({"mode": "RaceDayTournament"}, "several races"),
+        ({"mode": "CustomRoom", "mode_toml": "[ruleset]\ndial = 101"}, "dial"),
+        ({"id": "a/b"}, "cannot be a race's id"),
+    ],
+)
+def test_a_lobby_that_could_never_start_is_refused_as_it_opens(hosted, body, words):
+    assert words in hosted.call("steward", "POST", "/lobbies", json=body).json()["error"]
+
+
+def test_a_full_lobby_turns_a_driver_away(hosted):
+    hosted.ok("steward", "POST", "/lobbies", json={"mode": "CanyonDuel", "bots": 2})
+    with pytest.raises(RefusedError, match="is full"):
+        hosted.referee.remote(hosted.service.url, hosted.tokens["driver"]).drive(CAREFUL)

@@ -1,0 +1,52 @@
+from pathlib import Path
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from schemathesis import GenerationMode
+
+from tests.support.service import served
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "league"
+CASES_PER_ROUTE = 12
+KNOWN = {"race": "r1", "season": "cup", "board": "hot", "lobby": "room"}
+
+
+@pytest.fixture(scope="module")
+def stocked(tmp_path_factory):
+    with served(tmp_path_factory.mktemp("fuzzing")) as hosted:
+        hosted.referee.import_file(EXAMPLES / "race.csv", "r1")
+        hosted.referee.seasons.new("cup", EXAMPLES / "season.toml", EXAMPLES / "roster.csv")
+        hosted.referee.seasons.add("cup", "r1", round_number=1)
+        hosted.referee.boards.new("hot")
+        hosted.ok("steward", "POST", "/lobbies", json={"id": "room"})
+        yield hosted
+
+
+@pytest.mark.parametrize("mode", list(GenerationMode))
+def test_schemathesis_finds_no_server_error(stocked, mode):
+    schema = schemathesis.openapi.from_dict(stocked.client.get("/openapi.json").json())
+    operations = [result.ok() for result in schema.get_all_operations()]
+    # These end what the others work on, so they come last.
+    operations.sort(
+        key=lambda one: one.method == "delete" or one.path.endswith(("void", "finalize"))
+    )
+    headers = {"Authorization": f"Bearer {stocked.tokens['admin']}"}
+    statuses = []
+
+    @settings(max_examples=CASES_PER_ROUTE, suppress_health_check=list(HealthCheck))
+    @given(data=st.data())
+    def fuzz(operation, data):
+        case = data.draw(operation.as_strategy(generation_mode=mode))
+        if data.draw(st.integers(0, 4)) < 4:  # Random ids alone would all end at 404.
+            case.path_parameters |= {k: KNOWN[k] for k in case.path_parameters if k in KNOWN}
+        answer = case.call(base_url=stocked.service.url, headers=headers, timeout=300)
+        statuses.append(answer.status_code)
+        assert answer.status_code < 500, (operation.label, case.body, case.path_parameters)
+
+    for operation in operations:
+        if mode is GenerationMode.POSITIVE or operation.body or operation.query:
+            fuzz(operation)
+    assert (200 if mode is GenerationMode.POSITIVE else 422) in statuses
+    assert 401 not in statuses
