@@ -45,6 +45,7 @@ def evidence_for(race: Race, incident: Incident, open_replay: Callable[[], "Repl
             suggestion = _alone(race, incident)
         else:
             suggestion = _examine_contact(replay, race, incident, found)
+        suggestion = _unless_forced(suggestion, replay, race, incident)
     data: Data = _rounded(
         {
             "incident": noted.incident,
@@ -80,6 +81,18 @@ def _examine_contact(replay: "Replay", race: Race, incident: Incident, found: Da
     if race.setup.track.kind is TrackKind.ARENA:
         return Suggestion(None, "no suggestion", ["an arena has no racing line to judge by"])
     return suggest(facts)
+
+
+def _unless_forced(
+    suggestion: Suggestion, replay: "Replay", race: Race, incident: Incident
+) -> Suggestion:
+    from racereferee.replay.interference import interference
+
+    can_be_forced = len(incident.cars) > 1 or incident.noted.kind in _CAN_BE_FORCED
+    if not (suggestion.at_fault and can_be_forced):
+        return suggestion
+    cause = interference(replay, race, tuple(incident.cars), incident.noted.frame)
+    return Suggestion(None, "racing incident", [cause]) if cause else suggestion
 
 
 def _alone(race: Race, incident: Incident) -> Suggestion:

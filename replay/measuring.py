@@ -166,6 +166,9 @@ def _excuse(party: Party, row: int) -> str | None:
             near = 0 < scene.gap_m(party.car, car)[row] < reach_m
             if near and other.speed_mps[row : scene.row + 1].min() < trace.speed_mps[row] - 2:
                 return f"{scene.race.cars[car].driver} was slower, just ahead"
+    for extra in scene.film.extras:
+        if 0 < (extra.distance_m[row] - trace.distance_m[row]) % scene.road.length_m < reach_m:
+            return "police or traffic just ahead"
     return None
 
 

@@ -77,6 +77,8 @@ class Film(NamedTuple):
     first_frame: int
     cars: list[Trace]
     observations: list[Observation]
+    extras: list[Trace]
+    """Police and traffic."""
 
 
 def film(
@@ -87,11 +89,15 @@ def film(
     inputs = replay.inputs(first, end)
     simulation = replay.seek(first - 1)
     offsets = [Car.FIELDS.index(name) * Car.STRIDE for name in attrs.fields_dict(Trace)]
-    cells = np.add.outer([car.start for car in simulation.cars], offsets)
+    cells = np.add.outer([car.start for car in (*simulation.cars, *simulation.extras)], offsets)
     rows, observations = [], []
     for row in range(end - first):
         if meddle:
             meddle(inputs[row])
         observations += replay.advance(inputs[row : row + 1]).observations
         rows.append(simulation.memory[cells])
-    return Film(first, [Trace(*car) for car in np.array(rows).transpose(1, 2, 0)], observations)
+    traces, entries = (
+        [Trace(*car) for car in np.array(rows).transpose(1, 2, 0)],
+        len(simulation.cars),
+    )
+    return Film(first, traces[:entries], observations, traces[entries:])

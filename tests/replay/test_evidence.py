@@ -2,9 +2,12 @@
 
 import pytest
 
-from racereferee import Referee
+from racereferee import Inputs, Referee
+from racereferee.domain.games import Combat, PowerUp, Traffic
+from racereferee.domain.track import Pickup
 from racereferee.staging import SCRIPTS, stage_contact
 from tests.support.databases import stored_rows
+from tests.support.games import Played, cruising, pressing, straight, variant
 
 SEEDS = range(5)
 
@@ -92,3 +95,36 @@ def test_evidence_repeats_and_never_enters_the_log(staged):
     assert referee.evidence("brake test 0", evidence["incident"]) == evidence
     assert stored_rows(referee.store) == before
     assert referee.verify("brake test 0").verdict == "verified"
+
+
+def blamed_for_a_wall(played, driver):
+    hits = [row for row in played.referee.incidents(played.race) if row["kind"] == "wall_hit"]
+    first = next(row for row in hits if row["drivers"] == [driver])
+    evidence = played.referee.evidence(played.race, first["id"])
+    return evidence["at_fault"], evidence["reasons"][0]
+
+
+def swerving_once_damaged(speed_mps):
+    steady = cruising(speed_mps)
+    return lambda view: Inputs(steer=0.5, throttle=0.5) if view.damage else steady(view)
+
+
+def test_nobody_is_blamed_for_a_crash_just_after_a_weapon_hit_them(tmp_path):
+    track = straight(half_width_m=5.0, run_off_m=0.0, pickups=(Pickup(from_m=20.0, to_m=26.0),))
+    guns = Combat(power_ups=(PowerUp.SHOCKWAVE,), shockwave_range_m=100.0)
+    drivers = {
+        "Prey": swerving_once_damaged(20.0),
+        "Gunner": pressing(cruising(12.0), lambda view: view.time_s > 6),
+    }
+    mode = variant("DeathRace", {"combat": guns}, time_limit_s=15)
+    played = Played(tmp_path, mode, track=track, drivers=drivers)
+    assert blamed_for_a_wall(played, "Prey") == (None, "Prey had just been hit by Gunner's weapon")
+
+
+def test_nobody_is_blamed_for_a_crash_just_after_traffic_hit_them(tmp_path):
+    mode = variant(
+        "CrashBreaker", {"traffic": Traffic(cars=24)}, cosmetic_damage=False, time_limit_s=20
+    )
+    track = straight(1500.0, half_width_m=3.0, run_off_m=0.0)
+    played = Played(tmp_path, mode, track=track, drivers={"Me": swerving_once_damaged(40.0)})
+    assert blamed_for_a_wall(played, "Me") == (None, "Me had just met traffic")
