@@ -7,6 +7,7 @@ import io
 import json
 import shutil
 import sys
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TextIO
@@ -15,6 +16,8 @@ _UNPRINTABLE = frozenset({"Cc", "Cs", "Zl", "Zp"})
 _DIRECTION_OVERRIDES = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
 _MOST_ROWS_FITTED = 100
 _GUTTER = 2
+_LONGEST_WORD = 32
+"""A longer one, such as a link or a digest, may be broken."""
 
 
 class Column(NamedTuple):
@@ -128,21 +131,44 @@ def _print_fitted(columns: list[Column], rows: list[list[str]]) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    console = Console()
-    lines = [[column.heading for column in columns], *rows]
-    tight = (
-        sum(max(map(len, cells)) + _GUTTER for cells in zip(*lines, strict=True)) > console.width
-    )
-    table = Table(
-        box=box.SIMPLE_HEAD, show_edge=False, padding=(0, _GUTTER - 1, 0, 0), pad_edge=False
-    )
-    for heading, right in columns:
-        # Headings give way first, so that a number is not broken across lines.
-        shown = plain(heading).replace(" ", "\n") if tight and right else plain(heading)
-        table.add_column(Text(shown), justify="right" if right else "left", overflow="fold")
+    console, headings = Console(), [plain(column.heading) for column in columns]
+    if not (widths := _widths([headings, *rows], console.width)):
+        _print_stacked(headings, rows, console.width)
+        return
+    padding = (0, _GUTTER - 1, 0, 0)  # The box adds one more.
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=padding, pad_edge=False)
+    for column, heading, width in zip(columns, headings, widths, strict=True):
+        table.add_column(
+            Text(heading), justify="right" if column.right else "left", overflow="fold", width=width
+        )
     for row in rows:
         table.add_row(*map(Text, row))
     console.print(table)
+
+
+def _widths(lines: list[list[str]], room: int) -> list[int] | None:
+    """The widest columns give way first. None if that would break an id or a number."""
+    from rich.cells import cell_len
+
+    columns = list(zip(*lines, strict=True))
+    widths = [max(map(cell_len, cells)) for cells in columns]
+    words = [max(map(cell_len, " ".join(cells).split()), default=0) for cells in columns]
+    least = [min(width, _LONGEST_WORD) for width in words]
+    room -= _GUTTER * (len(columns) - 1)
+    if sum(least) > room:
+        return None
+    widths = [min(width, room) for width in widths]
+    while sum(widths) > room:
+        widths[max(range(len(widths)), key=lambda at: widths[at] - least[at])] -= 1
+    return widths
+
+
+def _print_stacked(headings: list[str], rows: list[list[str]], room: int) -> None:
+    """Each row as a paragraph under its first cell."""
+    for first, *rest in rows:
+        named = (f"{name}: {cell}" for name, cell in zip(headings[1:], rest, strict=True) if cell)
+        lines = textwrap.wrap("; ".join(named), max(room - 2, 1), break_on_hyphens=False)
+        print(first, *lines, sep="\n  ")
 
 
 def _print_padded(columns: list[Column], rows: list[list[str]]) -> None:

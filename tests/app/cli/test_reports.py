@@ -110,3 +110,12 @@ def test_a_narrow_terminal_keeps_each_car_on_one_line(cli, monkeypatch, mode, wi
 
 def test_laps_are_no_gap_where_a_score_decides(cli):
     assert "+1 lap" not in cli("run", "--mode", "Knockout", "--bots", 2).out
+
+
+@pytest.mark.parametrize("width", [60, 80, 120])
+def test_a_narrow_terminal_breaks_no_id(cli, monkeypatch, width):
+    modes = cli("modes", "--json").json
+    monkeypatch.setenv("COLUMNS", str(width))
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    shown = cli("modes").out
+    assert all(mode["id"] in shown and mode["scoring"] in shown for mode in modes)
