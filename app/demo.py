@@ -29,6 +29,7 @@ class Demo:
     forged_frame: int
     forged: Verdict
     dispute: Dispute
+    replay_page: str
 
 
 def fresh_store(folder: Path | None) -> Path:
@@ -51,6 +52,9 @@ def run_demo(referee: Referee) -> Demo:
     write_race_file(
         with_steering_nudged(log, frame, grid.index(results.rows[0].driver)), forged_file
     )
+    dispute = settle_dispute(referee)
+    page = folder_of(referee.store) / "replay.html"
+    referee.watch(dispute.race, page, incident=dispute.evidence["incident"])
     return Demo(
         store=str(referee.store),
         race=report.race,
@@ -61,5 +65,6 @@ def run_demo(referee: Referee) -> Demo:
         forged_file=str(forged_file),
         forged_frame=frame,
         forged=referee.verify(forged_file),
-        dispute=settle_dispute(referee),
+        dispute=dispute,
+        replay_page=str(page),
     )

@@ -356,6 +356,12 @@ class Referee:
         with self._broadcast(race_or_file) as broadcast:
             return replay_html(broadcast, verdict_on(broadcast), incident)
 
+    def publish(self, season_or_board: str, folder: File) -> list[str]:
+        """Write a static site, and return the names of its files."""
+        from racereferee.viewer.publishing import publish
+
+        return publish(season_or_board, Path(folder), self.seasons, self.boards, self._broadcast)
+
     def tower(self, race_or_file: File, frames: Sequence[int]) -> list[list[reports.Row]]:
         """The positions and gaps at each of `frames`. At the last frame they are the result."""
         with self._broadcast(race_or_file) as broadcast:

@@ -107,7 +107,7 @@ class RoadOrder:
         every = max(_GAPS_EVERY_FRAMES, frames * cars // _MOST_GAP_LINES)
         pits = np.flatnonzero((self._in_pits[1:] != self._in_pits[:-1]).any(axis=1)) + 1
         chosen = np.unique(np.concatenate([np.arange(0, frames, every), self._changes, pits, also]))
-        return chosen[chosen < frames]
+        return np.extract(chosen < frames, chosen)
 
     def _gaps(self, frames: Table, cars: Table, aheads: Table) -> list[list[str]]:
         """How long ago the car ahead was where this one is."""

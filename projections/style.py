@@ -90,7 +90,7 @@ def conduct_of(race: Race, footage: "Footage", overtakes: Sequence[Overtake], ca
         ),
         tow_share=share(own["wake"] >= _TOW_WAKE),
         limit_share=share(own["tyre_use"] >= _AT_THE_LIMIT),
-        pressed_share=share(((ahead_m > 0) & (ahead_m < reach_m)).any(axis=1)),
+        pressed_share=share(((ahead_m > 0) & (ahead_m < reach_m)).sum(axis=1) > 0),
         overtakes=len(passes),
         towed_overtakes=sum(map(towed, passes)),
         overtaken=sum(one.passed == car for one in overtakes),

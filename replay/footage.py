@@ -70,7 +70,7 @@ def shoot(
         sample(copies[-frames % every :: every])
         readings = car_readings(simulation, copies, "progress_m", "in_pits")
         dense["progress_m"].append(readings["progress_m"][:, :entries])
-        dense["in_pits"].append(readings["in_pits"][:, :entries] > 0)
+        dense["in_pits"].append(readings["in_pits"][:, :entries].astype(bool))
         frames, last = frames + len(copies), copies[-1:]
         progress("Replaying", min(frames / claimed, 1))
     if not frames:

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = [
+    "tests.support.browser",
     "tests.support.databases",
     "tests.support.leagues",
     "tests.support.races",

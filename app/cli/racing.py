@@ -1,5 +1,6 @@
 """`run`, `demo` and `recount`: the commands that record races."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +15,7 @@ from racereferee.cli.progress import working
 from racereferee.cli.record import print_history
 from racereferee.cli.reports import print_results
 from racereferee.cli.verifying import print_verdict
+from racereferee.cli.watching import open_in_browser
 
 if TYPE_CHECKING:
     from racereferee.demo_dispute import Dispute
@@ -60,6 +62,9 @@ def demo(
         f"\n  referee evidence {shown.dispute.race} 1 --store {shown.store}"
         f"\n  referee decisions {shown.dispute.race} --store {shown.store}"
     )
+    print_text(f"\n7. The replay opens at the disputed contact:\n  {shown.replay_page}")
+    if sys.stdout.isatty():
+        open_in_browser(Path(shown.replay_page))
 
 
 def _print_dispute(dispute: "Dispute") -> None:

@@ -155,3 +155,25 @@ def _print_telemetry(found: Data) -> None:
         ),
         f"Lap {own['lap']} against {other['driver']}'s lap {other['lap']}",
     )
+
+
+@app.command()
+def publish(
+    name: Annotated[
+        str,
+        typer.Argument(
+            metavar="SEASON_OR_BOARD", help="Where both have the name, a board is board/NAME."
+        ),
+    ],
+    folder: Annotated[Path, flag("DIR", "Where to write the site.", "-o", "--output")],
+    store: Store = DEFAULT_STORE,
+    as_json: Json = False,
+) -> None:
+    """Write a static site: standings, results, decisions, replays, and text for a chat."""
+    with working(store) as referee:
+        files = referee.publish(name, folder)
+    if as_json:
+        print_json({"folder": str(folder), "files": files})
+    else:
+        print_text(plain(f"Wrote {len(files)} files. Start at {folder / 'index.html'}."))
+        print_text(plain(f"Text to paste into a chat is in {folder / 'chat.txt'}."))

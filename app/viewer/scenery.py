@@ -8,8 +8,10 @@ import numpy as np
 from racereferee.domain.damage import Tier
 from racereferee.domain.handling import Profile
 from racereferee.domain.hud import panels_of
+from racereferee.domain.mode import Scoring
 from racereferee.domain.race import Car, Race
 from racereferee.domain.track import Track, TrackKind
+from racereferee.projections.tower import goes_by_road
 
 if TYPE_CHECKING:
     from racereferee.physics.geometry import Geometry
@@ -33,8 +35,12 @@ _OPEN_WHEEL_KG = 900
 def scene_of(race: Race, simulation: "Simulation | None") -> Data:
     """All that the page's `Stage` needs before its first frame. An import has no simulation."""
     ruleset = race.mode.ruleset
+    scored = not goes_by_road(race) and race.mode.scoring is not Scoring.BEST_ELAPSED_TIME
     scene: Data = {
-        "title": race.title,
+        "title": race.title.removeprefix("Race.")
+        if race.title.startswith(race.mode.id)
+        else race.title,
+        "scored": scored,
         "venue": race.venue,
         "mode": race.mode.id.removeprefix("Race."),
         "objective": race.mode.summary,

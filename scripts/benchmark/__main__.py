@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scripts.benchmark import anticheat, imports, race_files, scaling, start_up, stewarding
+from scripts.benchmark import anticheat, imports, race_files, scaling, start_up, stewarding, viewer
 from scripts.benchmark.bench import Bench, Measurement
 
 MEASUREMENTS: dict[str, Measurement] = {
@@ -21,6 +21,7 @@ MEASUREMENTS: dict[str, Measurement] = {
     "fault": stewarding.fault_advice,
     "screen": anticheat.screening,
     "board": anticheat.board_page,
+    "viewer": viewer.long_replay,
     "start-up": start_up.command_times,
     "compile": start_up.first_compile,
 }

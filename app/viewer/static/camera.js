@@ -57,7 +57,7 @@ export class Camera {
   /** `screen` has the canvas's `width` and `height`, and the clear `box` in it. */
   view(shot, followed, screen) {
     const whole = this.overview(screen.box);
-    const aim = this.kind === "overview" ? whole : this.#onCar(shot, followed, screen.box, whole);
+    const aim = this.kind === "overview" ? whole : this.#onCar(shot, followed, screen.box);
     const [x, y] = [aim.x + this.pan[0], aim.y + this.pan[1]];
     const scale = Math.min(aim.scale * this.zoom, MOST_PX_PER_M);
     return new View({ x, y, scale, angle: aim.angle, ...screen });
@@ -71,7 +71,7 @@ export class Camera {
   }
 
   /** The lead is taken over the last second, so that a knock does not jolt the picture. */
-  #onCar({ cars, past }, followed, box, whole) {
+  #onCar({ cars, past }, followed, box) {
     const car = cars[followed];
     const recent = [car, ...past.slice(0, 15).map((then) => then.cars[followed])];
     const mean = (of) => recent.reduce((sum, one) => sum + of(one), 0) / recent.length;
@@ -84,7 +84,7 @@ export class Camera {
       x: car.x_m + Math.cos(heading) * leadM,
       y: car.y_m + Math.sin(heading) * leadM,
       scale,
-      angle: this.kind === "chase" ? heading - Math.PI / 2 : whole.angle,
+      angle: this.kind === "chase" ? heading - Math.PI / 2 : 0,
     };
   }
 }

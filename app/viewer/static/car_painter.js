@@ -13,32 +13,151 @@ const pair = (x, y, length, width) =>
 /** Each part is a path and its colour, where null is the livery. The first is the outline. */
 const BODIES = {
   car: [
-    [mirrored([[1, 0.5], [0.93, 0.82], [0.7, 1], [0.35, 1], [0, 0.92], [-0.4, 1], [-0.88, 1], [-1, 0.78]]), null],
-    [mirrored([[0.98, 0.16], [-0.98, 0.16]]), "#ffffff70"],
-    [mirrored([[0.44, 0.35], [0.36, 0.74], [-0.35, 0.74], [-0.62, 0.55]]), GLASS],
-    [mirrored([[0.14, 0.58], [-0.38, 0.58]]), null],
-    [mirrored([[-0.86, 0.98], [-1, 0.98]]), "#171a20"],
+    [
+      mirrored([
+        [1, 0.5],
+        [0.93, 0.82],
+        [0.7, 1],
+        [0.35, 1],
+        [0, 0.92],
+        [-0.4, 1],
+        [-0.88, 1],
+        [-1, 0.78],
+      ]),
+      null,
+    ],
+    [
+      mirrored([
+        [0.98, 0.16],
+        [-0.98, 0.16],
+      ]),
+      "#ffffff70",
+    ],
+    [
+      mirrored([
+        [0.44, 0.35],
+        [0.36, 0.74],
+        [-0.35, 0.74],
+        [-0.62, 0.55],
+      ]),
+      GLASS,
+    ],
+    [
+      mirrored([
+        [0.14, 0.58],
+        [-0.38, 0.58],
+      ]),
+      null,
+    ],
+    [
+      mirrored([
+        [-0.86, 0.98],
+        [-1, 0.98],
+      ]),
+      "#171a20",
+    ],
     [pair(0.83, 0.42, 0.1, 0.34), "#fff8d8"],
   ],
   formula: [
-    [mirrored([[0.98, 0.1], [0.3, 0.26], [0.15, 0.72], [-0.25, 0.68], [-0.62, 0.24], [-0.9, 0.18]]), null],
+    [
+      mirrored([
+        [0.98, 0.1],
+        [0.3, 0.26],
+        [0.15, 0.72],
+        [-0.25, 0.68],
+        [-0.62, 0.24],
+        [-0.9, 0.18],
+      ]),
+      null,
+    ],
     [pair(0.42, 0.62, 0.26, 0.38), TYRE],
     [pair(-0.78, 0.56, 0.29, 0.44), TYRE],
     [pair(0.53, 0.15, 0.04, 0.5), TYRE],
-    [mirrored([[1, 0.3], [0.92, 0.95], [0.8, 0.95], [0.84, 0.1]]), null],
-    [mirrored([[-0.84, 0.58], [-1, 0.58]]), "#e9edf2"],
-    [mirrored([[0.24, 0.1], [0.12, 0.2], [-0.12, 0.18]]), GLASS],
+    [
+      mirrored([
+        [1, 0.3],
+        [0.92, 0.95],
+        [0.8, 0.95],
+        [0.84, 0.1],
+      ]),
+      null,
+    ],
+    [
+      mirrored([
+        [-0.84, 0.58],
+        [-1, 0.58],
+      ]),
+      "#e9edf2",
+    ],
+    [
+      mirrored([
+        [0.24, 0.1],
+        [0.12, 0.2],
+        [-0.12, 0.18],
+      ]),
+      GLASS,
+    ],
   ],
   bike: [
-    [mirrored([[0.8, 0.3], [0.4, 0.85], [-0.1, 0.6], [-0.8, 0.3]]), null],
-    [mirrored([[1, 0.2], [0.78, 0.2]]), TYRE],
-    [mirrored([[-0.75, 0.25], [-1, 0.25]]), TYRE],
-    [mirrored([[0.3, 1], [0.1, 0.9], [-0.45, 0.45]]), GLASS],
-    [mirrored([[0.38, 0.25], [0.25, 0.42], [0.08, 0.25]]), "#ffffff"],
+    [
+      mirrored([
+        [0.8, 0.3],
+        [0.4, 0.85],
+        [-0.1, 0.6],
+        [-0.8, 0.3],
+      ]),
+      null,
+    ],
+    [
+      mirrored([
+        [1, 0.2],
+        [0.78, 0.2],
+      ]),
+      TYRE,
+    ],
+    [
+      mirrored([
+        [-0.75, 0.25],
+        [-1, 0.25],
+      ]),
+      TYRE,
+    ],
+    [
+      mirrored([
+        [0.3, 1],
+        [0.1, 0.9],
+        [-0.45, 0.45],
+      ]),
+      GLASS,
+    ],
+    [
+      mirrored([
+        [0.38, 0.25],
+        [0.25, 0.42],
+        [0.08, 0.25],
+      ]),
+      "#ffffff",
+    ],
   ],
   craft: [
-    [mirrored([[1, 0.05], [0.1, 0.5], [-0.5, 1], [-1, 1], [-0.78, 0.3]]), null],
-    [mirrored([[0.4, 0.06], [0, 0.24], [-0.4, 0.18]]), GLASS],
+    [
+      mirrored([
+        [1, 0.05],
+        [0.1, 0.5],
+        [-0.5, 1],
+        [-1, 1],
+        [-0.78, 0.3],
+      ]),
+      null,
+    ],
+    [
+      mirrored([
+        [0.4, 0.06],
+        [0, 0.24],
+        [-0.4, 0.18],
+      ]),
+      GLASS,
+    ],
     [pair(-1, 0.5, 0.45, 0.34), "#bff3ff"],
   ],
 };
@@ -68,7 +187,8 @@ export function paintCar(pen, car, build, colour, { detail, airborne, frame }) {
   inCarAxes(pen, shadow, build, 1.03, () => fill(pen, outline, "#00000066"));
   inCarAxes(pen, car, build, 1 + 0.3 * airborne, () => {
     if (car.retired || car.wrecked || car.ghosted) pen.globalAlpha = 0.55;
-    for (const [path, own] of detail === "full" ? parts : parts.slice(0, 3)) fill(pen, path, own ?? colour);
+    for (const [path, own] of detail === "full" ? parts : parts.slice(0, 3))
+      fill(pen, path, own ?? colour);
     if (car.brake > 0.05 && build.shape === "car") fill(pen, BRAKE_LIGHTS, "#ff2a2a");
     const flash = (frame >> 3) & 1;
     if (build.role === "cop") fill(pen, BEACONS[flash], flash ? "#ff2a2a" : "#2a6bff");

@@ -13,7 +13,9 @@ function ticks([one, other], count, least) {
   const decade = 10 ** Math.floor(Math.log10(rough));
   const step = decade * [1, 2, 5, 10].find((factor) => factor * decade >= rough);
   const first = Math.ceil(low / step);
-  return range(Math.floor(high / step) - first + 1).map((n) => Number(((first + n) * step).toPrecision(9)));
+  return range(Math.floor(high / step) - first + 1).map((n) =>
+    Number(((first + n) * step).toPrecision(9)),
+  );
 }
 
 function spanOf(values) {
@@ -22,26 +24,40 @@ function spanOf(values) {
 }
 
 /**
- * Each series has `points` as [x, y], a `colour`, and perhaps a `label` for its end, or `faint`.
+ * Each series has `points` as [x, y], a `colour`, and perhaps a `label` for its end, `faint` or `dashed`.
  * `ySpan` runs from the bottom to the top. `rule` is an x to mark, and `whole` keeps ticks whole.
  */
-export function chart(title, series, { height = 110, ySpan, downward, rule, whole, yText = String } = {}) {
+export function chart(
+  title,
+  series,
+  { height = 110, ySpan, downward, rule, whole, yText = String } = {},
+) {
   const drawn = series.filter(({ points }) => points.length);
   const xs = spanOf(drawn.flatMap(({ points }) => points.map(([x]) => x)));
   const ys = ySpan ?? spanOf(drawn.flatMap(({ points }) => points.map(([, y]) => y)));
   if (downward) ys.reverse();
-  const [right, bottom] = [WIDTH - (drawn.some(({ label }) => label) ? 36 : 10), height - MARGIN.bottom];
+  const [right, bottom] = [
+    WIDTH - (drawn.some(({ label }) => label) ? 36 : 10),
+    height - MARGIN.bottom,
+  ];
   const across = (x) => MARGIN.left + ((x - xs[0]) / (xs[1] - xs[0])) * (right - MARGIN.left);
   const up = (y) => bottom - clamp((y - ys[0]) / (ys[1] - ys[0]), 0, 1) * (bottom - MARGIN.top);
-  const text = (x, y, anchor, words, fill) => svg("text", { x, y, "text-anchor": anchor, style: fill && `fill: ${fill}` }, words);
+  const text = (x, y, anchor, words, fill) =>
+    svg("text", { x, y, "text-anchor": anchor, style: fill && `fill: ${fill}` }, words);
   const labelled = [];
-  const line = ({ points, colour, label, faint }) => {
+  const line = ({ points, colour, label, faint, dashed }) => {
     const places = points.map(([x, y]) => [across(x), up(y)]);
     const d = `M${[places[0], ...places].map((place) => place.map((at) => at.toFixed(1))).join("L")}`;
     const [x, y] = places.at(-1);
-    const free = label && !labelled.some(([left, top]) => Math.abs(left - x) < 26 && Math.abs(top - y) < 9);
+    const free =
+      label && !labelled.some(([left, top]) => Math.abs(left - x) < 26 && Math.abs(top - y) < 9);
     if (free) labelled.push([x, y]);
-    const stroke = svg("path", { d, stroke: colour, class: faint ? "series faint" : "series" });
+    const stroke = svg("path", {
+      d,
+      stroke: colour,
+      "stroke-dasharray": dashed && "5 4",
+      class: faint ? "series faint" : "series",
+    });
     return [stroke, free && text(x + 4, y + 3, "start", label, colour)];
   };
   const least = whole ? 1 : 1e-3;
@@ -60,5 +76,8 @@ export function chart(title, series, { height = 110, ySpan, downward, rule, whol
 }
 
 export function key(entries) {
-  return el("p.key", entries.map(([name, colour]) => el("span", { style: `--livery: ${colour}` }, name)));
+  return el(
+    "p.key",
+    entries.map(([name, colour]) => el("span", { style: `--livery: ${colour}` }, name)),
+  );
 }

@@ -28,11 +28,21 @@ export class Controls {
   constructor({ player, stage, speaker, moments, onIncident, onLink }) {
     Object.assign(this, { player, stage, speaker, onIncident });
     const oninput = () => player.seek(Number(this.scrubber.value));
-    this.scrubber = el("input", { type: "range", max: player.lastFrame, "aria-label": "Time", oninput });
+    this.scrubber = el("input", {
+      type: "range",
+      max: player.lastFrame,
+      "aria-label": "Time",
+      oninput,
+    });
     this.play = button("play", "play", "Play or pause (Space)", () => player.toggle());
     this.mute = button("mute", "muted", "Sound (M)", () => this.#toggleSound());
     this.time = el("span.time");
-    this.speed = picker("Speed", SPEEDS.map((one) => [one, `${one}×`]), 1, (one) => player.setSpeed(one));
+    this.speed = picker(
+      "Speed",
+      SPEEDS.map((one) => [one, `${one}×`]),
+      1,
+      (one) => player.setSpeed(one),
+    );
     this.camera = picker("Camera (C)", Object.entries(CAMERAS), null, (kind) => stage.cutTo(kind));
     const framing = stage.camera && [
       this.camera,
@@ -47,7 +57,11 @@ export class Controls {
       [this.speed, this.time, legend(moments), framing, !stage.scene.estimated && this.mute],
       button("link", "link", "Copy a link to this moment", onLink),
     );
-    this.element = el("footer.controls", el(".timeline", this.#marks(moments), this.scrubber), buttons);
+    this.element = el(
+      "footer.controls",
+      el(".timeline", this.#marks(moments), this.scrubber),
+      buttons,
+    );
     addEventListener("keydown", (event) => this.#onKey(event));
   }
 
@@ -60,7 +74,9 @@ export class Controls {
     this.speed.selectedIndex = SPEEDS.indexOf(player.speed);
     this.camera.selectedIndex = Object.keys(CAMERAS).indexOf(stage.camera?.kind);
     this.play.querySelector("path").setAttribute("d", ICONS[player.playing ? "pause" : "play"]);
-    this.mute.querySelector("path").setAttribute("d", ICONS[this.speaker.muted ? "muted" : "sound"]);
+    this.mute
+      .querySelector("path")
+      .setAttribute("d", ICONS[this.speaker.muted ? "muted" : "sound"]);
     this.mute.ariaPressed = !this.speaker.muted;
   }
 
@@ -71,7 +87,12 @@ export class Controls {
     const shown = new Map(moments.toReversed().map((moment) => [slot(moment), moment]));
     const mark = (moment) => {
       const style = `left: ${(100 * moment.frame) / lastFrame}%`;
-      const attributes = { style, title: moment.text, tabindex: -1, onclick: () => this.#goTo(moment) };
+      const attributes = {
+        style,
+        title: moment.text,
+        tabindex: -1,
+        onclick: () => this.#goTo(moment),
+      };
       return el(`button.mark.${moment.kind}`, attributes);
     };
     return el(".marks", [...shown.values()].map(mark));
@@ -91,11 +112,25 @@ export class Controls {
   #onKey(event) {
     const { player, stage } = this;
     const pressesButton = event.key === " " && event.target.matches("button:focus-visible");
-    if (event.ctrlKey || event.metaKey || event.altKey || pressesButton || event.target.matches("select")) return;
+    if (
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      pressesButton ||
+      event.target.matches("select")
+    )
+      return;
     const skip = (seconds) => () => player.seek(player.frame + seconds * FRAMES_PER_SECOND);
     const faster = (steps) => () => player.setSpeed(SPEEDS[SPEEDS.indexOf(player.speed) + steps]);
     const after = (items, item, steps) => items.at((items.indexOf(item) + steps) % items.length);
-    const behind = (places) => () => stage.follow(after(stage.shot.tower.map(({ car }) => car), stage.followed, places));
+    const behind = (places) => () =>
+      stage.follow(
+        after(
+          stage.shot.tower.map(({ car }) => car),
+          stage.followed,
+          places,
+        ),
+      );
     const action = {
       " ": () => player.toggle(),
       k: () => player.toggle(),
@@ -124,7 +159,19 @@ export class Controls {
 }
 
 function legend(moments) {
-  const names = { incident: "Incident", overtake: "Overtake", pit: "Pit stop", ruling: "Ruling", feat: "Score", out: "Out" };
-  const present = Object.entries(names).filter(([kind]) => moments.some((one) => one.kind === kind));
-  return el(".legend", present.map(([kind, name]) => el(`span.${kind}`, name)));
+  const names = {
+    incident: "Incident",
+    overtake: "Overtake",
+    pit: "Pit stop",
+    ruling: "Ruling",
+    feat: "Score",
+    out: "Out",
+  };
+  const present = Object.entries(names).filter(([kind]) =>
+    moments.some((one) => one.kind === kind),
+  );
+  return el(
+    ".legend",
+    present.map(([kind, name]) => el(`span.${kind}`, name)),
+  );
 }

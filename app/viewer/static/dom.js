@@ -28,8 +28,16 @@ export function setText(element, text) {
 }
 
 export function table(headings, rows) {
-  const head = el("tr", headings.map((heading) => el("th", heading)));
-  const body = rows.map((cells) => el("tr", cells.map((cell) => el("td", cell))));
+  const head = el(
+    "tr",
+    headings.map((heading) => el("th", heading)),
+  );
+  const body = rows.map((cells) =>
+    el(
+      "tr",
+      cells.map((cell) => el("td", cell)),
+    ),
+  );
   return el("table", el("thead", head), el("tbody", body));
 }
 

@@ -54,7 +54,13 @@ export function paintBurst(pen, car, build, { sparks, debris }, at) {
   for (const piece of range(sparks ? 16 : 0)) {
     const ray = { ...at, heading_rad: 2 * Math.PI * noise(piece) };
     const outM = 0.3 + (1.1 - sparks) * (2 + 5 * noise(piece, 1));
-    streak(pen, beside(ray, outM, 0), beside(ray, outM + 0.7, 0), 0.1, `rgb(255 214 90 / ${sparks})`);
+    streak(
+      pen,
+      beside(ray, outM, 0),
+      beside(ray, outM + 0.7, 0),
+      0.1,
+      `rgb(255 214 90 / ${sparks})`,
+    );
     if (piece < 8 * debris) disc(pen, beside(ray, 0.7 * outM, 0.4), 0.14, "#111318");
   }
   if (car.shielded) disc(pen, beside(car, 0, 0), 0.7 * build.length_m, "#5fd6ff44");

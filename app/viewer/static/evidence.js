@@ -16,10 +16,18 @@ const summary = ({ lap, detail }) => [lap && `Lap ${lap}`, detail].filter(Boolea
 export function incidentList(moments, onOpen) {
   const incidents = moments.filter(({ kind }) => kind === "incident");
   const item = (moment) =>
-    el("button.item", { onclick: () => onOpen(moment.incident) }, el("b", `${moment.incident}. ${moment.text}`), el("small", summary(moment)));
+    el(
+      "button.item",
+      { onclick: () => onOpen(moment.incident) },
+      el("b", `${moment.incident}. ${moment.text}`),
+      el("small", summary(moment)),
+    );
   return [
-    incidents.length ? incidents.slice(0, MOST_LISTED).map(item) : el("p.note", "No incident was recorded."),
-    incidents.length > MOST_LISTED && el("p.note", `\`referee incidents\` lists all ${incidents.length}.`),
+    incidents.length
+      ? incidents.slice(0, MOST_LISTED).map(item)
+      : el("p.note", "No incident was recorded."),
+    incidents.length > MOST_LISTED &&
+      el("p.note", el("code", "referee incidents"), ` lists all ${incidents.length}.`),
   ];
 }
 
@@ -41,10 +49,16 @@ export function ghostsAt({ path }, cars, frame) {
 export function evidenceSheet({ recording, stage, moment, whatIf, onWhatIf, onBack }) {
   const { evidence, moments, scene } = recording.programme;
   const found = evidence[moment.incident];
-  const rulings = moments.filter(({ kind, incident }) => kind === "ruling" && incident === moment.incident);
+  const rulings = moments.filter(
+    ({ kind, incident }) => kind === "ruling" && incident === moment.incident,
+  );
   const missing = scene.estimated
     ? "An imported race has no frames to measure. Judge it from video."
-    : `This page holds no measurements of it. \`referee watch --incident ${moment.incident}\` writes one that does.`;
+    : [
+        "This page holds no measurements of it. ",
+        el("code", `referee watch --incident ${moment.incident}`),
+        " writes one that does.",
+      ];
   return [
     el("button.back", { onclick: onBack }, "‹ All incidents"),
     el("h2", moment.text),
@@ -63,14 +77,24 @@ export function evidenceSheet({ recording, stage, moment, whatIf, onWhatIf, onBa
 
 function advice({ at_fault, pattern, reasons }) {
   const finding = at_fault ? `${at_fault} at fault: ${pattern}` : capitalised(pattern);
-  const why = el("ul", reasons.map((reason) => el("li", capitalised(reason))));
+  const why = el(
+    "ul",
+    reasons.map((reason) => el("li", capitalised(reason))),
+  );
   return el(".verdict", el("small", "Advice to the stewards"), el("b", finding), why);
 }
 
 function whatIfButton(whatIf, chosen, units, onWhatIf) {
-  const outcome = whatIf.contact ? `Still a contact, at ${speed(whatIf.closing_speed_mps, units)}` : "No contact";
+  const outcome = whatIf.contact
+    ? `Still a contact, at ${speed(whatIf.closing_speed_mps, units)}`
+    : "No contact";
   const attributes = { "aria-pressed": String(chosen), onclick: () => onWhatIf(whatIf) };
-  return el("button.item.what-if", attributes, el("b", capitalised(whatIf.description)), el("small", outcome));
+  return el(
+    "button.item.what-if",
+    attributes,
+    el("b", capitalised(whatIf.description)),
+    el("small", outcome),
+  );
 }
 
 function measurements(facts, units) {
@@ -87,14 +111,23 @@ function measurements(facts, units) {
     ["Room left", "room_left_m", metres],
     ["Time lost", "time_lost_ms", (timeMs) => `${(timeMs / 1000).toFixed(2)} s`],
     ["Places lost", "places_lost", String],
-  ].map(([label, name, shown]) => [label, ...cars.map((car) => (car[name] == null ? "–" : shown(car[name])))]);
+  ].map(([label, name, shown]) => [
+    label,
+    ...cars.map((car) => (car[name] == null ? "–" : shown(car[name]))),
+  ]);
   const overlaps = ["turn_in", "apex", "contact"]
     .filter((place) => facts[`overlap_at_${place}`])
-    .map((place) => `${Math.round(100 * facts[`overlap_at_${place}`].share)}% at ${place.replace("_", "-")}`);
+    .map(
+      (place) =>
+        `${Math.round(100 * facts[`overlap_at_${place}`].share)}% at ${place.replace("_", "-")}`,
+    );
   return [
     el("h3", "Measurements"),
     table(["", ...cars.map(({ driver }) => driver)], lines),
-    el("p.note", `Closing at ${inUnits(facts.closing_speed_mps)}. Overlap: ${overlaps.join(", ")}.`),
+    el(
+      "p.note",
+      `Closing at ${inUnits(facts.closing_speed_mps)}. Overlap: ${overlaps.join(", ")}.`,
+    ),
   ];
 }
 
@@ -104,7 +137,10 @@ function traces(recording, { scene, colours, hud }, { frame, cars }) {
     .filter((at) => at >= 0 && at <= recording.lastFrame);
   const seriesOf = (gauge) =>
     cars.map((car) => ({
-      points: frames.map((at) => [(at - frame) / FRAMES_PER_SECOND, recording.carAt(car, at)[gauge]]),
+      points: frames.map((at) => [
+        (at - frame) / FRAMES_PER_SECOND,
+        recording.carAt(car, at)[gauge],
+      ]),
       colour: colours[car],
     }));
   return [

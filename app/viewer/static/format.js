@@ -8,7 +8,11 @@ export function clock(timeMs, digits = 3) {
   const ms = Math.abs(Math.round(timeMs));
   const [hours, minutes, seconds] = [ms / 3.6e6, (ms / 6e4) % 60, (ms / 1e3) % 60].map(Math.floor);
   const two = (number) => String(number).padStart(2, "0");
-  const fraction = digits ? `.${String(ms % 1000).padStart(3, "0").slice(0, digits)}` : "";
+  const fraction = digits
+    ? `.${String(ms % 1000)
+        .padStart(3, "0")
+        .slice(0, digits)}`
+    : "";
   let whole = hours ? `${hours}:${two(minutes)}:${two(seconds)}` : `${minutes}:${two(seconds)}`;
   if (digits && ms < 6e4) whole = seconds;
   return `${timeMs < 0 ? "-" : ""}${whole}${fraction}`;

@@ -5,7 +5,14 @@ import { UNITS } from "./format.js";
 import { clamp, ramp } from "./maths.js";
 import { PANELS } from "./panels.js";
 
-const ANCHORS = ["top-left", "top-centre", "top-right", "bottom-left", "bottom-centre", "bottom-right"];
+const ANCHORS = [
+  "top-left",
+  "top-centre",
+  "top-right",
+  "bottom-left",
+  "bottom-centre",
+  "bottom-right",
+];
 const MOST_CAPTIONS = 2;
 
 class Meter {
@@ -25,7 +32,13 @@ class Panel {
     this.name = name;
     this.texts = { title: el("small"), figure: el("b"), note: el("p") };
     [this.cells, this.meter] = [el(".cells"), new Meter("charge")];
-    this.element = el(".panel", { "data-panel": name }, Object.values(this.texts), this.cells, this.meter.element);
+    this.element = el(
+      ".panel",
+      { "data-panel": name },
+      Object.values(this.texts),
+      this.cells,
+      this.meter.element,
+    );
   }
 
   show(said) {
@@ -45,8 +58,15 @@ class DriverCard {
     [this.name, this.speed, this.gear] = [el("strong"), el("b"), el("b.gear")];
     this.units = el("button", { title: "Change units", onclick: onUnits });
     this.meters = ["revs", "throttle", "brake"].map((kind) => new Meter(kind));
-    const bars = el(".bars", this.meters.map(({ element }) => element));
-    this.element = el(".panel.driver", this.name, el(".dials", this.speed, this.units, bars, this.gear));
+    const bars = el(
+      ".bars",
+      this.meters.map(({ element }) => element),
+    );
+    this.element = el(
+      ".panel.driver",
+      this.name,
+      el(".dials", this.speed, this.units, bars, this.gear),
+    );
   }
 
   show(car, build, colour, units) {
@@ -67,27 +87,37 @@ export class Hud {
     Object.assign(this, { scene, colours });
     this.anchors = Object.fromEntries(ANCHORS.map((name) => [name, el(`.anchor.${name}`)]));
     const drawn = scene.panels.filter(({ name }) => PANELS[name]);
-    this.panels = drawn.sort((a, b) => b.priority - a.priority).map(({ name, anchor }) => {
-      const panel = new Panel(name);
-      this.anchors[anchor].append(panel.element);
-      return panel;
-    });
+    this.panels = drawn
+      .sort((a, b) => b.priority - a.priority)
+      .map(({ name, anchor }) => {
+        const panel = new Panel(name);
+        this.anchors[anchor].append(panel.element);
+        return panel;
+      });
     this.captions = el(".captions");
     this.anchors["bottom-centre"].prepend(this.captions);
-    this.advice = el(".advice", { role: "alert", hidden: true }, scene.wrong_way?.map((text) => el("span", text)));
+    this.advice = el(
+      ".advice",
+      { role: "alert", hidden: true },
+      scene.wrong_way?.map((text) => el("span", text)),
+    );
     this.card = new DriverCard(() => {
       this.units = this.units === "mph" ? "km/h" : "mph";
       onChange();
     });
     if (!scene.estimated) this.anchors["bottom-centre"].append(this.card.element);
-    else if (scene.road) this.anchors["bottom-centre"].append(el(".estimate", "Positions on the map are estimated from lap times"));
+    else if (scene.road)
+      this.anchors["bottom-centre"].append(
+        el(".estimate", "Positions on the map are estimated from lap times"),
+      );
     this.element = el(".hud", Object.values(this.anchors), this.advice);
   }
 
   show(shot, followed) {
     const { scene } = this;
     const [car, build] = [shot.cars[followed], scene.cars[followed]];
-    for (const panel of this.panels) panel.show(PANELS[panel.name]({ scene, shot, followed, car, build }));
+    for (const panel of this.panels)
+      panel.show(PANELS[panel.name]({ scene, shot, followed, car, build }));
     if (!scene.estimated) this.card.show(car, build, this.colours[followed], this.units);
     this.advice.hidden = !car?.wrong_way;
     const latest = shot.moments.slice(-MOST_CAPTIONS);

@@ -3,18 +3,30 @@
 const HEIGHT_PX = 19;
 const MOST_WIDTH_PX = 150;
 
-/** Each tag has `x`, `y`, `text`, `colour` and `bold`. The most important come first. */
+/** A tag stands `clearPx` from its car at `x`, `y`. The most important come first. */
 export function paintLabels(pen, tags) {
   const placed = [];
   pen.font = "600 12px system-ui, sans-serif";
   pen.textBaseline = "middle";
-  for (const { x, y, text, colour, bold } of tags) {
+  for (const { x, y, upright, clearPx, text, colour, bold } of tags) {
     const width = Math.min(pen.measureText(text).width, MOST_WIDTH_PX) + 15;
-    const [left, top] = [Math.round(x - width / 2), Math.round(y - HEIGHT_PX)];
-    const covers = (other) =>
-      Math.abs(other.top - top) <= HEIGHT_PX && Math.abs(other.x - x) < (other.width + width) / 2 + 2;
-    if (placed.some(covers)) continue;
-    placed.push({ x, top, width });
+    const sides = [
+      [x + clearPx, y - HEIGHT_PX / 2],
+      [x - clearPx - width, y - HEIGHT_PX / 2],
+    ];
+    const ends = [
+      [x - width / 2, y - clearPx - HEIGHT_PX],
+      [x - width / 2, y + clearPx],
+    ];
+    const isFree = ([left, top]) =>
+      placed.every(
+        (other) =>
+          Math.abs(other.top - top) > HEIGHT_PX || left > other.right || left + width < other.left,
+      );
+    const place = (upright ? sides : ends).find(isFree);
+    if (!place) continue;
+    const [left, top] = place.map(Math.round);
+    placed.push({ left, top, right: left + width });
     pen.fillStyle = bold ? "#f4f6fa" : "#0b0f16dd";
     pen.fillRect(left, top, width, HEIGHT_PX);
     pen.fillStyle = colour;

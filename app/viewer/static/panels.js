@@ -15,7 +15,8 @@ function timer({ scene, shot }) {
 }
 
 function objective({ scene, car }) {
-  if (!scene.winning_lead_m) return scene.objective ? { title: "Objective", note: scene.objective } : null;
+  if (!scene.winning_lead_m)
+    return scene.objective ? { title: "Objective", note: scene.objective } : null;
   const figure = `${car.lead_m > 0 ? "+" : ""}${car.lead_m} m`;
   return { title: "Lead", figure, meter: car.lead_m / scene.winning_lead_m, note: scene.objective };
 }
@@ -24,14 +25,19 @@ function sectorSplits({ shot, followed, car, build }) {
   const laps = shot.laps[followed];
   const known = (lap) => lap.sectors.filter(([frame]) => frame <= shot.frame);
   const latest = laps.findLast((lap) => known(lap).length);
-  const bestOf = (among, sector) => Math.min(...among.map((lap) => known(lap)[sector]?.[1] ?? Infinity));
+  const bestOf = (among, sector) =>
+    Math.min(...among.map((lap) => known(lap)[sector]?.[1] ?? Infinity));
   const cells = (latest ? known(latest) : []).map(([, timeMs], sector) => {
     const own = timeMs <= bestOf(laps, sector) ? "#2ee07a" : "#ffd21f";
     return [clock(timeMs), timeMs <= bestOf(shot.laps.flat(), sector) ? "#c77dff" : own];
   });
-  const runningMs = Math.max(framesInMs(shot.frame + 1 - build.release_frame) - car.lap_start_ms, 0);
+  const runningMs = Math.max(
+    framesInMs(shot.frame + 1 - build.release_frame) - car.lap_start_ms,
+    0,
+  );
   const last = done(laps, shot.frame).at(-1);
-  if (car.finished || car.retired) return last ? { title: "Last lap", figure: clock(last.lap_ms), cells } : null;
+  if (car.finished || car.retired)
+    return last ? { title: "Last lap", figure: clock(last.lap_ms), cells } : null;
   return { title: "This lap", figure: clock(runningMs, 1), cells };
 }
 
@@ -55,12 +61,17 @@ export const PANELS = {
   StuntMeter: chain("Combo"),
   PursuitHeat: pursuitHeat,
   GoalScoreboard: ({ shot: { world } }) => ({
-    cells: [[`Blue ${world.blue_goals}`, SIDES.Blue], [`${world.orange_goals} Orange`, SIDES.Orange]],
+    cells: [
+      [`Blue ${world.blue_goals}`, SIDES.Blue],
+      [`${world.orange_goals} Orange`, SIDES.Orange],
+    ],
   }),
   CrashDamage: (view) => ({ title: "Damage done", figure: scoreOf(view) }),
   PowerUpInventory: ({ scene, car }) => ({
     title: "Power-up",
-    figure: car.item ? capitalised(scene.items[car.item]) + (car.charges > 1 ? ` ×${car.charges}` : "") : "None",
+    figure: car.item
+      ? capitalised(scene.items[car.item]) + (car.charges > 1 ? ` ×${car.charges}` : "")
+      : "None",
   }),
   VehicleDamage: ({ scene, car }) => ({
     title: "Damage",
@@ -78,9 +89,13 @@ export const PANELS = {
 export function towerHeading(scene, { ended, frame, laps, world, cars }) {
   if (ended) return "Result";
   if (scene.road?.arena || (scene.road && !scene.road.closed)) return "Order";
-  const counts = scene.estimated ? laps.map((own) => done(own, frame).at(-1)?.lap ?? 0) : cars.slice(0, laps.length).map((car) => car.laps);
+  const counts = scene.estimated
+    ? laps.map((own) => done(own, frame).at(-1)?.lap ?? 0)
+    : cars.slice(0, laps.length).map((car) => car.laps);
   const total = scene.estimated ? Math.max(...laps.map((own) => own.length)) : world.target_laps;
   const lap = Math.max(...counts) + 1;
-  const open = !total || (scene.duration_s && frame - scene.start_frame < scene.duration_s * FRAMES_PER_SECOND);
+  const open =
+    !total ||
+    (scene.duration_s && frame - scene.start_frame < scene.duration_s * FRAMES_PER_SECOND);
   return open ? `Lap ${lap}` : `Lap ${Math.min(lap, total)} / ${total}`;
 }

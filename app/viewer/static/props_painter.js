@@ -15,13 +15,17 @@ export function paintProps(pen, view, road, scene, { frame, world }) {
   road.patches.forEach((patch, index) => {
     const [from, to] = [patch.from_m, patch.to_m].map((alongM) => road.stationAt(alongM));
     if (!view.sees(...road.point((from + to) / 2), patch.to_m - patch.from_m + 60)) return;
-    const [left, right] = [-1, 1].map((side) => (at) =>
-      clamp(patch.offset_m + side * patch.half_width_m, road.edge(at, -1), road.edge(at, 1)),
+    const [left, right] = [-1, 1].map(
+      (side) => (at) =>
+        clamp(patch.offset_m + side * patch.half_width_m, road.edge(at, -1), road.edge(at, 1)),
     );
     const live = world.live_patch === index + 1;
-    pen.fillStyle = live ? `rgb(255 ${60 + 120 * noise(frame >> 2)} 30)` : PATCH_COLOURS[patch.kind];
+    pen.fillStyle = live
+      ? `rgb(255 ${60 + 120 * noise(frame >> 2)} 30)`
+      : PATCH_COLOURS[patch.kind];
     pen.fill(road.band(from, to, left, right));
-    if (patch.kind !== "puddle") paintSigns(pen, road, patch.kind, [from, to], [left, right], frame);
+    if (patch.kind !== "puddle")
+      paintSigns(pen, road, patch.kind, [from, to], [left, right], frame);
   });
   for (const mark of road.marks) paintMark(pen, road, mark, frame - scene.start_frame);
 }
@@ -56,11 +60,22 @@ function paintMark(pen, road, { kind, at_m, green_frames, red_frames }, raceFram
   const at = road.stationAt(at_m);
   const depth = (kind === "signal" ? 1.4 : 0.35) / road.spacing_m;
   pen.fillStyle = colours[kind];
-  pen.fill(road.band(at - depth, at, (here) => road.edge(here, -1), (here) => road.edge(here, 1)));
+  pen.fill(
+    road.band(
+      at - depth,
+      at,
+      (here) => road.edge(here, -1),
+      (here) => road.edge(here, 1),
+    ),
+  );
 }
 
 export function paintBolts(pen, { frame, cars, moments }) {
-  for (const { what, cars: [from, to], frame: firedAt } of moments) {
+  for (const {
+    what,
+    cars: [from, to],
+    frame: firedAt,
+  } of moments) {
     if (what !== "hit" || !cars[to] || frame - firedAt > BOLT_FRAMES) continue;
     Object.assign(pen, { strokeStyle: "#d9a8ff", lineWidth: 0.6 * (1 - (frame - firedAt) / 20) });
     pen.beginPath();

@@ -10,10 +10,16 @@ export function raceCharts({ laps, notes, scene }, { colours, followed }) {
     laps.map((own, car) => ({
       points: own.map((lap) => [lap.lap, valueOf(lap)]).filter(([, value]) => value != null),
       colour: colours[car],
+      dashed: colours.indexOf(colours[car]) < car,
       label: codes[car],
       faint: laps.length > 10 && car !== followed,
     }));
-  const sorted = (name) => laps.flat().map((lap) => lap[name]).filter((ms) => ms != null).sort((a, b) => a - b);
+  const sorted = (name) =>
+    laps
+      .flat()
+      .map((lap) => lap[name])
+      .filter((ms) => ms != null)
+      .sort((a, b) => a - b);
   const [gaps, times] = [sorted("gap_ms"), sorted("lap_ms")];
   // A stoppage or a long repair would flatten every other line, so the scale leaves out the worst.
   const most = (values, share) => values[Math.ceil(share * (values.length - 1))] / 1000;
@@ -23,7 +29,11 @@ export function raceCharts({ laps, notes, scene }, { colours, followed }) {
   return [
     notes.map((note) => el("p.note", note)),
     gaps.length > 0 && [
-      chart("Position, by lap", series((lap) => lap.position), { height, downward: true, whole: true }),
+      chart(
+        "Position, by lap",
+        series((lap) => lap.position),
+        { height, downward: true, whole: true },
+      ),
       chart("Gap to the leader in seconds, by lap", inSeconds("gap_ms"), {
         height: 220,
         ySpan: [Math.max(most(gaps, 0.99), 1), 0],
@@ -37,6 +47,8 @@ export function raceCharts({ laps, notes, scene }, { colours, followed }) {
         whole: true,
         yText: (seconds) => clock(seconds * 1000, 0),
       }),
-    !times.length && !notes.length && el("p.note", "No lap was completed, so there is nothing to chart."),
+    !times.length &&
+      !notes.length &&
+      el("p.note", "No lap was completed, so there is nothing to chart."),
   ];
 }

@@ -79,7 +79,8 @@ export class Recording {
     const { every } = this.programme;
     const row = clamp(Math.floor(frame / every), 0, this.samples - 1);
     const span = Math.min(every, this.lastFrame - row * every);
-    if (frame >= this.lastFrame) return [(car + 1) * this.samples - 1, (car + 1) * this.samples - 1, 0];
+    if (frame >= this.lastFrame)
+      return [(car + 1) * this.samples - 1, (car + 1) * this.samples - 1, 0];
     const first = car * this.samples + row;
     return [first, first + 1, clamp((frame - row * every) / span, 0, 1)];
   }

@@ -40,6 +40,7 @@ export class Renderer {
     const pen = penFor(canvas, view, this.track.backdrop(view));
     this.track.paint(pen, view);
     paintProps(pen, view, road, scene, shot);
+    for (const ghost of shot.ghosts ?? []) this.#drawGhost(pen, ghost);
     const cars = this.#inView(view, shot, followed);
     const detailed = cars.filter(({ effects }) => effects);
     for (const { index, build, effects } of detailed) paintTrail(pen, shot, index, build, effects);
@@ -49,13 +50,16 @@ export class Renderer {
       if (detail === "pose") paintMarker(pen, car, this.colours[index], markerM);
       else paintCar(pen, car, build, this.colours[index], look);
     }
-    for (const one of detailed) paintBurst(pen, one.car, one.build, one.effects, struckAt(shot, one));
-    for (const ghost of shot.ghosts ?? []) this.#drawGhost(pen, ghost);
+    for (const one of detailed)
+      paintBurst(pen, one.car, one.build, one.effects, struckAt(shot, one));
     paintBolts(pen, shot);
     if (scene.ball) paintBall(pen, shot.world, scene.ball.radius_m);
     pen.restore();
     paintWeather(pen, view, road.weathers[shot.world.weather], shot.frame);
-    paintLabels(pen, cars.filter(({ build }) => build.name).map((one) => this.#tag(view, one, followed)));
+    paintLabels(
+      pen,
+      cars.filter(({ build }) => build.name).map((one) => this.#tag(view, one, followed)),
+    );
   }
 
   drawMap(canvas, camera, shot, followed) {
@@ -66,7 +70,12 @@ export class Renderer {
     Object.assign(pen, { strokeStyle: "#aeb8c6", lineWidth: 3 / view.scale, lineJoin: "round" });
     pen.stroke(this.track.centreLine);
     for (const index of [...shot.cars.keys(), followed].filter((car) => !shot.cars[car].hidden)) {
-      paintMarker(pen, shot.cars[index], this.colours[index], (index === followed ? 5 : 3) / view.scale);
+      paintMarker(
+        pen,
+        shot.cars[index],
+        this.colours[index],
+        (index === followed ? 5 : 3) / view.scale,
+      );
     }
     pen.restore();
   }
@@ -91,11 +100,11 @@ export class Renderer {
 
   #tag(view, { index, car, build, detail }, followed) {
     const [x, y] = view.toScreen(car.x_m, car.y_m);
-    const upright = Math.abs(Math.sin(car.heading_rad - view.angle));
-    const aboveM = (build.width_m + (build.length_m - build.width_m) * upright) / 2;
+    // Beside a car that runs up the screen, so as not to cover the one in front of it.
+    const upright = detail !== "pose" && Math.abs(Math.sin(car.heading_rad - view.angle)) > 0.75;
+    const clearPx = Math.max(0.42 * build.length_m * view.scale, 6) + 3;
     const text = detail === "pose" ? this.codes[index] : build.name;
-    const look = { colour: this.colours[index], bold: index === followed };
-    return { x, y: y - Math.max(aboveM * view.scale, 5) - 7, text, ...look };
+    return { x, y, upright, clearPx, text, colour: this.colours[index], bold: index === followed };
   }
 
   #drawGhost(pen, ghost) {
@@ -105,7 +114,8 @@ export class Renderer {
     for (const place of ghost.path) pen.lineTo(...place);
     pen.stroke();
     pen.setLineDash([]);
-    if (ghost.pose) paintGhost(pen, ghost.pose, this.scene.cars[ghost.car], this.colours[ghost.car]);
+    if (ghost.pose)
+      paintGhost(pen, ghost.pose, this.scene.cars[ghost.car], this.colours[ghost.car]);
   }
 }
 

@@ -26,10 +26,18 @@ export class Replay {
     this.telemetry = new Telemetry(recording, this.stage);
     const { stage, player, speaker } = this;
     const actions = { onIncident: (id) => this.openIncident(id), onLink: () => this.#copyLink() };
-    this.controls = new Controls({ player, stage, speaker, moments: recording.moments, ...actions });
+    this.controls = new Controls({
+      player,
+      stage,
+      speaker,
+      moments: recording.moments,
+      ...actions,
+    });
     this.controls.element.hidden = !recording.lastFrame;
     const names = ["Result", "Incidents", ...(scene.estimated ? [] : ["Telemetry"]), "Charts"];
-    this.tabs = names.map((name) => el("button", { onclick: () => this.open(this.sheet === name ? null : name) }, name));
+    this.tabs = names.map((name) =>
+      el("button", { onclick: () => this.open(this.sheet === name ? null : name) }, name),
+    );
     this.aside = el("aside.sheet");
     const about = [spaced(scene.mode), scene.venue].filter(Boolean).join(" · ");
     const title = el(".title", el("h1", scene.title), el("span", about));
@@ -43,8 +51,11 @@ export class Replay {
   goTo(link) {
     const { stage, player, programme } = this;
     const asked = new URLSearchParams(link.replace("#", ""));
-    const number = (name) => (asked.get(name) && Number.isFinite(+asked.get(name)) ? +asked.get(name) : null);
-    const bySeconds = asked.has("t") ? programme.scene.start_frame + number("t") * FRAMES_PER_SECOND : null;
+    const number = (name) =>
+      asked.get(name) && Number.isFinite(+asked.get(name)) ? +asked.get(name) : null;
+    const bySeconds = asked.has("t")
+      ? programme.scene.start_frame + number("t") * FRAMES_PER_SECOND
+      : null;
     const frame = number("frame") ?? bySeconds;
     const incident = number("incident") ?? (frame == null ? programme.open_incident : null);
     this.open(null);
@@ -62,14 +73,18 @@ export class Replay {
     const fallback = this.recording.lastFrame ? "Charts" : "Result";
     this.sheet = sheet ?? (this.programme.scene.road ? null : fallback);
     this.incident = incident;
-    this.whatIf = this.programme.evidence[incident?.incident]?.what_if[0];
+    // The most telling what-if is a change in someone's driving that avoids the contact.
+    const whatIfs = this.programme.evidence[incident?.incident]?.what_if ?? [];
+    this.whatIf = whatIfs.find(({ driver, contact }) => driver && !contact) ?? whatIfs[0];
     this.#showSheet();
     this.aside.scrollTop = 0;
     this.#showFrame();
   }
 
   openIncident(id) {
-    const moment = this.programme.moments.find((one) => one.kind === "incident" && one.incident === id);
+    const moment = this.programme.moments.find(
+      (one) => one.kind === "incident" && one.incident === id,
+    );
     if (!moment) return;
     this.open("Incidents", moment);
     if (moment.frame == null) return;
@@ -102,7 +117,10 @@ export class Replay {
 
   #showSheet() {
     const { recording, programme, stage, incident: moment, whatIf } = this;
-    const actions = { onWhatIf: (one) => this.#playWhatIf(one), onBack: () => this.open("Incidents") };
+    const actions = {
+      onWhatIf: (one) => this.#playWhatIf(one),
+      onBack: () => this.open("Incidents"),
+    };
     const content = {
       Result: () => resultSheet(programme, recording.towerAt(recording.lastFrame), stage.colours),
       Incidents: () =>
@@ -120,13 +138,25 @@ export class Replay {
 
   #copyLink() {
     const { stage, player, incident } = this;
-    const moment = { frame: Math.floor(player.frame), car: stage.followed, camera: stage.camera?.kind, incident: incident?.incident };
-    history.replaceState(null, "", `#${new URLSearchParams(Object.entries(moment).filter(([, value]) => value != null))}`);
+    const moment = {
+      frame: Math.floor(player.frame),
+      car: stage.followed,
+      camera: stage.camera?.kind,
+      incident: incident?.incident,
+    };
+    history.replaceState(
+      null,
+      "",
+      `#${new URLSearchParams(Object.entries(moment).filter(([, value]) => value != null))}`,
+    );
     const tell = (words) => {
       const toast = el(".toast", { role: "status", onanimationend: () => toast.remove() }, words);
       this.element.append(toast);
     };
     const copied = navigator.clipboard?.writeText(location.href) ?? Promise.reject();
-    copied.then(() => tell("Link copied"), () => tell("The address bar now links to this moment"));
+    copied.then(
+      () => tell("Link copied"),
+      () => tell("The address bar now links to this moment"),
+    );
   }
 }

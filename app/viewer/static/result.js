@@ -15,13 +15,21 @@ export function verdictBadge({ verdict, level }) {
 export function resultSheet({ result, verdict, notes, scene }, lines, colours) {
   const rows = lines.map((line, place) => {
     const row = result.rows[place];
-    const name = el("span.entrant", { title: row.why, style: `--livery: ${colours[line.car]}` }, row.driver);
-    const best = el(row.fastest_lap ? "span.fastest" : "span", row.best_lap_ms ? clock(row.best_lap_ms) : "");
+    const name = el(
+      "span.entrant",
+      { title: row.why, style: `--livery: ${colours[line.car]}` },
+      row.driver,
+    );
+    const best = el(
+      row.fastest_lap ? "span.fastest" : "span",
+      row.best_lap_ms ? clock(row.best_lap_ms) : "",
+    );
     const status = ["finished", "running"].includes(row.status) ? null : el("i.state", row.status);
     return [line.position ?? "–", [name, el("i.penalty", line.penalty), status], line.gap, best];
   });
   const decisions = result.history.filter(({ by }) => by);
-  const why = verdict.verdict === "verified" ? VERIFIED[verdict.level] : capitalised(verdict.reason ?? "");
+  const why =
+    verdict.verdict === "verified" ? VERIFIED[verdict.level] : capitalised(verdict.reason ?? "");
   return [
     el("h2", `${result.state} result`),
     el(".classification", table(["Pos", "Driver", "Result", "Best lap"], rows)),
@@ -29,15 +37,33 @@ export function resultSheet({ result, verdict, notes, scene }, lines, colours) {
     result.penalties.length > 0 && [el("h3", "Penalties"), result.penalties.map(penalty)],
     decisions.length > 0 && [el("h3", "The stewards' record"), decisions.map(decision)],
     el("h3", "Verdict of verify"),
-    el(".verdict", verdictBadge(verdict), el("p", why), !scene.estimated && notes.map((note) => el("p", note))),
-    el("p.note", verdict.head && `Head ${verdict.head}. `, verdict.sealed_by && `Sealed by ${verdict.sealed_by}. `),
-    el("p.note", "This is the verdict when the page was written. To check it, run `referee verify` on the race's file."),
+    el(
+      ".verdict",
+      verdictBadge(verdict),
+      el("p", why),
+      !scene.estimated && notes.map((note) => el("p", note)),
+    ),
+    el(
+      "p.note",
+      verdict.head && `Head ${verdict.head}. `,
+      verdict.sealed_by && `Sealed by ${verdict.sealed_by}. `,
+    ),
+    el(
+      "p.note",
+      "This was the verdict when the page was written. To check it, run ",
+      el("code", "referee verify"),
+      " on the race's file.",
+    ),
   ];
 }
 
 function penalty({ id, driver, wording, by, reason, revoked_by }) {
   const what = el(revoked_by ? "s" : "b", `${id}, ${driver ? `${driver}: ` : ""}${wording}`);
-  return el(".item", what, el("small", `${by}: ${reason}`, revoked_by && `. Lifted by ${revoked_by}`));
+  return el(
+    ".item",
+    what,
+    el("small", `${by}: ${reason}`, revoked_by && `. Lifted by ${revoked_by}`),
+  );
 }
 
 function decision({ id, what, by, reason }) {

@@ -36,7 +36,9 @@ export class Road {
 
   /** A line beside the centre line, `offsetAt(station)` away. */
   line(from, to, offsetAt, path = new Path2D()) {
-    this.#points(from, to, offsetAt).forEach((at, index) => path[index ? "lineTo" : "moveTo"](...at));
+    this.#points(from, to, offsetAt).forEach((at, index) =>
+      path[index ? "lineTo" : "moveTo"](...at),
+    );
     return path;
   }
 

@@ -23,7 +23,9 @@ export function doppler(source, listener) {
 export function ambienceZone(car, road) {
   if (road.arena) return "arena";
   if (car.in_pits) return "pits";
-  const fromLineM = Math.abs(car.progress_m - Math.round(car.progress_m / road.length_m) * road.length_m);
+  const fromLineM = Math.abs(
+    car.progress_m - Math.round(car.progress_m / road.length_m) * road.length_m,
+  );
   return fromLineM < 120 ? "grandstand" : "open";
 }
 

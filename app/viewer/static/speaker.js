@@ -31,7 +31,9 @@ export class Speaker {
       return soundOf(cars[car], before, this.scene.cars[car], listener, this.scene.road);
     });
     sounds.forEach(({ bands, pitchHz, volume }, engine) =>
-      this.engines[engine].forEach((voice, band) => this.#set(voice, bands[band] * volume, pitchHz)),
+      this.engines[engine].forEach((voice, band) =>
+        this.#set(voice, bands[band] * volume, pitchHz),
+      ),
     );
     const [own] = sounds;
     this.#set(this.turbo, 0.03 * own.spool, 1500 + 3500 * own.spool);
@@ -57,9 +59,16 @@ export class Speaker {
       return { source, gain };
     };
     const buffer = audio.createBuffer(1, audio.sampleRate, audio.sampleRate);
-    buffer.copyToChannel(Float32Array.from(range(buffer.length), (at) => 2 * noise(at) - 1), 0);
+    buffer.copyToChannel(
+      Float32Array.from(range(buffer.length), (at) => 2 * noise(at) - 1),
+      0,
+    );
     const hiss = (frequency, Q) =>
-      voice(new AudioBufferSourceNode(audio, { buffer, loop: true }), { type: "bandpass", frequency, Q });
+      voice(new AudioBufferSourceNode(audio, { buffer, loop: true }), {
+        type: "bandpass",
+        frequency,
+        Q,
+      });
     // A higher band lets more of the harmonics through.
     const band = (index) =>
       voice(new OscillatorNode(audio, { type: "sawtooth" }), { frequency: 350 * 1.6 ** index });

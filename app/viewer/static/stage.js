@@ -26,7 +26,10 @@ export class Stage {
     Object.assign(this, { scene, onChange, colours: liveries(scene.cars) });
     const refresh = () => this.refresh();
     this.hud = new Hud(scene, this.colours, refresh);
-    this.tower = new Tower(scene.cars, this.colours, { onPick: (car) => this.follow(car), onChange: refresh });
+    this.tower = new Tower(scene, this.colours, {
+      onPick: (car) => this.follow(car),
+      onChange: refresh,
+    });
     this.hud.anchors["top-left"].append(this.tower.element);
     this.element = el(".stage", this.hud.element);
     if (scene.road) this.#mountPicture();
@@ -66,7 +69,10 @@ export class Stage {
 
   #mountPicture() {
     this.road = new Road(this.scene.road);
-    this.camera = new Camera(this.road, this.road.arena || this.scene.estimated ? "overview" : "follow");
+    this.camera = new Camera(
+      this.road,
+      this.road.arena || this.scene.estimated ? "overview" : "follow",
+    );
     this.renderer = new Renderer(this.road, this.scene, this.colours);
     this.canvas = el("canvas.picture", { role: "img", "aria-label": "The track and the cars" });
     this.map = el("canvas.map");
@@ -89,8 +95,12 @@ export class Stage {
     const { offsetWidth: towerWidth, offsetHeight: towerHeight } = this.tower.element;
     const above = width < NARROW_PX && towerHeight < 0.4 * height;
     const [left, top] = above ? [0, towerHeight] : [towerWidth + 16, Math.min(56, height / 10)];
-    const clear = { width: Math.max(width - left, 50), height: Math.max(height - top - height / 8, 50) };
+    const clear = {
+      width: Math.max(width - left, 50),
+      height: Math.max(height - top - height / 8, 50),
+    };
     this.screen = { width, height, box: { left, top, ...clear } };
+    this.element.style.setProperty("--clear-left", `${left}px`);
     if (this.shot) this.show(this.shot);
   }
 

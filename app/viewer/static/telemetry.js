@@ -22,7 +22,11 @@ export class Telemetry {
     const drivers = programme.laps.map((_, index) => [index, programme.scene.cars[index].name]);
     const [style, why] = programme.styles[car];
     return [
-      el(".pickers", picker("Driver", drivers, car, (one) => stage.follow(one)), this.#lapPicker("own")),
+      el(
+        ".pickers",
+        picker("Driver", drivers, car, (one) => stage.follow(one)),
+        this.#lapPicker("own"),
+      ),
       el(".verdict", el("small", "Driving style"), el("b", spaced(style)), el("p", why)),
       this.own.lap ? this.#byDistance(drivers) : this.#byTime(),
       this.#heatMap(),
@@ -30,7 +34,9 @@ export class Telemetry {
   }
 
   #lapsOf(car) {
-    return this.programme.laps[car].filter(({ lap }) => this.recording.lapTrace(car, lap)).map((lap) => ({ ...lap, car }));
+    return this.programme.laps[car]
+      .filter(({ lap }) => this.recording.lapTrace(car, lap))
+      .map((lap) => ({ ...lap, car }));
   }
 
   #chooseLaps(car) {
@@ -49,44 +55,73 @@ export class Telemetry {
     const laps = this.#lapsOf(this[whose].car);
     const options = laps.map((one) => [one, `Lap ${one.lap}, ${clock(one.lap_ms)}`]);
     const chosen = laps.find(({ lap }) => lap === this[whose].lap);
-    return laps.length > 0 && picker(whose === "own" ? "Lap" : "Lap to compare", options, chosen, (one) => this.#pick(whose, one));
+    return (
+      laps.length > 0 &&
+      picker(whose === "own" ? "Lap" : "Lap to compare", options, chosen, (one) =>
+        this.#pick(whose, one),
+      )
+    );
   }
 
   #byDistance(drivers) {
     const { own, rival, stage } = this;
     const traces = [rival, own].map(({ car, lap }) => this.recording.lapTrace(car, lap));
     const colours = [RIVAL, stage.colours[own.car]];
-    const placed = (values) => values.map((value, at) => [(at * stage.road.length_m) / (values.length - 1), value]);
+    const placed = (values) =>
+      values.map((value, at) => [(at * stage.road.length_m) / (values.length - 1), value]);
     const gained = traces[0].time_ms.map((timeMs, at) => (timeMs - traces[1].time_ms[at]) / 1000);
     const name = ({ car, lap }) => `${drivers[car][1]}, lap ${lap}`;
     const splits = ({ sectors, lap_ms }) => [...sectors.map(([, timeMs]) => timeMs), lap_ms];
     const rows = splits(own).map((timeMs, at) => {
       const other = splits(rival)[at];
-      return [at < own.sectors.length ? `Sector ${at + 1}` : "Lap", clock(timeMs), clock(other), signed(timeMs - other)];
+      return [
+        at < own.sectors.length ? `Sector ${at + 1}` : "Lap",
+        clock(timeMs),
+        clock(other),
+        signed(timeMs - other),
+      ];
     });
     const rivals = drivers.filter(([car]) => this.#lapsOf(car).length);
     const pickRival = (car) => this.#pick("rival", this.#lapsOf(car)[0]);
     return [
       el("h3", "Against"),
-      el(".pickers", picker("Driver to compare", rivals, rival.car, pickRival), this.#lapPicker("rival")),
+      el(
+        ".pickers",
+        picker("Driver to compare", rivals, rival.car, pickRival),
+        this.#lapPicker("rival"),
+      ),
       table(["", "This lap", "Against", "Difference"], rows),
-      key([[name(own), colours[1]], [name(rival), RIVAL]]),
-      chart("Time gained in seconds, by metres into the lap", [{ points: placed(gained), colour: "#2ee07a" }]),
-      inputCharts(stage.hud.units, (gauge) => traces.map((trace, at) => ({ points: placed(trace[gauge]), colour: colours[at] }))),
+      key([
+        [name(own), colours[1]],
+        [name(rival), RIVAL],
+      ]),
+      chart("Time gained in seconds, by metres into the lap", [
+        { points: placed(gained), colour: "#2ee07a" },
+      ]),
+      inputCharts(stage.hud.units, (gauge) =>
+        traces.map((trace, at) => ({ points: placed(trace[gauge]), colour: colours[at] })),
+      ),
     ];
   }
 
   #samples() {
     const { own, recording } = this;
     const began = own.lap ? own.frame - (own.lap_ms * FRAMES_PER_SECOND) / 1000 : 0;
-    const frames = range(POINTS + 1).map((at) => began + (at * ((own.frame ?? recording.lastFrame) - began)) / POINTS);
+    const frames = range(POINTS + 1).map(
+      (at) => began + (at * ((own.frame ?? recording.lastFrame) - began)) / POINTS,
+    );
     return frames.map((frame) => ({ frame, ...recording.carAt(own.car, frame) }));
   }
 
   #byTime() {
     const [samples, colour] = [this.#samples(), this.stage.colours[this.own.car]];
-    const over = (gauge) => [{ points: samples.map((one) => [one.frame / FRAMES_PER_SECOND, one[gauge]]), colour }];
-    return [el("p.note", "No complete lap, so these run over the whole race, in seconds."), inputCharts(this.stage.hud.units, over)];
+    const over = (gauge) => [
+      { points: samples.map((one) => [one.frame / FRAMES_PER_SECOND, one[gauge]]), colour },
+    ];
+    return [
+      el("p.note", "No complete lap, so these run over the whole race, in seconds."),
+      inputCharts(this.stage.hud.units, over),
+    ];
   }
 
   #heatMap() {
@@ -96,18 +131,41 @@ export class Telemetry {
     const isSpeed = this.heat === "speed_mps";
     const [low, high] = isSpeed ? extent(samples.map((one) => one.speed_mps)) : [0, 1];
     const stroke = (points, colour, size) =>
-      svg("path", { d: `M${points.map((p) => `${p.x_m} ${-p.y_m}`).join("L")}`, stroke: colour, "stroke-width": size });
-    const steps = samples.slice(1).map((one, at) =>
-      stroke([samples[at], one], `hsl(${240 - 240 * ramp(one[this.heat], low, high + 1e-6)} 90% 58%)`, 5),
-    );
+      svg("path", {
+        d: `M${points.map((p) => `${p.x_m} ${-p.y_m}`).join("L")}`,
+        stroke: colour,
+        "stroke-width": size,
+      });
+    const steps = samples
+      .slice(1)
+      .map((one, at) =>
+        stroke(
+          [samples[at], one],
+          `hsl(${240 - 240 * ramp(one[this.heat], low, high + 1e-6)} 90% 58%)`,
+          5,
+        ),
+      );
     const centre = road.x_m.map((x_m, at) => ({ x_m, y_m: road.y_m[at] }));
     const viewBox = [x - 0.53 * width, -y - 0.53 * height, 1.06 * width, 1.06 * height].join(" ");
-    const gauges = [["speed_mps", "Speed"], ["throttle", "Throttle"], ["brake", "Brake"]];
-    const label = (value) => (isSpeed ? `${Math.round(value * UNITS[hud.units])} ${hud.units}` : `${100 * value}%`);
+    const gauges = [
+      ["speed_mps", "Speed"],
+      ["throttle", "Throttle"],
+      ["brake", "Brake"],
+    ];
+    const label = (value) =>
+      isSpeed ? `${Math.round(value * UNITS[hud.units])} ${hud.units}` : `${100 * value}%`;
     return [
       el("h3", "Heat map"),
-      el(".pickers", picker("Heat map of", gauges, this.heat, (gauge) => this.#pick("heat", gauge))),
-      svg("svg", { class: "heat", viewBox }, road.arena ? null : stroke(centre, "#2b3340", 11), steps),
+      el(
+        ".pickers",
+        picker("Heat map of", gauges, this.heat, (gauge) => this.#pick("heat", gauge)),
+      ),
+      svg(
+        "svg",
+        { class: "heat", viewBox },
+        road.arena ? null : stroke(centre, "#2b3340", 11),
+        steps,
+      ),
       el(".scale", el("span", label(low)), el("i"), el("span", label(high))),
     ];
   }

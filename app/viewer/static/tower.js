@@ -6,27 +6,42 @@ import { shortNames } from "./format.js";
 export class Tower {
   column = "gap";
 
-  constructor(cars, colours, { onPick, onChange }) {
+  constructor({ cars, scored }, colours, { onPick, onChange }) {
     const codes = shortNames(cars);
     this.heading = el("span");
-    this.toggle = el("button", { title: "Gap to the leader, or to the car in front" }, "Gap");
+    const title = !scored && "Gap to the leader, or to the car in front";
+    this.toggle = el("button", { title, disabled: scored }, scored ? "Score" : "Gap");
     this.toggle.onclick = () => {
       this.column = this.column === "gap" ? "interval" : "gap";
       setText(this.toggle, this.column === "gap" ? "Gap" : "Int");
       onChange();
     };
-    this.rows = cars.filter(({ name }) => name).map(({ name }, car) => {
-      const cells = { position: el("b.position"), penalty: el("i.penalty"), state: el("i.state") };
-      cells.figure = el("span.figure");
-      const names = [el("span.name", name), el("span.code", codes[car])];
-      const { position, ...rest } = cells;
-      const attributes = { title: name, onclick: () => onPick(car) };
-      const row = el("button.line", attributes, position, names, Object.values(rest));
-      row.style.setProperty("--livery", colours[car]);
-      return { row, ...cells };
-    });
-    const lines = el(".lines", this.rows.map(({ row }) => row));
-    this.element = el("section.tower", { "aria-label": "Positions" }, el("header", this.heading, this.toggle), lines);
+    this.rows = cars
+      .filter(({ name }) => name)
+      .map(({ name }, car) => {
+        const cells = {
+          position: el("b.position"),
+          penalty: el("i.penalty"),
+          state: el("i.state"),
+        };
+        cells.figure = el("span.figure");
+        const names = [el("span.name", name), el("span.code", codes[car])];
+        const { position, ...rest } = cells;
+        const attributes = { title: name, onclick: () => onPick(car) };
+        const row = el("button.line", attributes, position, names, Object.values(rest));
+        row.style.setProperty("--livery", colours[car]);
+        return { row, ...cells };
+      });
+    const lines = el(
+      ".lines",
+      this.rows.map(({ row }) => row),
+    );
+    this.element = el(
+      "section.tower",
+      { "aria-label": "Positions" },
+      el("header", this.heading, this.toggle),
+      lines,
+    );
     this.element.style.setProperty("--cars", this.rows.length);
   }
 

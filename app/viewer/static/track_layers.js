@@ -1,6 +1,6 @@
 // The circuit as paths, built once, in short stretches so that a frame paints only those in view.
 
-import { noise, range } from "./maths.js";
+import { mix, noise, range } from "./maths.js";
 
 const STRETCH_STATIONS = 16;
 const KERB_FROM_CURVATURE = 1 / 260;
@@ -56,22 +56,48 @@ function eachRun(from, to, passes, lay) {
 
 function laySurface(road, from, to, paths) {
   const [left, right] = [-1, 1].map((side) => (at) => road.edge(at, side));
-  road.band(from, to + 0.3, (at) => road.wall(at, -1), (at) => road.wall(at, 1), paths.verge);
+  road.band(
+    from,
+    to + 0.3,
+    (at) => road.wall(at, -1),
+    (at) => road.wall(at, 1),
+    paths.verge,
+  );
   road.band(from, to + 0.3, left, right, paths.tarmac);
-  eachRun(from, to, (at) => road.dirt[at] > 0.4, (a, b) => road.band(a, b, left, right, paths.dirt));
+  eachRun(
+    from,
+    to,
+    (at) => road.dirt[at] > 0.4,
+    (a, b) => road.band(a, b, left, right, paths.dirt),
+  );
 }
 
 function layRoadside(road, from, to, side, paths) {
   const [edge, wall] = [(at) => road.edge(at, side), (at) => road.wall(at, side)];
-  const beyond = (metres) => (at) => edge(at) + side * Math.min(metres, side * (wall(at) - edge(at)));
+  const beyond = (metres) => (at) =>
+    edge(at) + side * Math.min(metres, side * (wall(at) - edge(at)));
   const inPits = (at) => side === pitSide(road) && road.pit_width_m[at] > 0;
   const bend = (at) => road.curvature_per_m[at];
-  const outside = (at) => [0, 4, 8].some((back) => side * bend(at - back) > 2 * KERB_FROM_CURVATURE);
+  // A gravel trap lies outside a bend and on past it, and tapers to the wall at each end.
+  const trap = (at) =>
+    Math.min(
+      range(14).filter((back) => side * bend(Math.round(at) + 2 - back) > 2 * KERB_FROM_CURVATURE)
+        .length / 5,
+      1,
+    );
+  const trapEdge = (at) => mix(wall(at), beyond(2.2)(at), trap(at));
   road.line(from, to, edge, paths.edge);
   road.line(from, to, wall, paths.wall);
   road.line(from, to, wall, paths.wallShadow);
-  eachRun(from, to, inPits, (a, b) => road.band(a, b, edge, beyond(road.pit_width_m[a]), paths.pitLane));
-  eachRun(from, to, outside, (a, b) => road.band(a, b, beyond(2.2), wall, paths.gravel));
+  eachRun(from, to, inPits, (a, b) =>
+    road.band(a, b, edge, beyond(road.pit_width_m[a]), paths.pitLane),
+  );
+  eachRun(
+    from,
+    to,
+    (at) => trap(at) + trap(at + 1),
+    (a, b) => road.band(a, b, trapEdge, wall, paths.gravel),
+  );
   for (let at = from; at < to; at++) {
     if (Math.abs(bend(at)) < KERB_FROM_CURVATURE || road.dirt[at] > 0.4 || inPits(at)) continue;
     road.band(at, at + 1, edge, beyond(KERB_M), paths.kerbWhite);
@@ -91,7 +117,8 @@ function layScenery(road, from, to, side, paths, isClear) {
       for (const rowM of side === pitSide(road) ? [] : [3, 5.2, 7.4, 9.6]) {
         road.band(at + 0.1, at + 1.9, behindWall(rowM), behindWall(rowM + 1.2), paths.seats);
       }
-      if (side === pitSide(road)) road.band(at + 0.15, at + 1.85, behindWall(3), behindWall(11), paths.seats);
+      if (side === pitSide(road))
+        road.band(at + 0.15, at + 1.85, behindWall(3), behindWall(11), paths.seats);
     } else if (noise(at, side) < 0.2 + 0.6 * noise(from, side + 7)) {
       const [x, y] = road.point(at, behindWall(6 + 30 * noise(at, side + 3))(at));
       const radius = 2 + 2.2 * noise(at, side + 5);

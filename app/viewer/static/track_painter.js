@@ -25,7 +25,8 @@ export class TrackPainter {
       if (widthM) pen.lineWidth = Math.max(widthM, leastPx / view.scale);
       for (const { paths } of seen) pen[widthM ? "stroke" : "fill"](paths[name]);
     }
-    for (const alongM of this.road.closed ? [0] : [0, this.road.length_m]) this.#paintLine(pen, alongM);
+    for (const alongM of this.road.closed ? [0] : [0, this.road.length_m])
+      this.#paintLine(pen, alongM);
     this.scene.cars.forEach((car, index) => this.#paintBoxes(pen, car, this.colours[index]));
   }
 
@@ -99,7 +100,8 @@ export class TrackPainter {
     pen.fill(floor);
     pen.fillStyle = "#ffffff0d";
     const stripe = road.stations / 12;
-    for (const n of range(6)) pen.fill(road.band(2 * n * stripe, (2 * n + 1) * stripe, left, right));
+    for (const n of range(6))
+      pen.fill(road.band(2 * n * stripe, (2 * n + 1) * stripe, left, right));
     Object.assign(pen, { strokeStyle: "#c9d2de", lineWidth: 0.6 });
     pen.stroke(floor);
     if (scene.ball) this.#paintPitch(pen, scene.ball.goal_width_m / 2);
@@ -114,7 +116,10 @@ export class TrackPainter {
     pen.moveTo(...road.point(half, road.wall(half, -1)));
     pen.lineTo(...road.point(half, road.wall(half, 1)));
     pen.stroke();
-    for (const [alongM, inward, colour] of [[0, 1, SIDES.Blue], [road.length_m, -1, SIDES.Orange]]) {
+    for (const [alongM, inward, colour] of [
+      [0, 1, SIDES.Blue],
+      [road.length_m, -1, SIDES.Orange],
+    ]) {
       this.#at(pen, alongM, 0, () => {
         pen.strokeRect(0, -postM - 6, 14 * inward, 2 * postM + 12);
         Object.assign(pen, { fillStyle: `${colour}77`, strokeStyle: colour, lineWidth: 0.6 });

@@ -1,0 +1,40 @@
+"""Finds what a name stands for, and writes its site."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.suggestions import did_you_mean
+from racereferee.viewer.board_site import board_site
+from racereferee.viewer.season_site import Opener, season_site
+from racereferee.viewer.site import require_room, write_site
+
+if TYPE_CHECKING:
+    from racereferee.anticheat.boards import Boards
+    from racereferee.seasons import Seasons
+
+
+def publish(
+    name: str, folder: Path, seasons: "Seasons", boards: "Boards", open_race: Opener
+) -> list[str]:
+    """Nothing is written until every page is made. Returns the files' names."""
+    require_room(folder)
+    known = {
+        key: f"board/{row['id']}"
+        for row in boards.all()
+        for key in (row["id"], f"board/{row['id']}")
+    }
+    known |= {one: f"season/{one}" for one in seasons.names()}
+    if name not in known:
+        plain = [one for one in known if "/" not in one]
+        hint = did_you_mean(name, plain) if plain else "the store has none"
+        raise BadInputError(f"there is no season or board {name!r}; {hint}")
+    kind, _, name = known[name].partition("/")
+    if kind == "board":
+        files = board_site(name, boards.show(name), open_race)
+    else:
+        standings = seasons.standings(name)
+        sessions = seasons.show(name, as_of=standings["version"])["sessions"]
+        files = season_site(standings, sessions, open_race)
+    write_site(folder, files)
+    return list(files)

@@ -1,0 +1,69 @@
+"""Fixtures: Chromium, and pages that fail their test on any error or request."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 780}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module at a time, because Playwright keeps an event loop running in this thread."""
+    if not (chromium := shutil.which("chromium")):
+        stop = pytest.fail if os.environ.get("REFEREE_NEEDS_CHROMIUM") else pytest.skip
+        stop("needs `chromium` on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser):
+    page, troubles = browser.new_page(), []
+    page.on("console", lambda said: said.type == "error" and troubles.append(said.text))
+    page.on("pageerror", lambda error: troubles.append(error.message))
+    page.on("dialog", lambda dialog: troubles.append(dialog.message) or dialog.dismiss())
+    page.on(
+        "request",
+        lambda asked: (
+            asked.url.startswith("data:")
+            or (asked.is_navigation_request() and asked.url.startswith("file:"))
+            or troubles.append(asked.url)
+        ),
+    )
+
+    def open_file(path, link="", size=DESKTOP):
+        page.set_viewport_size(size)
+        page.goto(path.resolve().as_uri() + link)
+        page.wait_for_selector("h1")
+        return page
+
+    yield open_file
+    page.close()
+    assert troubles == []
+
+
+def in_replay(page, expression):
+    """The value of some JavaScript, in which `replay` is the page's own."""
+    return page.evaluate(f'import("viewer/main.js").then(({{ replay }}) => ({expression}))')
+
+
+def tower_shown(page):
+    """Read from the screen, top to bottom."""
+    return page.evaluate(
+        """() => [...document.querySelectorAll(".tower .line")]
+            .map((line) => [line.style.getPropertyValue("--place"), line])
+            .sort(([one], [other]) => one - other)
+            .map(([, line]) => [".position", ".name", ".figure", ".state", ".penalty"]
+                .map((cell) => line.querySelector(cell).textContent))"""
+    )
+
+
+def tower_expected(lines):
+    return [
+        [str(one["position"] or "–"), one["driver"], one["gap"], one["state"], one["penalty"]]
+        for one in lines
+    ]
