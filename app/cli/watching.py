@@ -42,7 +42,7 @@ def watch(
     ] = None,
     incident: Annotated[int | None, flag("ID", "Start at this incident's evidence.")] = None,
     what_ifs: Annotated[
-        int | None, flag("N", "Undisputed contacts to examine, hardest first. By default 12.")
+        int | None, flag("N", "Undisputed contacts to examine, hardest first. By default 2 to 12.")
     ] = None,
     store: Store = DEFAULT_STORE,
     as_json: Json = False,

@@ -29,13 +29,13 @@ from racereferee.viewer.scenery import road_of, scene_of
 
 Data = dict[str, Any]
 
-WHAT_IFS = 12
-"""How many undisputed contacts are examined, hardest first. Each takes several short replays."""
+_WHAT_IFS_TIMES_CAR_FRAMES = 5_000_000
+"""A contact takes about a second to examine, so a race that is slow to replay gets fewer."""
 _MOST_ALONE = 500
 
 
 def programme_of(
-    broadcast: Broadcast, verdict: Verdict, *, incident: int | None, what_ifs: int
+    broadcast: Broadcast, verdict: Verdict, *, incident: int | None, what_ifs: int | None
 ) -> Data:
     race = broadcast.race
     shown = _driven(broadcast) if broadcast.driven else _imported(broadcast)
@@ -159,12 +159,15 @@ def _laps(broadcast: Broadcast) -> list[list[Data]]:
     ]
 
 
-def _evidence(broadcast: Broadcast, asked: int | None, what_ifs: int) -> dict[int, Data]:
+def _evidence(broadcast: Broadcast, asked: int | None, what_ifs: int | None) -> dict[int, Data]:
     """For each incident in a case or a ruling, the hardest other contacts, and lone cars."""
     from racereferee.replay.evidence import evidence_for
     from racereferee.replay.seeking import Replay
 
     race = broadcast.race
+    if what_ifs is None:
+        affordable = _WHAT_IFS_TIMES_CAR_FRAMES // (broadcast.frames * len(race.cars))
+        what_ifs = min(max(affordable, 2), 12)
     protests = (case for case in race.docket.cases.values() if isinstance(case, ProtestFiled))
     rulings = (ruling for ruling in race.docket.rulings if ruling.frame is None)
     disputed = {asked, *(one.incident for one in protests), *(one.incident for one in rulings)}

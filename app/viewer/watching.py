@@ -7,12 +7,11 @@ from pathlib import Path
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.sanctioning import require_incident
 from racereferee.files.timing.kinds import read_timesheet
-from racereferee.replay.race_file import is_race_file, require_writable
 from racereferee.replay.verdict import Verdict
 from racereferee.replay.verifier import verify
 from racereferee.viewer.broadcast import Broadcast
 from racereferee.viewer.page import replay_page
-from racereferee.viewer.programme import WHAT_IFS, programme_of
+from racereferee.viewer.programme import programme_of
 
 
 def verdict_on(broadcast: Broadcast) -> Verdict:
@@ -20,7 +19,7 @@ def verdict_on(broadcast: Broadcast) -> Verdict:
 
 
 def replay_html(
-    broadcast: Broadcast, verdict: Verdict, incident: int | None = None, what_ifs: int = WHAT_IFS
+    broadcast: Broadcast, verdict: Verdict, incident: int | None = None, what_ifs: int | None = None
 ) -> str:
     programme = programme_of(broadcast, verdict, incident=incident, what_ifs=what_ifs)
     return replay_page(broadcast.race.title, programme)
@@ -37,9 +36,14 @@ def write_replay(
     if what_ifs is not None and what_ifs < 0:
         raise BadInputError(f"the number of what-ifs must be 0 or more, not {what_ifs}")
     path = Path(file or Path(tempfile.mkdtemp(prefix="referee-"), "replay.html"))
-    require_writable(path)
-    if path.is_file() and is_race_file(path):
-        raise BadInputError(f"{path} is a race file; write the page to another, such as race.html")
-    chosen = WHAT_IFS if what_ifs is None else what_ifs
-    path.write_text(replay_html(broadcast, verdict_on(broadcast), incident, chosen), "utf-8")
+    _require_room(path)
+    path.write_text(replay_html(broadcast, verdict_on(broadcast), incident, what_ifs), "utf-8")
     return path
+
+
+def _require_room(path: Path) -> None:
+    """An earlier page may be replaced. A race file or a result, named by a slip, may not."""
+    if not path.parent.is_dir():
+        raise BadInputError(f"cannot write {path}: there is no folder {path.parent}")
+    if path.exists() and path.stat().st_size and path.suffix.lower() not in (".html", ".htm"):
+        raise BadInputError(f"{path} exists and is not a page; choose a name such as race.html")

@@ -35,26 +35,29 @@ def keep_behind(view):
 
 
 def pull_out_late(view):
-    return 4.0 if any(-8 < one.ahead_m < 16 for one in view.rivals) else 0.0
+    return 4.0 if any(-8 < one.ahead_m < 20 for one in view.rivals) else 0.0
 
 
-def weave(view):
-    return 22 * math.sin(1.2 * view.time_s)
+def ram(view):
+    """Drop back, and run into the car in front again."""
+    return 24 if view.time_s % 8 < 5 else 15
 
 
 def drift(view):
-    wanted = driver(cornering_mps2=9, top_mps=20)(view)
-    turning = abs(view.road_ahead(8).curvature_per_m) > 0.008 and view.speed_mps > 11
+    """A slalom, with the handbrake pulled until the tail is out."""
+    wanted = driver(9, 18, line=lambda view: 3 * math.sin(2 * view.time_s))(view)
+    if view.speed_mps < 11 or abs(wanted.steer) < 0.12:
+        return wanted
     gripping = abs(view.sideways_mps) < 0.3 * view.speed_mps
-    return Inputs(steer=wanted.steer, throttle=1, handbrake=gripping) if turning else wanted
+    return Inputs(steer=min(max(3 * wanted.steer, -1), 1), throttle=1, handbrake=gripping)
 
 
 TRAIN = {"Front": driver(top_mps=25), "Tail": driver(6, pace=keep_behind)}
-SLOW = {name: driver(top_mps=mps) for name, mps in (("A", 26), ("B", 21))}
+SLOW = {name: driver(top_mps=mps) for name, mps in (("A", 22), ("B", 18))}
 RACES = {
     "Conservative": ("Me", {"drivers": {"Me": driver(cornering_mps2=4, top_mps=30)}}),
     "Aggressive": ("Me", {"drivers": {"Me": driver(cornering_mps2=12.5)}}),
-    "Reckless": ("Me", {"drivers": {"Me": driver(top_mps=25, line=weave)}}),
+    "Reckless": ("Me", {"drivers": {"Front": driver(top_mps=18), "Me": driver(9, pace=ram)}}),
     "Defensive": ("Front", {"drivers": TRAIN}),
     "Drafter": ("Tail", {"drivers": TRAIN}),
     "SlipstreamMaster": (
@@ -63,7 +66,7 @@ RACES = {
             "drivers": SLOW
             | {
                 "Me": driver(
-                    top_mps=32, line=pull_out_late, pace=lambda v: 99 if v.time_s > 6 else 12
+                    top_mps=28, line=pull_out_late, pace=lambda v: 99 if v.time_s > 6 else 12
                 )
             },
             "track": "speed-ring",
@@ -78,4 +81,4 @@ def test_a_scripted_driver_reaches_each_style(league, style):
     name, race = RACES[style]
     league.run(race="show", laps=1, orders=["50:red-flag"], **race)
     found = league.telemetry("show", name)
-    assert found["style"] == style, found["conduct"]
+    assert found["style"] == style, str(found["conduct"])

@@ -23,7 +23,15 @@ export function paintLabels(pen, tags) {
         (other) =>
           Math.abs(other.top - top) > HEIGHT_PX || left > other.right || left + width < other.left,
       );
-    const place = (upright ? sides : ends).find(isFree);
+    const hidesNoCar = ([left, top]) =>
+      !tags.some(
+        (car) =>
+          car.x > left &&
+          car.x < left + width &&
+          Math.abs(car.y - top - HEIGHT_PX / 2) < car.clearPx,
+      );
+    const free = (upright ? sides : ends).filter(isFree);
+    const place = free.find(hidesNoCar) ?? free[0];
     if (!place) continue;
     const [left, top] = place.map(Math.round);
     placed.push({ left, top, right: left + width });

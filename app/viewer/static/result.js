@@ -31,7 +31,7 @@ export function resultSheet({ result, verdict, notes, scene }, lines, colours) {
   const why =
     verdict.verdict === "verified" ? VERIFIED[verdict.level] : capitalised(verdict.reason ?? "");
   return [
-    el("h2", `${result.state} result`),
+    el("h2", `${verdict.verdict === "verified" ? result.state : "Claimed"} result`),
     el(".classification", table(["Pos", "Driver", "Result", "Best lap"], rows)),
     scene.estimated && notes.map((note) => el("p.note", note)),
     result.penalties.length > 0 && [el("h3", "Penalties"), result.penalties.map(penalty)],

@@ -17,6 +17,11 @@ def test_a_file_is_watched_with_no_store(cli, short_race_folder, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["race.html"]
 
 
+def test_a_page_is_written_again_over_the_last(cli, referee, tmp_path):
+    (tmp_path / "race.html").write_text("<!doctype html>")
+    assert cli("watch", "short", "--html", "race.html", "--json").json["bytes"] > 100_000
+
+
 def test_with_no_file_named_the_page_opens_in_a_browser(cli, referee, monkeypatch):
     opened = []
     monkeypatch.setenv("DISPLAY", ":0")
@@ -29,7 +34,7 @@ def test_with_no_file_named_the_page_opens_in_a_browser(cli, referee, monkeypatc
     ("arguments", "message"),
     [
         ("watch short --html referee.db", "is the store"),
-        ("watch short --html short.race", "is a race file"),
+        ("watch short --html short.race", "is not a page"),
         ("watch short --html nowhere/race.html", "nowhere"),
         ("watch short --incident 99", "no incident 99"),
         ("watch short --what-ifs -1", "0 or more"),

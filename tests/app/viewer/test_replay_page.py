@@ -42,10 +42,10 @@ def assert_tower_is_pythons(page, referee, race, moments):
 
 def test_it_plays_pauses_steps_and_changes_speed_by_key(visit, dispute):
     page = visit(dispute, "#t=10")
-    assert frame_of(page) == 780
+    assert frame_of(page) == 660  # Ten seconds after a countdown of one.
     picture = page.locator(".picture").screenshot()
     page.keyboard.press("Space")
-    page.get_by_text("0:11 /").wait_for()
+    page.locator(".time", has_not_text="0:10 /").wait_for()
     page.keyboard.press("Space")
     paused = frame_of(page)
     assert page.locator(".picture").screenshot() != picture
@@ -132,11 +132,10 @@ def test_a_car_going_the_wrong_way_is_told_so(visit, league, tmp_path):
 
     def backward(view):
         told.append(view.wrong_way)
-        turned = abs(view.heading_error_rad) > 2.9
-        speed_mps = 12 if turned else 4
-        return Inputs(
-            steer=0 if turned else 1, throttle=float(view.started and view.speed_mps < speed_mps)
-        )
+        aim = view.road_ahead(-14)
+        steer = min(max(aim.right_m / 5, -1), 1) if aim.ahead_m > 3 else 1
+        slow = view.speed_mps < (10 if aim.ahead_m > 10 else 4)
+        return Inputs(steer=steer, throttle=0.4 * (view.started and slow))
 
     league.run(race="lost", drivers={"Lost": backward}, orders=["20:red-flag"])
     file = league.watch("lost", tmp_path / "lost.html")
