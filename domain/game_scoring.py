@@ -56,7 +56,12 @@ def canyon_lead_distance(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> 
     not, and equal leads share the place."""
     leads = car.points_for(Feat.LEAD)
     merit = _scored(car, {"lead": leads}, (), {"lead_m": sum(leads)})
-    return attrs.evolve(merit, rank=(car.status is Status.RETIRED, *(merit.rank or ())))
+    gaps = ", then ".join(f"{abs(one):,} m {'behind' if one < 0 else 'ahead'}" for one in leads)
+    return attrs.evolve(
+        merit,
+        rank=(car.status is Status.RETIRED, *(merit.rank or ())),
+        why=gaps + _less(car.score_penalty) if leads else merit.why,
+    )
 
 
 def pursuit_escape(car: Car, field: Sequence[Car], _ruleset: Ruleset) -> Merit:

@@ -52,7 +52,7 @@ def evidence_for(race: Race, incident: Incident, open_replay: Callable[[], "Repl
             "kind": noted.kind.value,
             "level": race.level.value,
             "frame": noted.frame if race.level is Level.PHYSICS else None,
-            "lap": noted.lap,
+            "lap": noted.lap or None,
             "drivers": [race.cars[car].driver for car in incident.cars],
             "detail": incident.detail,
             **suggestion._asdict(),

@@ -30,7 +30,8 @@ def evidence(
     if as_json:
         print_json(found)
         return
-    title = f"Incident {found['incident']}, lap {found['lap']}: {found['kind'].replace('_', ' ')}"
+    lap = f", lap {found['lap']}" if found["lap"] else ""
+    title = f"Incident {found['incident']}{lap}: {found['kind'].replace('_', ' ')}"
     print_text(plain(f"{title}, {' and '.join(found['drivers'])}") + "\n")
     print_suggestion(found)
     if found["measurements"]:

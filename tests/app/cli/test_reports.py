@@ -119,3 +119,16 @@ def test_a_narrow_terminal_breaks_no_id(cli, monkeypatch, width):
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     shown = cli("modes").out
     assert all(mode["id"] in shown and mode["scoring"] in shown for mode in modes)
+
+
+def test_a_lead_is_explained_in_metres(cli):
+    cli("run", "--mode", "Outrun", "--laps", 1, "--id", "r")
+    ahead, behind = cli("results", "r", "--json").json["rows"]
+    assert ahead["why"] == f"{ahead['score']} m ahead"
+    assert behind["why"] == f"{-behind['score']} m behind"
+
+
+def test_evidence_invents_no_lap_where_the_file_gives_none(cli, shared_data):
+    cli("import", shared_data / "sim-results" / "ac-race.json", "--id", "r")
+    assert cli("evidence", "r", 1, "--json").json["lap"] is None
+    assert cli("evidence", "r", 1).out.startswith("Incident 1: ")
