@@ -6,6 +6,8 @@
     python3 scripts/run.py wheel                build the wheel, and run its demo from elsewhere
     python3 scripts/run.py benchmark [NAME...]  measure speed and size beside the peers
     python3 scripts/run.py cheats [OPTION...]   measure the flags on generated runs and cheats
+    python3 scripts/run.py faults [OPTION...]   kill commands at random points, and check the store
+    python3 scripts/run.py fuzz [TARGET...]     fuzz each reader with atheris
     python3 scripts/run.py referee COMMAND...   any `referee` command
     python3 scripts/run.py pin                  move constraints.txt to the newest releases
 
@@ -68,6 +70,16 @@ def cheats(*arguments: str) -> None:
     run(program(ENVIRONMENT, "python"), "-m", "scripts.cheats", *arguments)
 
 
+def fuzz(*arguments: str) -> None:
+    install("--group", "fuzz")
+    run(program(ENVIRONMENT, "python"), "-m", "scripts.fuzz", *arguments)
+
+
+def faults(*arguments: str) -> None:
+    install("--group", "dev")
+    run(program(ENVIRONMENT, "python"), "-m", "scripts.faults", *arguments)
+
+
 def pin() -> None:
     wanted = ("pyproject.toml", "--group", "dev", "--group", "benchmark")
     platforms = ("--universal", "--python-version", ".".join(map(str, OLDEST_PYTHON)))
@@ -107,7 +119,9 @@ def run(*command: str | Path, folder: Path = ROOT) -> None:
 
 
 def main(name: str = "", *arguments: str) -> None:
-    with_arguments = {task.__name__: task for task in (demo, test, benchmark, cheats, referee)}
+    with_arguments = {
+        task.__name__: task for task in (demo, test, benchmark, cheats, faults, fuzz, referee)
+    }
     without = {task.__name__: task for task in (lint, wheel, pin)}
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"Race Referee needs Python 3.11 or later, and this is {sys.version.split()[0]}.")

@@ -49,6 +49,7 @@ class Auditor:
         races: Sequence[File] = (),
         *,
         workers: int | None = None,
+        scheduler: str | None = None,
         minimum_lap_s: float = 0.0,
         top_speed_kmh: float = 0.0,
         track: Track | File | None = None,
@@ -56,6 +57,7 @@ class Auditor:
         """Verify and flag ids, files and folders, by default the whole store. Records nothing.
 
         The limits are the league's, for imported races, and go over those in their rules.
+        With the address of a Dask `scheduler`, its workers take the place of local ones.
         """
         if workers is not None and workers < 1:
             raise BadInputError(f"workers is {workers}, and must be at least 1")
@@ -63,7 +65,8 @@ class Auditor:
         limits = LeagueLimits(minimum_lap_s=minimum_lap_s, top_speed_kmh=top_speed_kmh, track=track)
         require_valid(limits, "a limit")
         sources, found = self._sources(races), {}
-        for source, one in zip(sources, examined(sources, limits, workers), strict=True):
+        examinations = examined(sources, limits, workers, scheduler)
+        for source, one in zip(sources, examinations, strict=True):
             found[source] = one
             self._progress("Auditing", len(found) / len(sources))
         flags = [*self._flags(found), *(() if races else self._tampered_streams())]

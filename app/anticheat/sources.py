@@ -36,9 +36,14 @@ class Source(NamedTuple):
 
 
 def examined(
-    sources: Sequence[Source], limits: LeagueLimits, workers: int | None
+    sources: Sequence[Source], limits: LeagueLimits, workers: int | None, scheduler: str | None
 ) -> Iterator[Examination]:
     """In the order of `sources`. With no number of `workers`, one for each core."""
+    if scheduler is not None:
+        from racereferee.anticheat.remote import examined_by
+
+        yield from examined_by(scheduler, [(one.name, one.content) for one in sources], limits)
+        return
     import loky
 
     workers = min(workers or loky.cpu_count(), len(sources))

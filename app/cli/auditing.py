@@ -29,6 +29,9 @@ def audit(
         ),
     ] = None,
     workers: Annotated[int | None, flag("N", "By default one for each core.", "--workers")] = None,
+    scheduler: Annotated[
+        str | None, flag("ADDRESS", "Use a Dask scheduler's workers instead.", "--scheduler")
+    ] = None,
     minimum_lap_s: Annotated[
         float, flag("SECONDS", "The league's minimum, for imported races.", "--minimum-lap")
     ] = 0.0,
@@ -50,6 +53,7 @@ def audit(
             report = referee.auditor.audit(
                 races or (),
                 workers=workers,
+                scheduler=scheduler,
                 minimum_lap_s=minimum_lap_s,
                 top_speed_kmh=top_speed_kmh,
                 track=track,

@@ -1,0 +1,1 @@
+"""Fuzzing of every reader, and of the step under extreme set-ups."""

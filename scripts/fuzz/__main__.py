@@ -1,0 +1,73 @@
+"""Fuzzes each reader with atheris, and exits with 1 if any fails.
+
+    python -m scripts.fuzz [--seconds 600] [--keep FOLDER] [TARGET...]
+
+Each target's inputs, log and findings stay in FOLDER, and a later run goes on from them.
+"""
+
+import argparse
+import os
+import re
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import atheris
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("names", nargs="*", metavar="TARGET")
+    parser.add_argument("--seconds", type=int, default=600)
+    parser.add_argument("--keep", type=Path)
+    options = parser.parse_args()
+    folder = (options.keep or Path(tempfile.mkdtemp(prefix="referee-fuzz-"))).resolve()
+    # numba must see the physics as it was written.
+    with atheris.instrument_imports(include=["racereferee"], exclude=["racereferee.physics"]):
+        import racereferee.anticheat.auditor
+        import racereferee.replay.verifier
+        import racereferee.transfer  # noqa: F401
+        from scripts.fuzz.targets import targets
+
+    failures = 0
+    with tempfile.TemporaryDirectory() as work:
+        os.chdir(work)
+        known = targets()
+        if unknown := set(options.names) - set(known):
+            parser.error(f"there is no target {unknown.pop()}; there are {', '.join(known)}")
+        for name in options.names or known:
+            (corpus := folder / name / "corpus").mkdir(parents=True, exist_ok=True)
+            for number, seed in enumerate(known[name].seeds):
+                (corpus / f"seed-{number}").write_bytes(seed)
+            log = folder / name / "log"
+            # libFuzzer ends the process that it runs in.
+            if not (child := os.fork()):
+                fuzz(known[name].read, corpus, log, options.seconds)
+            failed = os.waitpid(child, 0)[1] != 0
+            runs = re.findall(r"executed_units: (\d+)", log.read_text(errors="replace"))
+            outcome = f"FAILED, see {log}" if failed else "no finding"
+            print(f"{name}: {''.join(runs) or '?'} runs, {outcome}", flush=True)
+            failures += failed
+    return bool(failures)
+
+
+def fuzz(read, corpus: Path, log: Path, seconds: int) -> None:
+    from racereferee.domain.errors import RefereeError
+
+    @atheris.instrument_func
+    def one_input(content: bytes) -> None:
+        with suppress(RefereeError):
+            read(content)
+
+    with log.open("w") as file:
+        os.dup2(file.fileno(), sys.stdout.fileno())
+        os.dup2(file.fileno(), sys.stderr.fileno())
+    limits = [f"-max_total_time={seconds}", "-timeout=60", "-rss_limit_mb=1024"]
+    reports = ["-print_final_stats=1", f"-artifact_prefix={log.parent}/"]
+    atheris.Setup([sys.argv[0], str(corpus), *limits, *reports], one_input)
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
