@@ -73,7 +73,8 @@ def bombs() -> Iterator[Bomb]:
     yield "result: size", IMPORT, "at most 64", lambda: 3000 * MEGABYTE
     yield "JSON: values", IMPORT, "at most", lambda: b'{"Result":[' + b"{}," * 20 * MEGABYTE
     yield "JSON: nesting", IMPORT, "too deep", lambda: b'{"a":' * 900_000
-    yield "JSON: cars", IMPORT, "cars", lambda: b'{"Result":[' + b"{}," * 900_000 + b"{}]}"
+    result = b'{"Type":"RACE","Result":['
+    yield "JSON: cars", IMPORT, "cars", lambda: result + b"{}," * 900_000 + b"{}]}"
     yield "XML: tags", IMPORT, "tags", lambda: xml(b"<a/>" * 15 * MEGABYTE)
     yield "XML: nesting", IMPORT, "deep", lambda: xml(b"<Name>" * 100_000)
     yield "XML: cars", IMPORT, "cars", lambda: xml(b"<Driver/>" * 50_000)

@@ -13,7 +13,7 @@ from racereferee.replay.forgery import with_steering_nudged
 from racereferee.replay.race_file import write_race_file
 
 ON_LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-OTHER_PHYSICS = "import racereferee.domain.setup as setup\nsetup.PHYSICS_VERSION += 1"
+OTHER_PHYSICS = "import racereferee.domain.setup as setup\nsetup.PHYSICS_VERSION = 2"
 
 
 @pytest.fixture
