@@ -15,6 +15,8 @@ from pathlib import Path
 
 import atheris
 
+ROOT = Path(__file__).resolve().parents[2]
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
@@ -24,7 +26,11 @@ def main() -> int:
     options = parser.parse_args()
     folder = (options.keep or Path(tempfile.mkdtemp(prefix="referee-fuzz-"))).resolve()
     # numba must see the physics as it was written.
-    with atheris.instrument_imports(include=["racereferee"], exclude=["racereferee.physics"]):
+    physics = [
+        ".".join(["racereferee", *path.relative_to(ROOT).with_suffix("").parts])
+        for path in (ROOT / "physics").rglob("*.py")
+    ]
+    with atheris.instrument_imports(include=["racereferee"], exclude=physics):
         import racereferee.anticheat.auditor
         import racereferee.replay.verifier
         import racereferee.transfer  # noqa: F401
