@@ -49,7 +49,13 @@ def main() -> int:
             log = folder / name / "log"
             # libFuzzer ends the process that it runs in.
             if not (child := os.fork()):
-                fuzz(known[name].read, corpus, log, options.seconds)
+                status = 1
+                try:
+                    fuzz(known[name].read, corpus, log, options.seconds)
+                except SystemExit as stop:
+                    status = bool(stop.code)
+                finally:
+                    os._exit(status)  # Unwinding would delete the parent's folder.
             failed = os.waitpid(child, 0)[1] != 0
             runs = re.findall(r"executed_units: (\d+)", log.read_text(errors="replace"))
             outcome = f"FAILED, see {log}" if failed else "no finding"
