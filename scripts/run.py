@@ -3,6 +3,7 @@
     python3 scripts/run.py demo                 race, verify, and catch a forgery
     python3 scripts/run.py test [ARGUMENT...]   the tests; arguments go to pytest
     python3 scripts/run.py lint                 ruff, mypy and import-linter
+    python3 scripts/run.py compile              compile the physics now, not in the first race
     python3 scripts/run.py wheel                build the wheel, and run its demo from elsewhere
     python3 scripts/run.py benchmark [NAME...]  measure speed and size beside the peers
     python3 scripts/run.py cheats [OPTION...]   measure the flags on generated runs and cheats
@@ -38,7 +39,14 @@ def demo(*arguments: str) -> None:
 
 def test(*arguments: str) -> None:
     install("--group", "dev")
-    run(program(ENVIRONMENT, "pytest"), *arguments)
+    if not arguments:
+        compile_physics()  # Once, and not in each of the two workers.
+    run(program(ENVIRONMENT, "pytest"), *(arguments or ("-n", "2", "--dist", "loadfile")))
+
+
+def compile_physics() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        referee("run", "--bots", "1", "--laps", "1", "--store", str(Path(folder, "first.db")))
 
 
 def lint() -> None:
@@ -122,7 +130,7 @@ def main(name: str = "", *arguments: str) -> None:
     with_arguments = {
         task.__name__: task for task in (demo, test, benchmark, cheats, faults, fuzz, referee)
     }
-    without = {task.__name__: task for task in (lint, wheel, pin)}
+    without = {task.__name__: task for task in (lint, wheel, pin)} | {"compile": compile_physics}
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"Race Referee needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     if name in with_arguments:
