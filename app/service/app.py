@@ -22,6 +22,7 @@ from racereferee.service import (
     races,
     seasons,
     setups,
+    sites,
     sockets,
     stewarding,
 )
@@ -35,7 +36,7 @@ ROUTERS = (
     *(stewarding.public, stewarding.drivers, stewarding.stewards),
     *(seasons.public, seasons.stewards, boards.public, boards.drivers, boards.stewards),
     *(lobbies.public, lobbies.drivers, lobbies.stewards, setups.public),
-    *(access.drivers, access.admins),
+    *(access.drivers, access.admins, sites.stewards),
 )
 
 

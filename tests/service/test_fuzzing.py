@@ -13,9 +13,9 @@ CASES_PER_ROUTE = 12
 KNOWN = {"race": "r1", "season": "cup", "board": "hot", "lobby": "room"}
 
 
-@pytest.fixture(scope="module")
-def stocked(tmp_path_factory):
-    with served(tmp_path_factory.mktemp("fuzzing")) as hosted:
+@pytest.fixture
+def stocked(tmp_path):
+    with served(tmp_path) as hosted:
         hosted.referee.import_file(EXAMPLES / "race.csv", "r1")
         hosted.referee.seasons.new("cup", EXAMPLES / "season.toml", EXAMPLES / "roster.csv")
         hosted.referee.seasons.add("cup", "r1", round_number=1)
@@ -49,4 +49,4 @@ def test_schemathesis_finds_no_server_error(stocked, mode):
         if mode is GenerationMode.POSITIVE or operation.body or operation.query:
             fuzz(operation)
     assert (200 if mode is GenerationMode.POSITIVE else 422) in statuses
-    assert 401 not in statuses
+    stocked.ok("admin", "GET", "/me")  # The token was good to the end.

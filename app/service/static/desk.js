@@ -1,8 +1,7 @@
 // One item of the queue: the replay, the evidence and the ruling, side by side.
 
 import { get, may, send } from "./api.js";
-import { card, folded, form, h, link, note, prose, refresh, report, select, tag, words } from "./dom.js";
-import { evidenceCard } from "./evidence.js";
+import { card, folded, form, h, link, note, prose, refresh, report, select, sentence, tag, words } from "./dom.js";
 import { protestForm } from "./filing.js";
 import { rulingForm } from "./ruling.js";
 
@@ -47,6 +46,17 @@ function desk(race, evidence, cards, moment) {
     ".columns.wide",
     h("", h("iframe.replay", { src, title: "Replay", allow: "fullscreen" }), evidence && evidenceCard(evidence)),
     h("", cards),
+  );
+}
+
+/** The replay opens on its own sheet of measurements and what-ifs, so this is only the upshot. */
+function evidenceCard({ detail, at_fault: driver, pattern, reasons }) {
+  const advice = driver ? `${driver} at fault: ${pattern}` : pattern;
+  return card(
+    "Evidence",
+    detail && h("p", sentence(detail)),
+    advice && h("p", tag("Advice", "warn"), " ", h("b", sentence(advice))),
+    h("ul", (reasons ?? []).map((reason) => h("li", sentence(reason)))),
   );
 }
 

@@ -1,6 +1,7 @@
 // The page that drives a car in a live race, or watches one. It ends on the race's replay.
 
 import { el, table } from "../viewer/dom.js";
+import { spaced } from "../viewer/format.js";
 import { identify, may, path, send, token } from "./api.js";
 import { LiveStage } from "./live_stage.js";
 import { HELP, Pedals } from "./pedals.js";
@@ -18,7 +19,7 @@ const act = (method, route) => () => send(method, at + route).catch((error) => a
 
 function showLobby(lobby) {
   title.textContent = lobby.title ?? lobby.track;
-  about.textContent = lobby.summary;
+  about.textContent = spaced(lobby.mode.replace("Race.", ""));
   if (live) return;
   const who = lobby.drivers.map(({ name, connected }) => name + (connected ? "" : " (not connected)")).join(", ");
   const starter = lobby.phase === "Lobby" && may("steward") && el("button.go", { onclick: act("POST", "/start") }, "Start the race");

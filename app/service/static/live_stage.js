@@ -11,6 +11,8 @@ const PAST_EVERY_FRAMES = 4;
 const PAST_STEPS = 20;
 const MOMENT_LASTS_FRAMES = 240;
 const LINE_STATIONS = 40;
+// Wider than a spectator's, so that a bend is in view before its braking point.
+const DRIVERS_ZOOM = 0.6;
 
 export class LiveStage {
   past = [];
@@ -23,12 +25,17 @@ export class LiveStage {
     this.element = this.stage.element;
     this.element.append(this.prompt);
     this.stage.followed = car ?? 0;
-    if (car != null) this.stage.camera.choose("chase");
+    if (car != null) this.#cutTo("chase");
   }
 
   nextCamera() {
     const kinds = Object.keys(CAMERAS);
-    this.stage.cutTo(kinds[(kinds.indexOf(this.stage.camera.kind) + 1) % kinds.length]);
+    this.#cutTo(kinds[(kinds.indexOf(this.stage.camera.kind) + 1) % kinds.length]);
+  }
+
+  #cutTo(camera) {
+    this.stage.cutTo(camera);
+    if (this.car != null && camera !== "overview") this.stage.zoomBy(DRIVERS_ZOOM);
   }
 
   /** Frames can come faster than a screen shows them, so only the newest is drawn. */

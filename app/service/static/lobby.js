@@ -101,14 +101,18 @@ function joinForm(at, lobby) {
   };
   const dial =
     lobby.ranking.toLowerCase() === "casual"
-      ? slider("Dial, from arcade at 0 to simulation at 100", "dial", before?.dial ?? lobby.dial, 100, 1)
+      ? slider("Dial, arcade to simulation", "dial", before?.dial ?? lobby.dial, 100, 1)
       : note(`This race is ranked, so the dial is ${lobby.dial} and the assists are capped.`);
   return form("Go to the grid", join, row(device, dial), assists);
 }
 
 function raceControl(at, lobby, open) {
   const close = async () => confirm(open ? "Close this lobby?" : "Abort this race?") && send("DELETE", at).then(refresh);
-  if (open) return row(button("Start the race", () => send("POST", `${at}/start`).then(refresh), "primary"), button("Close the lobby", close));
+  const start = async () => {
+    const empty = !(await get(at)).drivers.length;
+    if (!empty || confirm("Nobody has joined. Start with the bots alone?")) await send("POST", `${at}/start`).then(refresh);
+  };
+  if (open) return row(button("Start the race", start), button("Close the lobby", close));
   const order = async (body) => {
     await send("POST", `${at}/orders`, { ...body, driver: body.kind === "red-flag" ? null : body.driver });
     notify("The order takes effect on the next second.");

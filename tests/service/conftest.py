@@ -1,0 +1,38 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a link as another person would. Any script error fails the test."""
+    pages, troubles = [], []
+
+    def opened(link, width=1360, height=860):
+        page = browser.new_page(viewport={"width": width, "height": height})
+        page.set_default_timeout(90_000)
+        page.on("pageerror", lambda error: troubles.append(error.message))
+        page.on("console", lambda said: _is_trouble(said) and troubles.append(said.text))
+        page.goto(link)
+        pages.append(page)
+        return page
+
+    yield opened
+    for page in pages:
+        page.close()
+    assert troubles == []
+
+
+@pytest.fixture
+def photograph():
+    """Keeps a screenshot in the folder that REFEREE_SCREENSHOTS names, if it is set."""
+    folder = os.environ.get("REFEREE_SCREENSHOTS")
+    return lambda page, name: (
+        folder and page.screenshot(path=Path(folder, f"{name}.png"), full_page=True)
+    )
+
+
+def _is_trouble(said):
+    """The browser also logs each refusal, which a page shows in words."""
+    return said.type == "error" and "status of 4" not in said.text
