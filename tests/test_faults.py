@@ -83,7 +83,7 @@ def sqlite_finds_no_room(monkeypatch):
         connection = connect(*arguments, **options)
         if arguments != (":memory:",):
             (pages,) = connection.execute("PRAGMA page_count").fetchone()
-            connection.execute(f"PRAGMA max_page_count = {pages + 2}")
+            connection.execute(f"PRAGMA max_page_count = {pages + 10}")
         return connection
 
     with monkeypatch.context() as patch:
