@@ -56,15 +56,8 @@ RANKED_ASSIST_CAPS = Assists(
 GAMEPAD_ASSISTS = Assists(
     stability_control=0.5, anti_spin=0.5, auto_counter_steer=0.5, cornering_suggestion=1.0
 )
-KEYBOARD_ASSISTS = Assists(
-    stability_control=1.0,
-    steering_assist=0.75,
-    brake_assist=1.0,
-    anti_spin=1.0,
-    auto_counter_steer=1.0,
-    racing_line=1.0,
-    cornering_suggestion=1.0,
-)
+KEYBOARD_ASSISTS = attrs.evolve(RANKED_ASSIST_CAPS, auto_brake=0.0)
+"""No more than a leaderboard allows, so that a run on the defaults can be submitted."""
 TOP_TIER_ASSIST_CAPS = Assists()
 
 

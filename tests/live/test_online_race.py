@@ -2,6 +2,7 @@ import json
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,9 @@ from websockets.sync.client import connect
 
 from racereferee import RefusedError
 from racereferee.cli import main
+from racereferee.domain.setup import Device
 from racereferee.live.pace import in_step
+from racereferee.live.practice import practice_plan
 from tests.support.service import REFEREE, inputs_of, served
 
 CAREFUL = f"{Path(__file__).resolve().parents[2] / 'examples' / 'careful.py'}:drive"
@@ -171,3 +174,23 @@ def test_a_full_lobby_turns_a_driver_away(hosted):
     hosted.ok("steward", "POST", "/lobbies", json={"mode": "CanyonDuel", "bots": 2})
     with pytest.raises(RefusedError, match="is full"):
         hosted.referee.remote(hosted.service.url, hosted.tokens["driver"]).drive(CAREFUL)
+
+
+def test_a_boards_set_up_driven_live_on_a_keyboard_is_accepted_by_the_board(hosted, tmp_path):
+    referee = hosted.referee
+    referee.boards.new("hot", laps=1)
+    (plan := tmp_path / "hot.toml").write_text(referee.boards.plan("hot"), "utf-8")
+    lobby = hosted.service.context.lobbies.open(practice_plan(referee.plan(plan), None))
+    lobby.join("Bruno Sá", Device.KEYBOARD)
+    token, remote = (
+        hosted.tokens["driver"],
+        referee.remote(hosted.service.url, hosted.tokens["driver"]),
+    )
+    with ThreadPoolExecutor() as pool:
+        driving = pool.submit(remote.drive, CAREFUL)
+        until(lambda: lobby.seat_of("Bruno Sá").connected)
+        lobby.join("Bruno Sá", Device.KEYBOARD)
+        lobby.start()
+    file = hosted.call(None, "GET", f"/races/{driving.result()['race']}/file").content
+    run = hosted.ok(token, "POST", "/boards/hot/runs", files={"file": ("run.race", file)})
+    assert (run["accepted"], run["reason"], run["device"]) == (True, None, "keyboard")

@@ -28,9 +28,16 @@ def open_page(browser):
 def photograph():
     """Keeps a screenshot in the folder that REFEREE_SCREENSHOTS names, if it is set."""
     folder = os.environ.get("REFEREE_SCREENSHOTS")
-    return lambda page, name: (
-        folder and page.screenshot(path=Path(folder, f"{name}.png"), full_page=True)
-    )
+
+    def keep(page, name):
+        if folder:
+            page.evaluate(
+                "scrollTo(0, 0)"
+            )  # The part of a frame that is out of view is not painted.
+            page.wait_for_timeout(500)
+            page.screenshot(path=Path(folder, f"{name}.png"), full_page=True)
+
+    return keep
 
 
 def _is_trouble(said):
