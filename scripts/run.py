@@ -40,8 +40,8 @@ def demo(*arguments: str) -> None:
 def test(*arguments: str) -> None:
     install("--group", "dev")
     if not arguments:
-        compile_physics()  # Once, and not in each of the two workers.
-    run(program(ENVIRONMENT, "pytest"), *(arguments or ("-n", "2", "--dist", "loadfile")))
+        compile_physics()  # Once, and not in each worker.
+    run(program(ENVIRONMENT, "pytest"), *(arguments or ("-n", "3", "--dist", "loadfile")))
 
 
 def compile_physics() -> None:

@@ -8,7 +8,7 @@ from itertools import pairwise
 import attrs
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, given, reject, settings
 from hypothesis import strategies as st
 
 from racereferee.domain.errors import BadInputError
@@ -26,6 +26,7 @@ from racereferee.physics.core.chassis import MAX_SPEED_MPS
 from racereferee.physics.core.contacts import meet_each_other
 from racereferee.physics.core.step import run_frames
 from racereferee.physics.core.walls import keep_inside_walls
+from racereferee.physics.geometry import survey
 from tests.support.scenes import FOUR_GATES, BotRace, Scene, changed, kinetic_energy_j, straight
 
 seeds = st.integers(0, 2**32 - 1)
@@ -86,6 +87,10 @@ def odd_tracks(draw):
         surfaces=(Surface(from_m=30, to_m=50),),
     )
     assume(not faults_in(track))
+    try:
+        survey(track)
+    except BadInputError:  # Coiled too tightly: refused before it can reach the step.
+        reject()
     return track
 
 
