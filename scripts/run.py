@@ -41,7 +41,8 @@ def test(*arguments: str) -> None:
     install("--group", "dev")
     if not arguments:
         compile_physics()  # Once, and not in each worker.
-    run(program(ENVIRONMENT, "pytest"), *(arguments or ("-n", "3", "--dist", "loadfile")))
+    in_parallel = ("-n", "3", "--dist", "loadfile", "--no-loadscope-reorder")
+    run(program(ENVIRONMENT, "pytest"), *(arguments or in_parallel))
 
 
 def compile_physics() -> None:

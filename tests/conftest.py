@@ -36,3 +36,9 @@ def shared_data():
 @pytest.fixture(autouse=True)
 def _away_from_the_users_store(monkeypatch):
     monkeypatch.delenv("REFEREE_STORE", raising=False)
+
+
+def pytest_collection_modifyitems(items):
+    """Start with the files that are slow or that wait on a clock, so that none is left to last."""
+    first = ("tests/service/", "tests/live/", "tests/test_", "tests/physics/test_determinism")
+    items.sort(key=lambda item: not item.nodeid.startswith(first))
