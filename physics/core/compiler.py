@@ -1,17 +1,14 @@
-"""How plain Python functions become machine code, and where that code is kept."""
+"""How plain Python functions become machine code."""
 
 import functools
-import hashlib
-import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
 from numba.extending import lower_builtin, lower_cast, register_jitable, type_callable
 
-from racereferee.domain import damage, envelope, inputs, observations
+from racereferee.physics.core.cache import keep_machine_code
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -54,14 +51,8 @@ def entry_point(*source_folders: Path) -> Callable[[Function], Function]:
 
     def compile_lazily(function: Function) -> Function:
         dispatcher: Any = numba.njit(nogil=True, error_model="numpy")(function)
-        folder = _cache_folder(source_folders)
-        if not INTERPRETED and _is_writable(folder):
-            config: Any = numba.config
-            users_setting, config.CACHE_DIR = config.CACHE_DIR, str(folder)
-            try:
-                dispatcher.enable_caching()
-            finally:
-                config.CACHE_DIR = users_setting
+        if not INTERPRETED:
+            keep_machine_code(dispatcher, source_folders)
         return cast(Function, dispatcher)
 
     return compile_lazily
@@ -73,20 +64,3 @@ def has_machine_code(entry: Any) -> bool:
         return True
     folder = entry.stats.cache_path
     return bool(folder) and any(Path(folder).glob("*.nbc"))
-
-
-def _cache_folder(source_folders: Iterable[Path]) -> Path:
-    # numba notices a change only in the file that defines a function, not in those it calls.
-    sources = [path for folder in source_folders for path in sorted(folder.rglob("*.py"))]
-    sources += [Path(str(module.__file__)) for module in (damage, envelope, inputs, observations)]
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-    root = os.environ.get("REFEREE_CACHE") or platformdirs.user_cache_dir("race-referee")
-    return Path(root) / "physics" / digest[:24]
-
-
-def _is_writable(folder: Path) -> bool:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return False
-    return os.access(folder, os.W_OK)
