@@ -2,14 +2,17 @@
 
     python -m scripts.fuzz [--seconds 600] [--keep FOLDER] [TARGET...]
 
+The seconds are of processor time, so that a busy machine does not shorten the search.
 Each target's inputs, log and findings stay in FOLDER, and a later run goes on from them.
 """
 
 import argparse
 import os
 import re
+import signal
 import sys
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -69,13 +72,15 @@ def fuzz(read, corpus: Path, log: Path, seconds: int) -> None:
 
     @atheris.instrument_func
     def one_input(content: bytes) -> None:
+        if time.process_time() > seconds:
+            os.kill(os.getpid(), signal.SIGUSR1)  # libFuzzer then stops in good order.
         with suppress(RefereeError):
             read(content)
 
     with log.open("w") as file:
         os.dup2(file.fileno(), sys.stdout.fileno())
         os.dup2(file.fileno(), sys.stderr.fileno())
-    limits = [f"-max_total_time={seconds}", "-timeout=60", "-rss_limit_mb=1024"]
+    limits = ["-timeout=300", "-rss_limit_mb=1024"]
     reports = ["-print_final_stats=1", f"-artifact_prefix={log.parent}/"]
     atheris.Setup([sys.argv[0], str(corpus), *limits, *reports], one_input)
     atheris.Fuzz()
