@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
     from racereferee.domain.inputs import Inputs
     from racereferee.files.given import Upload
-    from racereferee.ordering import Call, ControlView
     from racereferee.physics.driver_view import DriverView
-    from racereferee.racing import RunReport
+    from racereferee.recording.ordering import Call, ControlView
+    from racereferee.recording.racing import RunReport
     from racereferee.referee import Referee
     from racereferee.replay.verdict import Verdict
     from racereferee.reports import Results
@@ -37,15 +37,15 @@ __all__ = [
 
 _HOMES = {
     "BadInputError": "domain.errors",
-    "Call": "ordering",
-    "ControlView": "ordering",
+    "Call": "recording.ordering",
+    "ControlView": "recording.ordering",
     "DriverView": "physics.driver_view",
     "Inputs": "domain.inputs",
     "Referee": "referee",
     "RefereeError": "domain.errors",
     "RefusedError": "domain.errors",
     "Results": "reports",
-    "RunReport": "racing",
+    "RunReport": "recording.racing",
     "Standing": "domain.classification",
     "Upload": "files.given",
     "Verdict": "replay.verdict",

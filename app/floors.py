@@ -5,8 +5,8 @@ import attrs
 from racereferee.domain.shipped_modes import TIME_TRIAL
 from racereferee.domain.validation import require_valid
 from racereferee.files.race_plan import RacePlan
-from racereferee.grid import grid_for
 from racereferee.physics.floor import lap_floor
+from racereferee.recording.grid import grid_for
 
 
 @attrs.frozen

@@ -42,13 +42,13 @@ class SavedBuild:
 class Garages:
     """A build is named by its share code, with `@USER` after it where two users have that code."""
 
-    store_path: Location
+    _location: Location
 
     def builds(self, user: str | None = None) -> list[SavedBuild]:
         """One user's builds, or everyone's, by user and slot."""
-        if not self.store_path.exists():
+        if not self._location.exists():
             return []
-        with Store(self.store_path) as store:
+        with Store(self._location) as store:
             streams = {stream for _, stream, _ in store.since(0, GARAGE_TOPICS)}
             wanted = streams if user is None else streams & {_stream(user)}
             logs = {stream: store.events(stream, GARAGE_TOPICS) for stream in sorted(wanted)}
@@ -64,7 +64,7 @@ class Garages:
         found = [one for one in self.builds(user or None) if one.code.lower() == code.lower()]
         if not found:
             raise BadInputError(
-                f"no build in {self.store_path} has the share code {reference!r}; "
+                f"no build in {self._location} has the share code {reference!r}; "
                 "`referee garage` lists the codes"
             )
         if len(found) > 1:
@@ -82,7 +82,7 @@ class Garages:
         """Whether `save` would take this vehicle file."""
         return VEHICLE_SHELF.check(reference, rules.build_faults)
 
-    def save(self, user: str, build: Vehicle | Reference, slot: int | None = None) -> SavedBuild:
+    def save(self, user: str, build: Vehicle | Reference, *, slot: int | None = None) -> SavedBuild:
         """Into `slot`, replacing what it holds, or by default into the first free one."""
         vehicle = build if isinstance(build, Vehicle) else self.vehicle(build)
 
@@ -116,7 +116,7 @@ class Garages:
         self, user: str, decide: Callable[[Garage], list[GarageEvent]]
     ) -> tuple[Garage, int]:
         stream, name = _stream(user), user.strip()
-        with Store(self.store_path, create=True) as store:
+        with Store(self._location, create=True) as store:
             version = store.update(
                 stream, GARAGE_TOPICS, lambda events: decide(rules.garage_of(name, events))
             )

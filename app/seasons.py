@@ -43,12 +43,12 @@ Rules = SeasonRules | Given
 class Seasons:
     """Each change returns `{id, version, warnings}`. One that is already made records nothing."""
 
-    store_path: Location
+    _location: Location
 
     def names(self) -> list[str]:
-        if not self.store_path.exists():
+        if not self._location.exists():
             return []
-        with Store(self.store_path) as store:
+        with Store(self._location) as store:
             streams = {stream for _, stream, _ in store.since(0, [RULES_ADOPTED])}
         return sorted(stream.removeprefix(SEASON_PREFIX) for stream in streams)
 
@@ -73,9 +73,9 @@ class Seasons:
     def new(
         self,
         name: str,
+        *,
         rules: Rules | None = None,
         roster: Given | None = None,
-        *,
         results: Given | None = None,
         by: str = "",
         reason: str = "",
@@ -100,7 +100,7 @@ class Seasons:
             return added
 
         events.decide(Season(), propose(Season()))  # A refusal must not leave a new store behind.
-        with Store(self.store_path, create=True) as store:
+        with Store(self._location, create=True) as store:
             return _update(store, name, propose)
 
     def add(
@@ -189,8 +189,8 @@ class Seasons:
     def _holding(self, name: str) -> Iterator[Store]:
         if name not in (known := self.names()):
             hint = did_you_mean(name, known) if known else "`referee season new` opens one"
-            raise BadInputError(f"there is no season {name!r} in {self.store_path}; {hint}")
-        with Store(self.store_path) as store:
+            raise BadInputError(f"there is no season {name!r} in {self._location}; {hint}")
+        with Store(self._location) as store:
             yield store
 
 

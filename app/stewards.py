@@ -149,7 +149,7 @@ class Stewards:
     def finalize(self, *, by: str, reason: str, request: str = "") -> Receipt:
         def command(race: Race) -> commands.Finalize:
             if race.mode.ruleset.games.tournament:
-                from racereferee.tournaments import require_heats_settled
+                from racereferee.recording.tournaments import require_heats_settled
 
                 with self._opened() as store:
                     require_heats_settled(store, self.race, race)

@@ -37,7 +37,7 @@ def test_the_examples_on_the_reference_pages_load(cli, league):
     decisions = blocks("importing.md", "csv")[0].encode()
     league.import_file(EXAMPLES / "race.csv", "r", rules=race_rules, decisions=decisions)
     assert len(league.stewards("r").penalties()) == 4
-    league.seasons.new("s", season_rules, roster, results=places)
+    league.seasons.new("s", rules=season_rules, roster=roster, results=places)
     assert league.seasons.standings("s")["teams"][0]["points"] == 25 - 10
     exec(blocks("importing.md", "python")[0], {})
     assert league.seasons.standings("winter")["drivers"][0]["points"] == 25

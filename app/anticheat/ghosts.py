@@ -15,8 +15,8 @@ from racereferee.domain.track import Track
 from racereferee.domain.vehicle import Vehicle
 from racereferee.files.inputs_table import InputsTable
 from racereferee.garages import Garages
-from racereferee.grid import grid_for
-from racereferee.planning import planned
+from racereferee.recording.grid import grid_for
+from racereferee.recording.planning import planned
 from racereferee.replay.race_log import RaceLog, stored_log
 from racereferee.replay.recorder import Recorder
 from racereferee.replay.store import Store
@@ -35,7 +35,7 @@ def solo_setup(
     seed: int | None,
 ) -> RaceSetup:
     """What `run` would make of the same choices, for one car, by default in a time trial."""
-    chosen = planned(garages, plan, mode, track, vehicle, None, laps=laps, seed=seed)
+    chosen = planned(garages, plan, mode=mode, track=track, vehicle=vehicle, laps=laps, seed=seed)
     if len(chosen.entries) > 1:
         raise BadInputError(f"{plan} lists {len(chosen.entries)} entries; a ghost run has one car")
     name = next((entry.name for entry in chosen.entries if entry.name), "Ghost")

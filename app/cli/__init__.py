@@ -38,12 +38,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _group in (racing, verifying, reports, transfer, evidence, stewarding, record, floor):
+for _group in (
+    *(racing, verifying, reports, transfer, evidence, stewarding, record, floor),
+    *(watching, auditing, boards, recovery),
+):
     app.add_typer(_group.app)
-app.add_typer(watching.app)
-app.add_typer(auditing.app)
-app.add_typer(boards.app)
-app.add_typer(recovery.app)
 catalogue.register(app)
 app.add_typer(garage.commands, name="garage")
 app.add_typer(seasons.commands, name="season")

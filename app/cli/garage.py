@@ -57,7 +57,7 @@ def save(
     as_json: Json = False,
 ) -> None:
     """Lint a build and save it. Its share code then works as a race's --vehicle."""
-    _announce("Saved", _garages(store).save(user, build, slot), as_json)
+    _announce("Saved", _garages(store).save(user, build, slot=slot), as_json)
 
 
 @commands.command()

@@ -11,7 +11,7 @@ from racereferee.cli.season_tables import print_standings
 def show_league_demo(store: Path, as_json: bool) -> None:
     import attrs
 
-    from racereferee.league_demo import run_league_demo
+    from racereferee.demos.league import run_league_demo
 
     with working(str(store)) as referee:
         shown = run_league_demo(referee)

@@ -45,12 +45,14 @@ def new_lobby(
 ) -> None:
     """Open a lobby, with a steward's token. Files are read here, and sent by value."""
     from racereferee.files.toml import to_toml
+    from racereferee.recording.planning import planned
     from racereferee.referee import Referee
 
     plain_choices = {"title": title, "laps": laps, "seed": seed, "bots": bots}
-    chosen = Referee(store).plan(
+    chosen = planned(
+        Referee(store).garages,
         plan,
-        race=race,
+        id=race,
         mode=mode,
         track=track,
         vehicle=vehicle,

@@ -18,7 +18,7 @@ from racereferee.cli.verifying import print_verdict
 from racereferee.cli.watching import open_in_browser
 
 if TYPE_CHECKING:
-    from racereferee.demo_dispute import Dispute
+    from racereferee.demos.dispute import Dispute
 
 app = typer.Typer()
 
@@ -37,7 +37,7 @@ def demo(
     """Race, verify, catch a forgery and settle a dispute, all in a fresh store."""
     import attrs
 
-    from racereferee.demo import fresh_store, run_demo
+    from racereferee.demos.tour import fresh_store, run_demo
 
     if league:
         show_league_demo(fresh_store(folder), as_json)

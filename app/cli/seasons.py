@@ -39,7 +39,7 @@ def new(
 ) -> None:
     """Open a season. With no rules it scores 25, 18, 15 and so on."""
     with working(store) as referee:
-        done = referee.seasons.new(name, rules, roster, by=by, reason=reason)
+        done = referee.seasons.new(name, rules=rules, roster=roster, by=by, reason=reason)
     _report(done, as_json)
 
 
@@ -58,7 +58,7 @@ def import_(
 ) -> None:
     """Make a season from a table of places, or add the table's new rounds to one."""
     with working(store) as referee:
-        referee.seasons.new(name, rules, roster, results=results, by=by, reason=reason)
+        referee.seasons.new(name, rules=rules, roster=roster, results=results, by=by, reason=reason)
     standings(name, store=store, as_json=as_json)
 
 

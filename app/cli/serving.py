@@ -72,13 +72,16 @@ def drive(
     """Race the bots or a ghost yourself, in the browser, with a keyboard or a gamepad."""
     from urllib.parse import quote
 
+    from racereferee.live.ghost import Ghost
     from racereferee.live.practice import practice_plan
+    from racereferee.recording.planning import planned
     from racereferee.referee import Referee
 
     referee = Referee(store)
-    chosen = referee.plan(
+    chosen = planned(
+        referee.garages,
         plan,
-        race=race,
+        id=race,
         title=title,
         mode=mode,
         track=track,
@@ -88,7 +91,7 @@ def drive(
         bots=bots,
         difficulty=difficulty,
     )
-    rival = None if ghost is None else referee.ghost(ghost)
+    rival = None if ghost is None else Ghost.named(referee.store, ghost)
     chosen = practice_plan(chosen, rival)
     with _until_stopped(referee.service(port=port)) as server:
         lobby = server.context.lobbies.open(chosen, rival)

@@ -5,6 +5,7 @@ import math
 import attrs
 import numpy as np
 
+from racereferee.archive import Archive, File
 from racereferee.domain.classification import standings
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.observations import Order
@@ -13,6 +14,7 @@ from racereferee.domain.setup import RaceSetup
 from racereferee.domain.stewarding import car_named
 from racereferee.physics.core.step import InputArray
 from racereferee.physics.simulation import Simulation
+from racereferee.replay.location import Location
 from racereferee.replay.race_log import RaceLog, intact_race
 from racereferee.replay.race_topics import race_events
 
@@ -24,6 +26,11 @@ class Ghost:
     orders: tuple[OrderGiven, ...]
     car: int
     """The one that is shown: the race's winner."""
+
+    @classmethod
+    def named(cls, store: Location, race_or_file: File) -> "Ghost":
+        with Archive(store).log_of(race_or_file) as log:
+            return cls.of(log)
 
     @classmethod
     def of(cls, log: RaceLog) -> "Ghost":

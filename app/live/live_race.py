@@ -13,19 +13,19 @@ from racereferee.domain.lifecycle import Phase
 from racereferee.domain.race_decisions import ReportFault
 from racereferee.domain.setup import Difficulty
 from racereferee.domain.stewarding import car_named
-from racereferee.drivers import Seat
 from racereferee.files.inputs_table import InputsTable
-from racereferee.grid import Grid
 from racereferee.live.coverage import Coverage, Data
 from racereferee.live.ghost import Ghost
 from racereferee.live.pace import Pace
 from racereferee.live.seat import RemoteSeat
 from racereferee.live.wire import view_as_data
-from racereferee.ordering import Call, ControlView, RaceControl, order_for
 from racereferee.physics.bots.field import Bots, compile_bots
 from racereferee.physics.core.car import Status
 from racereferee.physics.simulation import Stretch
-from racereferee.racing import title_for
+from racereferee.recording.drivers import Seat
+from racereferee.recording.grid import Grid
+from racereferee.recording.ordering import Call, ControlView, RaceControl, order_for
+from racereferee.recording.racing import title_for
 from racereferee.replay.location import Location
 from racereferee.replay.recorder import Recorder
 from racereferee.replay.store import Store

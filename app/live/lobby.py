@@ -15,12 +15,12 @@ from racereferee.domain.setup import Device, default_assists
 from racereferee.domain.stewarding import name_key
 from racereferee.domain.validation import require_valid
 from racereferee.files.race_plan import PlannedEntry, RacePlan
-from racereferee.grid import Grid, grid_for
 from racereferee.live.ghost import Ghost
 from racereferee.live.live_race import Frame, LiveRace
 from racereferee.live.pace import Pace
 from racereferee.live.seat import RemoteSeat
-from racereferee.ordering import Call
+from racereferee.recording.grid import Grid, grid_for
+from racereferee.recording.ordering import Call
 from racereferee.replay.location import Location
 
 Row = dict[str, Any]

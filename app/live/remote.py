@@ -15,7 +15,7 @@ from websockets.sync.client import connect
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.inputs import Button, Inputs
 from racereferee.domain.race_decisions import ReportFault
-from racereferee.drivers import Driver, Seat, load_driver
+from racereferee.recording.drivers import Driver, Seat, load_driver
 
 Row = dict[str, Any]
 

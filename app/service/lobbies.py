@@ -2,7 +2,8 @@
 
 from racereferee.domain.handling import Assists
 from racereferee.domain.shipped_modes import CIRCUIT
-from racereferee.ordering import Call
+from racereferee.recording.ordering import Call
+from racereferee.recording.planning import planned
 from racereferee.reports import Row
 from racereferee.service import bodies
 from racereferee.service.context import Caller, KnownLobby, Served
@@ -23,7 +24,7 @@ def list_lobbies(served: Served) -> list[Row]:
 @stewards.post("/lobbies")
 def new_lobby(served: Served, body: bodies.NewLobby) -> Row:
     field = body.model_dump(include={"title", "bots", "difficulty"})
-    plan = served.referee.plan(race=body.id, **chosen(body, CIRCUIT), **field)
+    plan = planned(served.referee.garages, id=body.id, **chosen(body, CIRCUIT), **field)
     return served.lobbies.open(plan).described()
 
 

@@ -31,9 +31,12 @@ def new_season(
     results: UploadFile | None = None,
 ) -> Row:
     """`results` is a table of places, for rounds that were run before."""
-    files = uploaded_if_any(rules), uploaded_if_any(roster)
     return served.referee.seasons.new(
-        season, *files, results=uploaded_if_any(results), by=caller.name
+        season,
+        rules=uploaded_if_any(rules),
+        roster=uploaded_if_any(roster),
+        results=uploaded_if_any(results),
+        by=caller.name,
     )
 
 

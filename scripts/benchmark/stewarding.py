@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from racereferee import Referee
 from racereferee.domain.inputs import FRAMES_PER_SECOND
+from racereferee.recording.staging import SCRIPTS, stage_contact
 from racereferee.replay.seeking import KEYFRAME_EVERY
-from racereferee.staging import SCRIPTS, stage_contact
 from scripts.benchmark.bench import Bench, Figure, elapsed_s
 
 _CARS, _RACE_S = 24, 3600

@@ -13,8 +13,8 @@ from racereferee.domain.inputs import INPUT_BYTES
 from racereferee.domain.setup import RaceSetup
 from racereferee.domain.validation import faults_in
 from racereferee.files.race_plan import RacePlan
-from racereferee.grid import grid_for
 from racereferee.physics.simulation import Simulation
+from racereferee.recording.grid import grid_for
 
 Place = tuple[str | int, ...]
 

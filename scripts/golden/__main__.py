@@ -23,10 +23,10 @@ def check() -> int:
 
 def write() -> int:
     from racereferee import Referee
-    from racereferee.grid import Grid
-    from racereferee.racing import RunReport, run_race
+    from racereferee.recording.grid import Grid
+    from racereferee.recording.racing import RunReport, run_race
+    from racereferee.recording.tournaments import run_event
     from racereferee.replay.progress import unreported
-    from racereferee.tournaments import run_event
     from scripts.golden.scenes import SCENES
 
     def record(store: Path, title: str | None, grid: Grid) -> RunReport:

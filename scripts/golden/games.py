@@ -9,7 +9,7 @@ from racereferee.domain.shipped_modes import MODES
 from racereferee.domain.shipped_tracks import shipped_track
 from racereferee.domain.shipped_vehicles import VEHICLES
 from racereferee.domain.track import Point, Track, TrackKind
-from racereferee.grid import Grid
+from racereferee.recording.grid import Grid
 
 
 def drag_race() -> Grid:

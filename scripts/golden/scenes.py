@@ -18,9 +18,9 @@ from racereferee.domain.shipped_modes import CIRCUIT, TIME_TRIAL
 from racereferee.domain.shipped_vehicles import VEHICLES
 from racereferee.domain.track import Point, Track, TrackKind
 from racereferee.domain.vehicle import Tune
-from racereferee.drivers import Driver
-from racereferee.grid import Grid
 from racereferee.physics.driver_view import DriverView
+from racereferee.recording.drivers import Driver
+from racereferee.recording.grid import Grid
 from scripts.golden.games import GAME_SCENES
 
 _CORNERS = ((0.0, 0.0), (90.0, 0.0), (90.0, 50.0), (-90.0, 50.0), (-90.0, 0.0))

@@ -38,7 +38,7 @@ def test_every_season_matches_its_standings(shared_data, league):
     folders = sorted((shared_data / "f1-seasons").iterdir())
     assert folders
     for folder in folders:
-        league.seasons.new(folder.name, folder / "rules.toml", results=folder / "results.csv")
+        league.seasons.new(folder.name, rules=folder / "rules.toml", results=folder / "results.csv")
         drivers = league.seasons.standings(folder.name)["drivers"]
         ours = {row["driver"]: (row["position"], row["points"]) for row in drivers}
         official = {

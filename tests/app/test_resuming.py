@@ -2,7 +2,7 @@ import pytest
 
 from racereferee import Inputs, Referee
 from racereferee.domain.errors import BadInputError, RefusedError
-from racereferee.ordering import Call
+from racereferee.recording.ordering import Call
 
 
 def stop_at(second):

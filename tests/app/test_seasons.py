@@ -12,7 +12,7 @@ POINTS = "points.race = [10, 6, 4, 1]"
 
 def season(league, rounds, *rules, roster=None):
     """A round is a race file, or its drivers' initials in finishing order. Its id is r1, r2..."""
-    league.seasons.new("s", table(POINTS, *rules), roster)
+    league.seasons.new("s", rules=table(POINTS, *rules), roster=roster)
     for number, race in enumerate(rounds, start=1):
         add(league, f"r{number}", number, race)
 
@@ -56,7 +56,7 @@ def test_standings_follow_a_later_ruling_and_each_version_stays_readable(league)
 
 
 def test_a_race_that_was_driven_here_scores_too(referee):
-    referee.seasons.new("s", table(POINTS))
+    referee.seasons.new("s", rules=table(POINTS))
     referee.seasons.add("s", "short", round_number=1)
     order = [row.driver for row in referee.results("short").rows]
     assert points(referee) == dict(zip(order, (10, 6, 4, 1), strict=True))
@@ -286,7 +286,7 @@ def test_a_race_counts_once_and_can_be_taken_out(league):
     with pytest.raises(RefusedError, match="already has r1, as the race of round 1"):
         league.seasons.add("s", "r1", round_number=3)
     with pytest.raises(RefusedError, match="season amend"):
-        league.seasons.new("s", table("points.race = [1]"))
+        league.seasons.new("s", rules=table("points.race = [1]"))
     assert stored_rows(league.store) == before
     league.seasons.remove("s", "r2")
     assert points(league) == {"A": 10, "B": 6}
@@ -313,13 +313,15 @@ PLACES = [
 def test_places_and_a_roster_read_the_same_however_they_were_saved(league, way):
     save = WAYS_TO_SAVE[way]
     roster = save([["driver", "team", "rounds"], ["Zoë", "Red", "1-2"], ["B", "Red", "1"]])
-    league.seasons.new("s", table(POINTS, "pole.points = 2"), roster, results=save(PLACES))
+    league.seasons.new(
+        "s", rules=table(POINTS, "pole.points = 2"), roster=roster, results=save(PLACES)
+    )
     assert (points(league), points(league, "team")) == ({"Zoë": 9, "B": 4}, {"Red": 13})
 
 
 def test_a_table_that_has_grown_adds_only_its_new_rounds(league):
     rows = ["round,driver,position", "1,A,1", "2,A,2"]
-    league.seasons.new("s", table(POINTS), results=table(*rows[:2]))
+    league.seasons.new("s", rules=table(POINTS), results=table(*rows[:2]))
     league.seasons.new("s", results=table(*rows))
     assert points(league) == {"A": 16}
     with pytest.raises(RefusedError, match="race of round 1, with other places"):

@@ -13,6 +13,7 @@ from racereferee.cli import main
 from racereferee.domain.setup import Device
 from racereferee.live.pace import in_step
 from racereferee.live.practice import practice_plan
+from racereferee.recording.planning import planned
 from tests.support.service import REFEREE, inputs_of, served
 
 CAREFUL = f"{Path(__file__).resolve().parents[2] / 'examples' / 'careful.py'}:drive"
@@ -180,7 +181,7 @@ def test_a_boards_set_up_driven_live_on_a_keyboard_is_accepted_by_the_board(host
     referee = hosted.referee
     referee.boards.new("hot", laps=1)
     (plan := tmp_path / "hot.toml").write_text(referee.boards.plan("hot"), "utf-8")
-    lobby = hosted.service.context.lobbies.open(practice_plan(referee.plan(plan), None))
+    lobby = hosted.service.context.lobbies.open(practice_plan(planned(referee.garages, plan), None))
     lobby.join("Bruno Sá", Device.KEYBOARD)
     token, remote = (
         hosted.tokens["driver"],

@@ -5,7 +5,7 @@ import pytest
 from racereferee import Inputs, Referee
 from racereferee.domain.games import Combat, PowerUp, Traffic
 from racereferee.domain.track import Pickup
-from racereferee.staging import SCRIPTS, stage_contact
+from racereferee.recording.staging import SCRIPTS, stage_contact
 from tests.support.databases import stored_rows
 from tests.support.games import Played, cruising, pressing, straight, variant
 

@@ -4,6 +4,8 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from racereferee.files.race_plan import RacePlan
+from racereferee.live.ghost import Ghost
 from racereferee.live.pace import in_step
 from racereferee.live.practice import practice_plan
 from racereferee.live.wire import view_from
@@ -55,8 +57,10 @@ def track_day(tmp_path):
 def test_a_lap_is_driven_with_key_presses_alone_and_verifies(track_day, open_page, photograph):
     hosted, clock = track_day
     referee = hosted.referee
-    ghost = referee.ghost(referee.run(race="rival", laps=1, bots=1, difficulty="novice").race)
-    lobby = hosted.service.context.lobbies.open(practice_plan(referee.plan(bots=2), ghost), ghost)
+    ghost = Ghost.named(
+        referee.store, referee.run(race="rival", laps=1, bots=1, difficulty="novice").race
+    )
+    lobby = hosted.service.context.lobbies.open(practice_plan(RacePlan(bots=2), ghost), ghost)
     page = open_page(hosted.service.signed_in("Ada", "steward", "/lobbies/race-1"), 960, 600)
     page.get_by_label("Dial").fill("10")
     page.get_by_label("Steering assist").fill("0.5")
@@ -94,7 +98,7 @@ def test_a_lap_is_driven_with_key_presses_alone_and_verifies(track_day, open_pag
 
 def test_a_gamepad_gives_analogue_inputs(track_day, open_page):
     hosted, clock = track_day
-    lobby = hosted.service.context.lobbies.open(hosted.referee.plan())
+    lobby = hosted.service.context.lobbies.open(RacePlan())
     lobby.join("Ada")
     page = open_page(hosted.service.signed_in("Ada", "steward", "/lobbies/race-1"), 640, 400)
     page.add_init_script(GAMEPAD)
@@ -107,7 +111,7 @@ def test_a_gamepad_gives_analogue_inputs(track_day, open_page):
 
 def test_a_pit_stop_is_timed_by_the_prompt_on_the_screen(track_day, open_page, photograph):
     hosted, clock = track_day
-    lobby = hosted.service.context.lobbies.open(hosted.referee.plan(laps=3))
+    lobby = hosted.service.context.lobbies.open(RacePlan(laps=3))
     lobby.join("Ada")
     page = open_page(hosted.service.signed_in("Ada", "driver", "/lobbies/race-1"), 640, 400)
     page.get_by_role("link", name="Back to my car").click()

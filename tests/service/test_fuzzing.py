@@ -17,7 +17,9 @@ KNOWN = {"race": "r1", "season": "cup", "board": "hot", "lobby": "room"}
 def stocked(tmp_path):
     with served(tmp_path) as hosted:
         hosted.referee.import_file(EXAMPLES / "race.csv", "r1")
-        hosted.referee.seasons.new("cup", EXAMPLES / "season.toml", EXAMPLES / "roster.csv")
+        hosted.referee.seasons.new(
+            "cup", rules=EXAMPLES / "season.toml", roster=EXAMPLES / "roster.csv"
+        )
         hosted.referee.seasons.add("cup", "r1", round_number=1)
         hosted.referee.boards.new("hot")
         hosted.ok("steward", "POST", "/lobbies", json={"id": "room"})

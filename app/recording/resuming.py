@@ -12,12 +12,12 @@ from racereferee.domain.race_decisions import race_from
 from racereferee.domain.race_events import OrderGiven
 from racereferee.domain.setup import Difficulty
 from racereferee.domain.stewarding import car_named
-from racereferee.drivers import Driver, load_driver
 from racereferee.files.inputs_table import InputsTable
-from racereferee.grid import DEFAULT_DIFFICULTY, Drivers, named_drivers
-from racereferee.ordering import RaceControl
 from racereferee.projections.views import Views
-from racereferee.racing import RunReport, drive, ready_bots
+from racereferee.recording.drivers import Driver, load_driver
+from racereferee.recording.grid import DEFAULT_DIFFICULTY, Drivers, named_drivers
+from racereferee.recording.ordering import RaceControl
+from racereferee.recording.racing import RunReport, drive, ready_bots
 from racereferee.replay.aborting import require_unfinished
 from racereferee.replay.playback import MismatchError, Playback
 from racereferee.replay.progress import Progress

@@ -15,12 +15,12 @@ from racereferee.domain.race import Race, Status
 from racereferee.domain.race_decisions import ReportFault
 from racereferee.domain.setup import Difficulty, RaceSetup
 from racereferee.domain.validation import MAX_TEXT_LENGTH
-from racereferee.drivers import Driver, Seat
 from racereferee.files.inputs_table import InputsTable
-from racereferee.grid import Grid
-from racereferee.ordering import Controller, Fights, RaceControl
 from racereferee.projections.views import Views
 from racereferee.race_ids import has_race, require_well_formed
+from racereferee.recording.drivers import Driver, Seat
+from racereferee.recording.grid import Grid
+from racereferee.recording.ordering import Controller, Fights, RaceControl
 from racereferee.replay.location import Location
 from racereferee.replay.progress import Progress
 from racereferee.replay.recorder import Recorder

@@ -14,9 +14,9 @@ from racereferee.domain.shipped_modes import CIRCUIT
 from racereferee.domain.track import TrackKind
 from racereferee.domain.validation import require_valid
 from racereferee.domain.vehicle import Vehicle
-from racereferee.drivers import Driver, load_driver
 from racereferee.files.inputs_table import InputsTable
 from racereferee.files.race_plan import PlannedEntry, RacePlan
+from racereferee.recording.drivers import Driver, load_driver
 
 DEFAULT_DIFFICULTY = Difficulty.PRO
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import attrs
 
+from racereferee.recording.staging import CHASER, LEADER
 from racereferee.referee import Referee
 from racereferee.replay.location import folder_of
 from racereferee.replay.verdict import Verdict
-from racereferee.staging import CHASER, LEADER
 
 
 @attrs.frozen(kw_only=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import attrs
 
-from racereferee.demo_dispute import Dispute, settle_dispute
+from racereferee.demos.dispute import Dispute, settle_dispute
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.race_decisions import race_from
 from racereferee.referee import Referee

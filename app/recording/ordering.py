@@ -14,7 +14,7 @@ from racereferee.domain.race_control import ladders_give_orders, orders_due
 from racereferee.domain.stewarding import car_named
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.domain.validation import require_valid
-from racereferee.drivers import load_function
+from racereferee.recording.drivers import load_function
 from racereferee.replay.recorder import Recorder
 
 _KINDS = {

@@ -17,11 +17,12 @@ from racereferee.garages import Garages
 
 def planned(
     garages: Garages,
-    file: Reference | None,
-    mode: Mode | Reference | None,
-    track: Track | Reference | None,
-    vehicle: Vehicle | Reference | None,
-    difficulty: str | None,
+    file: Reference | None = None,
+    *,
+    mode: Mode | Reference | None = None,
+    track: Track | Reference | None = None,
+    vehicle: Vehicle | Reference | None = None,
+    difficulty: str | None = None,
     **plain: Any,
 ) -> RacePlan:
     """`plain` holds further fields of the plan. Whatever is None leaves the file's choice."""
@@ -33,12 +34,12 @@ def planned(
     choices: dict[str, Any] = plain | {
         "track": track if isinstance(track, Track | None) else find_track(track),
         "vehicle": vehicle if isinstance(vehicle, Vehicle | None) else garages.vehicle(vehicle),
-        "difficulty": None if difficulty is None else _difficulty(difficulty),
+        "difficulty": None if difficulty is None else difficulty_named(difficulty),
     }
     return attrs.evolve(plan, **{name: one for name, one in choices.items() if one is not None})
 
 
-def _difficulty(name: str) -> Difficulty:
+def difficulty_named(name: str) -> Difficulty:
     try:
         return Difficulty(name.casefold())
     except ValueError:

@@ -71,7 +71,7 @@ def run_league_demo(referee: Referee) -> LeagueDemo:
     ]
     roster = ["number,driver,team,class", *(",".join(map(str, car[:4])) for car in field)]
     rules = _saved(folder / "season.toml", _RULES.splitlines())
-    referee.seasons.new(SEASON, rules, _saved(folder / "roster.csv", roster))
+    referee.seasons.new(SEASON, rules=rules, roster=_saved(folder / "roster.csv", roster))
     races = []
     for number, circuit in enumerate(_CIRCUITS, start=1):
         files = {

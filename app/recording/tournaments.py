@@ -15,10 +15,10 @@ from racereferee.domain.stewarding import require_no_open_protest
 from racereferee.domain.tournament import heats_of
 from racereferee.domain.validation import require_valid
 from racereferee.files.inputs_table import InputsTable
-from racereferee.grid import Grid
 from racereferee.projections.views import Views
 from racereferee.race_ids import has_race, require_race, require_well_formed
-from racereferee.racing import RunReport
+from racereferee.recording.grid import Grid
+from racereferee.recording.racing import RunReport
 from racereferee.replay.heats import heat_to_count, places_in
 from racereferee.replay.location import Location
 from racereferee.replay.race_log import RaceLog, stored_log

@@ -1,0 +1,1 @@
+"""What `referee demo` shows, made through the public API."""

@@ -1,0 +1,14 @@
+"""What every part of the facade shares."""
+
+from racereferee.archive import Archive, File
+from racereferee.replay.location import Server, location_of
+from racereferee.replay.progress import Progress, unreported
+
+
+class Base:
+    def __init__(
+        self, store: File | Server = "referee.db", *, progress: Progress = unreported
+    ) -> None:
+        self.store = location_of(store)
+        self._archive = Archive(self.store)
+        self._progress = progress

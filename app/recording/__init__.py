@@ -1,0 +1,1 @@
+"""From a plan to a recorded race: the grid, its drivers, race control and tournaments."""
