@@ -1,4 +1,4 @@
-"""A stored race's replay: the state at a frame, and the evidence for an incident."""
+"""A recorded race's replay: the state at a frame, and the evidence for an incident."""
 
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -14,16 +14,15 @@ from racereferee.replay.shelf import Shelf
 from racereferee.replay.store import Store
 
 if TYPE_CHECKING:
+    from racereferee.replay.race_log import RaceLog
     from racereferee.replay.seeking import Replay
 
 Data = dict[str, Any]
 
 _OPENING_EVENTS = MAX_CARS + 4
 """The registration, the entries, and the moves to Lobby, Staging and Countdown."""
-_SHOWN = (
-    *("x_m", "y_m", "heading_x", "heading_y", "speed_mps", "distance_m", "along_m", "offset_m"),
-    *("rpm", "tyre_wear_percent"),
-)
+_MOTION = ("x_m", "y_m", "heading_x", "heading_y", "speed_mps", "along_m", "offset_m")
+_SHOWN = (*_MOTION, "distance_m", "rpm", "tyre_wear_percent")
 
 
 def replay_of(store: Store, race_id: str, progress: Progress) -> "Replay":
@@ -43,10 +42,22 @@ def replay_of(store: Store, race_id: str, progress: Progress) -> "Replay":
     )
 
 
+def replay_in(log: "RaceLog", progress: Progress) -> "Replay":
+    """For a race that is in no store, so its keyframes stay in memory."""
+    from racereferee.replay.race_log import intact_race
+    from racereferee.replay.seeking import Replay
+
+    race, frames = intact_race(log), sum(len(reel.hashes) for reel in log.reels())
+    if not frames:
+        raise RefusedError("the race has no frames: it was imported, or never started")
+    return Replay(race.setup, frames, lambda: log, progress=progress)
+
+
 def state_at(replay: "Replay", frame: int) -> Data:
     from racereferee.domain.damage import Tier
     from racereferee.domain.inputs import Inputs
     from racereferee.physics.core.car import Status
+    from racereferee.replay.interference import extra_kind
 
     simulation = replay.seek(frame)
     records = replay.inputs(frame, frame + 1)[0]
@@ -64,7 +75,11 @@ def state_at(replay: "Replay", frame: int) -> Data:
                 **{name: getattr(inputs, name) for name in ("steer", "throttle", "brake")},
             }
         )
-    return {"frame": frame, "hash": f"{simulation.frame_hash:016x}", "cars": cars}
+    extras = [
+        {"kind": extra_kind(extra), **{name: getattr(extra, name) for name in _MOTION}}
+        for extra in simulation.extras
+    ]
+    return {"frame": frame, "hash": f"{simulation.frame_hash:016x}", "cars": cars, "extras": extras}
 
 
 def evidence(store: Store, race_id: str, incident: int, progress: Progress) -> Data:
@@ -77,3 +92,10 @@ def evidence(store: Store, race_id: str, incident: int, progress: Progress) -> D
     )
     Shelf(store.path).note_evidence(records, incident, found["digest"])
     return found
+
+
+def evidence_in(log: "RaceLog", incident: int, progress: Progress) -> Data:
+    from racereferee.replay.evidence import evidence_for
+
+    race = race_in(log.records)
+    return evidence_for(race, require_incident(race, incident), lambda: replay_in(log, progress))

@@ -18,8 +18,9 @@ _BRAKING_MOVE_M = 1.0
 _SWERVE_M = 1.5
 _DRIFT_M = 0.5
 _ROOM_MARGIN_M = 0.8
-_SETTLED_S = 1.0
-"""After so long in one lane, keeping clear is up to the car behind."""
+_SETTLED_S = 2.5
+"""After so long in one lane, keeping clear is up to the car behind. It takes a driver about a
+second to react, and as long again to shed the speed."""
 
 
 class Suggestion(NamedTuple):
@@ -33,9 +34,25 @@ def suggest(facts: ContactFacts) -> Suggestion:
     """The first pattern that fits decides, so the more telling ones come first."""
     for pattern in _PATTERNS:
         if found := pattern(facts):
-            return found
+            return _unless_shared(found, facts)
     cars = (facts.attacker, facts.defender)
     return _racing_incident(*map(_room, cars), *map(_move, cars))
+
+
+def _unless_shared(found: Suggestion, facts: ContactFacts) -> Suggestion:
+    """Whatever the pattern, nobody is blamed if the other car may have set the contact up."""
+    for car, other in _each_way(facts):
+        if car.driver == found.at_fault and (doubt := _own_part(facts, other, car)):
+            return _racing_incident(found.reasons[0], doubt)
+    return found
+
+
+def _own_part(facts: ContactFacts, car: CarFacts, blamed: CarFacts) -> str | None:
+    if (off_s := car.rejoined_s_before) is not None:
+        return f"{car.driver} had rejoined the track {off_s:.1f} s before"
+    if car is facts.defender and car.moved_under_braking_m >= _BRAKING_MOVE_M:
+        return _moved_under_braking(car, blamed)
+    return None
 
 
 def _knock_on(facts: ContactFacts) -> Suggestion | None:
@@ -93,7 +110,7 @@ def _move_under_braking(facts: ContactFacts) -> Suggestion | None:
     moved_m = defender.moved_under_braking_m
     if moved_m < _BRAKING_MOVE_M or attacker.moved_toward_m > moved_m / 2:
         return None
-    moved = f"{defender.driver} moved {moved_m:.1f} m into {attacker.driver}'s path while braking"
+    moved = _moved_under_braking(defender, attacker)
     if (attacker.braking.late_m or 0) > _HOPELESSLY_LATE_M:
         return _racing_incident(moved, _braking(attacker))
     return Suggestion(defender.driver, "move under braking", [moved, _move(attacker)])
@@ -126,12 +143,10 @@ def _ran_into_the_back(facts: ContactFacts) -> Suggestion | None:
         return None
     behind, ahead = _in_road_order(facts)
     hit = f"{behind.driver} ran into the back of {ahead.driver}"
-    if facts.same_lane_s < _SETTLED_S and ahead.moved_toward_m > max(
-        behind.moved_toward_m, _DRIFT_M
-    ):
-        return _racing_incident(hit, f"{ahead.driver} had only just moved into that path")
-    if (off_s := ahead.rejoined_s_before) is not None:
-        return _racing_incident(hit, f"{ahead.driver} had rejoined the track {off_s:.1f} s before")
+    cut_across = ahead.moved_toward_m > max(behind.moved_toward_m / 2, _DRIFT_M)
+    if cut_across and facts.same_lane_s < _SETTLED_S:
+        since = f"{ahead.driver} had moved into that path only {facts.same_lane_s:.1f} s before"
+        return _racing_incident(hit, since)
     if (behind.braking.late_m or 0) >= _LATE_M:
         reasons = [hit, _braking(behind), _braking(ahead)]
         return Suggestion(behind.driver, "missed braking point", reasons)
@@ -223,6 +238,11 @@ def _move(car: CarFacts) -> str:
     if car.moved_toward_m < _DRIFT_M:
         return f"{car.driver} did not move toward the other car"
     return f"{car.driver} moved {car.moved_toward_m:.1f} m toward the other car"
+
+
+def _moved_under_braking(car: CarFacts, other: CarFacts) -> str:
+    moved_m = car.moved_under_braking_m
+    return f"{car.driver} moved {moved_m:.1f} m into {other.driver}'s path while braking"
 
 
 def _braking(car: CarFacts) -> str:

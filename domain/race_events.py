@@ -97,6 +97,10 @@ class HeatCounted(Cause):
     places: tuple[int | None, ...]
     """In the final's grid order."""
     race_file: bytes
+    at: str = ""
+    by: str = ""
+    reason: str = ""
+    """With `by`, required once the points are final."""
 
 
 @attrs.frozen

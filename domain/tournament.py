@@ -8,6 +8,8 @@ from racereferee.domain.lifecycle import Phase
 from racereferee.domain.mode import Scoring
 from racereferee.domain.race import Race
 from racereferee.domain.setup import MAX_SEED, RaceSetup
+from racereferee.domain.stewarding import MAX_PROSE_LENGTH
+from racereferee.domain.validation import MAX_TEXT_LENGTH
 
 MAX_HEAT_FILE_BYTES = 6 << 20
 
@@ -17,6 +19,9 @@ class CountHeat:
     heat: int
     places: tuple[int | None, ...]
     race_file: bytes
+    at: str = ""
+    by: str = ""
+    reason: str = ""
 
 
 def heats_of(final: RaceSetup) -> list[RaceSetup]:
@@ -53,4 +58,14 @@ def count_heat(race: Race, command: CountHeat) -> list[events.HeatCounted]:
     if len(command.race_file) > MAX_HEAT_FILE_BYTES:
         limit = f"{MAX_HEAT_FILE_BYTES >> 20} MB"
         raise RefusedError(f"heat {command.heat}'s file is over {limit}; run shorter heats")
-    return [events.HeatCounted(command.heat, command.places, command.race_file)]
+    _require_signed(race, command)
+    return [events.HeatCounted(*attrs.astuple(command, recurse=False))]
+
+
+def _require_signed(race: Race, command: CountHeat) -> None:
+    if race.phase is Phase.RESULTS and not (command.by.strip() and command.reason.strip()):
+        raise RefusedError("the points are final, so a recount needs --by and --reason")
+    if max(len(command.by), len(command.at)) > MAX_TEXT_LENGTH:
+        raise RefusedError(f"a name can have at most {MAX_TEXT_LENGTH} characters")
+    if len(command.reason) > MAX_PROSE_LENGTH:
+        raise RefusedError(f"a reason can have at most {MAX_PROSE_LENGTH} characters")

@@ -36,8 +36,8 @@ def result_history(stream: Sequence[Event]) -> Iterator[Row]:
 
 def _entry(race: Race, event: decisions.Decision | HeatCounted, version: int) -> Row:
     if isinstance(event, HeatCounted):
-        unsigned = dict.fromkeys(("by", "reason", "at"))
-        return {"version": version, "id": None, "what": f"heat {event.heat} counted", **unsigned}
+        given = {"by": event.by or None, "reason": event.reason or None, "at": event.at or None}
+        return {"version": version, "id": None, "what": f"heat {event.heat} counted", **given}
     signed = {"by": event.stamp.by, "reason": event.stamp.reason, "at": event.stamp.at}
     return {"version": version, "id": event.id, "what": described(race, event), **signed}
 

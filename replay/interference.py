@@ -6,12 +6,18 @@ from racereferee.domain.games import Wreck
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.observations import Feat, Seen
 from racereferee.domain.race import Race
+from racereferee.physics.core.car import Car
+from racereferee.physics.core.games.fields import Role
 from racereferee.replay.seeking import Replay
 from racereferee.replay.traces import film
 
 _LATELY_FRAMES = 3 * FRAMES_PER_SECOND
 _IN_THE_WAY_M = 6.0
 """Centre to centre: touching, or about to."""
+
+
+def extra_kind(extra: Car) -> str:
+    return "police" if extra.role == Role.COP else "traffic"
 
 
 def interference(replay: Replay, race: Race, cars: tuple[int, ...], frame: int) -> str | None:
@@ -28,7 +34,7 @@ def interference(replay: Replay, race: Race, cars: tuple[int, ...], frame: int) 
                 return f"{driver} had just been hit by {race.cars[feat.car].driver}'s weapon"
             if feat.detail in (Feat.WRECKED, Feat.REJOINED) and feat.car == car:
                 return f"{driver} had just been wrecked"
-        for extra in shot.extras:
+        for extra, body in zip(shot.extras, replay.simulation.extras, strict=True):
             if np.hypot(extra.x_m - own.x_m, extra.y_m - own.y_m).min() < _IN_THE_WAY_M:
-                return f"{driver} had just met {'traffic' if games.traffic else 'the police'}"
+                return f"{driver} had just met {extra_kind(body)}"
     return None

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from racereferee.cli.options import DEFAULT_STORE, Json, RaceId, Store
+from racereferee.cli.options import DEFAULT_STORE, Json, RaceOrFile, Store
 from racereferee.cli.output import Column, plain, print_fields, print_json, print_table, print_text
 from racereferee.cli.progress import working
 
@@ -19,14 +19,14 @@ _TRACE_EVERY_FRAMES = 10
 
 @app.command()
 def evidence(
-    race: RaceId,
+    race_or_file: RaceOrFile,
     incident: Annotated[int, typer.Argument(metavar="INCIDENT", help="As `incidents` lists it.")],
     store: Store = DEFAULT_STORE,
     as_json: Json = False,
 ) -> None:
     """Measure an incident, replay it with one thing changed, and suggest who is at fault."""
     with working(store) as referee:
-        found = referee.evidence(race, incident)
+        found = referee.evidence(race_or_file, incident)
     if as_json:
         print_json(found)
         return
@@ -44,29 +44,21 @@ def evidence(
 
 @app.command()
 def seek(
-    race: RaceId,
+    race_or_file: RaceOrFile,
     frame: Annotated[int, typer.Argument(metavar="FRAME", help="From 0, at 60 a second.")],
     store: Store = DEFAULT_STORE,
     as_json: Json = False,
 ) -> None:
     """Show every car's state just after a frame."""
     with working(store) as referee:
-        state = referee.seek(race, frame)
+        state = referee.seek(race_or_file, frame)
     if as_json:
         print_json(state)
         return
     numbers = ["Laps", "Along m", "Offset m", "km/h", "Gear", "Steer", "Throttle", "Brake"]
     print_table(
         ["Driver", "Status", *(Column(heading, right=True) for heading in numbers), "Damage"],
-        (
-            [
-                *(car["driver"], car["status"], car["laps"], f"{car['along_m']:.1f}"),
-                *(f"{car['offset_m']:.1f}", f"{car['speed_mps'] * 3.6:.0f}", car["gear"]),
-                *(f"{car[name]:.2f}" for name in ("steer", "throttle", "brake")),
-                car["damage"],
-            ]
-            for car in state["cars"]
-        ),
+        [*map(_car_row, state["cars"]), *map(_extra_row, state["extras"])],
         f"Frame {frame}, hash {state['hash']}",
     )
 
@@ -93,6 +85,20 @@ def stage(
         print_json({"race": race, "culprit": culprit})
     else:
         print_text(plain(f"Recorded {race}. `referee incidents {race}` lists what happened."))
+
+
+def _car_row(car: Data) -> list[object]:
+    inputs = (f"{car[name]:.2f}" for name in ("steer", "throttle", "brake"))
+    who = car["driver"], car["status"], car["laps"]
+    return [*who, *_motion(car), car["gear"], *inputs, car["damage"]]
+
+
+def _extra_row(extra: Data) -> list[object]:
+    return [f"({extra['kind']})", None, None, *_motion(extra), *[None] * 5]
+
+
+def _motion(car: Data) -> list[str]:
+    return [f"{car['along_m']:.1f}", f"{car['offset_m']:.1f}", f"{car['speed_mps'] * 3.6:.0f}"]
 
 
 def print_suggestion(found: Data) -> None:

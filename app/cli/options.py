@@ -18,6 +18,11 @@ Store = Annotated[
     ),
 ]
 RaceId = Annotated[str, typer.Argument(metavar="RACE", help="A race's id in the store.")]
+RaceOrFile = Annotated[
+    str, typer.Argument(metavar="RACE_OR_FILE", help="A race's id, or a .race file.")
+]
+By = Annotated[str, typer.Option("--by", metavar="NAME", help="Who decides, for the record.")]
+Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why.")]
 
 
 class Format(StrEnum):

@@ -9,7 +9,7 @@ import typer
 from racereferee.cli import race_flags
 from racereferee.cli.evidence import print_suggestion, print_what_ifs
 from racereferee.cli.league_demo import show_league_demo
-from racereferee.cli.options import DEFAULT_STORE, Json, RaceId, Store, flag
+from racereferee.cli.options import DEFAULT_STORE, By, Json, RaceId, Reason, Store, flag
 from racereferee.cli.output import print_fields, print_json, print_text, warn
 from racereferee.cli.progress import working
 from racereferee.cli.record import print_history
@@ -166,14 +166,19 @@ def run(
 @app.command()
 def recount(
     race: RaceId,
-    review: Annotated[bool, typer.Option("--review", help="Change points that are final.")] = False,
+    review: Annotated[
+        bool,
+        typer.Option("--review", help="Change final points; needs --by and --reason."),
+    ] = False,
+    by: By = "",
+    reason: Reason = "",
     store: Store = DEFAULT_STORE,
     as_json: Json = False,
 ) -> None:
     """Bring the stewards' rulings on a tournament's heats into its points."""
     with working(store) as referee:
-        version = referee.recount(race, review=review)
+        version = referee.recount(race, review=review, by=by, reason=reason)
     if as_json:
-        print_json({"race": race, "version": version})
+        print_json({"id": race, "version": version})
     else:
         print_results(referee.results(race))

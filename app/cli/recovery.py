@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from racereferee.cli.options import DEFAULT_STORE, Json, RaceId, Store, flag
+from racereferee.cli.options import DEFAULT_STORE, By, Json, RaceId, Reason, Store, flag
 from racereferee.cli.output import print_fields, print_json, print_text, warn
 from racereferee.cli.progress import working
 from racereferee.cli.reports import print_results
@@ -72,8 +72,8 @@ def resume(
 @app.command()
 def abort(
     race: RaceId,
-    by: Annotated[str, flag("NAME", "Who decided it.", "--by")] = "",
-    reason: Annotated[str, flag("TEXT", "Why.", "--reason")] = "",
+    by: By = "",
+    reason: Reason = "",
     store: Store = DEFAULT_STORE,
     as_json: Json = False,
 ) -> None:

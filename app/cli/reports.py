@@ -139,12 +139,13 @@ def events(
 
 def print_results(found: "Results", *, markdown: bool = False) -> None:
     rows = found.rows
+    any_laps = any(row.laps for row in rows)
     columns: dict[Column, list[object]] = {
         Column("Pos", right=True): [row.position for row in rows],
         Column("No", right=True): [row.number for row in rows],
         Column("Driver"): [row.driver for row in rows],
         Column("Class"): [_class_place(row) for row in rows],
-        Column("Laps", right=True): [row.laps for row in rows],
+        Column("Laps", right=True): [row.laps if any_laps else None for row in rows],
         Column("Time", right=True): [_clock(row.total_ms) for row in rows],
         Column("Gap", right=True): [_gap(row, rows[0]) for row in rows],
         Column("Best lap", right=True): [_clock(row.best_lap_ms) for row in rows],

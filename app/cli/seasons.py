@@ -5,7 +5,17 @@ from typing import Annotated, Any
 
 import typer
 
-from racereferee.cli.options import DEFAULT_STORE, AsFormat, Format, Json, Store, flag
+from racereferee.cli.options import (
+    DEFAULT_STORE,
+    AsFormat,
+    By,
+    Format,
+    Json,
+    RaceId,
+    Reason,
+    Store,
+    flag,
+)
 from racereferee.cli.output import print_json, print_text, warn
 from racereferee.cli.progress import working
 from racereferee.cli.season_tables import (
@@ -23,8 +33,6 @@ Rules = Annotated[Path | None, flag("FILE", "The season's rules, in TOML.", "--r
 Roster = Annotated[Path | None, flag("FILE", "A table of its drivers.", "--roster")]
 Session = Annotated[str | None, flag("KIND", "race, sprint or qualifying.", "--session")]
 AsOf = Annotated[int | None, flag("VERSION", "As it stood then; see `season history`.", "--as-of")]
-By = Annotated[str, flag("NAME", "Who makes the change.", "--by")]
-Reason = Annotated[str, flag("TEXT", "Why.", "--reason")]
 
 
 @commands.command()
@@ -65,7 +73,7 @@ def import_(
 @commands.command()
 def add(
     name: Name,
-    race: Annotated[str, typer.Argument(metavar="RACE", help="A race's id in the store.")],
+    race: RaceId,
     round_number: Annotated[int, flag("N", "Its round.", "--round")],
     session: Session = None,
     scale: Annotated[str, flag("X", "Multiplies its points: 2, 0.5 or 1/3.", "--scale")] = "1",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from racereferee.cli.errors import Exit
-from racereferee.cli.options import DEFAULT_STORE, Json, Store
+from racereferee.cli.options import DEFAULT_STORE, Json, RaceOrFile, Store
 from racereferee.cli.output import print_fields, print_json
 from racereferee.cli.progress import working
 
@@ -19,9 +19,7 @@ _EXITS = {"verified": Exit.FINE, "mismatch": Exit.MISMATCH, "cannot_verify": Exi
 
 @app.command()
 def verify(
-    race_or_file: Annotated[
-        str, typer.Argument(metavar="RACE_OR_FILE", help="A race's id, or a .race file.")
-    ],
+    race_or_file: RaceOrFile,
     head: Annotated[
         str | None,
         typer.Option("--head", metavar="DIGEST", help="The head that the log must end in."),

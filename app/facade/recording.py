@@ -105,12 +105,15 @@ class Recording(Moving):
         with self._archive.holding(race) as store:
             return abort_race(store, race, by, reason)
 
-    def recount(self, race: str, *, review: bool = False) -> int:
-        """Bring rulings on a tournament's heats into its final. Returns the final's version."""
+    def recount(self, race: str, *, review: bool = False, by: str = "", reason: str = "") -> int:
+        """Bring rulings on a tournament's heats into its final, and return the final's version.
+
+        Points that are final change only with `review`, `by` and `reason`.
+        """
         from racereferee.recording.tournaments import count_heats
 
         with self._archive.holding(race) as store:
-            return count_heats(store, race, review=review)
+            return count_heats(store, race, review=review, by=by, reason=reason)
 
     def stage(self, kind: str, *, race: str, seed: int = 0) -> str | None:
         """Record two laps with a scripted contact, to practise on. Returns who was to cause it."""

@@ -45,18 +45,24 @@ class Replaying(Base):
         with self._archive.holding(race) as store:
             return check(lambda: stored_log(store, race))
 
-    def evidence(self, race: str, incident: int) -> reports.Row:
+    def evidence(self, race_or_file: File, incident: int) -> reports.Row:
         """Measurements, what-ifs and a suggested fault, as plain data."""
-        from racereferee.replays import evidence
+        from racereferee.replays import evidence, evidence_in
 
-        with self._archive.holding(race) as store:
+        if self._archive.is_file(race_or_file):
+            with self._archive.log_of(race_or_file) as log:
+                return evidence_in(log, incident, self._progress)
+        with self._archive.holding(race := os.fspath(race_or_file)) as store:
             return evidence(store, race, incident, self._progress)
 
-    def seek(self, race: str, frame: int) -> reports.Row:
-        """Every car's state just after a frame. The first call makes the race's keyframes."""
-        from racereferee.replays import replay_of, state_at
+    def seek(self, race_or_file: File, frame: int) -> reports.Row:
+        """Every car's state just after a frame. A store keeps the keyframes that this makes."""
+        from racereferee.replays import replay_in, replay_of, state_at
 
-        with self._archive.holding(race) as store:
+        if self._archive.is_file(race_or_file):
+            with self._archive.log_of(race_or_file) as log:
+                return state_at(replay_in(log, self._progress), frame)
+        with self._archive.holding(race := os.fspath(race_or_file)) as store:
             return state_at(replay_of(store, race, self._progress), frame)
 
     def watch(

@@ -7,11 +7,11 @@ settles the separator too, and skips a title or a `sep=` line above it.
 import csv
 import io
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from operator import itemgetter
-from pathlib import Path
 from typing import BinaryIO
 
 import attrs
@@ -19,7 +19,7 @@ import attrs
 from racereferee.domain.errors import BadInputError
 from racereferee.files import workbook
 from racereferee.files.cells import may_be_thousands, parse_number
-from racereferee.files.text import MEGABYTE, read_bytes, text_stream
+from racereferee.files.text import MEGABYTE, text_stream
 
 MAX_TABLE_BYTES = 64 * MEGABYTE
 MAX_ROWS_ABOVE_HEADER = 100
@@ -28,6 +28,13 @@ _MAX_HEADINGS = 1024
 # The comma comes after the separators that are used where it is the decimal mark.
 _SEPARATORS = ";\t|, "
 
+_TOTAL = re.compile(
+    r"(grand |sub ?-?)?total[es]?|total général|sum|summe|gesamt|totaal|average|avg|mean|count",
+    re.IGNORECASE,
+)
+_FIGURE = re.compile(r"[\d\W_]*(drivers?|cars?|entries|laps?|rounds?|points|pts|s)?", re.IGNORECASE)
+
+Row = tuple[str, ...]
 _NumberedRows = Iterator[tuple[int, list[str]]]
 
 
@@ -61,9 +68,14 @@ class Table:
     def has(self, column: str) -> bool:
         return self._places[column] is not None
 
-    def rows(self) -> Iterator[tuple[int, tuple[str, ...]]]:
-        """Each row's line number and trimmed cells, in the order asked for. Absent ones are ''."""
+    def rows(self, *, is_entry: Callable[[Row], bool] | None = None) -> Iterator[tuple[int, Row]]:
+        """Each row's line number and trimmed cells, in the order asked for. Absent ones are ''.
+
+        With `is_entry`, rows that hold only a label such as "Total" and figures are left out,
+        unless it says of one that the label is someone's name. Those rows then come last.
+        """
         width, header = self._width, list(self.headings)
+        labelled: dict[str, list[tuple[int, Row]]] = defaultdict(list)
         wanted = itemgetter(*(width if at is None else at for at in self._places.values()))
         for line, cells in self._body:
             if len(cells) != width:
@@ -72,8 +84,15 @@ class Table:
                 continue
             cells.append("")
             row = tuple(map(str.strip, wanted(cells)))
-            if any(row) and not (cells[0][:1] in "#`" and _is_comment(cells)):
+            if not any(row) or (cells[0][:1] in "#`" and _is_comment(cells)):
+                continue
+            if is_entry and (label := _total_label(cells)):
+                labelled[label].append((line, row))
+            else:
                 yield line, row
+        for rows in labelled.values():
+            if is_entry and any(is_entry(row) for _, row in rows):
+                yield from rows
 
     def number(self, line: int, column: str, cell: str) -> float:
         number = parse_number(cell)
@@ -110,10 +129,6 @@ class Table:
                     f"{doubtful!r} could be thousands or a decimal, as other cells use the other "
                     "mark; save the table with one decimal mark and no thousands separator",
                 )
-
-
-def read_table(path: Path, columns: Sequence[Column]) -> Table:
-    return parse_table(read_bytes(path, MAX_TABLE_BYTES), str(path), columns)
 
 
 def parse_table(
@@ -244,6 +259,19 @@ def _key(heading: str) -> str:
 def _is_comment(cells: list[str]) -> bool:
     """A first cell such as `#82` is a car, so a comment must stand alone on its row."""
     return bool(cells) and cells[0].startswith(("#", "```")) and not "".join(cells[1:]).strip()
+
+
+def is_total(cell: str) -> bool:
+    return _TOTAL.fullmatch(cell.strip().rstrip(": ")) is not None
+
+
+def _total_label(cells: list[str]) -> str | None:
+    """The label of a row that has one, and otherwise only figures."""
+    for at, cell in enumerate(cells):
+        if not _FIGURE.fullmatch(cell):
+            alone = is_total(cell) and all(map(_FIGURE.fullmatch, cells[at + 1 :]))
+            return cell.strip().casefold() if alone else None
+    return None
 
 
 def _is_units(cells: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """Runs a tournament's heats and final, and keeps the final's count of the heats up to date."""
 
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from functools import partial
 from itertools import count
 
@@ -52,7 +53,9 @@ def run_event(
     return attrs.evolve(final, warnings=(*warnings, *final.warnings))
 
 
-def count_heats(store: Store, race_id: str, *, review: bool = False) -> int:
+def count_heats(
+    store: Store, race_id: str, *, review: bool = False, by: str = "", reason: str = ""
+) -> int:
     """Count each heat whose places are new or have changed. Returns the final's version."""
     setup = race_from(race_events(list(store.records(race_stream(race_id))))).setup
     if not (heats := heats_of(setup)):
@@ -63,7 +66,7 @@ def count_heats(store: Store, race_id: str, *, review: bool = False) -> int:
         log = stored_log(store, name)
         if race_from(race_events(log.records)).setup != heat_setup:
             raise RefusedError(f"{name} is another race, and not heat {number} of {race_id}")
-        counted = partial(_counted, number, log, review)
+        counted = partial(_counted, number, log, review, by.strip(), reason.strip())
         version = store.update(race_stream(race_id), RACE_TOPICS, counted)
     Views(store).catch_up()
     return version
@@ -93,14 +96,17 @@ def _is_counted(number: int, places: Sequence[int | None], final: Race) -> bool:
     return [car.heat_places[number - 1 : number] for car in final.cars] == [(p,) for p in places]
 
 
-def _counted(number: int, heat: RaceLog, review: bool, recorded: list[Event]) -> Sequence[Event]:
+def _counted(
+    number: int, heat: RaceLog, review: bool, by: str, reason: str, recorded: list[Event]
+) -> Sequence[Event]:
     final = race_from(recorded)
     command = heat_to_count(number, heat, final)
     if _is_counted(number, command.places, final):
         return []
     if final.phase is Phase.RESULTS and not review:
         raise RefusedError("the points are final, so a recount is a review; give --review")
-    return decide(final, command)
+    at = datetime.now(UTC).isoformat(timespec="seconds")
+    return decide(final, attrs.evolve(command, at=at, by=by, reason=reason))
 
 
 def _free_id(path: Location, chosen: str | None, heats: int) -> str:

@@ -148,13 +148,13 @@ def _tabled(standings: Row, session: Row, stem: str) -> _Round:
 def _raced(season: str, session: Row, stem: str, broadcast: Broadcast) -> _Round:
     race, verdict = broadcast.race, verdict_on(broadcast)
     lines, file, replay = classified_lines(race), f"{stem}.html", f"{stem}-replay.html"
+    any_laps = any(car.laps for car in race.cars)
     rows = (
         [
             line.position,
             tag("span", race.cars[line.car].driver, tag("i.penalty", line.penalty)),
             tag("b", line.gap, tag("i.state", "" if line.state == "flag" else line.state)),
-            row.laps,
-            row.best_lap_ms and clock(row.best_lap_ms),
+            *([row.laps, row.best_lap_ms and clock(row.best_lap_ms)] if any_laps else []),
         ]
         for line, row in zip(lines, standings_of(race), strict=True)
     )
@@ -163,7 +163,7 @@ def _raced(season: str, session: Row, stem: str, broadcast: Broadcast) -> _Round
         race.title,
         f"{_name(session)}: {result_state(race).lower()} result",
         tag("p.actions", tag("a.button", "Watch the replay", href=replay), badge),
-        table(["Pos", "Driver", "Result", "Laps", "Best lap"], rows),
+        table(["Pos", "Driver", "Result", *["Laps", "Best lap"] * any_laps], rows),
         tag("h2", "Decisions"),
         *(list(_decisions(broadcast)) or [tag("p.note", "The stewards made none.")]),
         tag("p.note", f"Head of the log: {broadcast.log.head}"),

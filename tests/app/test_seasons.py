@@ -345,3 +345,12 @@ def test_a_bad_file_is_refused_with_its_cause_and_leaves_no_store(league, given,
     with pytest.raises(BadInputError, match=message):
         league.seasons.new("s", **given)
     assert not league.store.exists()
+
+
+def test_a_row_of_totals_is_no_driver_and_a_driver_or_team_of_that_name_is(league):
+    roster = table("team,driver,number", "Total,Ada,7", "Red,Sum,8", ",Total,2")
+    places = table("round,driver,position", "1,Ada,1", "1,Sum,2", ",Total,3", "Total,2,")
+    league.seasons.new("s", roster=roster, results=places)
+    seats = league.seasons.show("s")["roster"]
+    assert [(seat["driver"], seat["team"]) for seat in seats] == [("Ada", "Total"), ("Sum", "Red")]
+    assert points(league) == {"Ada": 25, "Sum": 18}

@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 import pytest
 
+from racereferee.cli.reports import print_results
 from racereferee.domain.errors import RefusedError
 from racereferee.domain.mode import Scoring
 from racereferee.domain.setup import Difficulty, Entry, RaceSetup
@@ -202,3 +203,10 @@ def test_tournament_has_a_log_for_each_race_and_ranks_by_their_points(default_ru
         ]
         assert row.score == sum(table[place - 1] for place in (*places, row.details["final"]))
     assert played.scores == sorted(played.scores, key=lambda pair: -pair[1])
+
+
+@pytest.mark.parametrize(("name", "shown"), [("Circuit", True), ("VehicleSoccer", False)])
+def test_the_results_have_a_laps_column_only_where_there_are_laps(name, shown, default_run, capsys):
+    played = default_run(name)
+    print_results(played.referee.results(played.race))
+    assert ("Laps" in capsys.readouterr().out) is shown

@@ -65,6 +65,9 @@ def test_a_tournament_is_final_only_with_its_heats_settled_and_an_appeal_still_r
     cli("rule", "cup-heat-1", "A1", "--lift", *kim)
     assert "--review" in cli("recount", "cup").err
     assert points() != at_first
-    cli("recount", "cup", "--review")
+    assert "--by and --reason" in cli("recount", "cup", "--review").err
+    cli("recount", "cup", "--review", *kim)
+    last = cli("history", "cup", "--json").json[-1]
+    assert (last["what"], last["by"], last["reason"]) == ("heat 1 counted", "Kim", "because")
     assert points() == at_first
     assert cli("verify", "cup").status == 0

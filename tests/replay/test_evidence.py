@@ -1,8 +1,12 @@
 """Each staged contact is recorded through the real step, and its script fixes the answer."""
 
+import attrs
+import cattrs
 import pytest
 
 from racereferee import Inputs, Referee
+from racereferee.domain.contact_facts import ContactFacts
+from racereferee.domain.fault import suggest
 from racereferee.domain.games import Combat, PowerUp, Traffic
 from racereferee.domain.track import Pickup
 from racereferee.recording.staging import SCRIPTS, stage_contact
@@ -59,6 +63,34 @@ def test_a_dive_is_short_of_the_mirror_on_the_inside(staged):
         facts = evidence["measurements"]
         assert facts["attacker_inside"]
         assert facts["overlap_at_turn_in"]["to_mirror_m"] < 0
+
+
+def test_a_car_is_not_blamed_for_hitting_one_that_cut_across_a_second_earlier(tmp_path):
+    referee = Referee(tmp_path / "referee.db")
+    assert stage_contact(referee.store, "chop", "squeeze", 289684190) == "Ada"
+    evidence = referee.evidence("chop", 1)
+    assert evidence["at_fault"] is None
+    assert "Ada had moved into that path only 1.2 s before" in evidence["reasons"]
+
+
+@pytest.mark.parametrize("kind", ["missed braking point", "dive from far back", "squeeze"])
+@pytest.mark.parametrize("doubt", [{"rejoined_s_before": 3.0}, {"upset_by": 7}])
+def test_no_pattern_blames_a_car_when_the_other_may_have_set_the_contact_up(staged, kind, doubt):
+    evidence = next(one for one in of_kind(staged, kind) if one["at_fault"])
+    facts = cattrs.structure(evidence["measurements"], ContactFacts)
+    role = "defender" if facts.attacker.driver == evidence["at_fault"] else "attacker"
+    assert suggest(facts).at_fault == evidence["at_fault"]
+    doubtful = attrs.evolve(facts, **{role: attrs.evolve(getattr(facts, role), **doubt)})
+    assert suggest(doubtful).at_fault is None
+
+
+def test_a_file_gives_the_same_evidence_and_state_as_its_store(staged, tmp_path):
+    referee, cases = staged
+    referee.export("squeeze 0", file := tmp_path / "squeeze.race")
+    elsewhere, (_, evidence) = Referee(tmp_path / "none.db"), cases["squeeze", 0]
+    assert elsewhere.evidence(file, evidence["incident"]) == evidence
+    assert elsewhere.seek(file, 700) == referee.seek("squeeze 0", 700)
+    assert not elsewhere.store.exists()
 
 
 def test_a_car_just_short_of_the_mirror_that_was_given_room_did_not_dive(tmp_path):
@@ -128,3 +160,6 @@ def test_nobody_is_blamed_for_a_crash_just_after_traffic_hit_them(tmp_path):
     track = straight(1500.0, half_width_m=3.0, run_off_m=0.0)
     played = Played(tmp_path, mode, track=track, drivers={"Me": swerving_once_damaged(40.0)})
     assert blamed_for_a_wall(played, "Me") == (None, "Me had just met traffic")
+    extras = played.referee.seek(played.race, 600)["extras"]
+    assert [extra["kind"] for extra in extras] == ["traffic"] * 24
+    assert max(extra["speed_mps"] for extra in extras) > 5

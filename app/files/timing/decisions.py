@@ -45,7 +45,9 @@ class DecisionRow(NamedTuple):
 
 def read_decisions(content: bytes, source: str, cars: Sequence[TimedCar]) -> Iterator[DecisionRow]:
     table = parse_table(content, source, _COLUMNS)
-    for line, (named, driver, seconds, lap, amount, by, reason) in table.rows():
+    for line, (named, driver, seconds, lap, amount, by, reason) in table.rows(
+        is_entry=lambda _: False
+    ):
         kind = _KINDS.get(re.sub(r"[\W_]", "", named.casefold()))
         if kind is None:
             hint = did_you_mean(named, map(str, PenaltyKind))

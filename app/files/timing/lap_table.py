@@ -22,7 +22,8 @@ from racereferee.domain.timesheet import (
     TimedLap,
     Timesheet,
 )
-from racereferee.files.table import Table, parse_table
+from racereferee.files.cells import parse_number
+from racereferee.files.table import Row, Table, is_total, parse_table
 from racereferee.files.timing import columns, sheets
 from racereferee.files.timing.lap_times import parse_milliseconds, parse_time_ms
 
@@ -115,7 +116,11 @@ def _rows(table: Table, session: Session) -> Iterator[_Row]:
         sheets.require_few_cars(len(names) // _STINTS_PER_CAR, table.source)
         return name
 
-    for line, (driver, lap, time, number, player_id, team, car_class, said) in table.rows():
+    for line, (driver, lap, time, number, player_id, team, car_class, said) in table.rows(
+        is_entry=_is_a_first_lap
+    ):
+        if not lap[:1].isdigit() and is_total(lap):
+            continue
         name = name_in(driver) or columns.driver_in(table, line, driver)
         status = status_named(said) or columns.status_in(table, line, said)
         instead = None if time[:1].isdigit() else status_named(time)
@@ -142,6 +147,11 @@ def _rows(table: Table, session: Session) -> Iterator[_Row]:
             name_in(car_class),
             status,
         )
+
+
+def _is_a_first_lap(row: Row) -> bool:
+    driver, lap, *_ = row
+    return is_total(driver) and parse_number(lap) == 1
 
 
 def _without_false_tags(rows: list[_Row]) -> list[_Row]:

@@ -11,7 +11,7 @@ from racereferee.domain.season_rules import MAX_ROSTER_ROWS, MAX_ROUNDS, Seat
 from racereferee.domain.stewarding import name_key
 from racereferee.domain.timesheet import MAX_TIMED_CARS, Session
 from racereferee.files.cells import parse_number
-from racereferee.files.table import Table, parse_table
+from racereferee.files.table import Row, Table, is_total, parse_table
 from racereferee.files.timing import columns
 from racereferee.files.timing.columns import column, count_in, name_in
 from racereferee.files.timing.sheets import session_named
@@ -41,7 +41,9 @@ def read_roster(content: bytes, source: str) -> tuple[Seat, ...]:
     table = parse_table(content, source, _ROSTER)
     seats: list[Seat] = []
     alike: dict[str, list[tuple[int, Seat]]] = defaultdict(list)
-    for line, (driver, player_id, number, team, car_class, rounds, reserve) in table.rows():
+    for line, (driver, player_id, number, team, car_class, rounds, reserve) in table.rows(
+        is_entry=_has_a_player_id
+    ):
         if re.fullmatch(r"\d[.,]\d+e\+?\d+", player_id, re.IGNORECASE):
             raise table.error(
                 line, f"a spreadsheet has rounded the id to {player_id}; format that column as text"
@@ -71,7 +73,7 @@ def read_places(content: bytes, source: str) -> list[Fixture]:
     table = parse_table(content, source, _PLACES)
     sessions: dict[tuple[int, Session, str], dict[tuple[str, str], tuple[int, Placing]]] = {}
     scales: dict[tuple[int, Session, str], tuple[int, str]] = {}
-    rows = list(table.rows())
+    rows = list(table.rows(is_entry=_is_a_placing))
     ids = [cells[_PLACES.index(columns.PLAYER_ID)] for _, cells in rows]
     row_ids = len(set(ids)) in (1, len(ids))  # The column numbers the rows, or the table.
     for line, (number, session, place, status, fastest, pole, scale, *who) in rows:
@@ -111,6 +113,17 @@ def read_places(content: bytes, source: str) -> list[Fixture]:
         )
         for key, placings in sorted(sessions.items())
     ]
+
+
+def _has_a_player_id(row: Row) -> bool:
+    """A shorter number may be a count of the rows above."""
+    driver, player_id, *_ = row
+    return is_total(driver) and player_id != driver and len(player_id) > len(str(MAX_ROSTER_ROWS))
+
+
+def _is_a_placing(row: Row) -> bool:
+    number, _, place, *_ = row
+    return bool(number and place) and is_total(row[_PLACES.index(columns.DRIVER)])
 
 
 def _session(table: Table, line: int, cell: str) -> tuple[Session, str]:

@@ -24,7 +24,7 @@ export function resultsTable(rows) {
     "#Pos": (row) => row.position ?? "–",
     Driver: driver,
     Class: (row) => row.class,
-    "#Laps": (row) => row.laps,
+    "#Laps": (row) => (rows.some((one) => one.laps) ? row.laps : null),
     "#Time": (row) => clock(row.total_ms),
     "#Gap": gap,
     "#Best lap": (row) => clock(row.best_lap_ms),

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from racereferee.domain.errors import BadInputError
 from racereferee.files.cells import inert, original, parse_number
-from racereferee.files.table import Column, parse_table, read_table
+from racereferee.files.table import Column, parse_table
+from racereferee.files.text import read_bytes
 from tests.support.tables import WAYS_TO_SAVE, workbook
 
 COLUMNS = (Column("driver", ("name",)), Column("time"), Column("team", required=False))
@@ -55,14 +56,12 @@ def test_a_time_cell_keeps_its_milliseconds():
     assert [row[1] for _, row in table.rows()] == ["0:01:23.456", "26:00:00.007"]
 
 
-def test_a_file_is_read_up_to_its_size_limit_and_no_further(monkeypatch, tmp_path):
+def test_a_file_is_read_up_to_its_size_limit_and_no_further(tmp_path):
     path = tmp_path / "laps.csv"
     size = path.write_bytes(b"driver,time\nA,1\n")
-    monkeypatch.setattr("racereferee.files.table.MAX_TABLE_BYTES", size)
-    assert list(read_table(path, COLUMNS).rows()) == [(2, ("A", "1", ""))]
-    monkeypatch.setattr("racereferee.files.table.MAX_TABLE_BYTES", size - 1)
+    assert len(read_bytes(path, size)) == size
     with pytest.raises(BadInputError, match="at most"):
-        read_table(path, COLUMNS)
+        read_bytes(path, size - 1)
 
 
 @pytest.mark.parametrize(

@@ -159,3 +159,23 @@ def test_qualifying_may_leave_laps_out():
     assert laps(table("driver,lap,time", "A,1,", "A,3,60"), "qualifying") == {
         "A": [None, None, 60000]
     }
+
+
+@pytest.mark.parametrize("session", ["race", "qualifying"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        ["Total", "", ""],
+        ["TOTAL:", "4", "5:35.207"],
+        ["Grand total", "4 laps", "335.207"],
+        ["", "Average", "83.8"],
+        ["Ann", "Total", "2:49.75"],
+    ],
+)
+def test_a_row_of_totals_is_no_driver(row, session):
+    assert laps(clean([*ROWS, row]), session) == LAPS
+
+
+def test_a_driver_named_total_keeps_every_lap():
+    rows = [*ROWS, ["Total", "2", "91"], ["Total", "1", "90"]]
+    assert laps(clean(rows)) == LAPS | {"Total": [90000, 91000]}
