@@ -10,12 +10,13 @@ from racereferee.domain.classification import Standing, standings
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.import_events import CarTimed, IncidentReported, SourceKept
 from racereferee.domain.lifecycle import Level, Phase
-from racereferee.domain.race import Status
+from racereferee.domain.race import Race, Status
 from racereferee.domain.race_decisions import history, race_from
 from racereferee.domain.race_events import Event, frame_of
 from racereferee.projections.views import Views
 from racereferee.replay.blocks import block_in
 from racereferee.replay.codec import as_data
+from racereferee.replay.links import START
 from racereferee.replay.race_topics import race_events, race_stream, tape_stream
 from racereferee.replay.store import Store
 
@@ -121,17 +122,35 @@ def laps(store: Store, race_id: str) -> list[Row]:
 
 
 def events(store: Store, race_id: str) -> Iterator[Row]:
-    recorded = race_events(list(store.records(race_stream(race_id))))
-    for version, (event, race) in enumerate(zip(recorded, history(recorded), strict=True), 1):
-        row = {"version": version, "type": type(event).__name__, "frame": frame_of(event)}
-        fields = _event_fields(event)
-        for name, value in {**fields.pop("stamp", {}), **fields}.items():
-            if name in ("car", "other_car") and value is not None and value >= 0:
-                row[name.replace("car", "driver")] = race.cars[value].driver
-            if name == "race_file":
-                name, value = "race_file_bytes", len(value)  # noqa: PLW2901
-            row[name] = value.hex() if isinstance(value, bytes) else value
-        yield row
+    return EventReader(race_id).new_rows(store)
+
+
+class EventReader:
+    """Reads on from where it stopped, so following a race costs only what is new."""
+
+    def __init__(self, race_id: str) -> None:
+        self._stream, self._last = race_stream(race_id), START
+        self.race: Race | None = None
+
+    def new_rows(self, store: Store) -> Iterator[Row]:
+        records = list(store.records(self._stream, self._last))
+        recorded = race_events(records)
+        races = history(recorded, self.race, self._last.version + 1)
+        for record, event, race in zip(records, recorded, races, strict=True):
+            self._last, self.race = record, race
+            yield _event_row(record.version, event, race)
+
+
+def _event_row(version: int, event: Event, race: Race) -> Row:
+    row = {"version": version, "type": type(event).__name__, "frame": frame_of(event)}
+    fields = _event_fields(event)
+    for name, value in {**fields.pop("stamp", {}), **fields}.items():
+        if name in ("car", "other_car") and value is not None and value >= 0:
+            row[name.replace("car", "driver")] = race.cars[value].driver
+        if name == "race_file":
+            name, value = "race_file_bytes", len(value)  # noqa: PLW2901
+        row[name] = value.hex() if isinstance(value, bytes) else value
+    return row
 
 
 def _event_fields(event: Event) -> Row:

@@ -154,10 +154,11 @@ def command_behind(cause: events.Cause) -> Command:
     return kind(**{field.name: getattr(cause, field.name) for field in attrs.fields(kind)})
 
 
-def history(recorded: Iterable[events.Event]) -> Iterator[Race]:
+def history(
+    recorded: Iterable[events.Event], race: Race | None = None, first_version: int = 1
+) -> Iterator[Race]:
     """The race after each event, refusing a stream that `decide` could not have written."""
-    race = None
-    for version, event in enumerate(recorded, start=1):
+    for version, event in enumerate(recorded, first_version):
         try:
             if race is not None and isinstance(event, events.Claim):
                 require_possible(race, event)

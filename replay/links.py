@@ -38,9 +38,8 @@ def linked(last: Record, contents: Iterable[tuple[str, bytes]]) -> Iterator[Reco
         yield Record(version, topic, body, link)
 
 
-def checked(records: Iterable[Record], stream: str) -> Iterator[Record]:
-    """A stream's records from its first, stopping with an error at a broken link."""
-    last = START
+def checked(records: Iterable[Record], stream: str, last: Record = START) -> Iterator[Record]:
+    """A stream's records after `last`, stopping with an error at a broken link."""
     for record in records:
         require_next(last, record, stream)
         yield record

@@ -52,9 +52,9 @@ class Store:
     def close(self) -> None:
         self._log.close()
 
-    def records(self, stream: str) -> Iterator[Record]:
-        """A stream from its first record, a page at a time, with every link checked."""
-        return checked(self._pages(stream), stream)
+    def records(self, stream: str, after: Record = START) -> Iterator[Record]:
+        """A stream, by default from its first record, a page at a time, with every link checked."""
+        return checked(self._pages(stream, after.version or None), stream, after)
 
     def events(self, stream: str, topics: Topics[E]) -> list[E]:
         return [topics.decode(record.topic, record.body) for record in self.records(stream)]
@@ -143,8 +143,7 @@ class Store:
             if len(page) < _PAGE:
                 return
 
-    def _pages(self, stream: str) -> Iterator[Record]:
-        version = None
+    def _pages(self, stream: str, version: int | None) -> Iterator[Record]:
         while True:
             with self._errors_explained():
                 page = self._recorder.select_events(stream, gt=version, limit=_PAGE)

@@ -38,7 +38,7 @@ class Frame(NamedTuple):
     views: dict[int, Data]
     """For each car whose driver is connected."""
     picture: Data | None
-    """With the next, None while nobody watches."""
+    """With the next, None for a frame that nobody watches."""
     board: Data | None
 
 
@@ -49,9 +49,9 @@ class LiveRace:
         seats: dict[int, RemoteSeat],
         ghost: Ghost | None,
         title: str | None,
-        watched: Callable[[], bool],
+        watched: Callable[[int], bool],
     ) -> None:
-        """A picture costs more than its frame, so one is made only while `watched` says so."""
+        """A picture costs more than its frame, so one is made only where `watched` says so."""
         controls = () if isinstance(grid.controls, InputsTable) else grid.controls
         self._recorder = Recorder(grid.setup, title or title_for(grid.setup), online=True)
         self._simulation = self._recorder.simulation
@@ -147,7 +147,7 @@ class LiveRace:
             for car, seat in self._remote.items()
             if seat.connected
         }
-        if not self._watched():
+        if not self._watched(simulation.frame):
             return Frame(simulation.frame, views, None, None)
         return Frame(
             simulation.frame, views, coverage.picture(), coverage.board(self._recorder.race)

@@ -39,7 +39,7 @@ class Lobby:
         self._lock = threading.RLock()
         self._members: dict[str, tuple[PlannedEntry, RemoteSeat]] = {}
         self._thread: threading.Thread | None = None
-        self._listeners: dict[Callable[[], object], bool] = {}
+        self._listeners: dict[Callable[[], object], Callable[[int], bool]] = {}
         self.race: LiveRace | None = None
         self.latest: Frame | None = None
         self.over = False
@@ -148,9 +148,11 @@ class Lobby:
             self._thread.join()
         self._tell_listeners()
 
-    def listen(self, listener: Callable[[], object], *, pictures: bool) -> Callable[[], object]:
+    def listen(
+        self, listener: Callable[[], object], wants_picture: Callable[[int], bool]
+    ) -> Callable[[], object]:
         """`listener` is called from any thread after each change. Returns what stops that."""
-        self._listeners[listener] = pictures
+        self._listeners[listener] = wants_picture
         return lambda: self._listeners.pop(listener)
 
     def _run(self, grid: Grid, seats: dict[int, RemoteSeat]) -> None:
@@ -167,8 +169,8 @@ class Lobby:
             self.over = True
             self._tell_listeners()
 
-    def _watched(self) -> bool:
-        return any(list(self._listeners.values()))
+    def _watched(self, frame: int) -> bool:
+        return any(wants(frame) for wants in list(self._listeners.values()))
 
     def _show(self, frame: Frame) -> None:
         self.latest = frame

@@ -8,13 +8,18 @@ from typing import Annotated
 import anyio
 import attrs
 from fastapi import Depends, HTTPException, Path, UploadFile
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 
+from racereferee.domain.lifecycle import DRIVING, Phase
 from racereferee.files.given import Upload
 from racereferee.live.lobbies import Lobbies
 from racereferee.live.lobby import Lobby
 from racereferee.referee import Referee
+from racereferee.service.event_feed import EventFeed
 from racereferee.service.limits import Limits
+from racereferee.service.relay import Relay
+from racereferee.service.sharing import Shared
 from racereferee.stewards import Stewards
 from racereferee.tokens import Holder, Tokens
 
@@ -29,6 +34,12 @@ class Context:
     closing: bool = False
     """Set as the server stops, so that event streams end and it need not wait for them."""
     _streams: Counter[str] = attrs.Factory(Counter)
+    relays: Shared[Lobby, Relay] = attrs.Factory(lambda: Shared(Relay))
+    feeds: Shared[str, EventFeed] = attrs.field(init=False)
+
+    @feeds.default
+    def _no_feeds(self) -> Shared[str, EventFeed]:
+        return Shared(lambda race: EventFeed(self.referee.store, race, lambda: self.closing))
 
     def require_room_for_stream(self, connection: HTTPConnection) -> None:
         limits, address = self.limits, address_of(connection)
@@ -56,17 +67,24 @@ def context_of(connection: HTTPConnection) -> Context:
     return context
 
 
-Served = Annotated[Context, Depends(context_of)]
+async def _served(connection: HTTPConnection) -> Context:
+    """FastAPI would take a plain function to a thread."""
+    return context_of(connection)
 
 
-def _caller(connection: HTTPConnection) -> Holder:
+Served = Annotated[Context, Depends(_served)]
+
+
+async def _caller(connection: HTTPConnection) -> Holder:
     holder: Holder = connection.state.holder
     return holder
 
 
-def _race(served: Served, race: Annotated[str, Path(description="A race's id.")]) -> str:
+async def _race(served: Served, race: Annotated[str, Path(description="A race's id.")]) -> str:
     """Only an id in the store gets through, so the facade never takes one for a path."""
-    if not served.referee.version(race):
+    lobby = served.lobbies.find(race)
+    # A crowd that arrives for the start need not each ask the store.
+    if not (lobby and lobby.latest) and not await run_in_threadpool(served.referee.version, race):
         raise HTTPException(404, f"there is no race {race!r}")
     return race
 
@@ -83,17 +101,31 @@ def _board(served: Served, board: str) -> str:
     return board
 
 
-def _lobby(served: Served, lobby: str) -> Lobby:
+async def known_lobby(served: Served, lobby: str) -> Lobby:
     if (found := served.lobbies.find(lobby)) is None:
-        raise HTTPException(404, f"there is no lobby {lobby!r}")
+        raise HTTPException(404, await run_in_threadpool(_why_no_lobby, served.referee, lobby))
     return found
+
+
+def _why_no_lobby(referee: Referee, lobby: str) -> str:
+    if not referee.version(lobby):
+        return (
+            f"there is no lobby {lobby!r}. A restart of the server ends those that have not "
+            "started, and a steward can open another"
+        )
+    if Phase(referee.results(lobby).phase) not in {*DRIVING, Phase.FINISHED}:
+        return f"the lobby {lobby!r} has closed. Its race is in the list of races"
+    return (
+        f"the lobby {lobby!r} was lost when the server stopped. What was driven is kept: a "
+        "steward can abort the race on its page, or finish it with `referee resume`"
+    )
 
 
 Caller = Annotated[Holder, Depends(_caller)]
 RaceId = Annotated[str, Depends(_race)]
 SeasonId = Annotated[str, Depends(_season)]
 BoardId = Annotated[str, Depends(_board)]
-KnownLobby = Annotated[Lobby, Depends(_lobby)]
+KnownLobby = Annotated[Lobby, Depends(known_lobby)]
 
 
 def _stewards(served: Served, race: RaceId) -> Stewards:

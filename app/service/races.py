@@ -1,6 +1,6 @@
 """What anyone may read about races, and the way that they come in."""
 
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import quote
 
 import attrs
@@ -41,12 +41,6 @@ def self_contained(page: str) -> HTMLResponse:
 def download(content: bytes | str, name: str, kind: str = "application/octet-stream") -> Response:
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
     return Response(content, media_type=kind, headers={"Content-Disposition": disposition})
-
-
-def without_player_ids(data: Any) -> Any:
-    if isinstance(data, dict):
-        return {key: without_player_ids(one) for key, one in data.items() if "player_id" not in key}
-    return [without_player_ids(one) for one in data] if isinstance(data, list | tuple) else data
 
 
 @public.get("/races")

@@ -20,6 +20,7 @@ _IN_A_FORM = {
     "give this one a new --id": "give this one a new id",
     "import it under a new --id": "import it under a new id",
     "`referee void` it": "void it",
+    "`referee void` strikes": "voiding it strikes",
     "with --accepted-by NAME and --accepted-because TEXT": "by giving a reason for that",
     " (--reason)": "",
     ": give --incident or --lap": "",

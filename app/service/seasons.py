@@ -9,7 +9,8 @@ from racereferee.service import bodies
 from racereferee.service.bodies import Name, Prose
 from racereferee.service.context import Caller, SeasonId, Served, uploaded_if_any
 from racereferee.service.guard import router_for
-from racereferee.service.races import AsOf, without_player_ids
+from racereferee.service.privacy import without_player_ids
+from racereferee.service.races import AsOf
 from racereferee.tokens import Role
 
 public = router_for(None, "seasons")

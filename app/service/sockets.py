@@ -11,11 +11,10 @@ from pydantic import BaseModel, ValidationError
 from starlette.concurrency import run_in_threadpool
 
 from racereferee.domain.errors import RefusedError
-from racereferee.files.structure import to_data
 from racereferee.live.lobby import Lobby
 from racereferee.live.seat import RemoteSeat
 from racereferee.service.bodies import Controls, Hello
-from racereferee.service.context import Context, Served
+from racereferee.service.context import Context, Served, known_lobby
 from racereferee.service.guard import require_role
 from racereferee.service.limits import Rate
 from racereferee.service.refusals import faults_in_words
@@ -29,7 +28,6 @@ CLOSE_CODE_BASE = 4000
 """A socket that is refused closes with this plus the HTTP status that fits."""
 _HELLO_WITHIN_S = 10
 _RECHECK_S = 1.0
-_SPECTATOR_EVERY_FRAMES = 2
 
 
 @router.websocket("/lobbies/{lobby_id}/drive")
@@ -56,7 +54,7 @@ async def drive(socket: WebSocket, served: Served, lobby_id: str, pictures: bool
         try:
             await socket.send_json({"type": "welcome", "name": name})
             await _first_of(
-                _send_race(socket, lobby, name, pictures),
+                _send_race(socket, served, lobby, name, pictures),
                 _take_controls(socket, served, seat, connection),
                 keep_checking(),
             )
@@ -73,7 +71,7 @@ async def watch(socket: WebSocket, served: Served, lobby_id: str) -> None:
         raise HTTPException(403, "a spectator sends nothing")
 
     async def watching(lobby: Lobby) -> None:
-        await _first_of(_send_race(socket, lobby, None, pictures=True), refuse_messages())
+        await _first_of(_send_race(socket, served, lobby, None, pictures=True), refuse_messages())
 
     await _held(socket, served, lobby_id, watching)
 
@@ -86,8 +84,7 @@ async def _held(
     # Starlette raises RuntimeError on a send to a socket that has just closed.
     with suppress(WebSocketDisconnect, RuntimeError):
         try:
-            if (lobby := served.lobbies.find(lobby_id)) is None:
-                raise HTTPException(404, f"there is no lobby {lobby_id!r}")
+            lobby = await known_lobby(served, lobby_id)
             served.require_room_for_stream(socket)
             with served.stream_counted(socket):
                 await talk(lobby)
@@ -147,50 +144,8 @@ async def _take_controls(
             seat.offer(controls.inputs(), controls.frame)
 
 
-async def _send_race(socket: WebSocket, lobby: Lobby, driver: str | None, pictures: bool) -> None:
-    """Only the newest frame is sent, so a slow reader holds up nobody and queues nothing."""
-    loop, changed = asyncio.get_running_loop(), asyncio.Event()
-    stop_listening = lobby.listen(lambda: loop.call_soon_threadsafe(changed.set), pictures=pictures)
-    try:
-        described = None
-        while lobby.latest is None and not lobby.over:
-            if described != (described := lobby.described()):
-                await socket.send_json({"type": "lobby", "lobby": described})
-            with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), _RECHECK_S)
-            changed.clear()
-        if not lobby.over:
-            await _send_frames(socket, lobby, driver, pictures, changed)
-        await socket.send_json({"type": "end", "lobby": lobby.described()})
-    finally:
-        stop_listening()
-
-
-async def _send_frames(
-    socket: WebSocket, lobby: Lobby, driver: str | None, pictures: bool, changed: asyncio.Event
+async def _send_race(
+    socket: WebSocket, served: Context, lobby: Lobby, driver: str | None, pictures: bool
 ) -> None:
-    car = None if driver is None else lobby.car_of(driver)
-    scene = pictures and lobby.race and lobby.race.coverage.scene
-    start = {"scene": scene} if scene else {"track": to_data(lobby.setup.track)}
-    await socket.send_json({"type": "start", "car": car, "lobby": lobby.described(), **start})
-    every, due, board = _SPECTATOR_EVERY_FRAMES if car is None else 1, 0, None
-    while not lobby.over:
-        changed.clear()
-        frame = lobby.latest
-        # One that was made before this socket opened may lack its part.
-        if (
-            frame
-            and frame.number >= due
-            and car in (None, *frame.views)
-            and (frame.picture or not pictures)
-        ):
-            due = frame.number + every
-            message: dict[str, Any] = {"type": "frame", "frame": frame.number}
-            if car is not None:
-                message["view"] = frame.views[car]
-            if pictures:
-                message["picture"] = frame.picture
-                if board is not (board := frame.board):
-                    message["board"] = board
-            await socket.send_json(message)
-        await changed.wait()
+    with served.relays.held(lobby) as relay:
+        await relay.send_race(socket.send_text, driver, pictures)

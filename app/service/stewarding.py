@@ -1,6 +1,6 @@
 """Filing and deciding. Each decision is signed with the name on the caller's token."""
 
-from racereferee.domain.errors import BadInputError
+from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.penalties import PenaltyKind, has_amount
 from racereferee.domain.stewarding import entered_for
 from racereferee.projections.history import place_changes
@@ -77,6 +77,14 @@ def finalize(stewards: RaceStewards, caller: Caller, body: bodies.Decision) -> R
 @stewards.post("/races/{race}/void")
 def void(stewards: RaceStewards, caller: Caller, body: bodies.Previewable) -> Row:
     return _answer(stewards.void(**_signed(caller, body)))
+
+
+@stewards.post("/races/{race}/abort")
+def abort(served: Served, race: RaceId, caller: Caller, body: bodies.Reasoned) -> Row:
+    """End an unfinished race with no result, such as one whose lobby was lost."""
+    if (lobby := served.lobbies.find(race)) and not lobby.over:
+        raise RefusedError(f"{race} is running in its lobby; abort it there")
+    return {"id": race, "version": served.referee.abort(race, by=caller.name, reason=body.reason)}
 
 
 @stewards.get("/races/{race}/flags", dependencies=REPLAYS)

@@ -7,7 +7,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scripts.benchmark import anticheat, imports, race_files, scaling, start_up, stewarding, viewer
+from scripts.benchmark import (
+    anticheat,
+    imports,
+    race_files,
+    scaling,
+    spectators,
+    start_up,
+    stewarding,
+    viewer,
+)
 from scripts.benchmark.bench import Bench, Measurement
 
 MEASUREMENTS: dict[str, Measurement] = {
@@ -22,6 +31,7 @@ MEASUREMENTS: dict[str, Measurement] = {
     "screen": anticheat.screening,
     "board": anticheat.board_page,
     "viewer": viewer.long_replay,
+    "spectators": spectators.live_race,
     "start-up": start_up.command_times,
     "compile": start_up.first_compile,
 }

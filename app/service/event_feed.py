@@ -1,0 +1,74 @@
+"""One race's events as server-sent messages, read and encoded once however many follow it."""
+
+import asyncio
+import json
+import logging
+from collections.abc import AsyncIterator, Callable
+
+from starlette.concurrency import run_in_threadpool
+
+from racereferee.domain.errors import RefereeError
+from racereferee.domain.lifecycle import Level, Phase
+from racereferee.replay.location import Location
+from racereferee.replay.store import Store
+from racereferee.reports import EventReader
+from racereferee.service.privacy import without_player_ids
+
+_POLL_S = 0.25
+_POLLS_PER_HEARTBEAT = 60
+_OVER = (Phase.OFFICIATING, Phase.RESULTS, Phase.ABORTED)
+
+
+class EventFeed:
+    """It asks the store, and so also follows a race that another process is recording."""
+
+    def __init__(self, store: Location, race: str, closing: Callable[[], bool]) -> None:
+        self._store, self._race, self._closing = store, race, closing
+        self._reader = EventReader(race)
+        self._messages: list[bytes] = []
+        self._last_words: bytes | None = None
+        self._news = asyncio.Event()
+        self._polling = asyncio.create_task(self._poll())
+
+    def close(self) -> None:
+        self._polling.cancel()
+
+    async def after(self, version: int) -> AsyncIterator[bytes]:
+        while True:
+            news, last_words, unseen = self._news, self._last_words, self._messages[version:]
+            version += len(unseen)
+            # A comment keeps a proxy from closing a quiet stream.
+            yield b"".join([*unseen, last_words or b""]) or b": no news\n\n"
+            if last_words is not None:
+                return
+            await news.wait()
+
+    async def _poll(self) -> None:
+        """A stream that stops without `end` is one that a browser resumes."""
+        quiet_polls = 0
+        try:
+            while not self._closing():
+                messages, over = await run_in_threadpool(self._read)
+                self._messages += messages
+                if over:
+                    self._last_words = b"event: end\ndata: {}\n\n"
+                    return
+                quiet_polls = 0 if messages else (quiet_polls + 1) % _POLLS_PER_HEARTBEAT
+                if not quiet_polls:
+                    self._news, told = asyncio.Event(), self._news
+                    told.set()
+                await asyncio.sleep(_POLL_S)
+        except RefereeError as error:
+            logging.getLogger(__name__).error("cannot follow %s: %s", self._race, error)
+        finally:
+            self._last_words = self._last_words or b""
+            self._news.set()
+
+    def _read(self) -> tuple[list[bytes], bool]:
+        with Store(self._store) as store:
+            messages = [
+                f"id: {row['version']}\ndata: {json.dumps(without_player_ids(row))}\n\n".encode()
+                for row in self._reader.new_rows(store)
+            ]
+        race = self._reader.race
+        return messages, race is not None and (race.phase in _OVER or race.level is Level.LOG)

@@ -1,0 +1,153 @@
+"""Carries one lobby to its WebSockets. What they share is worked out once, for all of them."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from itertools import count
+
+import attrs
+
+from racereferee.files.structure import to_data
+from racereferee.live.live_race import Frame
+from racereferee.live.lobby import Lobby
+
+Send = Callable[[str], Awaitable[None]]
+
+SPECTATOR_EVERY_FRAMES = 4
+"""Their page fills in the frames between."""
+_RECHECK_S = 1.0
+
+
+@attrs.define(eq=False)
+class _Listener:
+    driver: str | None
+    pictures: bool
+    turn: int
+    """Spectators take turns frame by frame, so that no driver's frame waits behind them all."""
+    due_frame: int = 0
+    woken: asyncio.Event = attrs.Factory(asyncio.Event)
+
+
+class _Encoded:
+    """A value's JSON, kept for as long as the same value is asked for."""
+
+    def __init__(self) -> None:
+        self._value: object = None
+        self._text = "null"
+
+    def __call__(self, value: object) -> str:
+        if value is not self._value:
+            self._value, self._text = value, _json(value)
+        return self._text
+
+
+class Relay:
+    """It lives on the event loop. Only the newest frame is sent, so a slow reader queues none."""
+
+    def __init__(self, lobby: Lobby) -> None:
+        self._lobby, self._loop = lobby, asyncio.get_running_loop()
+        self._listeners: set[_Listener] = set()
+        self._arrivals = count()
+        self._for_spectators: Frame | None = None
+        self._picture_every: int | None = None
+        self._drivers_picture, self._spectators_picture = _Encoded(), _Encoded()
+        self._drivers_board, self._spectators_board = _Encoded(), _Encoded()
+        self.close = lobby.listen(self._changed, self._wants_picture)
+
+    async def send_race(self, send: Send, driver: str | None, pictures: bool) -> None:
+        """The lobby, each frame and the end. A spectator has no `driver`."""
+        lobby, described = self._lobby, None
+        with self._listening(driver, pictures) as listener:
+            while lobby.latest is None and not lobby.over:
+                if described != (described := lobby.described()):
+                    await send(_message("lobby", lobby=_json(described)))
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(listener.woken.wait(), _RECHECK_S)
+                listener.woken.clear()
+            if not lobby.over:
+                car = None if driver is None else lobby.car_of(driver)
+                road = {"scene": self._scene} if pictures else {"track": self._track}
+                await send(
+                    _message("start", car=_json(car), lobby=_json(lobby.described()), **road)
+                )
+                await self._send_frames(send, listener, car)
+            await send(_message("end", lobby=_json(lobby.described())))
+
+    async def _send_frames(self, send: Send, listener: _Listener, car: int | None) -> None:
+        lobby, sent, board = self._lobby, None, None
+        picture_of = self._spectators_picture if car is None else self._drivers_picture
+        board_of = self._spectators_board if car is None else self._drivers_board
+        while not lobby.over:
+            listener.woken.clear()
+            frame = self._for_spectators if car is None else lobby.latest
+            # One that was made before this socket opened may lack its part.
+            if (
+                frame
+                and frame is not sent
+                and car in (None, *frame.views)
+                and (frame.picture or not listener.pictures)
+            ):
+                sent, parts = frame, {"frame": str(frame.number)}
+                if car is None:
+                    listener.due_frame = frame.number + SPECTATOR_EVERY_FRAMES + listener.turn
+                else:
+                    parts["view"] = _json(frame.views[car])
+                if listener.pictures:
+                    parts["picture"] = picture_of(frame.picture)
+                    if board is not (board := frame.board):
+                        parts["board"] = board_of(board)
+                await send(_message("frame", **parts))
+            await listener.woken.wait()
+
+    @cached_property
+    def _scene(self) -> str:
+        return _json(self._lobby.race and self._lobby.race.coverage.scene)
+
+    @cached_property
+    def _track(self) -> str:
+        return _json(to_data(self._lobby.setup.track))
+
+    @contextmanager
+    def _listening(self, driver: str | None, pictures: bool) -> Iterator[_Listener]:
+        listener = _Listener(driver, pictures, next(self._arrivals) % SPECTATOR_EVERY_FRAMES)
+        self._listeners.add(listener)
+        self._count_pictures()
+        try:
+            yield listener
+        finally:
+            self._listeners.remove(listener)
+            self._count_pictures()
+
+    def _count_pictures(self) -> None:
+        wanted = (one for one in self._listeners if one.pictures)
+        self._picture_every = min(
+            (SPECTATOR_EVERY_FRAMES if one.driver is None else 1 for one in wanted), default=None
+        )
+
+    def _wants_picture(self, frame: int) -> bool:
+        every = self._picture_every
+        return every is not None and frame % every == 0
+
+    def _changed(self) -> None:
+        """Called on the race's thread, which pays for one wake-up however many listen."""
+        frame = self._lobby.latest
+        if frame and frame.picture and frame.number % SPECTATOR_EVERY_FRAMES == 0:
+            self._for_spectators = frame
+        self._loop.call_soon_threadsafe(self._wake)
+
+    def _wake(self) -> None:
+        frame = None if self._lobby.over else self._lobby.latest
+        due = [one for one in self._listeners if not frame or one.due_frame <= frame.number]
+        for listener in sorted(due, key=lambda one: one.driver is None):
+            listener.woken.set()
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+def _message(kind: str, **encoded: str) -> str:
+    fields = "".join(f',"{name}":{text}' for name, text in encoded.items())
+    return f'{{"type":"{kind}"{fields}}}'
