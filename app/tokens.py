@@ -1,9 +1,6 @@
 """Who may write over HTTP. Tokens stay out of the log, and only their SHA-256 is kept."""
 
 import secrets
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from enum import StrEnum
 from hashlib import sha256
@@ -13,12 +10,10 @@ import attrs
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.stewarding import name_key
 from racereferee.domain.suggestions import did_you_mean
-from racereferee.replay.location import Location, beside
+from racereferee.replay.location import Location
+from racereferee.replay.token_table import token_table
 
 MAX_NAME_LENGTH = 60
-_LOCK_TIMEOUT_S = 30
-_SCHEMA = """CREATE TABLE IF NOT EXISTS tokens (
-    id INTEGER PRIMARY KEY, name TEXT, role TEXT, sha256 BLOB UNIQUE, made TEXT, revoked TEXT)"""
 
 
 class Role(StrEnum):
@@ -39,21 +34,22 @@ class Holder:
 
 
 class Tokens:
-    """Kept in a file beside the store, so that sharing the store shares none."""
+    """Kept in a file beside a SQLite store, and in a table of their own on PostgreSQL."""
 
     def __init__(self, store: Location) -> None:
-        self.path = beside(store, "-tokens")
+        self._store = store
         self._lent: dict[bytes, Holder] = {}
 
     def new(self, name: str, role: str) -> dict[str, str]:
         """The only time that the token itself is shown."""
         holder, token = _holder(name, role), _fresh_token()
-        with self._opened(create=True) as database:
-            made = database.execute(
-                "INSERT INTO tokens (name, role, sha256, made) VALUES (?, ?, ?, ?)",
-                (holder.name, holder.role, _digest(token), _now()),
+        with token_table(self._store, create=True) as query:
+            query(
+                "INSERT INTO access_tokens (name, role, sha256, made) VALUES (?, ?, ?, ?)",
+                (holder.name, holder.role.value, _digest(token), _now()),
             )
-        return {"id": f"T{made.lastrowid}", **attrs.asdict(holder), "token": token}
+            (made,) = query("SELECT id FROM access_tokens WHERE sha256 = ?", (_digest(token),))
+        return {"id": f"T{made['id']}", **attrs.asdict(holder), "token": token}
 
     def lend(self, name: str, role: str) -> str:
         """A token that only this object knows, and so one that ends with the server."""
@@ -62,9 +58,9 @@ class Tokens:
         return token
 
     def all(self) -> list[dict[str, str | None]]:
-        with self._opened() as database:
-            rows = database.execute("SELECT 'T' || id AS id, name, role, made, revoked FROM tokens")
-            return [dict(row) for row in rows]
+        with token_table(self._store) as query:
+            rows = query("SELECT id, name, role, made, revoked FROM access_tokens ORDER BY id", ())
+        return [row | {"id": f"T{row['id']}"} for row in rows]
 
     def revoke(self, id_or_name: str) -> list[str]:
         """One token by its id, or all that carry a name. Returns their ids."""
@@ -75,34 +71,25 @@ class Tokens:
             names = [str(row["name"]) for row in rows]
             hint = did_you_mean(id_or_name, names) if names else "none has been made"
             raise BadInputError(f"no token has the id or name {id_or_name!r}; {hint}")
-        with self._opened() as database:
-            database.executemany(
-                "UPDATE tokens SET revoked = ? WHERE 'T' || id = ? AND revoked IS NULL",
-                [(_now(), row["id"]) for row in chosen],
-            )
-        return [str(row["id"]) for row in chosen]
+        ids = [str(row["id"]) for row in chosen]
+        with token_table(self._store) as query:
+            for one in ids:
+                query(
+                    "UPDATE access_tokens SET revoked = ? WHERE id = ? AND revoked IS NULL",
+                    (_now(), int(one.removeprefix("T"))),
+                )
+        return ids
 
     def holder(self, token: str) -> Holder | None:
         """Read anew each time, so that a running server sees a revocation at once."""
         if lent := self._lent.get(digest := _digest(token)):
             return lent
-        with self._opened() as database:
-            query = "SELECT name, role FROM tokens WHERE sha256 = ? AND revoked IS NULL"
-            row = database.execute(query, (digest,)).fetchone()
-        return Holder(row["name"], Role(row["role"])) if row else None
-
-    @contextmanager
-    def _opened(self, *, create: bool = False) -> Iterator[sqlite3.Connection]:
-        if create and not self.path.exists():
-            self.path.touch(mode=0o600)
-        place = self.path if self.path.exists() else ":memory:"
-        try:
-            with closing(sqlite3.connect(place, timeout=_LOCK_TIMEOUT_S)) as database, database:
-                database.row_factory = sqlite3.Row
-                database.execute(_SCHEMA)
-                yield database
-        except sqlite3.Error as error:
-            raise BadInputError(f"cannot use {self.path}: {error}") from None
+        with token_table(self._store) as query:
+            rows = query(
+                "SELECT name, role FROM access_tokens WHERE sha256 = ? AND revoked IS NULL",
+                (digest,),
+            )
+        return Holder(rows[0]["name"], Role(rows[0]["role"])) if rows else None
 
 
 def _holder(name: str, role: str) -> Holder:

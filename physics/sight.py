@@ -71,6 +71,7 @@ def look(race: Race, geometry: Geometry, setup: RaceSetup, car: Car) -> DriverVi
     assists = setup.entries[int(car.index)].assists_under(setup.ruleset)
     speed_mps, sideways_mps = eyes.ahead_and_right(car.velocity_x_mps, car.velocity_y_mps)
     road_ahead, road_right = eyes.ahead_and_right(station.tangent_x, station.tangent_y)
+    standing = _standing(car)
     stopping = car.pit_phase in (PitPhase.REQUESTED, PitPhase.IN_LANE)
     return DriverView(
         frame=int(race.frame),
@@ -79,7 +80,7 @@ def look(race: Race, geometry: Geometry, setup: RaceSetup, car: Car) -> DriverVi
         finished=car.status > Status.RACING,
         lap=int(car.laps) + 1,
         position=1
-        + sum(_standing(other) > _standing(car) for other in others if other.index < race.entries),
+        + sum(_standing(other) > standing for other in others if other.index < race.entries),
         speed_mps=speed_mps,
         sideways_mps=sideways_mps,
         yaw_rate_rps=-car.yaw_rate_rps,

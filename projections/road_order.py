@@ -1,7 +1,7 @@
 """The order on the road at every frame, the gaps, and the overtakes, from each car's progress."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ _GAPS_EVERY_FRAMES = FRAMES_PER_SECOND // 2
 _MOST_GAP_LINES = 100_000
 """Past this many over all cars, gaps are refreshed less often. The order never is."""
 _HELD_FRAMES = 2 * FRAMES_PER_SECOND
+_NO_FLAG = np.iinfo(np.int32).max
 _STATES = {Status.FINISHED: "flag", Status.RETIRED: "out"}
 
 
@@ -47,16 +48,30 @@ class RoadOrder:
             ]
         )
         self.progress_m = progress_m.copy()
-        ties = np.full(progress_m.shape, np.iinfo(np.int32).max, np.int32)
+        self._flag_ms = np.full(len(race.cars), _NO_FLAG)
         for index, (car, out) in enumerate(zip(race.cars, self._out_frames, strict=True)):
             if out < frames and _took_the_flag(car):
                 self.progress_m[out:, index] = len(car.laps) * lap_m
-                ties[out:, index] = car.laps[-1].elapsed_ms
+                self._flag_ms[index] = car.laps[-1].elapsed_ms
             elif out < frames:
                 self.progress_m[out:, index] = progress_m[out, index]
-        self.order = np.lexsort((ties, -self.progress_m)).astype(np.int8)
-        self.places = np.argsort(self.order).astype(np.int8)
-        self._changes = np.flatnonzero((self.order[1:] != self.order[:-1]).any(axis=1)) + 1
+
+    @cached_property
+    def order(self) -> Table:
+        return self._order_at(np.arange(len(self.progress_m)))
+
+    @cached_property
+    def places(self) -> Table:
+        return np.argsort(self.order).astype(np.int8)
+
+    @cached_property
+    def _changes(self) -> Table:
+        return np.flatnonzero((self.order[1:] != self.order[:-1]).any(axis=1)) + 1
+
+    def _order_at(self, frames: Table) -> Table:
+        ties = np.where(frames[:, None] >= self._out_frames, self._flag_ms, _NO_FLAG)
+        order: Table = np.lexsort((ties, -self.progress_m[frames])).astype(np.int8)
+        return order
 
     def boards(self, races: Sequence[tuple[int, Race]]) -> Iterator[Board]:
         """One whenever anything but a gap changes, and twice a second for the gaps."""
@@ -64,11 +79,11 @@ class RoadOrder:
         return self._boards_at(self._board_frames(list(penalties)), penalties)
 
     def latest(self, race: Race) -> list[Line]:
-        last = np.array([len(self.order) - 1])
+        last = np.array([len(self.progress_m) - 1])
         return next(self._boards_at(last, {0: penalties_shown(race)}))[1]
 
     def _boards_at(self, frames: Table, penalties: dict[int, list[str]]) -> Iterator[Board]:
-        order = self.order[frames]
+        order = self._order_at(frames)
         gaps = self._gaps(frames, order, np.broadcast_to(order[:, :1], order.shape))
         intervals = self._gaps(frames, order, np.hstack([order[:, :1], order[:, :-1]]))
         ended = np.array([_STATES.get(car.status, "") for car in self._cars])

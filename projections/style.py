@@ -64,7 +64,9 @@ def style_of(did: Conduct) -> tuple[Style, str]:
         pressed = f"a rival within a second for {did.pressed_share:.0%} of the race"
         return Style.DEFENSIVE, f"held on with {pressed}"
     hard = f"using over {_AT_THE_LIMIT:.0%} of the grip for {did.limit_share:.0%} of the race"
-    return Style.AGGRESSIVE if did.limit_share >= 0.2 else Style.CONSERVATIVE, hard
+    if did.limit_share >= 0.2:
+        return Style.AGGRESSIVE, hard
+    return Style.CONSERVATIVE, f"with grip to spare for {1 - did.limit_share:.0%} of the race"
 
 
 def conduct_of(race: Race, footage: "Footage", overtakes: Sequence[Overtake], car: int) -> Conduct:

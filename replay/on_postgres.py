@@ -1,7 +1,7 @@
 """A store's log in a PostgreSQL database, in the first schema of the search path."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from itertools import islice
 from threading import RLock
@@ -128,7 +128,7 @@ class PostgresLog:
         return _Recorder(self._datastore)
 
     def exists(self) -> bool:
-        return self._has_table("store_identity")
+        return self.has_table("store_identity")
 
     def open(self) -> str:
         """Make the tables if there are none, and return the log's identity."""
@@ -146,6 +146,10 @@ class PostgresLog:
 
     def close(self) -> None:
         self._datastore.close()
+
+    def transaction(self) -> AbstractContextManager[psycopg.Cursor[DictRow]]:
+        """For a table that stands beside the log."""
+        return self._datastore.transaction(commit=True)
 
     @contextmanager
     def errors_explained(self) -> Iterator[None]:
@@ -168,7 +172,7 @@ class PostgresLog:
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_CREATION_LOCK])
             if self.exists():
                 return
-            if self._has_table("stored_events"):
+            if self.has_table("stored_events"):
                 raise BadInputError(
                     f"{self._server} holds another program's events; choose another database"
                 )
@@ -176,7 +180,7 @@ class PostgresLog:
                 cursor.execute(statement)
             cursor.execute(_SCHEMA)
 
-    def _has_table(self, name: str) -> bool:
+    def has_table(self, name: str) -> bool:
         query = (
             "SELECT count(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename=%s"
         )

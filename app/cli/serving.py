@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,6 +13,8 @@ from racereferee.cli.output import print_json, print_table, print_text, warn
 from racereferee.cli.progress import working
 
 if TYPE_CHECKING:
+    from racereferee.live.lobby import Lobby
+    from racereferee.referee import Referee
     from racereferee.service.server import Service
 
 app = typer.Typer()
@@ -39,10 +42,9 @@ def serve(
     """Run the HTTP service and the stewards' room, until Ctrl+C."""
     from racereferee.referee import Referee
 
-    with _until_stopped(
-        Referee(store).service(host, port, allowed_hosts=allowed_hosts or ())
-    ) as server:
-        print_text(f"Serving {store} at {server.url}. Stop with Ctrl+C.")
+    referee = Referee(store)
+    with _until_stopped(referee.service(host, port, allowed_hosts=allowed_hosts or ())) as server:
+        print_text(f"Serving {referee.store} at {server.url}. Stop with Ctrl+C.")
         if server.exposed:
             warn("tokens cross the network in the clear; for a league, use a TLS proxy")
         if open_browser:
@@ -64,6 +66,13 @@ def drive(
     ghost: Annotated[
         str | None, flag("RACE_OR_FILE", "Race this run's winner, on its set-up.", "--ghost")
     ] = None,
+    drivers: Annotated[
+        list[str] | None,
+        flag("[NAME=]MODULE:FUNCTION", "A rival, as for `run`: trusted code. Repeats.", "--driver"),
+    ] = None,
+    output: Annotated[
+        Path | None, flag("FILE", "Also export the race, as it ends.", "-o", "--output")
+    ] = None,
     name: Name = None,
     port: Annotated[int, flag("N", "By default, any free port.", "--port")] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page, or only print its link.")] = True,
@@ -72,12 +81,17 @@ def drive(
     """Race the bots or a ghost yourself, in the browser, with a keyboard or a gamepad."""
     from urllib.parse import quote
 
+    from racereferee.archive import Archive
     from racereferee.live.ghost import Ghost
     from racereferee.live.practice import practice_plan
     from racereferee.recording.planning import planned
     from racereferee.referee import Referee
+    from racereferee.replay.race_file import require_writable
 
     referee = Referee(store)
+    if output:
+        Archive(referee.store).require_not_the_store(output)
+        require_writable(output)
     chosen = planned(
         referee.garages,
         plan,
@@ -92,12 +106,14 @@ def drive(
         difficulty=difficulty,
     )
     rival = None if ghost is None else Ghost.named(referee.store, ghost)
-    chosen = practice_plan(chosen, rival)
+    chosen = practice_plan(chosen, rival, drivers or ())
     with _until_stopped(referee.service(port=port)) as server:
         lobby = server.context.lobbies.open(chosen, rival)
         page = f"/lobbies/{quote(lobby.id, '')}"
-        print_text(f"The race is {lobby.id} in {store}. Stop with Ctrl+C.")
+        print_text(f"The race is {lobby.id} in {referee.store}. Stop with Ctrl+C.")
         _open(server.signed_in(name or _user_name(), "steward", page), browser)
+        if output:
+            _export_at_the_end(referee, lobby, output)
 
 
 @tokens.command("new")
@@ -148,11 +164,32 @@ def _until_stopped(server: "Service") -> Iterator["Service"]:
     import signal
     import sys
 
+    from racereferee.live.pace import favour_live_races
+
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    favour_live_races()
     with server, suppress(KeyboardInterrupt):
         yield server
         sys.stdout.flush()
         server.wait()
+
+
+def _export_at_the_end(referee: "Referee", lobby: "Lobby", file: Path) -> None:
+    """A race that Ctrl+C cuts short is exported as far as it was driven."""
+    import sys
+    import time
+
+    sys.stdout.flush()
+    try:
+        while not lobby.over:
+            time.sleep(0.1)
+    finally:
+        lobby.close("the server as it stopped")
+        if lobby.latest is None:
+            warn(f"{lobby.id} never started, so {file} was not written")
+        else:
+            referee.export(lobby.id, file)
+            print_text(f"Wrote {file}.")
 
 
 def _open(link: str, browser: bool = True) -> None:

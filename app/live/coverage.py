@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from math import floor, log10
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from racereferee.physics.core.car import PitPhase
 from racereferee.physics.simulation import Simulation
 from racereferee.projections.road_order import RoadOrder
 from racereferee.projections.tower import classified_lines, goes_by_road
-from racereferee.replay.gauges import car_readings, world_readings
+from racereferee.replay.gauges import CAR_GAUGES, car_readings, world_readings
 from racereferee.viewer.moments import moments_in
 from racereferee.viewer.scenery import scene_of
 
@@ -25,7 +26,8 @@ Data = dict[str, Any]
 _BOARD_EVERY_FRAMES = FRAMES_PER_SECOND // 2
 _LONGEST_GAP_FRAMES = 180 * FRAMES_PER_SECOND
 _LAPS_SHOWN = 10
-_DIGITS = 3
+_PER_UNIT = np.array([[10.0 ** -floor(log10(min(one.step, 1)))] for one in CAR_GAUGES.values()])
+"""Rounds each gauge to the decimals that its step has."""
 
 
 class Coverage:
@@ -64,10 +66,12 @@ class Coverage:
                 lap[event.sector] = (event.frame, event.sector_ms)
 
     def picture(self) -> Data:
-        """`cars` has a list for each gauge, which is half the size of an object for each car."""
+        """`cars` has a list for each gauge, or one number where all cars read the same."""
         simulation, state = self._simulation, self._state()
         cars, world = car_readings(simulation, state), world_readings(simulation, state)
-        rows = np.concatenate(list(cars.values())).round(_DIGITS).tolist()
+        table = np.rint(np.concatenate(list(cars.values())) * _PER_UNIT) / _PER_UNIT
+        alike = (table == table[:, :1]).all(axis=1).tolist()
+        rows = [row[0] if same else row for row, same in zip(table.tolist(), alike, strict=True)]
         return {
             "cars": dict(zip(cars, rows, strict=True)),
             "world": {name: reading.item() for name, reading in world.items()},

@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from racereferee.domain.errors import RefereeError, RefusedError
+from racereferee.domain.errors import RefereeError, RefusedError, StoreError
 from racereferee.domain.handling import Assists
 from racereferee.domain.lifecycle import Phase
 from racereferee.domain.setup import Device, default_assists
@@ -160,6 +160,9 @@ class Lobby:
             self.race = LiveRace(grid, seats, self.ghost, self.plan.title, self._watched)
             self.race.run(self._store, self.id, self._pace, self._show, lambda: self.problem)
             self.problem = None  # A closing in the last second came too late to stop it.
+        except StoreError as error:  # It names the store's place, and anyone may read a problem.
+            _log.error("the race %s lost its store: %s", self.id, error)
+            self.problem = "the store could not be written; the server's log says why"
         except RefereeError as error:
             self.problem = str(error)
         except Exception:  # noqa: BLE001 (nobody else is on this thread to hear of it)

@@ -1,5 +1,7 @@
 """When a live race runs its next frame."""
 
+import gc
+import sys
 import time
 from collections.abc import Callable, Iterable
 
@@ -11,6 +13,15 @@ Pace = Callable[[int, Iterable[RemoteSeat]], None]
 
 _MOST_CATCH_UP_S = 0.1
 _PATIENCE_S = 2.0
+_THREAD_TURN_S = 0.0005
+
+
+def favour_live_races() -> None:
+    """For a process that only serves. Both settings hold for all of it."""
+    # A frame gives up the interpreter several times, and by default waits 5 ms to get it back.
+    sys.setswitchinterval(_THREAD_TURN_S)
+    # A full collection would walk everything that is loaded, for the length of several frames.
+    gc.freeze()
 
 
 class RealTime:

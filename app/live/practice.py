@@ -1,15 +1,20 @@
 """The race that `referee drive` sets up for one person."""
 
+from collections.abc import Sequence
+
 import attrs
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.shipped_modes import CIRCUIT
-from racereferee.files.race_plan import RacePlan
+from racereferee.files.race_plan import PlannedEntry, RacePlan
 from racereferee.live.ghost import Ghost
+from racereferee.recording.grid import named_drivers
 
 
-def practice_plan(plan: RacePlan, ghost: Ghost | None) -> RacePlan:
+def practice_plan(plan: RacePlan, ghost: Ghost | None, drivers: Sequence[str] = ()) -> RacePlan:
     """Bots fill the mode's field. Against a ghost there are none, and its set-up is the default."""
+    rivals = (PlannedEntry(name=name, driver=str(one)) for name, one in named_drivers(drivers))
+    plan = attrs.evolve(plan, entries=(*plan.entries, *rivals))
     if ghost is None:
         field = 0 if plan.entries else (plan.mode or CIRCUIT).default_drivers - 1
         return attrs.evolve(plan, bots=field if plan.bots is None else plan.bots)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import attrs
 import cattrs
 
 from racereferee.physics.driver_view import DriverView, RoadPoint
@@ -25,7 +24,8 @@ class _SentPose(NamedTuple):
 
 
 def view_as_data(view: DriverView, pose: Pose) -> dict[str, Any]:
-    data = attrs.asdict(view, filter=lambda field, _: field.name != "road_ahead")
+    data: dict[str, Any] = _converter.unstructure(view)
+    del data["road_ahead"]
     return data | {"heading_x": pose.heading_x, "heading_y": pose.heading_y}
 
 

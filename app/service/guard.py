@@ -12,10 +12,11 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from racereferee.domain.errors import StoreError
 from racereferee.files.text import MEGABYTE
 from racereferee.service.context import Context, address_of
 from racereferee.service.limits import Rate
-from racereferee.service.refusals import REFUSALS, refusal
+from racereferee.service.refusals import REFUSALS, refusal, unavailable
 from racereferee.tokens import Holder, Role
 
 _READS = ("GET", "HEAD")
@@ -72,7 +73,7 @@ class Guard:
         scheme, _, token = connection.headers.get("authorization", "").partition(" ")
         holder = None
         if scheme.casefold() == "bearer":
-            holder = await run_in_threadpool(self._context.tokens.holder, token.strip())
+            holder = await holder_of(self._context, token.strip())
         if connection.scope["method"] in _READS:
             return holder
         if holder is None:
@@ -129,6 +130,13 @@ def router_for(role: Role | None, tag: str) -> APIRouter:
         dependencies=[Depends(bearer)],
         route_class=type("Route", (GuardedRoute,), {"role": role}),
     )
+
+
+async def holder_of(context: Context, token: str) -> Holder | None:
+    try:
+        return await run_in_threadpool(context.tokens.holder, token)
+    except StoreError as error:
+        raise unavailable(error) from None
 
 
 def require_role(holder: Holder | None, role: Role, doing: str = "this") -> Holder:

@@ -5,10 +5,10 @@ import logging
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
-from starlette.exceptions import HTTPException
+from starlette.exceptions import HTTPException as AnyHTTPException
 
 from racereferee.domain.errors import RefereeError, RefusedError, StoreError
 from racereferee.service.context import Context, context_of
@@ -46,6 +46,12 @@ def refusal(status: int, message: str, headers: Mapping[str, str] | None = None)
     return Response(json.dumps({"error": message}), status, headers, "application/json")
 
 
+def unavailable(error: StoreError) -> HTTPException:
+    """The cause names the store's place, so it goes to the log alone."""
+    logging.getLogger(__name__).error("%s", error)
+    return HTTPException(503, "the store cannot be used just now; the server's log says why")
+
+
 def for_a_stranger(context: Context, message: str) -> str:
     message = message.replace(str(context.referee.store), "the store")
     for flags, words in _IN_A_FORM.items():
@@ -66,8 +72,7 @@ def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(RefereeError)
     def refused(request: Request, error: RefereeError) -> Response:
         if isinstance(error, StoreError):
-            logging.getLogger(__name__).error("%s", error)
-            return refusal(503, "the store cannot be used just now; the server's log says why")
+            return turned_away(request, unavailable(error))
         status = 409 if isinstance(error, RefusedError) else 400
         return refusal(status, for_a_stranger(context_of(request), str(error)))
 
@@ -75,6 +80,6 @@ def explain_errors(app: FastAPI) -> None:
     def malformed(_request: Request, error: RequestValidationError) -> Response:
         return refusal(422, faults_in_words(error.errors()))
 
-    @app.exception_handler(HTTPException)
-    def turned_away(_request: Request, error: HTTPException) -> Response:
+    @app.exception_handler(AnyHTTPException)
+    def turned_away(_request: Request, error: AnyHTTPException) -> Response:
         return refusal(error.status_code, error.detail, error.headers)

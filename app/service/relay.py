@@ -17,6 +17,8 @@ Send = Callable[[str], Awaitable[None]]
 
 SPECTATOR_EVERY_FRAMES = 4
 """Their page fills in the frames between."""
+_TURNS = SPECTATOR_EVERY_FRAMES - 1
+"""The last turn has a frame to spare before the next picture replaces its own."""
 _RECHECK_S = 1.0
 
 
@@ -111,7 +113,7 @@ class Relay:
 
     @contextmanager
     def _listening(self, driver: str | None, pictures: bool) -> Iterator[_Listener]:
-        listener = _Listener(driver, pictures, next(self._arrivals) % SPECTATOR_EVERY_FRAMES)
+        listener = _Listener(driver, pictures, next(self._arrivals) % _TURNS)
         self._listeners.add(listener)
         self._count_pictures()
         try:

@@ -8,16 +8,15 @@ from typing import Any, TypeVar
 
 from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
 from pydantic import BaseModel, ValidationError
-from starlette.concurrency import run_in_threadpool
 
-from racereferee.domain.errors import RefusedError
+from racereferee.domain.errors import RefusedError, StoreError
 from racereferee.live.lobby import Lobby
 from racereferee.live.seat import RemoteSeat
 from racereferee.service.bodies import Controls, Hello
 from racereferee.service.context import Context, Served, known_lobby
-from racereferee.service.guard import require_role
+from racereferee.service.guard import holder_of, require_role
 from racereferee.service.limits import Rate
-from racereferee.service.refusals import faults_in_words
+from racereferee.service.refusals import faults_in_words, unavailable
 from racereferee.tokens import Role
 
 router = APIRouter(prefix="/api")
@@ -39,8 +38,7 @@ async def drive(socket: WebSocket, served: Served, lobby_id: str, pictures: bool
             raise HTTPException(401, "the first message must hold a token") from None
 
         async def name_on_token() -> str:
-            holder = await run_in_threadpool(served.tokens.holder, token)
-            return require_role(holder, Role.DRIVER).name
+            return require_role(await holder_of(served, token), Role.DRIVER).name
 
         name = await name_on_token()
         seat = lobby.seat_of(name)
@@ -90,6 +88,8 @@ async def _held(
                 await talk(lobby)
         except HTTPException as error:
             await _refuse(socket, error.status_code, error.detail)
+        except StoreError as error:
+            await _refuse(socket, 503, unavailable(error).detail)
         except RefusedError as error:
             await _refuse(socket, 409, str(error))
         else:

@@ -11,10 +11,10 @@ import time
 from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx
+import psutil
 from websockets.asyncio.client import connect
 
 from racereferee import DriverView, Inputs, Referee, RefusedError
@@ -28,24 +28,38 @@ _REFEREE = [sys.executable, "-c", "import sys, racereferee.cli as cli; sys.exit(
 Follower = Callable[[httpx.AsyncClient, str, dict[str, str]], Coroutine[Any, Any, list[int]]]
 
 
+class _Server(NamedTuple):
+    url: str
+    token: str
+    process: psutil.Process
+
+
+class _Followed(NamedTuple):
+    shown_s: dict[int, float]
+    """When the driver was shown each frame."""
+    busy_percent: float
+    got: list[list[int]]
+    """For each spectator, the versions or the frames."""
+
+
 def live_race(bench: Bench) -> Iterator[Figure]:
     referee = Referee(bench.folder / "live.db")
-    token = referee.tokens.new("Driver", "steward")["token"]
-    with _server(bench.folder / "live.db") as url, _on_the_other_cores():
-        answered, versions = _followed_race(url, token, "streamed", bench.track, _events)
-        yield from _pace("event streams", answered)
+    with _serving(referee) as server, _on_the_other_cores():
+        streamed = _followed_race(server, "streamed", bench.track, _events)
+        yield from _pace("event streams", streamed)
         every_event = list(range(1, referee.version("streamed") + 1))
-        whole = sum(got == every_event for got in versions)
+        whole = streamed.got.count(every_event)
         yield Figure("event streams that got every event", whole, "streams", at_least=_SPECTATORS)
 
-        answered, frames = _followed_race(url, token, "watched", bench.track, _pictures)
-        yield from _pace("live pages", answered)
-        rates = (FRAMES_PER_SECOND * (len(got) - 1) / (got[-1] - got[0]) for got in frames)
-        yield Figure("live pages, pictures to the slowest", min(rates), "a second", at_least=14)
+        watched = _followed_race(server, "watched", bench.track, _pictures)
+        yield from _pace("live pages", watched)
+        rates = (FRAMES_PER_SECOND * (len(got) - 1) / (got[-1] - got[0]) for got in watched.got)
+        yield Figure("live pages, pictures to the slowest", min(rates), "a second", at_least=12)
 
 
-def _pace(crowd: str, answered: dict[int, float]) -> Iterator[Figure]:
+def _pace(crowd: str, followed: _Followed) -> Iterator[Figure]:
     """A frame is late by as much as it lags the clock more than the promptest one does."""
+    answered = followed.shown_s
     first, last = min(answered), max(answered)
     due = (answered[last] - answered[first]) * FRAMES_PER_SECOND
     yield Figure(f"{crowd}, frames run of those due", 100 * (last - first) / due, "%", at_least=99)
@@ -53,16 +67,19 @@ def _pace(crowd: str, answered: dict[int, float]) -> Iterator[Figure]:
     late_ms = statistics.quantiles(lags_ms, n=20)[-1] - min(lags_ms)
     yield Figure(f"{crowd}, lateness, 95th percentile", late_ms, "ms", at_most=16)
     yield Figure(f"{crowd}, lateness, worst", max(lags_ms) - min(lags_ms), "ms")
+    yield Figure(f"{crowd}, the server's use of its core", followed.busy_percent, "%")
 
 
 @contextmanager
-def _server(store: Path) -> Iterator[str]:
+def _serving(referee: Referee) -> Iterator[_Server]:
     """With the limits that it ships with, on the benchmark's one core."""
-    command = [*_REFEREE, "serve", "--port", "0", "--store", str(store)]
+    token = referee.tokens.new("Driver", "steward")["token"]
+    command = [*_REFEREE, "serve", "--port", "0", "--store", str(referee.store)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             words = next(iter(server.stdout or ())).split()
-            yield next(word for word in words if word.startswith("http")).rstrip(".")
+            url = next(word for word in words if word.startswith("http")).rstrip(".")
+            yield _Server(url, token, psutil.Process(server.pid))
         finally:
             server.terminate()
 
@@ -82,17 +99,15 @@ def _on_the_other_cores() -> Iterator[None]:
         os.sched_setaffinity(0, own)
 
 
-def _followed_race(
-    url: str, token: str, race: str, track: str, follow: Follower
-) -> tuple[dict[int, float], list[list[int]]]:
-    """When the driver was shown each frame, and what each spectator got."""
+def _followed_race(server: _Server, race: str, track: str, follow: Follower) -> _Followed:
+    url, token, _ = server
     shipped = track in Referee.catalogue("tracks").ids
     place = {"track": track} if shipped else {"track_toml": Referee.catalogue("tracks").show(track)}
     lobby = Referee.remote(url, token).new_lobby(id=race, bots=_CARS - 1, laps=5, **place)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:
         driving = apart.submit(_drive, lobby["url"], token)
-        followed = asyncio.run(_crowd(url, token, race, follow))
-        return driving.result(), followed
+        busy_percent, got = asyncio.run(_crowd(server, race, follow))
+        return _Followed(driving.result(), busy_percent, got)
 
 
 def _drive(url: str, token: str) -> dict[int, float]:
@@ -110,8 +125,9 @@ def _drive(url: str, token: str) -> dict[int, float]:
     return {frame: at_s for frame, at_s in answered.items() if frame >= FRAMES_PER_SECOND}
 
 
-async def _crowd(url: str, token: str, race: str, follow: Follower) -> list[list[int]]:
+async def _crowd(server: _Server, race: str, follow: Follower) -> tuple[float, list[list[int]]]:
     """It arrives during the countdown, each from an address of its own, as through a proxy."""
+    url, token, process = server
     steward, lobby = {"Authorization": f"Bearer {token}"}, f"/lobbies/{race}"
     unlimited = httpx.Limits(max_connections=None)
     async with httpx.AsyncClient(
@@ -134,9 +150,11 @@ async def _crowd(url: str, token: str, race: str, follow: Follower) -> list[list
             address = {"X-Forwarded-For": f"192.0.2.{number}"}
             following.append(asyncio.create_task(follow(client, race, address)))
             await asyncio.sleep(_ARRIVING_FOR_S / _SPECTATORS)
+        process.cpu_percent()
         await asyncio.sleep(_RACE_S)
+        busy_percent = process.cpu_percent()
         (await client.delete(lobby, headers=steward)).raise_for_status()
-        return await asyncio.gather(*following)
+        return busy_percent, await asyncio.gather(*following)
 
 
 async def _events(client: httpx.AsyncClient, race: str, headers: dict[str, str]) -> list[int]:

@@ -1,9 +1,7 @@
 import json
 import subprocess
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from websockets.sync.client import connect
@@ -11,49 +9,9 @@ from websockets.sync.client import connect
 from racereferee import RefusedError
 from racereferee.cli import main
 from racereferee.domain.setup import Device
-from racereferee.live.pace import in_step
 from racereferee.live.practice import practice_plan
 from racereferee.recording.planning import planned
-from tests.support.service import REFEREE, inputs_of, served
-
-CAREFUL = f"{Path(__file__).resolve().parents[2] / 'examples' / 'careful.py'}:drive"
-
-
-def until(condition):
-    deadline_s = time.monotonic() + 300
-    while not condition():
-        assert time.monotonic() < deadline_s
-        time.sleep(0.02)
-
-
-class Stops:
-    """A clock that stands still at chosen frames until the test lets it go on."""
-
-    def __init__(self, *frames):
-        self._gates = {frame: (threading.Event(), threading.Event()) for frame in frames}
-
-    def __call__(self, frame, seats):
-        if frame in self._gates:
-            self._gates[frame][0].set()
-            self._gates[frame][1].wait(300)
-        in_step(frame, seats)
-
-    def reach(self, frame):
-        assert self._gates[frame][0].wait(300)
-
-    def go_on(self, frame):
-        self._gates[frame][1].set()
-
-
-def streamed(hosted, race, most=None, **headers):
-    found = []
-    with hosted.client.stream("GET", f"/api/races/{race}/stream", headers=headers) as stream:
-        for line in stream.iter_lines():
-            if line.startswith("data: ") and line != "data: {}":
-                found.append(json.loads(line.removeprefix("data: ")))
-            if len(found) == most:
-                break
-    return found
+from tests.support.service import CAREFUL, REFEREE, Stops, inputs_of, served, streamed, until
 
 
 def test_four_processes_race_a_custom_room_and_one_drops_out_and_comes_back(tmp_path, capsys):

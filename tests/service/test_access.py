@@ -87,7 +87,7 @@ def test_who_acted_comes_from_the_token(hosted):
 
 
 def test_a_token_is_stored_hashed_and_stops_working_when_revoked(hosted):
-    token, kept = hosted.tokens["driver"], hosted.referee.tokens.path
+    token, kept = hosted.tokens["driver"], Path(f"{hosted.referee.store}-tokens")
     assert all(token.encode() not in file.read_bytes() for file in kept.parent.iterdir())
     assert kept.stat().st_mode & 0o077 == 0
     assert hosted.ok(token, "GET", "/me") == {"name": "Bruno Sá", "role": "driver"}

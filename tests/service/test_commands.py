@@ -11,7 +11,7 @@ import pytest
 from racereferee import Referee
 from racereferee.cli import main
 from racereferee.service.limits import Limits
-from tests.support.service import REFEREE
+from tests.support.service import CAREFUL, REFEREE, until
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
@@ -41,19 +41,30 @@ def test_a_port_that_is_taken_and_a_wrong_token_are_explained(hosted, tmp_path, 
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGTERM")
-def test_drive_prints_a_signed_in_link_to_a_lobby_and_stops_cleanly(tmp_path):
-    command = [*REFEREE, "drive", "--no-browser", "--as", "Ada", "--mode", "Drift", "--laps", "1"]
+def test_drive_prints_a_signed_in_link_and_exports_what_was_driven_as_it_stops(tmp_path):
+    choices = ["--mode", "Drift", "--bots", "1", "--driver", f"Cy={CAREFUL}", "-o", "mine.race"]
+    command = [*REFEREE, "drive", "--no-browser", "--as", "Ada", *choices]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as drive:
         try:
             link = next(line for line in drive.stdout if "http" in line).strip()
             url, token = re.fullmatch(r"(.*)/#/sign-in/(.*)/%2Flobbies%2Frace-1", link).groups()
-            headers = {"Authorization": f"Bearer {token}"}
-            entry = f"{url}/api/lobbies/race-1/entry"
-            lobby = httpx.put(entry, json={}, headers=headers, timeout=60, trust_env=False).json()
+            headers, at = {"Authorization": f"Bearer {token}"}, f"{url}/api/lobbies/race-1"
+            with httpx.Client(headers=headers, timeout=60, trust_env=False) as client:
+                lobby = client.put(f"{at}/entry", json={}).json()
+                client.post(f"{at}/start")
+                until(lambda: client.get(f"{url}/api/races/race-1/laps").is_success)
         finally:
             drive.send_signal(signal.SIGTERM)
+        assert drive.stdout.read() == "Wrote mine.race.\n"
     assert drive.returncode == 0
-    assert (lobby["mode"], lobby["grid"]) == ("Race.Drift", ["Ada", "Bot 1", "Bot 2", "Bot 3"])
+    assert (lobby["mode"], lobby["grid"]) == ("Race.Drift", ["Cy", "Ada", "Bot 1"])
+    assert Referee().verify(tmp_path / "mine.race").verdict == "verified"
+
+
+def test_drive_refuses_a_file_that_it_could_not_write_before_anyone_drives(tmp_path, capsys):
+    (notes := tmp_path / "notes.txt").write_text("mine")
+    assert main(["drive", "-o", str(notes), "--store", str(tmp_path / "a.db")]) == 2
+    assert "is not a .race file" in capsys.readouterr().err
 
 
 def test_the_docs_state_the_limits_that_apply():

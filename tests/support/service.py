@@ -2,8 +2,12 @@
 
 import csv
 import io
+import json
 import sys
+import threading
+import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import attrs
 import httpx
@@ -14,6 +18,7 @@ from racereferee.live.pace import in_step
 from racereferee.service.limits import Limits
 
 REFEREE = [sys.executable, "-c", "import sys, racereferee.cli as cli; sys.exit(cli.main())"]
+CAREFUL = f"{Path(__file__).resolve().parents[2] / 'examples' / 'careful.py'}:drive"
 NAMES = {"driver": "Bruno Sá", "steward": "Sam Steward", "admin": "Ann Admin"}
 UNHURRIED = Limits(messages_per_s=1e6, writes_per_s=1e6, requests_per_s=1e6)
 """A test's clock runs faster than any real client's."""
@@ -46,8 +51,8 @@ class Hosted:
 
 
 @contextmanager
-def served(folder, *, limits=UNHURRIED, new_pace=lambda: in_step, **options):
-    referee = Referee(folder / "league.db")
+def served(folder, *, store=None, limits=UNHURRIED, new_pace=lambda: in_step, **options):
+    referee = Referee(store or folder / "league.db")
     tokens = {role: referee.tokens.new(name, role)["token"] for role, name in NAMES.items()}
     with (
         referee.service(limits=limits, new_pace=new_pace, **options) as service,
@@ -69,3 +74,40 @@ def inputs_of(referee, race, driver):
     return [
         (float(row["throttle"]), float(row["brake"])) for row in rows if row["driver"] == driver
     ]
+
+
+def until(condition):
+    deadline_s = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline_s
+        time.sleep(0.02)
+
+
+class Stops:
+    """A clock that stands still at chosen frames until the test lets it go on."""
+
+    def __init__(self, *frames):
+        self._gates = {frame: (threading.Event(), threading.Event()) for frame in frames}
+
+    def __call__(self, frame, seats):
+        if frame in self._gates:
+            self._gates[frame][0].set()
+            self._gates[frame][1].wait(300)
+        in_step(frame, seats)
+
+    def reach(self, frame):
+        assert self._gates[frame][0].wait(300)
+
+    def go_on(self, frame):
+        self._gates[frame][1].set()
+
+
+def streamed(hosted, race, most=None, **headers):
+    found = []
+    with hosted.client.stream("GET", f"/api/races/{race}/stream", headers=headers) as stream:
+        for line in stream.iter_lines():
+            if line.startswith("data: ") and line != "data: {}":
+                found.append(json.loads(line.removeprefix("data: ")))
+            if len(found) == most:
+                break
+    return found

@@ -49,5 +49,5 @@ async function request(method, where, body) {
   });
   if (answer.ok) return answer;
   const refusal = await answer.json().catch(() => ({ error: `the server said ${answer.status}` }));
-  throw new Error(refusal.error);
+  throw Object.assign(new Error(refusal.error), { status: answer.status });
 }

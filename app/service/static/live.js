@@ -1,7 +1,7 @@
 // The page that drives a car in a live race, or watches one. It ends on the race's replay.
 
 import { el, table } from "../viewer/dom.js";
-import { spaced } from "../viewer/format.js";
+import { capitalised, spaced } from "../viewer/format.js";
 import { identify, may, path, send, token } from "./api.js";
 import { LiveStage } from "./live_stage.js";
 import { HELP, Pedals } from "./pedals.js";
@@ -16,6 +16,11 @@ let [live, pedals] = [null, null];
 
 const wait = (heading, ...parts) => middle.replaceChildren(el("section.waiting", el("h2", heading), parts));
 const act = (method, route) => () => send(method, at + route).catch((error) => alert(error.message));
+
+function stop(heading, why) {
+  badge.textContent = "Stopped";
+  wait(heading, el("p", capitalised(why)), el("a", { href: `/#${at}` }, "Back to the lobby"));
+}
 
 function showLobby(lobby) {
   title.textContent = lobby.title ?? lobby.track;
@@ -41,11 +46,9 @@ const HANDLERS = {
     if (driving) socket.send(JSON.stringify({ frame: message.frame, ...pedals.read() }));
     live.take(message);
   },
-  end: ({ lobby }) => location.replace(`/#${lobby.problem ? at : path`/races/${id}/replay`}`),
-  refused({ error }) {
-    badge.textContent = "Stopped";
-    wait("That did not work", el("p", error));
-  },
+  // A problem is shown here, since the server may be stopping and have no other page to give.
+  end: ({ lobby }) => (lobby.problem ? stop("The race did not finish", lobby.problem) : location.replace(path`/#/races/${id}/replay`)),
+  refused: ({ error }) => stop("That did not work", error),
 };
 
 function connect() {

@@ -6,6 +6,7 @@ import { range } from "../viewer/maths.js";
 import { Speaker } from "../viewer/speaker.js";
 import { Stage } from "../viewer/stage.js";
 import { promptFor } from "./prompts.js";
+import { Tween } from "./tween.js";
 
 const PAST_EVERY_FRAMES = 4;
 const PAST_STEPS = 20;
@@ -25,7 +26,8 @@ export class LiveStage {
     this.element = this.stage.element;
     this.element.append(this.prompt);
     this.stage.followed = car ?? 0;
-    if (car != null) this.#cutTo("chase");
+    if (car == null) this.tween = new Tween();
+    else this.#cutTo("chase");
   }
 
   nextCamera() {
@@ -41,19 +43,26 @@ export class LiveStage {
   /** Frames can come faster than a screen shows them, so only the newest is drawn. */
   take({ frame, picture, board, view }) {
     const gauges = Object.entries(picture.cars);
-    const cars = this.scene.cars.map((_, car) => Object.fromEntries(gauges.map(([name, all]) => [name, all[car]])));
+    const cars = this.scene.cars.map((_, car) => Object.fromEntries(gauges.map(([name, all]) => [name, all[car] ?? all])));
+    if (view?.pit_stop && !view.pit_stop.judged) this.missesBefore = view.pit_stop.misses;
+    Object.assign(this, { board: board ?? this.board, view, latest: { ...picture, frame, cars } });
+    this.tween?.add(this.latest);
+    this.#askToDraw();
+  }
+
+  #askToDraw() {
+    this.asked ??= requestAnimationFrame((nowMs) => this.#draw(nowMs));
+  }
+
+  #draw(nowMs) {
+    const { view, tween } = this;
+    const picture = tween ? tween.after(nowMs - (this.drawnMs ?? nowMs)) : this.latest;
+    const { frame, cars } = picture;
+    Object.assign(this, { asked: null, drawnMs: nowMs });
+    if (tween && !tween.waiting) this.#askToDraw();
     if (frame >= (this.past[0]?.frame ?? -Infinity) + PAST_EVERY_FRAMES) {
       this.past = [{ frame, cars }, ...this.past.slice(0, PAST_STEPS - 1)];
     }
-    if (view?.pit_stop && !view.pit_stop.judged) this.missesBefore = view.pit_stop.misses;
-    this.board = board ?? this.board;
-    this.latest = { frame, cars, picture, view };
-    this.asked ??= requestAnimationFrame(() => this.#draw());
-  }
-
-  #draw() {
-    this.asked = null;
-    const { frame, cars, picture, view } = this.latest;
     const { tower, laps, moments } = this.board;
     const recent = moments.filter((moment) => moment.frame > frame - MOMENT_LASTS_FRAMES);
     const ghosts = [{ car: this.car ?? 0, pose: picture.ghost, path: this.#racingLine(view) }];

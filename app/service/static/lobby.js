@@ -1,7 +1,7 @@
 // A lobby: who has joined, the choices that a driver makes, and race control.
 
 import { get, may, path, send, session } from "./api.js";
-import { button, card, field, fill, folded, form, h, input, link, note, notify, refresh, row, select, table, tag, words } from "./dom.js";
+import { button, card, field, fill, folded, form, h, input, link, note, notify, refresh, row, select, sentence, table, tag, words } from "./dom.js";
 import { chosenBefore, rememberChoices } from "./pedals.js";
 
 const POLL_MS = 1000;
@@ -21,10 +21,11 @@ const livePage = (id, part) => `/room/live.html#${part}/${encodeURIComponent(id)
 
 export async function lobbyPage(left, id) {
   const at = path`/lobbies/${id}`;
-  const lobby = await get(at);
+  const lobby = await get(at).catch((error) => (error.status === 404 ? { gone: error.message } : Promise.reject(error)));
+  if (lobby.gone) return goneCard(id, lobby.gone);
   const [open, drivers] = [lobby.phase === "Lobby", h("", driversTable(lobby))];
   const poll = setInterval(async () => {
-    const now = await get(at).catch(() => lobby);
+    const now = await get(at).catch((error) => (error.status === 404 ? {} : lobby));
     if (now.phase === lobby.phase) fill(drivers, driversTable(now));
     else refresh();
   }, POLL_MS);
@@ -60,6 +61,11 @@ export async function lobbyPage(left, id) {
       ),
     ),
   ];
+}
+
+async function goneCard(id, why) {
+  const raced = (await get("/races")).some((race) => race.id === id);
+  return card("This lobby is gone", h("p", sentence(why)), raced ? link(path`/races/${id}`, "Go to its race") : link("/", "Back to the start"));
 }
 
 function driversTable({ drivers, grid, ghost }) {

@@ -9,6 +9,7 @@ import { rulingForm } from "./ruling.js";
 import { SESSIONS } from "./season.js";
 
 const PARTS = ["results", "incidents", "cases", "penalties", "history"];
+const ON_TRACK = ["Countdown", "Racing", "FinalLap", "Finished"];
 const INCIDENTS_SHOWN = 8;
 const VERDICTS = { verified: "good", mismatch: "bad", cannot_verify: "warn" };
 
@@ -79,6 +80,7 @@ function overview(race, seasons) {
         race.sitting && may("driver") && [folded("File a protest", protestForm(race)), appealForm(race)],
       ),
       card("Incidents", incidentsTable(race, race.incidents)),
+      may("steward") && !race.voided && ON_TRACK.includes(race.phase) && later("", unfinishedCard(race)),
       acting && card("Flags", later("Auditing…", flagsTable(race))),
       acting && stewardsCard(race, seasons),
     ),
@@ -143,6 +145,20 @@ function revokeForm(race) {
   return (
     inForce.length > 0 &&
     folded("Lift a penalty", form("Lift it", revoke, select("Penalty to lift", "penalty", choices), prose("Why it is lifted", "reason")))
+  );
+}
+
+async function unfinishedCard(race) {
+  const running = (await get("/lobbies")).some((lobby) => lobby.id === race.id && !lobby.over);
+  if (running) return card("Under way", link(path`/lobbies/${race.id}`, "Go to its lobby"));
+  const abort = async (body) => {
+    report("The race is aborted.", await send("POST", `${race.at}/abort`, body));
+    refresh();
+  };
+  return card(
+    "Unfinished",
+    note("No lobby here is running this race. If it was cut short, abort it: it gets no result, and what was driven is kept."),
+    form("Abort the race", abort, prose("Why it is aborted", "reason")),
   );
 }
 

@@ -1,0 +1,53 @@
+// A spectator is sent only some frames. This plays them a little late, and fills in between.
+
+import { clamp, mix, turn } from "../viewer/maths.js";
+
+const BEHIND_FRAMES = 10;
+const KEPT = 8;
+const CATCH_UP = 0.05;
+const FRAMES_PER_MS = 60 / 1000;
+// Further than any car goes in a frame: it was put back on the road, and must not glide there.
+const JUMP_M_PER_FRAME = 4;
+
+/** The picture at `frame`, from two that each have `frame`, `cars`, `world` and `ghost`. */
+export function between(older, newer, frame) {
+  const frames = newer.frame - older.frame;
+  const share = frames ? (frame - older.frame) / frames : 0;
+  const moved = (from, to, x, y) =>
+    Math.hypot(to[x] - from[x], to[y] - from[y]) < JUMP_M_PER_FRAME * frames
+      ? { ...from, [x]: mix(from[x], to[x], share), [y]: mix(from[y], to[y], share) }
+      : from;
+  const posed = (from, to) => ({
+    ...moved(from, to, "x_m", "y_m"),
+    heading_rad: from.heading_rad + share * turn(from.heading_rad, to.heading_rad),
+  });
+  return {
+    frame,
+    cars: older.cars.map((car, index) => posed(car, newer.cars[index])),
+    world: moved(older.world, newer.world, "ball_x_m", "ball_y_m"),
+    ghost: older.ghost && newer.ghost && posed(older.ghost, newer.ghost),
+  };
+}
+
+export class Tween {
+  pictures = [];
+  frame = 0;
+
+  add(picture) {
+    this.pictures = [...this.pictures.slice(1 - KEPT), picture];
+  }
+
+  get waiting() {
+    return this.frame >= this.pictures.at(-1).frame;
+  }
+
+  /** The picture to show, that long after the last one. */
+  after(elapsedMs) {
+    const [oldest, newest] = [this.pictures[0], this.pictures.at(-1)];
+    const steady = this.frame + elapsedMs * FRAMES_PER_MS;
+    const eased = mix(steady, newest.frame - BEHIND_FRAMES, CATCH_UP);
+    this.frame = clamp(Math.max(eased, this.frame), oldest.frame, newest.frame);
+    const older = this.pictures.findLast(({ frame }) => frame <= this.frame);
+    return between(older, this.pictures.find(({ frame }) => frame > this.frame) ?? older, this.frame);
+  }
+}
