@@ -107,6 +107,7 @@ def read_race_file(path: Path) -> RaceLog:
 
 def _log_in(path: _Source) -> RaceLog:
     with path.open("rb") as file:
+        _check_large_early(file, path)
         _check_whole(file, path)
     _check_limits(path)
     contents: list[tuple[str, bytes]] = []
@@ -164,6 +165,13 @@ def _packed_reel(reel: Reel, compressor: zstandard.ZstdCompressor) -> bytes:
         pieces += [stream.compress(control.tobytes())]
         pieces += [stream.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK)]
     return b"".join([*pieces, stream.flush()])
+
+
+def _check_large_early(file: BinaryIO, path: _Source) -> None:
+    """A large file's checksum takes seconds, which one that is past a limit is not given."""
+    is_ours = file.read(_HEADER.size) == _HEADER.pack(MAGIC, FORMAT_VERSION)
+    if is_ours and MAX_STREAM_BYTES < file.seek(0, os.SEEK_END) <= MAX_FILE_BYTES:
+        _check_limits(path)
 
 
 def _check_whole(file: BinaryIO, path: _Source) -> None:

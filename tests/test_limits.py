@@ -18,7 +18,7 @@ from scripts.fuzz.extremes import drive_wildly, extreme_setup
 
 
 def test_a_file_past_a_limit_is_refused_within_a_gigabyte():
-    command = [sys.executable, "-m", "scripts.bombs", "--seconds", "inf"]
+    command = [sys.executable, "-m", "scripts.bombs", "--quick", "--seconds", "inf"]
     root = Path(__file__).parents[1]
     ran = subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
     assert ran.returncode == 0, ran.stdout + ran.stderr

@@ -7,8 +7,7 @@ from typing import Any
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.flags import Flag, FlagKind
 from racereferee.files.given import Given, Upload, opened
-from racereferee.files.table import MAX_TABLE_BYTES
-from racereferee.files.trace import parse_trace
+from racereferee.files.trace import MAX_TRACE_BYTES, parse_trace
 from racereferee.projections.copy_index import copies_among
 from racereferee.projections.steering import Trace, busiest_second, inhuman_input
 from racereferee.replay.progress import Progress
@@ -22,7 +21,7 @@ def screen(files: Sequence[Given], progress: Progress) -> dict[str, Any]:
         progress("Reading traces", number / len(files))
         name = _name(file, number)
         try:
-            trace = parse_trace(opened(file, name, MAX_TABLE_BYTES).content, name)
+            trace = parse_trace(opened(file, name, MAX_TRACE_BYTES).content, name)
         except BadInputError as error:
             unreadable.append({"file": name, "problem": str(error)})
             continue

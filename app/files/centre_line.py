@@ -3,7 +3,7 @@
 import cmath
 import math
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.track import MAX_POINTS, Point, Track, TrackKind
@@ -33,12 +33,13 @@ def parse_centre_line(content: bytes, source: str, track_id: str) -> Track:
     table = parse_table(content, source, (_X, _Y, *_WIDTHS), bare_numbers=True)
     _require_clear_widths(table)
     points: list[Point] = []
-    for line, cells in table.rows():
+    rows = list(islice(table.rows(), MAX_POINTS + 1))
+    if len(rows) > MAX_POINTS:
+        raise table.error(rows[-1][0], f"a track can have at most {MAX_POINTS:,} points")
+    for line, cells in rows:
         point = _point(table, line, cells)
         if faults := faults_in(point):
             raise table.error(line, "; ".join(map(str, faults)))
-        if len(points) == MAX_POINTS:
-            raise table.error(line, f"a track can have at most {MAX_POINTS:,} points")
         points.append(point)
     points = [next(same) for _, same in groupby(points, key=lambda at: (at.x_m, at.y_m))]
     line_m = [complex(point.x_m, point.y_m) for point in points]

@@ -2,10 +2,13 @@
 
 import csv
 import io
+import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Any, BinaryIO, TextIO, TypeVar
 
 import attrs
 
@@ -13,12 +16,13 @@ from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import INPUT_BYTES, Button, Inputs
 from racereferee.domain.mode import MAX_CARS
 from racereferee.files.cells import inert, original, parse_number
-from racereferee.files.table import Column, Table, table_in
-from racereferee.files.text import MEGABYTE, open_bytes
+from racereferee.files.table import MAX_ROWS_ABOVE_HEADER, Column, Table, parse_table, table_in
+from racereferee.files.text import MEGABYTE, decode_leniently, open_bytes
 from racereferee.replay.blocks import MAX_FRAMES
 
 MAX_INPUTS_BYTES = 32_000 * MEGABYTE
 MAX_PIPED_BYTES = 500 * MEGABYTE
+_END_BYTES = 1 << 16
 _MAX_REMEMBERED_CELLS = 10_000
 _CONTROLS = ("steer", "throttle", "brake")
 _BUTTONS = tuple(button.name.lower() for button in Button)
@@ -54,7 +58,30 @@ class InputsTable:
 def read_inputs(path: Path) -> InputsTable:
     """The rows of frame 0 define the grid, and every later frame must repeat it."""
     with open_bytes(path, MAX_INPUTS_BYTES, MAX_PIPED_BYTES) as file:
+        if _last_frame(file) >= MAX_FRAMES:
+            raise BadInputError(f"{path}: a race has at most {MAX_FRAMES:,} frames")
         return _inputs_in(table_in(file, str(path), _COLUMNS))
+
+
+def _last_frame(file: BinaryIO) -> float:
+    """From the two ends of a long table, so that one too long is refused without being read."""
+    size = file.seek(0, os.SEEK_END)
+    if size < MAX_FRAMES:
+        file.seek(0)
+        return 0
+    # A multiple of four falls between characters in UTF-16 and UTF-32 too.
+    tail_at = (size - _END_BYTES) // 4 * 4
+    file.seek(tail_at)
+    tail = file.read()
+    file.seek(0)
+    head = file.read(_END_BYTES)
+    file.seek(0)
+    lines = decode_leniently(head + tail).strip().split("\n")
+    ends = "\n".join([*lines[: MAX_ROWS_ABOVE_HEADER + 1], lines[-1]])
+    with suppress(BadInputError):  # Reading it in full reports that, with the right line.
+        for _, (frame, *_) in deque(parse_table(ends.encode(), "", _COLUMNS).rows(), maxlen=1):
+            return parse_number(frame) or 0
+    return 0
 
 
 def _inputs_in(table: Table) -> InputsTable:

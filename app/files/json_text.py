@@ -5,8 +5,8 @@ from typing import Any
 
 from racereferee.domain.errors import BadInputError
 
-MAX_CONTAINERS = 1_000_000
-MAX_VALUES = 6_000_000
+MAX_CONTAINERS = 500_000
+MAX_VALUES = 3_000_000
 
 
 def parse_json(text: str, source: str) -> Any:

@@ -32,6 +32,8 @@ _TOTAL = re.compile(
     r"(grand |sub ?-?)?total[es]?|total général|sum|summe|gesamt|totaal|average|avg|mean|count",
     re.IGNORECASE,
 )
+_TOTAL_HINT = re.compile("tota|sum|gesamt|av[eg]|mean|count")
+"""A quick test of a whole row, which nearly every row fails."""
 _FIGURE = re.compile(r"[\d\W_]*(drivers?|cars?|entries|laps?|rounds?|points|pts|s)?", re.IGNORECASE)
 
 Row = tuple[str, ...]
@@ -86,7 +88,11 @@ class Table:
             row = tuple(map(str.strip, wanted(cells)))
             if not any(row) or (cells[0][:1] in "#`" and _is_comment(cells)):
                 continue
-            if is_entry and (label := _total_label(cells)):
+            if (
+                is_entry
+                and _TOTAL_HINT.search("".join(cells).lower())
+                and (label := _total_label(cells))
+            ):
                 labelled[label].append((line, row))
             else:
                 yield line, row
@@ -132,15 +138,20 @@ class Table:
 
 
 def parse_table(
-    content: bytes, source: str, columns: Sequence[Column], *, bare_numbers: bool = False
+    content: bytes,
+    source: str,
+    columns: Sequence[Column],
+    *,
+    bare_numbers: bool = False,
+    most_rows: int = workbook.MAX_ROWS,
 ) -> Table:
     """The table in `content` that has two or more `columns`. Errors call it `source`.
 
     With `bare_numbers`, rows of numbers need no header, and hold the columns in their order.
     """
     lines = max(content.count(b"\n"), content.count(b"\r"))
-    if lines > workbook.MAX_ROWS and not workbook.is_workbook(content):
-        raise BadInputError(f"{source}: a table can have at most {workbook.MAX_ROWS:,} rows")
+    if lines > most_rows and not workbook.is_workbook(content):
+        raise BadInputError(f"{source}: a table of this kind can have at most {most_rows:,} rows")
     return table_in(io.BytesIO(content), source, columns, bare_numbers=bare_numbers)
 
 
@@ -261,6 +272,7 @@ def _is_comment(cells: list[str]) -> bool:
     return bool(cells) and cells[0].startswith(("#", "```")) and not "".join(cells[1:]).strip()
 
 
+@lru_cache(maxsize=4096)
 def is_total(cell: str) -> bool:
     return _TOTAL.fullmatch(cell.strip().rstrip(": ")) is not None
 

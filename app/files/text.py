@@ -3,7 +3,6 @@
 import codecs
 import io
 import os
-import re
 from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO, TextIO
@@ -89,7 +88,11 @@ def decode_leniently(content: bytes) -> str:
     encoding = _possible_encodings(content)[0]
     errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
     text = io.TextIOWrapper(io.BytesIO(content), encoding, errors).read()
-    return text.translate(_STRAYS) if re.search("[\udc80-\udcff]", text) else text
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return text.translate(_STRAYS)
+    return text
 
 
 def _possible_encodings(content: bytes) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable, Iterable
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +21,12 @@ MAX_KEY_PARTS = 32
 # The parser's time and memory grow with the square of a dotted key's length.
 _KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _LONG_KEY = re.compile(f"{_KEY_PART}(?:{_KEY_PART}){{{MAX_KEY_PARTS - 1}}}")
+MAX_DEPTH = 32
+_NOT_BRACKETS = re.compile(
+    r'''"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+"{0,5}|"(?:[^"\\\n]++|\\.)*+"?'''
+    r"""|'''(?:[^']++|'(?!''))*+'{0,5}|'[^'\n]*+'?|#.*|[^][{}"'#]++"""
+)
+_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 _FAULTS_SHOWN = 30
 _NO_BREAK_SPACE = "\xa0"
 _SPREAD_NUMBERS = re.compile(r"\[\n(?: +[-+.\de]+,\n)+ *\]")
@@ -56,6 +63,8 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
         raise BadInputError(
             f"{source}: this TOML is too deep; a key has over {MAX_KEY_PARTS} parts"
         )
+    if max(accumulate(map(_STEPS.__getitem__, _NOT_BRACKETS.sub("", text))), default=0) > MAX_DEPTH:
+        raise BadInputError(f"{source}: this TOML is too deep; it has over {MAX_DEPTH} levels")
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

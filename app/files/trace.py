@@ -1,15 +1,22 @@
 """An input trace from any game: `time_ms,steer`, at any rate. A row holds until the next."""
 
 import re
+from array import array
 from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.ruleset import MAX_RACE_S
 from racereferee.files.table import Column, Table, parse_table
+from racereferee.files.text import MEGABYTE
 from racereferee.projections.steering import Signal, Trace
 
+MAX_TRACE_BYTES = 256 * MEGABYTE
+MAX_TRACE_ROWS = 6_000_000
+"""Over 24 hours at 60 Hz."""
+_BATCH_ROWS = 50_000
 _IN_SECONDS = Column("time_s", ("seconds", "time_sec", "time_seconds", "session_time"))
 _COLUMNS = (
     Column(
@@ -27,30 +34,36 @@ _PLAIN_NUMBERS = re.compile(r"[-+.0-9eE]*")
 
 
 def parse_trace(content: bytes, source: str) -> Trace:
-    table = parse_table(content, source, _COLUMNS)
-    rows = list(table.rows())
-    if not rows:
+    table = parse_table(content, source, _COLUMNS, most_rows=MAX_TRACE_ROWS)
+    rows, batches, lines = table.rows(), [], array("l")
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        batches.append(_numbers(table, batch))
+        lines.extend(line for line, _ in batch)
+    if not batches:
         raise BadInputError(f"{source}: there are no rows below the header")
-    times_ms, steer = _numbers(table, rows).T
+    written_times, steer = np.concatenate(batches).T
+    times_ms = written_times
     if _IN_SECONDS.place_in(table.headings) == _COLUMNS[0].place_in(table.headings):
         times_ms = times_ms * 1000
     if (too_far := np.abs(steer) > _MOST_STEER).any():
-        line, cells = rows[too_far.argmax()]
-        raise table.error(line, f"steer is {cells[1]}; scale the column to run from -1 to 1")
+        at = too_far.argmax()
+        raise table.error(
+            lines[at], f"steer is {steer[at]:g}; scale the column to run from -1 to 1"
+        )
     if (too_late := times_ms - times_ms.min() > MAX_RACE_S * 1000).any():
         raise table.error(
-            rows[too_late.argmax()][0],
+            lines[too_late.argmax()],
             f"this is over {MAX_RACE_S // 3600} hours into the trace; give time_ms in milliseconds",
         )
     order = np.argsort(times_ms, kind="stable")
     # Rows in any order can be sorted. Two laps on a clock that restarts would be shuffled together.
     clash = (np.diff(times_ms[order]) == 0) & (np.diff(steer[order]) != 0) & (np.diff(order) > 1)
     if clash.any():
-        (first_line, _), (line, cells) = (rows[at] for at in order[clash.argmax() :][:2])
+        first, second = order[clash.argmax() :][:2]
         raise table.error(
-            line,
-            f"the time {cells[0]} is on line {first_line} too, with other steering; "
-            "put each run in a file of its own",
+            lines[second],
+            f"the time {written_times[second]:.15g} is on line {lines[first]} too, "
+            "with other steering; put each run in a file of its own",
         )
     return Trace.of(times_ms[order], steer[order])
 

@@ -9,7 +9,7 @@ from typing import BinaryIO
 from racereferee.domain.errors import BadInputError
 from racereferee.files.text import MEGABYTE
 
-MAX_UNPACKED_BYTES = 256 * MEGABYTE
+MAX_UNPACKED_BYTES = 128 * MEGABYTE
 MAX_ROWS = 1_048_576
 MAX_TAGS = 16_000_000
 MAX_CELLS = 5_000_000
@@ -54,7 +54,7 @@ def sheets(file: BinaryIO, source: str) -> Iterator[list[list[str]]]:
 
 def _require_modest_size(file: BinaryIO, source: str) -> None:
     """Unpacks everything once, a little at a time, since the sizes that a zip states can lie."""
-    size = tags = 0
+    size = tags = cells = 0
     with zipfile.ZipFile(file) as archive:
         for member in archive.infolist():
             if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -63,8 +63,14 @@ def _require_modest_size(file: BinaryIO, source: str) -> None:
             with archive.open(member) as part:
                 while piece := part.read(MEGABYTE):
                     size, tags = size + len(piece), tags + piece.count(b"<")
-                    rows += piece.count(b"</row>")
-                    if size > MAX_UNPACKED_BYTES or tags > MAX_TAGS or rows > MAX_ROWS:
+                    rows += piece.count(b"<row")
+                    cells += piece.count(b"<c") - piece.count(b"<co")
+                    if (
+                        size > MAX_UNPACKED_BYTES
+                        or tags > MAX_TAGS
+                        or rows > MAX_ROWS
+                        or cells > MAX_CELLS
+                    ):
                         raise _too_large(source)
 
 

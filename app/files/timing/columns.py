@@ -1,12 +1,20 @@
 """The columns that lap tables, decisions, rosters and tables of places have in common."""
 
 import re
+from collections.abc import Sequence
 
 from racereferee.domain.race import Status
 from racereferee.domain.stewarding import name_key
 from racereferee.files.cells import original, parse_number
-from racereferee.files.table import Column, Table
+from racereferee.files.table import Column, Table, parse_table
 from racereferee.files.timing.sheets import car_number, tidy
+
+MAX_ENTRY_ROWS = 200_000
+"""For 64 cars, that is 24 hours of 28-second laps."""
+
+
+def table_of(content: bytes, source: str, wanted: Sequence[Column]) -> Table:
+    return parse_table(content, source, wanted, most_rows=MAX_ENTRY_ROWS)
 
 
 def column(name: str, synonyms: str = "", *, required: bool = False) -> Column:

@@ -9,7 +9,7 @@ from racereferee.domain.stewarding import name_key
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.domain.timesheet import MAX_TIMED_LAPS, TimedCar
 from racereferee.files.cells import original
-from racereferee.files.table import Table, parse_table
+from racereferee.files.table import Table
 from racereferee.files.timing import columns, sheets
 from racereferee.files.timing.lap_times import parse_time_ms
 
@@ -44,7 +44,7 @@ class DecisionRow(NamedTuple):
 
 
 def read_decisions(content: bytes, source: str, cars: Sequence[TimedCar]) -> Iterator[DecisionRow]:
-    table = parse_table(content, source, _COLUMNS)
+    table = columns.table_of(content, source, _COLUMNS)
     for line, (named, driver, seconds, lap, amount, by, reason) in table.rows(
         is_entry=lambda _: False
     ):

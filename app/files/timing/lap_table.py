@@ -23,7 +23,7 @@ from racereferee.domain.timesheet import (
     Timesheet,
 )
 from racereferee.files.cells import parse_number
-from racereferee.files.table import Row, Table, is_total, parse_table
+from racereferee.files.table import Row, Table, is_total
 from racereferee.files.timing import columns, sheets
 from racereferee.files.timing.lap_times import parse_milliseconds, parse_time_ms
 
@@ -46,6 +46,7 @@ _ENDINGS = {
     Status.DID_NOT_START: Ending.DID_NOT_START,
 }
 _STINTS_PER_CAR = 2
+_LONG_LAP_NUMBER = len(str(MAX_TIMED_LAPS))
 _STOPPAGE_LAPS = 5
 """A lap as long as this many usual ones was under a red flag."""
 _NO_LAP_ENDED = (Status.RETIRED, Status.DID_NOT_START, Status.DISQUALIFIED)
@@ -65,12 +66,12 @@ class _Row(NamedTuple):
 
 
 def find(content: bytes, source: str) -> Table:
-    table = parse_table(content, source, _COLUMNS)
+    table = columns.table_of(content, source, _COLUMNS)
     if _LAP_TIME.place_in(table.headings) is None:
         return table
     # Beside a lap time, a plain `time` is the time of day or of the race.
     wanted = [_LAP_TIME if column is _TIME else column for column in _COLUMNS]
-    return parse_table(content, source, wanted)
+    return columns.table_of(content, source, wanted)
 
 
 def read(table: Table, wanted: str) -> Timesheet:
@@ -108,19 +109,10 @@ def _rows(table: Table, session: Session) -> Iterator[_Row]:
     heading = table.headings[_TIME.place_in(table.headings) or 0]
     in_ms = columns.column("ms", _IN_MILLISECONDS).place_in([heading]) is not None
     parse = parse_milliseconds if in_ms else parse_time_ms
-    status_named, names = cache(columns.status_named), set[str]()
-
-    @cache
-    def name_in(cell: str) -> str:
-        names.add(name := columns.name_in(cell))
-        sheets.require_few_cars(len(names) // _STINTS_PER_CAR, table.source)
-        return name
-
-    for line, (driver, lap, time, number, player_id, team, car_class, said) in table.rows(
-        is_entry=_is_a_first_lap
-    ):
-        if not lap[:1].isdigit() and is_total(lap):
-            continue
+    status_named, name_in = cache(columns.status_named), cache(columns.name_in)
+    rows = [row for row in table.rows(is_entry=_is_a_first_lap) if _is_a_lap(row[1])]
+    _require_within_limits(table, rows)
+    for line, (driver, lap, time, number, player_id, team, car_class, said) in rows:
         name = name_in(driver) or columns.driver_in(table, line, driver)
         status = status_named(said) or columns.status_in(table, line, said)
         instead = None if time[:1].isdigit() else status_named(time)
@@ -147,6 +139,22 @@ def _rows(table: Table, session: Session) -> Iterator[_Row]:
             name_in(car_class),
             status,
         )
+
+
+def _require_within_limits(table: Table, rows: list[tuple[int, Row]]) -> None:
+    """Before the slow work of reading each time."""
+    names: set[str] = set()
+    for driver in {row[0] for _, row in rows}:
+        names.add(columns.name_in(driver))
+        sheets.require_few_cars(len(names) // _STINTS_PER_CAR, table.source)
+    for line, (_, lap, time, *_) in (row for row in rows if len(row[1][1]) >= _LONG_LAP_NUMBER):
+        if time[:1].isdigit():
+            columns.count_in(table, line, "lap number", lap, MAX_TIMED_LAPS)
+
+
+def _is_a_lap(row: Row) -> bool:
+    """A row that sums one driver's laps has its label where the lap's number would be."""
+    return row[1].isdigit() or not is_total(row[1])
 
 
 def _is_a_first_lap(row: Row) -> bool:

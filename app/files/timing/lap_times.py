@@ -14,7 +14,7 @@ _TYPOGRAPHY = str.maketrans(
 )
 _SECONDS = r"(?P<s>\d{1,9})(?:[.,](?P<f>\d{0,12}))?"
 _UNIT = r" ?(?:s|secs?|seconds?|\"|'')?"
-_USUAL = re.compile(r"(?:(\d{1,3}):(?=[0-5]\d\.))?(\d{1,3})\.(\d{3})")
+_USUAL = re.compile(r"(?:(\d{1,3}):(?=[0-5]\d\.))?(\d{1,3})(?:\.(\d{1,3}))?")
 _FORMS = tuple(
     re.compile(form, re.IGNORECASE)
     for form in (
@@ -32,7 +32,9 @@ _AFTER_MIDNIGHT = re.compile(r"12(:\d\d:[\d.,]+) ?AM", re.IGNORECASE)
 def parse_time_ms(cell: str) -> int:
     """Raises ValueError, with words that follow the cell in a message."""
     if usual := _USUAL.fullmatch(cell):
-        return (int(usual[1] or 0) * 60 + int(usual[2])) * 1000 + int(usual[3])
+        return (int(usual[1] or 0) * 60 + int(usual[2])) * 1000 + int(
+            (usual[3] or "").ljust(3, "0")
+        )
     text = unicodedata.normalize("NFKC", cell.translate(_TYPOGRAPHY)).strip().lstrip("'+")
     if text.startswith("-") and any(map(str.isdigit, text)):
         raise ValueError("which is negative")

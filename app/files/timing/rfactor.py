@@ -5,10 +5,9 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import ROUND_HALF_UP, Decimal
-from xml.etree.ElementTree import Element, ParseError, TreeBuilder
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import attrs
-from defusedxml import ElementTree
 
 from racereferee.domain.race_events import IncidentKind
 from racereferee.domain.timesheet import (
@@ -22,14 +21,15 @@ from racereferee.domain.timesheet import (
 )
 from racereferee.files.timing import sheets
 
-MAX_TAGS = 2_000_000
+MAX_TAGS = 1_000_000
 MAX_DEPTH = 32
 _ROOT_START, _ROOT_END = "<rFactorXML", "</rFactorXML>"
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:[0-8]|1[124-9]|2\\d|3[01]);")
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});)")
 _FREE_TEXT = re.compile(
     r"(<(Chat|ChatMessage|Name|TeamName|VehName|ServerName|MOTD|Incident|Penalty|Score|Sector)"
-    r"(?: [^<>\n]*)?(?<!/)>)(?!<!\[CDATA)((?:(?!<\2[ >])[^\n]){0,2000}?)(?=</\2>)"
+    r"(?: [^<>\n]*)?(?<!/)>)(?!<!\[CDATA|[^<\n]*+</\2>)"
+    r"((?:(?!<\2[ >])[^\n]){0,2000}?)(?=</\2>)"
 )
 _SECONDS = re.compile(r"\d{1,6}(\.\d{1,9})?")
 _CONTACT = re.compile(
@@ -38,20 +38,6 @@ _CONTACT = re.compile(
 )
 _NEW_PENALTY = re.compile(r"(?P<name>.*?)(?:\(\d+\))? (?P<what>(received|finished before) .*)")
 _SAME_CONTACT_WITHIN_MS = 1500
-
-
-class _ShallowTree(TreeBuilder):
-    _depth = 0
-
-    def start(self, tag: str, attributes: dict[str, str], /) -> Element:
-        self._depth += 1
-        if self._depth > MAX_DEPTH:
-            raise ValueError(f"XML can be at most {MAX_DEPTH} elements deep")
-        return super().start(tag, attributes)
-
-    def end(self, tag: str, /) -> Element:
-        self._depth -= 1
-        return super().end(tag)
 
 
 def parse(text: str) -> Element:
@@ -67,11 +53,14 @@ def parse(text: str) -> Element:
     body = _FREE_TEXT.sub(lambda found: found[1] + found[3].replace("<", "&lt;"), body)
     lines_above = "\n" * text.count("\n", 0, start)
     try:
-        parser = ElementTree.XMLParser(target=_ShallowTree(), forbid_dtd=True)
-        parser.feed(lines_above + body + _ROOT_END)
-        root: Element = parser.close()
+        root = fromstring(lines_above + body + _ROOT_END)  # noqa: S314 (it can hold no DTD)
     except ParseError as error:
         raise ValueError(f"this XML is damaged: {error}") from None
+    level = [root]
+    for _ in range(MAX_DEPTH):
+        level = [child for parent in filter(len, level) for child in parent]
+    if level:
+        raise ValueError(f"XML can be at most {MAX_DEPTH} elements deep")
     return root
 
 

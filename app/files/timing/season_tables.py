@@ -11,7 +11,7 @@ from racereferee.domain.season_rules import MAX_ROSTER_ROWS, MAX_ROUNDS, Seat
 from racereferee.domain.stewarding import name_key
 from racereferee.domain.timesheet import MAX_TIMED_CARS, Session
 from racereferee.files.cells import parse_number
-from racereferee.files.table import Row, Table, is_total, parse_table
+from racereferee.files.table import Row, Table, is_total
 from racereferee.files.timing import columns
 from racereferee.files.timing.columns import column, count_in, name_in
 from racereferee.files.timing.sheets import session_named
@@ -38,7 +38,7 @@ _UNPLACED = (Status.DISQUALIFIED, Status.DID_NOT_START, Status.NOT_CLASSIFIED)
 
 
 def read_roster(content: bytes, source: str) -> tuple[Seat, ...]:
-    table = parse_table(content, source, _ROSTER)
+    table = columns.table_of(content, source, _ROSTER)
     seats: list[Seat] = []
     alike: dict[str, list[tuple[int, Seat]]] = defaultdict(list)
     for line, (driver, player_id, number, team, car_class, rounds, reserve) in table.rows(
@@ -70,7 +70,7 @@ def read_roster(content: bytes, source: str) -> tuple[Seat, ...]:
 
 def read_places(content: bytes, source: str) -> list[Fixture]:
     """The same fixtures, whatever order the rows came in."""
-    table = parse_table(content, source, _PLACES)
+    table = columns.table_of(content, source, _PLACES)
     sessions: dict[tuple[int, Session, str], dict[tuple[str, str], tuple[int, Placing]]] = {}
     scales: dict[tuple[int, Session, str], tuple[int, str]] = {}
     rows = list(table.rows(is_entry=_is_a_placing))
