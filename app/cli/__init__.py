@@ -4,11 +4,13 @@ Command modules import the rest of the product inside their functions, so that a
 only for what it uses.
 """
 
+import copy
 import io
 import sys
 from collections.abc import Sequence
 
 import typer
+from typer.main import get_command_name
 
 from racereferee.cli import (
     auditing,
@@ -57,9 +59,26 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal cannot encode must not stop a command.
         sys.stdout.reconfigure(errors="backslashreplace")
+    first_word = next(iter(sys.argv[1:] if arguments is None else arguments), "")
     try:
         with errors_reported():
-            app(args=arguments, prog_name="referee")
+            (_narrowed(app, first_word) or app)(args=arguments, prog_name="referee")
     except SystemExit as stop:
         return int(stop.code or 0)
     return 0
+
+
+def _narrowed(group: typer.Typer, name: str) -> typer.Typer | None:
+    """`group` with only the command `name`, as Typer builds every one that it is given."""
+    only = copy.copy(group)
+    only.registered_groups = [part for part in group.registered_groups if part.name == name]
+    only.registered_commands = [
+        one
+        for one in group.registered_commands
+        if one.callback and name == (one.name or get_command_name(one.callback.__name__))
+    ]
+    for part in group.registered_groups:
+        unnamed = part.typer_instance if not isinstance(part.name, str) else None
+        if unnamed and (narrowed := _narrowed(unnamed, name)):
+            only.add_typer(narrowed)
+    return only if only.registered_groups or only.registered_commands else None
