@@ -136,6 +136,8 @@ def evolve(race: Race | None, event: events.Event) -> Race:
     if race is None:
         return _begun_by(event)
     match event:
+        case events.SectorCompleted():
+            return race  # First, because most events are these.
         case (
             events.LapCompleted()
             | events.LapTakenBack()

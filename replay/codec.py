@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sized
 from enum import IntEnum, StrEnum
 from functools import cache
 from math import isfinite
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
+import attrs
 import msgpack
 
 from racereferee.domain.errors import BadInputError
@@ -45,6 +46,10 @@ class Topics(Generic[E]):
 
     def encode(self, event: E) -> tuple[str, bytes]:
         topic = self._topics[type(event)]
+        if shape := _flat_shape(type(event)):
+            fields = {name: getattr(event, name) for name in shape.names}
+            if shape.fits(fields):
+                return topic, msgpack.packb(fields)
         try:
             return topic, msgpack.packb(as_data(event))
         except (TypeError, ValueError) as error:
@@ -53,13 +58,35 @@ class Topics(Generic[E]):
     def decode(self, topic: str, body: bytes) -> E:
         if topic not in self._classes:
             raise UnknownVersionError(f"this release does not know the event {topic[:80]!r}")
-        fields = fields_of(topic, body)
+        kind, fields = self._classes[topic], fields_of(topic, body)
+        if (shape := _flat_shape(kind)) and shape.fits(fields):
+            return kind(*fields.values())
         try:
-            return _converter().structure(fields, self._classes[topic])
+            return _converter().structure(fields, kind)
         except Exception:  # noqa: BLE001 (cattrs raises whatever a wrong shape does)
             small = len(body) <= _SMALL_BODY_BYTES
-            fault = _first_fault(fields, self._classes[topic]) if small else _WRONG_SHAPE
+            fault = _first_fault(fields, kind) if small else _WRONG_SHAPE
         raise BadInputError(f"{topic} is malformed: {fault}")
+
+
+class _FlatShape(NamedTuple):
+    """Whole numbers and flags alone, as in most events of a race. They need no converter."""
+
+    names: tuple[str, ...]
+    kinds: tuple[type, ...]
+
+    def fits(self, fields: dict[str, Any]) -> bool:
+        values = fields.values()
+        alike = (tuple(fields), tuple(map(type, values))) == self
+        return alike and max(map(abs, values)) <= MAX_INTEGER
+
+
+@cache
+def _flat_shape(kind: Any) -> _FlatShape | None:
+    fields = attrs.fields(kind)
+    if fields and all(field.type in (int, bool) and not field.kw_only for field in fields):
+        return _FlatShape(*zip(*((field.name, field.type) for field in fields), strict=True))
+    return None
 
 
 def fields_of(topic: str, body: bytes) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from typing import BinaryIO, NamedTuple
 import msgpack
 import numpy as np
 import zstandard
+from numpy.typing import NDArray
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import INPUT_BYTES
@@ -41,6 +42,7 @@ _EVENT_CHUNK_BYTES = 1 << 20
 _ARRAY_HEADER_BYTES = 5
 _READ_BYTES = 1 << 20
 _ZSTD_LEVEL = 15
+_SUM_FRAMES = 32
 
 
 class _InMemory(NamedTuple):
@@ -277,10 +279,23 @@ def _unpacked_reel(packed: bytes, first_frame: int, path: _Source) -> Reel:
     ):
         raise _damaged(path, f"the tape is malformed at frame {first_frame}")
     planes = np.frombuffer(changes, np.uint8).reshape(INPUT_BYTES, cars, frames)
-    inputs = np.empty((frames, cars, INPUT_BYTES), np.uint8)
-    np.cumsum(planes, axis=2, dtype=np.uint8, out=inputs.transpose(2, 1, 0))
     hashes = np.frombuffer(packed, HASH_TYPE, frames, hashes_at)
-    return Reel(first_frame, block_frames, inputs, hashes)
+    return Reel(first_frame, block_frames, _inputs_from(planes), hashes)
+
+
+def _inputs_from(changes: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The running sums, by frame, car and control. `np.cumsum` adds one byte at a time."""
+    _, cars, frames = changes.shape
+    inputs = np.zeros((frames + -frames % _SUM_FRAMES, cars, INPUT_BYTES), np.uint8)
+    runs = inputs.reshape(-1, _SUM_FRAMES, cars, INPUT_BYTES)
+    for control, car in np.ndindex(INPUT_BYTES, cars):
+        inputs[:frames, car, control] = changes[control, car]
+    by_place = np.ascontiguousarray(runs.swapaxes(0, 1))
+    for place in range(1, _SUM_FRAMES):
+        by_place[place] += by_place[place - 1]
+    by_place[:, 1:] += np.cumsum(by_place[-1, :-1], axis=0, dtype=np.uint8)
+    runs[:] = by_place.swapaxes(0, 1)
+    return inputs[:frames]
 
 
 def _damaged(path: _Source, cause: str) -> BadInputError:
