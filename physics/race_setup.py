@@ -30,6 +30,7 @@ _FALLING = {
 }
 _DERIVED_GATES = 8
 _NEVER = -1.0
+_BEYOND_ANY_GAP_M = 1e12
 
 
 class _Layout:
@@ -63,17 +64,17 @@ def lay_out(setup: RaceSetup) -> Memory:
     packs = -(-cars // LANES)
     patches = _patches(setup.track, geometry)
     layout = _Layout()
+    layout.room.take(Car, packs * LANES)
     reports_per_frame = 6 * cars * cars + 96 * cars + 16
     report_room = reports_per_frame + 1024
+    station_rows = geometry.stations + 1 + world.SPARE_STATIONS
     places = {
         "entries": entries,
         "cars": cars,
         "packs": packs,
-        "lanes": LANES,
-        "cars_at": layout.room.take(Car, packs * LANES),
         "hashed_at": layout.room.take(Cell, packs * PACK_STATE_CELLS + RACE_STATE_CELLS),
         "stations": geometry.stations,
-        "stations_at": layout.room.take(world.Station, geometry.stations + 1),
+        "stations_at": layout.room.take(world.Station, station_rows),
         **layout.table("marks", world.Mark, _marks(setup.track, geometry)),
         **layout.table("patches", world.Patch, patches),
         **layout.table("weathers", world.Conditions, _weathers(ruleset)),
@@ -152,6 +153,7 @@ def _road(setup: RaceSetup, geometry: Geometry) -> Fields:
         "arena": arena,
         "has_laps": not (arena or games.pursuit or (games.lead and games.lead.swap_roles)),
         "length_m": geometry.length_m,
+        "half_lap_m": 0.5 * geometry.length_m if geometry.closed else _BEYOND_ANY_GAP_M,
         "spacing_m": geometry.spacing_m,
         "first_station_m": geometry.first_station_m,
     }
@@ -235,4 +237,7 @@ def _write_stations(memory: Memory, race: Race, geometry: Geometry, patches: lis
         name: getattr(geometry, name) for name in world.Station.FIELDS if hasattr(geometry, name)
     }
     columns |= {"first_patch": first, "patch_count": end - first}
+    for name in ("left_m", "right_m", "left_wall_m", "right_wall_m"):
+        width_m = np.append(columns[name], [np.inf, np.inf])
+        columns[f"least_{name}"] = np.min([width_m[:-2], width_m[1:-1], width_m[2:]], axis=0)
     write_table(memory, int(race.stations_at), world.Station, **columns)

@@ -15,7 +15,7 @@ from racereferee.physics.core.games.fields import WreckRule
 from racereferee.physics.core.race_control import retire
 from racereferee.physics.core.records import Memory
 from racereferee.physics.core.step import HashArray, InputArray, run_frames
-from racereferee.physics.core.world import PACK_CELLS, Phase, Report, car_at, race_in
+from racereferee.physics.core.world import CARS_AT, PACK_CELLS, Phase, Report, car_at, race_in
 from racereferee.physics.driver_view import DriverView
 from racereferee.physics.geometry import survey
 from racereferee.physics.race_setup import lay_out
@@ -119,7 +119,7 @@ class Simulation:
         changing[:] = np.frombuffer(saved, dtype=np.float64, offset=_HASH_BYTES)
 
     def _changing(self) -> Memory:
-        return self.memory[: int(self.race.cars_at) + int(self.race.packs) * PACK_CELLS]
+        return self.memory[: CARS_AT + int(self.race.packs) * PACK_CELLS]
 
     def _collect(self) -> list[Observation]:
         count, first = int(self.race.reports), int(self.race.reports_at)

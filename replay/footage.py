@@ -12,7 +12,7 @@ from racereferee.domain.race import Race
 from racereferee.domain.race_events import Event, OrderGiven
 from racereferee.physics.core.records import Memory as Column
 from racereferee.physics.core.step import HashArray, InputArray, run_frames
-from racereferee.physics.core.world import PACK_CELLS
+from racereferee.physics.core.world import CARS_AT, PACK_CELLS
 from racereferee.physics.simulation import Simulation
 from racereferee.replay.gauges import car_readings, world_readings
 from racereferee.replay.progress import Progress, ready_simulation
@@ -98,7 +98,7 @@ def _states(simulation: Simulation, recorded: Sequence[Event], log: RaceLog) -> 
         if isinstance(event, OrderGiven):
             orders[event.frame].append(Order(event.kind, event.car))
     memory, race = simulation.memory, simulation.race
-    state = memory[: int(race.cars_at) + int(race.packs) * PACK_CELLS]
+    state = memory[: CARS_AT + int(race.packs) * PACK_CELLS]
 
     def run_and_copy(inputs: InputArray, hashes: HashArray, first: int, end: int) -> int:
         for row in range(first, end):

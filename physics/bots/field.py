@@ -102,6 +102,7 @@ def _minds(simulation: Simulation, difficulties: Sequence[Difficulty | None]) ->
             plans_at=plans_at[index] - own_at,
             gates_at=gates_at - own_at,
             gates=len(gates),
+            signals=len(setup.track.signals),
             pace=skill.pace - skill.pace_spread * (1 - talent),
             power=skill.power - 0.5 * skill.pace_spread * (1 - talent),
             mistake_chance=skill.mistake_chance,

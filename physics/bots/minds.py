@@ -27,6 +27,7 @@ class Bot(Record):
     plans_at: float
     gates_at: float
     gates: float
+    signals: float
 
     pace: float
     """Share of the tyres' grip that it dares to corner with."""
@@ -48,6 +49,8 @@ class Bot(Record):
     backing_frames: float
     airborne: float
     spin_left_rad: float
+    form: float
+    """`speed_plan.form_of` its car, in this frame."""
     recklessness: float
     """Share by which it overdrives its plan in this frame."""
     curvature_per_m: float

@@ -7,9 +7,15 @@ from racereferee.physics.bots.hands import pedal, tap, turn
 from racereferee.physics.bots.minds import Bot, Line, line_point, side_line
 from racereferee.physics.bots.objectives import drift, fly, hunt, press_action, signal_speed_mps
 from racereferee.physics.bots.pit_strategy import manage_stop
-from racereferee.physics.bots.speed_plan import STOP_SHORT_M, gate_speed_mps, planned_speed_mps
+from racereferee.physics.bots.speed_plan import (
+    STOP_SHORT_M,
+    form_of,
+    gate_speed_mps,
+    planned_speed_mps,
+)
 from racereferee.physics.bots.traffic import read_traffic
 from racereferee.physics.core.car import Car, PitPhase, Status
+from racereferee.physics.core.chassis import MAX_SPEED_MPS
 from racereferee.physics.core.compiler import kernel, subroutine
 from racereferee.physics.core.games.fields import Role
 from racereferee.physics.core.maths import Purpose, chance, clamp, least, lerp, most, ramp
@@ -23,12 +29,14 @@ _COOL_DOWN_MPS = 35.0
 
 @subroutine
 def race_along(race: Race, bot: Bot, car: Car) -> None:
+    bot.form = form_of(car)
     pit_mps = manage_stop(race, bot, car)
     read_traffic(race, bot, car)
     bot.recklessness = 0.0
     if race.has_games and car.status == Status.RACING:
         hunt(race, bot, car)
-    bot.traffic_mps = least(bot.traffic_mps, signal_speed_mps(race, bot, car))
+    signal_mps = signal_speed_mps(race, bot, car) if bot.signals else MAX_SPEED_MPS
+    bot.traffic_mps = least(bot.traffic_mps, signal_mps)
     astray_m = _follow_line(race, bot, car)
 
     here_mps = planned_speed_mps(race, bot, car, 0.0)
@@ -56,7 +64,7 @@ def race_along(race: Race, bot: Bot, car: Car) -> None:
         tap(bot, car, Button.NITROUS)
     # Power takes load off the front, so a car that is out of lock and running wide eases off.
     bot.throttle *= 1.0 - 0.8 * ramp(astray_m, 0.1, 0.7) * ramp(abs(bot.steer), 0.5, 0.75)
-    _get_unstuck(race, bot, car)
+    _get_unstuck(race, bot, car, signal_mps)
     if not car.grounded:
         fly(race, bot, car)
         return
@@ -67,7 +75,7 @@ def race_along(race: Race, bot: Bot, car: Car) -> None:
         press_action(race, bot, car)
 
 
-@subroutine
+@kernel
 def _follow_line(race: Race, bot: Bot, car: Car) -> float:
     """Steer along the bot's blend of lines. Returns how far wide of it the car is running."""
     place = (car.along_m - race.first_station_m) / race.spacing_m
@@ -99,7 +107,7 @@ def _follow_line(race: Race, bot: Bot, car: Car) -> float:
     return error_m * clamp(bend_per_m * speed_mps * speed_mps * 0.15, -1.0, 1.0)
 
 
-@subroutine
+@kernel
 def _line_at(race: Race, bot: Bot, place: float) -> tuple[float, float, float, float]:
     """Offset, direction and curvature, between two stations and between two lines."""
     offset_m = tangent_x = tangent_y = bend_per_m = 0.0
@@ -126,12 +134,10 @@ def _mistake(race: Race, bot: Bot, car: Car) -> float:
 
 
 @kernel
-def _get_unstuck(race: Race, bot: Bot, car: Car) -> None:
+def _get_unstuck(race: Race, bot: Bot, car: Car, signal_mps: float) -> None:
     road_mps = car.velocity_x_mps * car.road_x + car.velocity_y_mps * car.road_y
     busy = car.held or car.pit_phase >= PitPhase.IN_LANE or car.status != Status.RACING
-    waiting = signal_speed_mps(race, bot, car) < 20.0 or (
-        car.role == Role.COP and bot.traffic_mps < 3.0
-    )
+    waiting = signal_mps < 20.0 or (car.role == Role.COP and bot.traffic_mps < 3.0)
     bot.stuck_frames = 0.0 if road_mps > 2.0 or busy or waiting else bot.stuck_frames + 1.0
     patience_frames = _STUCK_FRAMES * (3.0 if bot.traffic_mps < 3.0 else 1.0)
     missed_gate = car.distance_m - car.lap_base_m > mark_at(race, int(car.next_mark)).at_m + 10.0

@@ -72,7 +72,7 @@ def _plan(race: Race, bot: Bot, line: int) -> Cell:
 
 
 @kernel
-def _form(car: Car) -> float:
+def form_of(car: Car) -> float:
     """One number that moves when anything behind a plan does."""
     brakes = full_braking_n(car) / car.brake_n
     return car.paved_grip * tyre_condition(car) * (3.0 + brakes) * (1.0 + car.downforce_scale)
@@ -82,7 +82,7 @@ def _form(car: Car) -> float:
 def _replan(race: Race, bot: Bot, car: Car, line: int) -> None:
     """Work backward round the track, so that each corner's envelope reaches as far as it must."""
     plan = _plan(race, bot, line)
-    plan.value = _form(car)
+    plan.value = bot.form
     stations = int(race.stations)
     overlap = int(_LONGEST_BRAKING_M / race.spacing_m) if race.closed else 0
     speed_mps = MAX_SPEED_MPS if race.closed else 0.0
@@ -108,10 +108,10 @@ def _replan(race: Race, bot: Bot, car: Car, line: int) -> None:
         cell_at(plan, 1 + index).value = speed_mps
 
 
-@subroutine
+@kernel
 def _line_speed_mps(race: Race, bot: Bot, car: Car, line: int, ahead_m: float) -> float:
     plan = _plan(race, bot, line)
-    if abs(plan.value - _form(car)) > _REPLAN_CHANGE * plan.value:
+    if abs(plan.value - bot.form) > _REPLAN_CHANGE * plan.value:
         _replan(race, bot, car, line)
     place = (car.along_m + ahead_m - race.first_station_m) / race.spacing_m
     near = cell_at(plan, 1 + wrapped_station(race, int(place))).value
@@ -137,6 +137,8 @@ def gate_speed_mps(race: Race, bot: Bot, car: Car) -> float:
     for index in range(int(bot.gates)):
         gate = gate_advice(bot, index)
         ahead_m = gap_along_m(race, car.along_m, gate.at_m)
+        if ahead_m < 0.0:
+            continue
         braking = braking_mps2(car, car.surface_grip * tyre_condition(car), gate.corner_speed_mps)
         envelope_mps = permitted_speed_mps(gate.corner_speed_mps, braking, ahead_m)
         applies = ahead_m <= gate.approach_m or envelope_mps < car.speed_mps + 5.0

@@ -245,6 +245,8 @@ class CarWork(Record):
     """Buttons that went down in this frame."""
     held: float
     """1 while the car is held in place."""
+    eventful: float
+    """1 if the last pass over all the cars left something to be done for this one alone."""
 
     forward_mps: float
     leftward_mps: float
@@ -272,6 +274,11 @@ class CarWork(Record):
     steering_pull: float
     wear_percent_per_m: float
 
+    gearing_per_m: float
+    torque_steps: float
+    """The engine's speed, as a place in the torque table."""
+    kick_scale: float
+    nitrous_scale: float
     available_n: float
     """What full throttle would give."""
     drive_n: float

@@ -22,7 +22,7 @@ MOST_SUPPORT_MPS2 = 2.0 * GRAVITY_MPS2
 _MOST_CLIMB_MPS = 40.0
 
 
-@across_cars
+@kernel
 def sense_motion(car: Car) -> None:
     """Resolve the velocity in the car's own frame, and let the pedal assists react to it."""
     car.forward_mps = car.velocity_x_mps * car.heading_x + car.velocity_y_mps * car.heading_y

@@ -54,12 +54,15 @@ def meet_each_other(race: Race) -> None:
 def _meet_pairs(race: Race, attempt: int) -> float:
     """Returns the deepest overlap that had to be undone."""
     cars, deepest_m = int(race.cars), 0.0
+    nearly_a_lap_m = race.length_m - WAKE_REACH_M - 1.0
     for first in range(cars):
         one = car_at(race, first)
         if one.status > Status.RACING:
             continue
         for second in range(first + 1, cars):
             other = car_at(race, second)
+            if WAKE_REACH_M <= abs(other.along_m - one.along_m) < nearly_a_lap_m:
+                continue
             gap_m = gap_along_m(race, one.along_m, other.along_m)
             if abs(gap_m) < WAKE_REACH_M and other.status <= Status.RACING:
                 deepest_m = most(deepest_m, _meet(race, one, other, gap_m, attempt))

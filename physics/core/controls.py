@@ -6,6 +6,7 @@ from racereferee.domain.envelope import GRAVITY_MPS2
 from racereferee.domain.inputs import PEDAL_STEPS, STEER_STEPS, Button
 from racereferee.physics.core.car import Car, Status
 from racereferee.physics.core.compiler import kernel, subroutine
+from racereferee.physics.core.lanes import pick, whole
 from racereferee.physics.core.maths import TINY, clamp, has_bit, least, most, ramp
 from racereferee.physics.core.road import station_ahead
 from racereferee.physics.core.world import Race, station_at
@@ -18,14 +19,18 @@ def take_inputs(car: Car, steer: int, throttle: int, brake: int, buttons: int) -
     car.pressed = buttons & ~int(car.held_buttons)
     car.held_axes = steer + (throttle << 8) + (brake << 16)
     car.held_buttons = buttons
-    rightward = (steer ^ 128) - 128
-    car.steer = least(-rightward * (1.0 / STEER_STEPS), 1.0)
-    car.throttle = throttle * (1.0 / PEDAL_STEPS)
-    car.brake = brake * (1.0 / PEDAL_STEPS)
-    car.handbrake = 1.0 if buttons & Button.HANDBRAKE.value else 0.0
-    if car.status == Status.RETIRED:
-        car.steer = car.throttle = car.pressed = 0.0
-        car.brake = 1.0
+
+
+@kernel
+def read_controls(car: Car) -> None:
+    """A retired car only brakes."""
+    axes, driven = whole(car.held_axes), car.status != Status.RETIRED
+    rightward = ((axes & 255) ^ 128) - 128
+    car.steer = pick(driven, least(-rightward * (1.0 / STEER_STEPS), 1.0), 0.0)
+    car.throttle = pick(driven, (axes >> 8 & 255) * (1.0 / PEDAL_STEPS), 0.0)
+    car.brake = pick(driven, (axes >> 16) * (1.0 / PEDAL_STEPS), 1.0)
+    car.handbrake = pick(holding(car, Button.HANDBRAKE), 1.0, 0.0)
+    car.pressed = pick(driven, car.pressed, 0.0)
 
 
 @kernel

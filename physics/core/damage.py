@@ -23,16 +23,14 @@ def power_scale(power_loss: float, cosmetic_only: float) -> float:
 
 @kernel
 def feel_condition(race: Race, car: Car) -> None:
-    """Set what the car's damage and its set of tyres do in this frame."""
+    """Set what the car's set of tyres does in this frame, and take it as undamaged."""
     car.wear_percent_per_m = tyre_set_of(race, car).wear_percent_per_m
     car.power_scale = car.drag_scale = car.downforce_scale = car.brake_scale = 1.0
     car.steering_pull = 0.0
-    if car.tier:
-        _feel_damage(race, car)
 
 
 @subroutine
-def _feel_damage(race: Race, car: Car) -> None:
+def feel_damage(race: Race, car: Car) -> None:
     tier = tier_of(race, car, int(car.tier))
     car.power_scale = power_scale(tier.power_loss, car.cosmetic_damage)
     if car.cosmetic_damage:

@@ -10,10 +10,11 @@ from numba import types
 from numba.core import cgutils
 
 from racereferee.physics.core.car import LANES, CarState
-from racereferee.physics.core.compiler import compile_as, kernel
+from racereferee.physics.core.compiler import compile_as, kernel, subroutine
 from racereferee.physics.core.games.fields import CarGameState
+from racereferee.physics.core.lanes import pick, side_by_side
 from racereferee.physics.core.records import CELL_BYTES, Cell, cell_at
-from racereferee.physics.core.world import PACK_CELLS, Race, RaceState
+from racereferee.physics.core.world import CARS_AT, PACK_CELLS, Race, RaceState
 
 GRID = 2.0**-20
 # Adding this to a number within 2**31 leaves its count of grid steps in the low bits of the sum.
@@ -40,7 +41,9 @@ XXH3_THROUGH_PYTHON = _C_SIGNATURE(_xxh3_of_bytes)
 def _native_xxh3() -> Any:
     """The C function inside the xxhash package, or a call back into Python where it is hidden."""
     try:
-        return ctypes.CDLL(vars(xxhash)["_xxhash"].__file__).XXH3_64bits_withSeed
+        library = ctypes.CDLL(vars(xxhash)["_xxhash"].__file__)
+        # On x86, only the dispatching one uses the processor's widest instructions.
+        return getattr(library, "XXH3_64bits_withSeed_dispatch", library.XXH3_64bits_withSeed)
     except (KeyError, OSError, AttributeError):
         return XXH3_THROUGH_PYTHON
 
@@ -63,11 +66,23 @@ compile_as(_xxh3, types.uint64, (types.Record, types.Integer, types.Integer), _e
 
 
 @kernel
-def _round_to_grid(state: Cell, hashed: Cell, cells: int) -> None:
-    for index in range(cells):
-        shifted = cell_at(state, index).value + _SHIFT
-        cell_at(state, index).value = shifted - _SHIFT
-        cell_at(hashed, index).value = shifted
+def _round_to_grid(value: float, state: Cell, hashed: Cell) -> None:
+    shifted = value + _SHIFT
+    state.value = shifted - _SHIFT
+    hashed.value = shifted
+
+
+@side_by_side
+def _round_field(lane: int, state: Cell, hashed: Cell, cars: int) -> None:
+    """A lane that holds no car is cleared of whatever the rules worked out in it."""
+    value = pick(lane < cars, cell_at(state, lane).value, 0.0)
+    _round_to_grid(value, cell_at(state, lane), cell_at(hashed, lane))
+
+
+@subroutine
+def _round_pack(state: Cell, hashed: Cell, cells: int, cars: int) -> None:
+    for first in range(0, cells, LANES):
+        _round_field(LANES, (cell_at(state, first), cell_at(hashed, first), cars))
 
 
 @kernel
@@ -77,7 +92,9 @@ def seal_frame(race: Race, previous_hash: int) -> int:
     pack_cells = PACK_STATE_CELLS if race.has_games else _PLAIN_PACK_CELLS
     cells = int(race.packs) * pack_cells
     for pack in range(int(race.packs)):
-        state = cell_at(race, int(race.cars_at) + pack * PACK_CELLS)
-        _round_to_grid(state, cell_at(hashed, pack * pack_cells), pack_cells)
-    _round_to_grid(cell_at(race, 0), cell_at(hashed, cells), RACE_STATE_CELLS)
+        state, cars = cell_at(race, CARS_AT + pack * PACK_CELLS), int(race.cars) - pack * LANES
+        _round_pack(state, cell_at(hashed, pack * pack_cells), pack_cells, cars)
+    for index in range(RACE_STATE_CELLS):
+        field = cell_at(race, index)
+        _round_to_grid(field.value, field, cell_at(hashed, cells + index))
     return _xxh3(hashed, cells + RACE_STATE_CELLS, previous_hash)

@@ -17,9 +17,9 @@ _STRAIGHT_PER_M = 1.0 / 250.0
 
 
 @kernel
-def edge_m(race: Race, car: Car, station: Station) -> float:
+def edge_m(race: Race, car: Car) -> float:
     """How far the track reaches from the centre line, on the car's side of it."""
-    after = station_at(race, int(car.station) + 1)
+    station, after = station_at(race, car.station), station_at(race, car.station + 1.0)
     share = (car.along_m - race.first_station_m) / race.spacing_m - car.station
     if car.offset_m > 0.0:
         return lerp(station.right_m, after.right_m, share)
@@ -29,7 +29,7 @@ def edge_m(race: Race, car: Car, station: Station) -> float:
 @kernel
 def watch_edges(race: Race, car: Car, progress_m: float) -> None:
     station = station_at(race, int(car.station))
-    outside_m = abs(car.offset_m) - edge_m(race, car, station)
+    outside_m = abs(car.offset_m) - edge_m(race, car)
     if car.pit_phase and outside_m > 0.0 and car.offset_m * race.pit_side > 0.0:
         outside_m -= station.pit_width_m
         if station.pit_width_m:

@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.physics.core.compiler import kernel, subroutine
+from racereferee.physics.core.lanes import whole
 
 FRAME_S = 1.0 / FRAMES_PER_SECOND
 FRAME_MS = 1000.0 / FRAMES_PER_SECOND
@@ -73,7 +74,7 @@ def nearest(value: float) -> float:
 
 @kernel
 def has_bit(bits: float, bit: int) -> bool:
-    return int(bits) & bit != 0
+    return whole(bits) & bit != 0
 
 
 @kernel

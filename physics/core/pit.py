@@ -44,7 +44,7 @@ def attend_pit(race: Race, car: Car) -> None:
 def _follow_visit(race: Race, car: Car) -> None:
     station = station_at(race, int(car.station))
     from_line_m = gap_along_m(race, 0.0, car.along_m)
-    beside_track = car.offset_m * race.pit_side > edge_m(race, car, station)
+    beside_track = car.offset_m * race.pit_side > edge_m(race, car)
     in_lane = beside_track and race.pit_from_m <= from_line_m <= race.pit_to_m
     if car.pit_phase == PitPhase.REQUESTED:
         if in_lane:

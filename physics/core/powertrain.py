@@ -4,12 +4,13 @@ from racereferee.domain.envelope import RPM_PER_RAD_PER_S
 from racereferee.domain.inputs import Button
 from racereferee.domain.observations import Failure
 from racereferee.physics.core.car import NEUTRAL, REVERSE, Car, PitPhase
-from racereferee.physics.core.compiler import kernel, subroutine
+from racereferee.physics.core.compiler import kernel
 from racereferee.physics.core.controls import holding, just_pressed
+from racereferee.physics.core.lanes import pick, whole
 from racereferee.physics.core.maths import FRAME_MS, FRAME_S, clamp, has_bit, least, lerp, most
 from racereferee.physics.core.nitrous import burn_nitrous
 from racereferee.physics.core.records import cell_at
-from racereferee.physics.core.world import Race, row_start
+from racereferee.physics.core.world import Race, across_cars, for_eventful_cars, row_start
 
 TORQUE_STEPS = 64
 """The torque curve is tabled at this many even steps from rest to the redline."""
@@ -25,14 +26,22 @@ _FLAT_BATTERY_POWER = 0.1
 @kernel
 def gearing_per_m(race: Race, car: Car, gear: float) -> float:
     """Radians that the engine turns per metre. Reverse shares first gear's ratio."""
-    return cell_at(race, row_start(car.gearing_at, int(gear) - 1, int(car.top_gear) - 1, 1)).value
+    return cell_at(race, row_start(car.gearing_at, gear - 1.0, car.top_gear - 1.0, 1)).value
 
 
 @kernel
+def _torque_steps(car: Car, rpm: float) -> float:
+    return clamp(rpm * TORQUE_STEPS / car.redline_rpm, 0.0, TORQUE_STEPS + 0.5)
+
+
+@kernel
+def _tabled_torque_nm(race: Race, car: Car, steps: float) -> float:
+    below = cell_at(race, whole(car.torque_at) + whole(steps))
+    return lerp(below.value, cell_at(below, 1).value, steps - whole(steps))
+
+
 def torque_nm(race: Race, car: Car, rpm: float) -> float:
-    place = rpm * TORQUE_STEPS / car.redline_rpm
-    below = row_start(car.torque_at, int(place), TORQUE_STEPS, 1)
-    return lerp(cell_at(race, below).value, cell_at(race, below + 1).value, place - int(place))
+    return _tabled_torque_nm(race, car, _torque_steps(car, rpm))
 
 
 @kernel
@@ -41,50 +50,85 @@ def is_perfect_shift(car: Car, since_light_ms: float) -> bool:
 
 
 @kernel
-def run_powertrain(race: Race, car: Car) -> None:
-    _work_gearbox(race, car)
-    gearing = gearing_per_m(race, car, car.gear)
-    road_rpm = abs(car.forward_mps) * gearing * RPM_PER_RAD_PER_S
-    declutched = holding(car, Button.CLUTCH)
-    engaged = car.gear != NEUTRAL and not declutched
-    if engaged:
-        # In the lowest gears the clutch slips, holding the engine up until the road catches it.
-        floor_rpm = lerp(car.idle_rpm, car.launch_rpm, car.throttle if car.gear <= 1.0 else 0.0)
-        car.rpm = clamp(road_rpm, floor_rpm, car.redline_rpm)
-    else:
-        car.rpm += (lerp(car.idle_rpm, car.redline_rpm, car.throttle) - car.rpm) * _FREE_REV_RATE
-    car.spool += (car.throttle - car.spool) * car.spool_rate
+def run_powertrain(race: Race) -> None:
+    _watch_revs(race)
+    _attend(race)
+    _rev_engine(race)
+    _drive_wheels(race)
 
-    crank_n = torque_nm(race, car, car.rpm) * gearing if engaged else 0.0
-    boost = (1.0 + car.turbo_boost * car.spool) * _clutch_kick(car, declutched)
+
+@across_cars
+def _watch_revs(race: Race, car: Car) -> None:
+    car.shift_frames = most(car.shift_frames - 1.0, 0.0)
+    car.gearing_per_m = gearing_per_m(race, car, car.gear)
+    light_on = car.forward_mps * RPM_PER_RAD_PER_S * car.gearing_per_m >= car.shift_rpm
+    car.shift_light_frames = pick(light_on, car.shift_light_frames + 1.0, 0.0)
+    car.kick_scale = car.nitrous_scale = 1.0
+    busy = car.pressed + car.clutch_frames + car.nitrous_capacity_s > 0.0
+    shifting = _automatic_shift(race, car, light_on) != 0.0
+    car.eventful = pick(busy | shifting | holding(car, Button.CLUTCH), 1.0, 0.0)
+
+
+@for_eventful_cars
+def _attend(race: Race, car: Car) -> None:
+    _change_gear(race, car)
+    car.kick_scale = _clutch_kick(car, holding(car, Button.CLUTCH))
     if car.nitrous_capacity_s:
-        boost *= burn_nitrous(car)
-    cut = car.shift_frames > 0.0 or road_rpm > car.redline_rpm or _is_governed(race, car)
-    scale = 0.0 if cut else boost * car.efficiency * car.power_scale * car.drive_scale
-    car.available_n = crank_n * scale
-    car.drive_n = car.available_n * (-car.throttle if car.gear == REVERSE else car.throttle)
-    car.overrun_n = crank_n * car.overrun * (1.0 - car.throttle)
-    if car.battery_capacity_kwh:
-        _draw_on_battery(car)
+        car.nitrous_scale = burn_nitrous(car)
 
 
 @kernel
-def _work_gearbox(race: Race, car: Car) -> None:
-    car.shift_frames = most(car.shift_frames - 1.0, 0.0)
-    rpm_per_gearing = car.forward_mps * RPM_PER_RAD_PER_S
-    light_on = rpm_per_gearing * gearing_per_m(race, car, car.gear) >= car.shift_rpm
-    car.shift_light_frames = car.shift_light_frames + 1.0 if light_on else 0.0
-    if car.pressed:
-        _shift_by_hand(car)
-    if car.automatic and car.gear >= 1.0 and car.shift_frames == 0.0:
-        lower_rpm = rpm_per_gearing * gearing_per_m(race, car, car.gear - 1.0)
-        if light_on and car.gear < car.top_gear:
-            _shift(car, 1.0, car.shift_time_frames)
-        elif car.gear > 1.0 and lower_rpm < _DOWNSHIFT_SHARE * car.shift_rpm:
-            _shift(car, -1.0, car.shift_time_frames)
+def _road_rpm(car: Car) -> float:
+    return abs(car.forward_mps) * car.gearing_per_m * RPM_PER_RAD_PER_S
 
 
-@subroutine
+@kernel
+def _is_engaged(car: Car) -> bool:
+    return (car.gear != NEUTRAL) & (not holding(car, Button.CLUTCH))
+
+
+@across_cars
+def _rev_engine(car: Car) -> None:
+    # In the lowest gears the clutch slips, holding the engine up until the road catches it.
+    floor_rpm = lerp(car.idle_rpm, car.launch_rpm, pick(car.gear <= 1.0, car.throttle, 0.0))
+    free_rpm = lerp(car.rpm, lerp(car.idle_rpm, car.redline_rpm, car.throttle), _FREE_REV_RATE)
+    car.rpm = pick(_is_engaged(car), clamp(_road_rpm(car), floor_rpm, car.redline_rpm), free_rpm)
+    car.spool = lerp(car.spool, car.throttle, car.spool_rate)
+    car.torque_steps = _torque_steps(car, car.rpm)
+
+
+@across_cars
+def _drive_wheels(race: Race, car: Car) -> None:
+    engine_nm = _tabled_torque_nm(race, car, car.torque_steps)
+    crank_n = pick(_is_engaged(car), engine_nm * car.gearing_per_m, 0.0)
+    boost = (1.0 + car.turbo_boost * car.spool) * car.kick_scale * car.nitrous_scale
+    cut = (car.shift_frames > 0.0) | (_road_rpm(car) > car.redline_rpm) | _is_governed(race, car)
+    scale = pick(cut, 0.0, boost * car.efficiency * car.power_scale * car.drive_scale)
+    car.available_n = crank_n * scale
+    car.drive_n = car.available_n * pick(car.gear == REVERSE, -car.throttle, car.throttle)
+    car.overrun_n = crank_n * car.overrun * (1.0 - car.throttle)
+    _draw_on_battery(car)
+
+
+@kernel
+def _automatic_shift(race: Race, car: Car, light_on: bool) -> float:
+    lower_rpm = car.forward_mps * RPM_PER_RAD_PER_S * gearing_per_m(race, car, car.gear - 1.0)
+    labouring = (car.gear > 1.0) & (lower_rpm < _DOWNSHIFT_SHARE * car.shift_rpm)
+    gears = pick(light_on & (car.gear < car.top_gear), 1.0, pick(labouring, -1.0, 0.0))
+    return pick((car.automatic != 0.0) & (car.gear >= 1.0) & (car.shift_frames == 0.0), gears, 0.0)
+
+
+@kernel
+def _change_gear(race: Race, car: Car) -> None:
+    light_on = car.shift_light_frames > 0.0
+    _shift_by_hand(car)
+    gears = _automatic_shift(race, car, light_on)
+    if gears:
+        _shift(car, gears, car.shift_time_frames)
+    car.gearing_per_m = gearing_per_m(race, car, car.gear)
+
+
+@kernel
 def _shift_by_hand(car: Car) -> None:
     """An automatic takes the buttons only to move between first gear, neutral and reverse."""
     if just_pressed(car, Button.SHIFT_UP):
@@ -119,17 +163,18 @@ def _clutch_kick(car: Car, declutched: bool) -> float:
 
 @kernel
 def _is_governed(race: Race, car: Car) -> bool:
-    if car.gear == REVERSE:
-        return car.forward_mps < -_REVERSE_LIMIT_MPS
-    in_pit_lane = car.pit_phase >= PitPhase.IN_LANE
-    return car.forward_mps > (race.pit_limit_mps if in_pit_lane else car.governor_mps)
+    limit_mps = pick(car.pit_phase >= PitPhase.IN_LANE, race.pit_limit_mps, car.governor_mps)
+    reversing = car.gear == REVERSE
+    onward_mps = pick(reversing, -car.forward_mps, car.forward_mps)
+    return onward_mps > pick(reversing, _REVERSE_LIMIT_MPS, limit_mps)
 
 
 @kernel
 def _draw_on_battery(car: Car) -> None:
-    if car.battery_kwh <= 0.0:
-        car.drive_n *= _FLAT_BATTERY_POWER
-        car.available_n *= _FLAT_BATTERY_POWER
+    """A car that has none has a capacity of 0, and so no charge to lose."""
+    flat = (car.battery_capacity_kwh != 0.0) & (car.battery_kwh <= 0.0)
+    car.drive_n *= pick(flat, _FLAT_BATTERY_POWER, 1.0)
+    car.available_n *= pick(flat, _FLAT_BATTERY_POWER, 1.0)
     efficiency = least(car.efficiency, 1.0)
     net_n = abs(car.drive_n) / efficiency - car.overrun_n * efficiency
     used_kwh = net_n * abs(car.forward_mps) * FRAME_S * _KWH_PER_J

@@ -3,6 +3,7 @@
 from racereferee.domain.observations import LapMark, Retirement, Seen
 from racereferee.physics.core.car import Car, PitPhase, Status
 from racereferee.physics.core.compiler import kernel, subroutine
+from racereferee.physics.core.lanes import pick
 from racereferee.physics.core.maths import FRAME_MS, has_bit, least, most, nearest
 from racereferee.physics.core.nitrous import Refill, refill_nitrous
 from racereferee.physics.core.reporting import announce, clock_ms, report
@@ -30,17 +31,15 @@ def open_frame(race: Race) -> None:
 
 
 @kernel
-def marshal(race: Race, car: Car) -> None:
-    """Release the car at its start, and decide whether it is held in this frame."""
+def marshal(car: Car) -> None:
+    """Decide whether the car is held in this frame."""
     car.ghost_frames = most(car.ghost_frames - 1.0, 0.0)
-    car.held = 1.0 if car.hold_frames or car.pit_phase == PitPhase.SERVICE else 0.0
+    car.held = pick((car.hold_frames != 0.0) | (car.pit_phase == PitPhase.SERVICE), 1.0, 0.0)
     car.hold_frames = most(car.hold_frames - 1.0, 0.0)
-    if car.status == Status.WAITING:
-        _wait_for_start(race, car)
 
 
 @subroutine
-def _wait_for_start(race: Race, car: Car) -> None:
+def wait_for_start(race: Race, car: Car) -> None:
     if race.shared_start:
         car.ghost_frames = 2.0
     if race.frame >= car.release_frame:
@@ -56,13 +55,18 @@ def _wait_for_start(race: Race, car: Car) -> None:
 
 
 @kernel
+def count_stalled_frames(car: Car, watched: bool) -> None:
+    gained = car.distance_m > car.furthest_m + _PROGRESS_M
+    going = gained | (car.pit_phase == PitPhase.SERVICE)
+    car.furthest_m = pick(watched & going, most(car.furthest_m, car.distance_m), car.furthest_m)
+    stalled_frames = pick(going, 0.0, car.stalled_frames + 1.0)
+    car.stalled_frames = pick(watched, stalled_frames, car.stalled_frames)
+
+
+@kernel
 def watch_for_stall(race: Race, car: Car) -> None:
-    if car.distance_m > car.furthest_m + _PROGRESS_M or car.pit_phase == PitPhase.SERVICE:
-        car.furthest_m = most(car.furthest_m, car.distance_m)
-        car.stalled_frames = 0.0
-        return
-    car.stalled_frames += 1.0
-    if car.stalled_frames == race.stalled_after_frames:
+    count_stalled_frames(car, True)
+    if car.stalled_frames and car.stalled_frames == race.stalled_after_frames:
         retire(race, car, Retirement.STALLED)
 
 

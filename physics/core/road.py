@@ -8,6 +8,7 @@ import math
 
 from racereferee.physics.core.car import Car
 from racereferee.physics.core.compiler import kernel, subroutine
+from racereferee.physics.core.lanes import pick
 from racereferee.physics.core.maths import TINY, clamp, length, lerp, most
 from racereferee.physics.core.world import Race, Station, station_at
 
@@ -34,9 +35,8 @@ def station_ahead(race: Race, car: Car, steps: int) -> int:
 def gap_along_m(race: Race, from_m: float, to_m: float) -> float:
     """How far one place on the lap is ahead of another, the short way round."""
     gap_m = to_m - from_m
-    if race.closed and abs(gap_m) > 0.5 * race.length_m:
-        return gap_m - race.length_m if gap_m > 0.0 else gap_m + race.length_m
-    return gap_m
+    the_other_way_m = gap_m - pick(gap_m > 0.0, race.length_m, -race.length_m)
+    return pick(abs(gap_m) > race.half_lap_m, the_other_way_m, gap_m)
 
 
 @kernel
@@ -45,8 +45,14 @@ def past_station_m(station: Station, x_m: float, y_m: float) -> float:
 
 
 @kernel
-def _right_of_station_m(station: Station, x_m: float, y_m: float) -> float:
+def right_of_station_m(station: Station, x_m: float, y_m: float) -> float:
     return (x_m - station.x_m) * station.tangent_y - (y_m - station.y_m) * station.tangent_x
+
+
+@kernel
+def share_between(past_m: float, short_m: float) -> float:
+    """How far along a point is, that is past one station and short of the next."""
+    return clamp(past_m / most(past_m + short_m, TINY), 0.0, 1.0)
 
 
 @kernel
@@ -63,16 +69,16 @@ def find_on_road(race: Race, index: int, x_m: float, y_m: float) -> tuple[int, f
         if neighbour == index:
             break
         index = neighbour
-    share = clamp(past_m / most(past_m + short_m, TINY), 0.0, 1.0)
+    share = share_between(past_m, short_m)
     offset_m = lerp(
-        _right_of_station_m(station_at(race, index), x_m, y_m),
-        _right_of_station_m(station_at(race, index + 1), x_m, y_m),
+        right_of_station_m(station_at(race, index), x_m, y_m),
+        right_of_station_m(station_at(race, index + 1), x_m, y_m),
         share,
     )
     return index, share, offset_m
 
 
-@kernel
+@subroutine
 def locate(race: Race, car: Car) -> None:
     """Bring the car's place on the road up to date with its position."""
     index, share, car.offset_m = find_on_road(race, int(car.station), car.x_m, car.y_m)

@@ -42,7 +42,5 @@ def follow_in_wake(follower: Car, leader: Car) -> None:
 
 @kernel
 def feel_dirty_air(race: Race, car: Car) -> None:
-    car.buffet = 0.0
-    if car.wake > 0.0:
-        gust = float(math.floor(race.frame / _FRAMES_PER_GUST))
-        car.buffet = car.wake * (2.0 * chance(race.seed, gust, car.index, Purpose.DIRTY_AIR) - 1.0)
+    gust = float(math.floor(race.frame / _FRAMES_PER_GUST))
+    car.buffet = car.wake * (2.0 * chance(race.seed, gust, car.index, Purpose.DIRTY_AIR) - 1.0)

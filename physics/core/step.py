@@ -10,10 +10,17 @@ from racereferee.physics.core.car import Car, Status
 from racereferee.physics.core.chassis import accelerate, move, ride, sense_motion
 from racereferee.physics.core.compiler import entry_point, kernel
 from racereferee.physics.core.contacts import meet_each_other
-from racereferee.physics.core.controls import assist_driver, just_pressed, take_inputs
-from racereferee.physics.core.damage import feel_condition
+from racereferee.physics.core.controls import (
+    assist_driver,
+    just_pressed,
+    read_controls,
+    take_inputs,
+)
+from racereferee.physics.core.cruising import cruise
+from racereferee.physics.core.damage import feel_condition, feel_damage
 from racereferee.physics.core.frame_hash import seal_frame
 from racereferee.physics.core.games.play import play_games, prepare_for_games, settle_games
+from racereferee.physics.core.lanes import pick
 from racereferee.physics.core.limits import recover, watch_edges
 from racereferee.physics.core.pit import attend_pit
 from racereferee.physics.core.powertrain import run_powertrain
@@ -23,17 +30,25 @@ from racereferee.physics.core.race_control import (
     marshal,
     open_frame,
     stop_every_car,
+    wait_for_start,
     watch_for_stall,
 )
 from racereferee.physics.core.records import Memory
 from racereferee.physics.core.road import locate
 from racereferee.physics.core.slipstream import feel_dirty_air
 from racereferee.physics.core.steering import steer
-from racereferee.physics.core.surface import feel_road
+from racereferee.physics.core.surface import feel_features, feel_road, has_features
 from racereferee.physics.core.timing import keep_time
 from racereferee.physics.core.tyres import grip_road, heat_and_wear
 from racereferee.physics.core.walls import keep_inside_walls
-from racereferee.physics.core.world import Phase, Race, car_at, race_in
+from racereferee.physics.core.world import (
+    Phase,
+    Race,
+    across_cars,
+    car_at,
+    for_eventful_cars,
+    race_in,
+)
 
 CORE_SOURCES = Path(__file__).parent
 InputArray = NDArray[np.uint8]
@@ -81,10 +96,9 @@ def _byte(inputs: InputArray, frame: int, car: int, place: int) -> int:
 
 @kernel
 def _step(race: Race) -> None:
-    cars = int(race.cars)
-    sense_motion(race)
-    for index in range(cars):
-        _prepare(race, car_at(race, index))
+    _sense(race)
+    _prepare(race)
+    run_powertrain(race)
     ride(race)
     steer(race)
     grip_road(race)
@@ -92,8 +106,8 @@ def _step(race: Race) -> None:
     move(race)
     heat_and_wear(race)
     meet_each_other(race)
-    for index in range(cars):
-        _follow_up(race, car_at(race, index))
+    cruise(race)
+    _follow_up(race)
     if race.has_games:
         play_games(race)
     if is_ending(race):
@@ -104,20 +118,38 @@ def _step(race: Race) -> None:
     race.frame += 1.0
 
 
-@kernel
-def _prepare(race: Race, car: Car) -> None:
-    marshal(race, car)
+@across_cars
+def _sense(race: Race, car: Car) -> None:
+    read_controls(car)
+    sense_motion(car)
+    marshal(car)
     feel_road(race, car)
     feel_condition(race, car)
-    feel_dirty_air(race, car)
+    car.buffet = 0.0
+    # None of these is ever below 0.
+    extras = car.tier + car.wake + race.has_games + car.steering_assist + car.auto_brake
+    waiting = car.status == Status.WAITING
+    car.eventful = pick(waiting | has_features(race, car) | (extras > 0.0), 1.0, 0.0)
+
+
+@for_eventful_cars
+def _prepare(race: Race, car: Car) -> None:
+    if car.status == Status.WAITING:
+        wait_for_start(race, car)
+    if has_features(race, car):
+        feel_features(race, car)
+    if car.tier:
+        feel_damage(race, car)
+    if car.wake:
+        feel_dirty_air(race, car)
     if race.has_games:
         prepare_for_games(race, car)
     assist_driver(race, car)
-    run_powertrain(race, car)
 
 
-@kernel
+@for_eventful_cars
 def _follow_up(race: Race, car: Car) -> None:
+    """What the car's move has led to. `cruise` must count anything new here as eventful."""
     locate(race, car)
     # Walls come after contacts, so that no shove can leave a car beyond one.
     keep_inside_walls(race, car)

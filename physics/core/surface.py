@@ -5,6 +5,7 @@ import math
 from racereferee.domain.envelope import GRAVITY_MPS2
 from racereferee.physics.core.car import Car
 from racereferee.physics.core.compiler import kernel, subroutine
+from racereferee.physics.core.lanes import pick
 from racereferee.physics.core.maths import clamp, lerp, most, ramp
 from racereferee.physics.core.nitrous import Refill, refill_nitrous
 from racereferee.physics.core.world import (
@@ -13,7 +14,6 @@ from racereferee.physics.core.world import (
     Patch,
     PatchKind,
     Race,
-    Station,
     conditions_at,
     patch_at,
     station_at,
@@ -54,14 +54,18 @@ def aquaplaning_grip_scale(depth_mm: float, speed_mps: float) -> float:
 
 @kernel
 def feel_road(race: Race, car: Car) -> None:
-    station = station_at(race, int(car.station))
+    station = station_at(race, car.station)
     car.road_x, car.road_y = station.tangent_x, station.tangent_y
     car.surface_grip = lerp(car.paved_grip, car.dirt_grip, station.dirt)
-    car.drive_scale = race.off_drive_scale if car.off_pavement else 1.0
-    car.lateral_scale = race.off_lateral_scale if car.off_pavement else 1.0
+    car.drive_scale = pick(car.off_pavement != 0.0, race.off_drive_scale, 1.0)
+    car.lateral_scale = pick(car.off_pavement != 0.0, race.off_lateral_scale, 1.0)
     car.ground_m = car.ground_climb_mps = car.push_mps2 = car.pull_mps2 = car.camera_lead_m = 0.0
-    if station.dirt or station.patch_count or car.magnet_mps2:
-        _feel_features(race, car, station)
+
+
+@kernel
+def has_features(race: Race, car: Car) -> bool:
+    station = station_at(race, car.station)
+    return station.dirt + station.patch_count + car.magnet_mps2 != 0.0
 
 
 @kernel
@@ -71,7 +75,8 @@ def is_on(patch: Patch, car: Car) -> bool:
 
 
 @subroutine
-def _feel_features(race: Race, car: Car, station: Station) -> None:
+def feel_features(race: Race, car: Car) -> None:
+    station = station_at(race, car.station)
     road_speed_mps = car.velocity_x_mps * car.road_x + car.velocity_y_mps * car.road_y
     edge_m = station.right_m if car.offset_m > 0.0 else station.left_m
     car.pull_mps2 = car.magnet_mps2 * clamp(car.offset_m / most(edge_m, 1.0), -1.0, 1.0)

@@ -16,18 +16,22 @@ from racereferee.physics.core.reporting import report
 from racereferee.physics.core.road import find_on_road, locate, past_station_m, sideways_reach_m
 from racereferee.physics.core.world import Race, station_at
 
-_NEAR_WALL_M = 2.5
+NEAR_WALL_M = 2.5
 """Allows for a wall that bends or closes in within a car's length."""
 _PUSHES_PER_FRAME = 4
 
 
 @kernel
+def is_near_end(race: Race, station: float) -> bool:
+    return (race.closed == 0.0) & ((station < 3.0) | (station >= race.stations - 3.0))
+
+
+@subroutine
 def keep_inside_walls(race: Race, car: Car) -> None:
-    station = station_at(race, int(car.station))
-    reach_m = sideways_reach_m(car, station) + _NEAR_WALL_M
+    station = station_at(race, car.station)
+    reach_m = sideways_reach_m(car, station) + NEAR_WALL_M
     near_side = not reach_m - station.left_wall_m < car.offset_m < station.right_wall_m - reach_m
-    near_end = not race.closed and not 3.0 <= car.station < race.stations - 3.0
-    if near_side or near_end:
+    if near_side or is_near_end(race, car.station):
         _push_off_walls(race, car)
 
 

@@ -4,14 +4,15 @@ Everything lives in one array, with the `Race` at its head. Each lookup clamps i
 value in the state can lead a read or a write outside that array.
 """
 
+import inspect
 from collections.abc import Callable
 from enum import IntEnum
 
 from racereferee.physics.core.car import LANES, Car
 from racereferee.physics.core.compiler import kernel, subroutine
 from racereferee.physics.core.games.fields import RaceGameSpec, RaceGameState
-from racereferee.physics.core.maths import least
-from racereferee.physics.core.records import Record, locator, opener
+from racereferee.physics.core.lanes import side_by_side, whole
+from racereferee.physics.core.records import Allotment, Record, locator, opener
 
 
 class Phase(IntEnum):
@@ -66,7 +67,6 @@ class RaceSpec(RaceGameSpec):
     cars: float
     """The entries, and after them any police and traffic."""
     packs: float
-    lanes: float
     start_frame: float
     duration_frame: float
     finish_window_frames: float
@@ -88,6 +88,8 @@ class RaceSpec(RaceGameSpec):
     arena: float
     has_laps: float
     length_m: float
+    half_lap_m: float
+    """The longest gap that is the short way round. On a stage, more than any gap."""
     spacing_m: float
     first_station_m: float
     """Below 0 on a stage, whose stations start before its line."""
@@ -100,7 +102,6 @@ class RaceSpec(RaceGameSpec):
     pit_miss_scale: float
     stop_go_ms: float
 
-    cars_at: float
     stations_at: float
     stations: float
     marks_at: float
@@ -138,6 +139,11 @@ class Station(Record):
     dirt: float
     first_patch: float
     patch_count: float
+    least_left_m: float
+    least_right_m: float
+    least_left_wall_m: float
+    least_right_wall_m: float
+    """With the three before it, the least at this station and the next two."""
 
 
 class Mark(Record):
@@ -210,83 +216,111 @@ _car, _station, _mark, _patch = locator(Car), locator(Station), locator(Mark), l
 _conditions, _pit_job, _report = locator(Conditions), locator(PitJob), locator(Report)
 _tyre_set, _tier = locator(TyreSet), locator(TierRow)
 
+CARS_AT = Allotment(Race).cells
+"""The cars come straight after the race."""
 PACK_CELLS = len(Car.FIELDS) * LANES
 _STATION_CELLS, _MARK_CELLS = len(Station.FIELDS), len(Mark.FIELDS)
 _PATCH_CELLS, _CONDITIONS_CELLS = len(Patch.FIELDS), len(Conditions.FIELDS)
 _PIT_JOB_CELLS, _REPORT_CELLS = len(PitJob.FIELDS), len(Report.FIELDS)
 _TYRE_SET_CELLS, _TIER_CELLS = len(TyreSet.FIELDS), len(TierRow.FIELDS)
 TIERS = 5
+SPARE_STATIONS = 2
 
 
 @kernel
-def row_start(table_at: float, row: int, last_row: int, row_cells: int) -> int:
-    row = row if row < last_row else last_row
-    return int(table_at) + (row if row > 0 else 0) * row_cells
+def row_start(table_at: float, row: float, last_row: float, row_cells: int) -> int:
+    # In this order, the comparisons turn even NaN into a row.
+    inside = row if row < last_row else last_row
+    return whole(table_at + (inside if inside > 0.0 else 0.0) * row_cells)
 
 
 @kernel
 def car_at(race: Race, index: int) -> Car:
-    return _car(race, int(race.cars_at) + (index >> 3) * PACK_CELLS + (index & 7))
+    return _car(race, CARS_AT + (index >> 3) * PACK_CELLS + (index & 7))
 
 
 @kernel
-def station_at(race: Race, index: int) -> Station:
-    return _station(race, row_start(race.stations_at, index, int(race.stations), _STATION_CELLS))
+def station_at(race: Race, index: float) -> Station:
+    return _station(race, row_start(race.stations_at, index, race.stations, _STATION_CELLS))
 
 
 @kernel
-def mark_at(race: Race, index: int) -> Mark:
-    return _mark(race, row_start(race.marks_at, index, int(race.marks) - 1, _MARK_CELLS))
+def station_after(station: Station) -> Station:
+    """Unclamped: good for up to `SPARE_STATIONS` steps, which may reach a blank row."""
+    return _station(station, _STATION_CELLS)
+
+
+@kernel
+def mark_at(race: Race, index: float) -> Mark:
+    return _mark(race, row_start(race.marks_at, index, race.marks - 1.0, _MARK_CELLS))
 
 
 @kernel
 def patch_at(race: Race, index: int) -> Patch:
-    return _patch(race, row_start(race.patches_at, index, int(race.patches) - 1, _PATCH_CELLS))
+    return _patch(race, row_start(race.patches_at, index, race.patches - 1.0, _PATCH_CELLS))
 
 
 @kernel
 def conditions_at(race: Race, index: int) -> Conditions:
-    last = int(race.weathers) - 1
+    last = race.weathers - 1.0
     return _conditions(race, row_start(race.weathers_at, index, last, _CONDITIONS_CELLS))
 
 
 @kernel
 def pit_job_at(race: Race, index: int) -> PitJob:
-    last = int(race.pit_steps) - 1
-    return _pit_job(race, row_start(race.pit_steps_at, index, last, _PIT_JOB_CELLS))
+    return _pit_job(race, row_start(race.pit_steps_at, index, race.pit_steps - 1.0, _PIT_JOB_CELLS))
 
 
 @kernel
 def report_at(race: Race, index: int) -> Report:
-    last = int(race.report_room) - 1
-    return _report(race, row_start(race.reports_at, index, last, _REPORT_CELLS))
+    return _report(race, row_start(race.reports_at, index, race.report_room - 1.0, _REPORT_CELLS))
 
 
 @kernel
 def tyre_set_of(race: Race, car: Car) -> TyreSet:
-    return _tyre_set(race, row_start(car.tyre_sets_at, int(car.wet_tyres), 1, _TYRE_SET_CELLS))
+    return _tyre_set(race, row_start(car.tyre_sets_at, car.wet_tyres, 1.0, _TYRE_SET_CELLS))
 
 
 @kernel
 def tier_of(race: Race, car: Car, tier: int) -> TierRow:
-    return _tier(race, row_start(car.tiers_at, tier, TIERS - 1, _TIER_CELLS))
+    return _tier(race, row_start(car.tiers_at, tier, TIERS - 1.0, _TIER_CELLS))
 
 
-def across_cars(rule: Callable[[Car], None]) -> Callable[[Race], None]:
-    """Turn a rule for one car into a loop over every car, which LLVM vectorises.
+def across_cars(rule: Callable[..., None]) -> Callable[[Race], None]:
+    """Turn `rule(car)` or `rule(race, car)` into one pass over every car, a pack at a time.
 
-    It does so only while the rule reads and writes nothing but its car, stores nothing
-    conditionally, and never picks between two bare fields.
+    The rule writes nothing but its car. It is fast while it has no branch that guards a store or a
+    lookup, so it chooses with `pick`, and joins conditions with `&` and `|`.
     """
     for_one_car = kernel(rule)
 
+    def with_race(lane: int, race: Race, first: Car) -> None:
+        for_one_car(race, _car(first, lane))
+
+    def without_race(lane: int, _race: Race, first: Car) -> None:
+        for_one_car(_car(first, lane))
+
     def sweep(race: Race) -> None:
         for pack in range(int(race.packs)):
-            first = _car(race, int(race.cars_at) + pack * PACK_CELLS)
-            # Told the constant, LLVM unrolls this loop instead of vectorising it.
-            for lane in range(int(least(race.cars - pack * LANES, race.lanes))):
-                for_one_car(_car(first, lane))
+            cars_left = int(race.cars) - pack * LANES
+            for_one_pack(min(cars_left, LANES), (race, _car(race, CARS_AT + pack * PACK_CELLS)))
 
+    in_lane = with_race if "race" in inspect.signature(rule).parameters else without_race
     # Distinct names keep the symbols of cached machine code apart.
+    in_lane.__name__ = in_lane.__qualname__ = f"{rule.__name__}_in_lane"
     sweep.__name__ = sweep.__qualname__ = f"{rule.__name__}_across_cars"
+    for_one_pack = side_by_side(in_lane)
     return subroutine(sweep)
+
+
+def for_eventful_cars(rule: Callable[[Race, Car], None]) -> Callable[[Race], None]:
+    """Apply `rule`, in grid order, to the few cars that the pass before marked as `eventful`."""
+    for_one_car = subroutine(rule)
+
+    def visit(race: Race) -> None:
+        for index in range(int(race.cars)):
+            if car_at(race, index).eventful > 0.0:
+                for_one_car(race, car_at(race, index))
+
+    visit.__name__ = visit.__qualname__ = f"{rule.__name__}_for_eventful_cars"
+    return kernel(visit)

@@ -13,6 +13,7 @@ from racereferee.domain.inputs import INPUT_BYTES
 from racereferee.domain.setup import RaceSetup
 from racereferee.domain.validation import faults_in
 from racereferee.files.race_plan import RacePlan
+from racereferee.physics.core.car import LANES, Car
 from racereferee.physics.simulation import Simulation
 from racereferee.recording.grid import grid_for
 
@@ -37,11 +38,14 @@ def drive_wildly(setup: RaceSetup, chance: random.Random, frames: int) -> None:
     """The step indexes its tables by its own numbers, so it is safe while they are sound."""
     simulation = Simulation(setup)
     race, cars = simulation.race, len(setup.entries)
+    starts = [car.start for car in (*simulation.cars, *simulation.extras)]
+    car_cells = np.add.outer(starts, LANES * np.arange(len(Car.FIELDS)))
+    cells_in_use = np.append(car_cells, np.arange(len(race.FIELDS)))
     for _ in range(frames // 30):
         held = np.frombuffer(chance.randbytes(cars * INPUT_BYTES), np.uint8).reshape(cars, -1)
         held = held * np.array([1, 1, chance.random() < 0.2, chance.random() < 0.2], np.uint8)
         simulation.advance(np.tile(held, (30, 1, 1)))
-        if not np.isfinite(simulation.memory[: int(race.hashed_at)]).all():
+        if not np.isfinite(simulation.memory[cells_in_use]).all():
             raise ArithmeticError(f"the state is not finite by frame {simulation.frame}")
         if not all(0 <= car.station < race.stations for car in simulation.cars):
             raise IndexError(f"a car is off the table of stations by frame {simulation.frame}")

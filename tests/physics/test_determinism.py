@@ -19,7 +19,7 @@ from racereferee.physics.core import frame_hash
 from racereferee.physics.core.car import LANES, CarState, CarWork
 from racereferee.physics.core.frame_hash import GRID, seal_frame
 from racereferee.physics.core.games.fields import CarGameState
-from racereferee.physics.core.world import Race, RaceState, Report
+from racereferee.physics.core.world import Race, RaceState, Report, car_at
 from racereferee.physics.simulation import Simulation
 from racereferee.replay.race_file import read_race_file
 from racereferee.replay.race_log import intact_race
@@ -102,7 +102,7 @@ def scratch_cells(simulation):
     """Every cell that a frame may write and the hash does not cover."""
     race = simulation.race
     scratch = np.zeros(len(simulation.memory), dtype=bool)
-    for car in (*simulation.cars, *simulation.extras):
+    for car in (car_at(race, lane) for lane in range(int(race.packs) * LANES)):
         scratch[[car.start + LANES * car.FIELDS.index(name) for name in CarWork.FIELDS]] = True
     scratch[int(race.hashed_at) : int(race.stations_at)] = True
     first_report = int(race.reports_at)
