@@ -5,11 +5,12 @@ import math
 import attrs
 
 from racereferee.domain import envelope
-from racereferee.domain.handling import SIMULATION_DIAL, Profile
+from racereferee.domain.handling import SIMULATION_DIAL
 from racereferee.domain.parts import Drivetrain, Recharge
 from racereferee.domain.ruleset import Ruleset
 from racereferee.domain.setup import Entry, Specialist
 from racereferee.domain.vehicle import Base, Compound, Vehicle
+from racereferee.physics.characters import CHARACTERS
 from racereferee.physics.core.maths import FRAME_MS, FRAME_S, lerp, tan_degrees
 from racereferee.physics.core.nitrous import Refill
 from racereferee.physics.core.pit import TYRE_WARMER_SHORTFALL_C
@@ -20,33 +21,6 @@ Fields = dict[str, float]
 _UNLIMITED = 1000.0
 _ENGINE_BRAKING = 0.08
 _SHIFT_LIGHT_SHARE = 0.97
-
-
-@attrs.frozen
-class _Character:
-    """What a profile makes of the dial."""
-
-    realism: float
-    """The tyres' share of the turning with the dial at 100."""
-    response: float
-    damping: float
-    rear_grip: float
-    slide_limit: float
-    """The slip at which steering stops feeding a slide."""
-    slide_loss: float
-
-
-_CHARACTERS = {
-    Profile.ARCADE: _Character(0.55, 1.15, 1.10, 1.14, 0.40, 0.10),
-    Profile.SIMCADE: _Character(0.90, 1.00, 1.00, 1.10, 0.45, 0.22),
-    Profile.SIMULATION: _Character(1.00, 0.95, 1.05, 1.08, 0.35, 0.28),
-    Profile.DRIFT: _Character(0.50, 1.45, 0.80, 1.00, 1.10, 0.08),
-    Profile.OFF_ROAD: _Character(0.80, 0.90, 0.95, 1.12, 0.60, 0.06),
-    Profile.RALLY: _Character(0.75, 1.20, 0.90, 1.06, 0.75, 0.10),
-    Profile.BIKE: _Character(0.45, 1.05, 1.15, 1.12, 0.25, 0.25),
-    Profile.ANTI_GRAV: _Character(0.20, 1.10, 0.85, 1.00, 0.65, 0.00),
-    Profile.POD_RACER: _Character(0.30, 0.85, 0.65, 1.00, 0.85, 0.00),
-}
 _FRONT_DRIVE = {Drivetrain.FWD: 1.0, Drivetrain.AWD: 0.35}
 _REFILLS = {
     Recharge.VICTORY: Refill.VICTORY,
@@ -225,7 +199,7 @@ def _tyres_and_brakes(base: Base) -> Fields:
 
 
 def _handling(entry: Entry, ruleset: Ruleset, base: Base) -> Fields:
-    character = _CHARACTERS[ruleset.profile or base.profile]
+    character = CHARACTERS[ruleset.profile or base.profile]
     assists, trim = entry.assists_under(ruleset), ruleset.corner_traction
     dial = entry.dial_under(ruleset) / SIMULATION_DIAL
     forgiveness = 1.0 - dial

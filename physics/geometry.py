@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.track import PitLane, Section, Side, Track, TrackKind
-from racereferee.physics.core.records import Memory as Column
 
+Column = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 STATION_SPACING_M = 3.0

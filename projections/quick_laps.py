@@ -17,7 +17,7 @@ class QuickLap(NamedTuple):
 
 def laps_under_the_floor(setup: RaceSetup, recorded: Iterable[Event]) -> Iterator[QuickLap]:
     """The floor covers clean laps only. `setup` must be valid."""
-    from racereferee.physics.floor import lap_floor
+    from racereferee.physics.floor import lap_floor_ms
 
     if setup.track.kind is TrackKind.ARENA:
         return
@@ -25,7 +25,7 @@ def laps_under_the_floor(setup: RaceSetup, recorded: Iterable[Event]) -> Iterato
     for lap in recorded:
         if isinstance(lap, LapCompleted) and lap.clean and 0 <= lap.car < len(setup.entries):
             if lap.car not in floors_ms:
-                floors_ms[lap.car] = lap_floor(setup, lap.car).lap_ms
+                floors_ms[lap.car] = lap_floor_ms(setup, lap.car)
             if lap.lap_ms < (floor_ms := floors_ms[lap.car]):
                 took = f"lap {lap.lap} took {clock(lap.lap_ms)}"
                 detail = f"{took}, under the floor of {clock(floor_ms)}"

@@ -3,19 +3,17 @@
 import attrs
 import numpy as np
 
-from racereferee.physics.core.records import Memory as Column
 from racereferee.physics.floor.corridor import Corridor, Points
+from racereferee.physics.geometry import Column
 
-_PLACES = 21
+_PLACES = 32
 """Places across the road that are tried. The edges are let out by half the gap between two."""
-_SIGHT = np.array([2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 19, 22, 26, 30, 35, 40, 46, 54, 62, 72])
+_SIGHT = np.array([2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 19, 22, 26, 30, 35, 40, 46, 54, 62])
 """How many stations away the edge points are that a path is tested against."""
-_HALF_STRETCHES = (5, 7, 10, 14, 19, 26, 35, 46, 62)
+_HALF_STRETCHES = (7, 10, 14, 16, 19, 22, 26, 30, 35, 46, 62)
 _APEX_STRIDE = 2
-_BISECTIONS = 9
-_NO_LIMIT_RAD = 100.0
-_SHORTNESS_PER_STATION = 0.004
-"""How much gentler a bend may be, for each station less that it spans, and be chosen first."""
+_BISECTIONS = 10
+_APEXES_AT_ONCE = 128
 
 
 @attrs.frozen
@@ -27,28 +25,25 @@ class Corner:
 
 
 def corners_of(corridor: Corridor, gentlest_per_m: float) -> list[Corner]:
-    """Corners that share no station, in driving order. None is gentler than `gentlest_per_m`."""
-    count = len(corridor.along_m)
-    apexes = np.arange(0, count, _APEX_STRIDE)
+    """They may overlap. None is gentler than `gentlest_per_m`, or holds one as sharp as itself."""
+    apexes = np.arange(0, len(corridor.along_m), _APEX_STRIDE)
     found = [
         corner
-        for start in range(0, len(apexes), 1024)
-        for corner in _corners_round(corridor, apexes[start : start + 1024], gentlest_per_m)
+        for at in range(0, len(apexes), _APEXES_AT_ONCE)
+        for corner in _corners_round(corridor, apexes[at : at + _APEXES_AT_ONCE], gentlest_per_m)
     ]
-    found.sort(
-        key=lambda c: -c.curvature_per_m * (1 - _SHORTNESS_PER_STATION) ** (c.last - c.first)
-    )
-    taken, chosen = np.zeros(count, dtype=np.bool_), []
+    found.sort(key=lambda corner: (-corner.curvature_per_m, corner.last - corner.first))
+    soonest_end, kept = np.full(len(corridor.along_m), np.inf), []
     for corner in found:
-        if not taken[corner.first : corner.last].any():
-            taken[corner.first : corner.last] = True
-            chosen.append(corner)
-    return sorted(chosen, key=lambda corner: corner.first)
+        if soonest_end[corner.first : corner.last].min() > corner.last:
+            soonest_end[corner.first] = corner.last
+            kept.append(corner)
+    return kept
 
 
 @attrs.frozen(eq=False)
 class _Sightings:
-    """One edge, looking up or down the road. Arrays run by apex, place and edge point."""
+    """One edge, looking up or down the road. Arrays run by edge point, apex and place."""
 
     way: int
     on_left: bool
@@ -59,8 +54,8 @@ class _Sightings:
 
 def _corners_round(corridor: Corridor, apexes: np.ndarray, gentlest_per_m: float) -> list[Corner]:
     across = corridor.left - corridor.right
-    edges = corridor.widened(float(np.abs(across).max()) / (_PLACES - 1) / 2)
-    places = (corridor.right[:, None] + across[:, None] * np.linspace(0, 1, _PLACES))[apexes]
+    edges = corridor.widened(float(np.abs(across[apexes]).max()) / (_PLACES - 1) / 2)
+    places = corridor.right[apexes, None] + across[apexes, None] * np.linspace(0, 1, _PLACES)
     sightings = [
         _sight(places, apexes, edge, way, corridor.tangent[apexes], side * way > 0)
         for way in (1, -1)
@@ -74,13 +69,15 @@ def _corners_round(corridor: Corridor, apexes: np.ndarray, gentlest_per_m: float
         ends = {way: (apexes + way * half).clip(0, len(across) - 1) for way in (1, -1)}
         reach_m = {way: _range_to_section_m(places, edges, end) for way, end in ends.items()}
         near = [_within(one, reach_m[one.way], half) for one in sightings]
-        bent = inside & ~_fits(near, np.full(len(apexes), gentlest_per_m))
+        bent = inside & (tightest_per_m > gentlest_per_m)
+        bent &= ~_fits(near, np.full(len(apexes), gentlest_per_m))
+        if not bent.any():
+            continue
         near = [
-            attrs.evolve(one, bearing_rad=one.bearing_rad[bent], range_m=one.range_m[bent])
+            _Sightings(one.way, one.on_left, one.bearing_rad[:, bent], one.range_m[:, bent])
             for one in near
         ]
-        too_gentle = np.full(bent.sum(), gentlest_per_m)
-        enough = np.maximum(tightest_per_m[bent], too_gentle)
+        too_gentle, enough = np.full(bent.sum(), gentlest_per_m), tightest_per_m[bent]
         for _ in range(_BISECTIONS):
             trial = np.sqrt(too_gentle * enough)
             fits = _fits(near, trial)
@@ -95,12 +92,15 @@ def _corners_round(corridor: Corridor, apexes: np.ndarray, gentlest_per_m: float
 def _sight(
     places: Points, apexes: np.ndarray, edge: Points, way: int, tangent: Points, on_left: bool
 ) -> _Sightings:
-    stations = (apexes[:, None] + way * np.arange(_SIGHT[-1] + 1)).clip(0, len(edge) - 1)
-    seen = edge[stations][:, None, :] - places[:, :, None]
+    stations = (apexes + way * np.arange(_SIGHT[-1] + 1)[:, None]).clip(0, len(edge) - 1)
+    # Measured from the apex, single precision is good to a tenth of a millimetre, and much quicker.
+    origin, facing = places[:, :1], (way * tangent)[:, None]
+    seen = ((edge[stations][..., None] - origin) / facing).astype(np.complex64)
+    seen = seen - ((places - origin) / facing).astype(np.complex64)
     range_m = np.abs(seen)
-    range_m = np.where(range_m >= np.maximum.accumulate(range_m, axis=2), range_m, np.inf)
-    bearing_rad = np.unwrap(np.angle(seen[..., _SIGHT] / (way * tangent)[:, None, None]))
-    return _Sightings(way, on_left, bearing_rad, range_m[..., _SIGHT])
+    range_m = np.where(range_m >= np.maximum.accumulate(range_m), range_m, np.inf)
+    bearing_rad = np.unwrap(np.angle(seen[_SIGHT]), axis=0).astype(np.float32)
+    return _Sightings(way, on_left, bearing_rad, range_m[_SIGHT])
 
 
 def _range_to_section_m(places: Points, edges: Corridor, stations: np.ndarray) -> Column:
@@ -111,10 +111,9 @@ def _range_to_section_m(places: Points, edges: Corridor, stations: np.ndarray) -
 
 def _within(sightings: _Sightings, reach_m: Column, half: int) -> _Sightings:
     """Only points that a path must come level with before it can leave the stretch."""
-    near = half >= _SIGHT
-    range_m = sightings.range_m[..., near]
-    range_m = np.where(range_m <= reach_m[..., None], range_m, np.inf)
-    return attrs.evolve(sightings, bearing_rad=sightings.bearing_rad[..., near], range_m=range_m)
+    near = np.searchsorted(_SIGHT, half, "right")
+    range_m = np.where(sightings.range_m[:near] <= reach_m, sightings.range_m[:near], np.inf)
+    return attrs.evolve(sightings, bearing_rad=sightings.bearing_rad[:near], range_m=range_m)
 
 
 def _fits(sightings: list[_Sightings], curvature_per_m: Column) -> np.ndarray:
@@ -122,13 +121,14 @@ def _fits(sightings: list[_Sightings], curvature_per_m: Column) -> np.ndarray:
 
     At range d, a path of at most this curvature is within asin(d * curvature / 2) of its heading.
     """
-    lowest_rad = np.full(sightings[0].range_m.shape[:2], -_NO_LIMIT_RAD)
+    half_per_m = (curvature_per_m[:, None] / 2).astype(np.float32)
+    lowest_rad = np.full(sightings[0].range_m.shape[1:], -np.inf, np.float32)
     highest_rad = -lowest_rad
     for one in sightings:
-        sine = one.range_m * curvature_per_m[:, None, None] / 2
-        swing_rad = np.where(sine < 1.0, np.arcsin(np.minimum(sine, 1.0)), _NO_LIMIT_RAD)
+        sine = one.range_m * half_per_m
+        swing_rad = np.arcsin(sine, out=np.full_like(sine, np.inf), where=sine < 1.0)
         if one.on_left:
-            highest_rad = np.minimum(highest_rad, (one.bearing_rad + swing_rad).min(axis=2))
+            highest_rad = np.minimum(highest_rad, (one.bearing_rad + swing_rad).min(axis=0))
         else:
-            lowest_rad = np.maximum(lowest_rad, (one.bearing_rad - swing_rad).max(axis=2))
+            lowest_rad = np.maximum(lowest_rad, (one.bearing_rad - swing_rad).max(axis=0))
     return np.asarray((lowest_rad <= highest_rad).any(axis=1))

@@ -4,8 +4,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from racereferee.physics.core.records import Memory as Column
-from racereferee.physics.geometry import Geometry
+from racereferee.physics.geometry import Column, Geometry
 
 Points = NDArray[np.complex128]
 
@@ -23,12 +22,8 @@ class Corridor:
         outward = 1j * self.tangent * by_m
         return attrs.evolve(self, left=self.left + outward, right=self.right - outward)
 
-    def shortest_steps_m(self) -> Column:
-        """The least distance from each cross-section to the next. They fan out from one end."""
-        onward = (self.tangent[:-1] + self.tangent[1:]) / 2
-        by_edge = [(np.diff(edge) * onward.conj()).real for edge in (self.left, self.right)]
-        steps_m: Column = np.maximum(np.minimum(*by_edge), 0.0)
-        return steps_m
+    def between(self, first: int, last: int) -> "Corridor":
+        return Corridor(*(one[first : last + 1] for one in attrs.astuple(self, recurse=False)))
 
 
 def corridor_of(road: Geometry, reach_m: float) -> Corridor:

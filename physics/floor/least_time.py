@@ -1,0 +1,94 @@
+"""The least time along a line on which each of some stretches holds a slow point."""
+
+from bisect import bisect_right
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from racereferee.physics.floor.envelopes import Envelopes
+from racereferee.physics.floor.limits import Limits
+from racereferee.physics.geometry import Column
+
+_CELLS_PER_BLOCK = 8
+"""A cell is about a metre. Every stretch counts by the block, and the chosen ones by the cell."""
+_BLOCKS_FELT = 96
+_CELLS_PER_PART = 2
+"""A chosen stretch is cut into parts, and its slow point tried in each."""
+
+
+class Stretches(NamedTuple):
+    from_m: Column
+    to_m: Column
+    slow_mps: Column
+
+
+def least_time_s(length_m: float, stretches: Stretches, limits: Limits) -> float:
+    """The line from one chosen stretch's middle to the next is held to those two slow points, so
+    their best places follow from one pass along it."""
+    blocks, envelopes = 1 + int(length_m / _CELLS_PER_BLOCK), Envelopes(limits)
+    block_m = length_m / blocks
+    cell_m = block_m / _CELLS_PER_BLOCK
+    block_pace, costs_s = _survey(
+        stretches, envelopes, np.full(blocks, 1 / limits.top_mps), block_m
+    )
+    least_pace = block_pace.repeat(_CELLS_PER_BLOCK).astype(np.float32)
+    chosen = _costliest_apart(stretches, costs_s)
+    middles_m = (stretches.from_m + stretches.to_m)[chosen].clip(0, 2 * length_m) / 2
+    ends = [0, *(middles_m / cell_m).astype(np.intp).tolist(), len(least_pace)]
+
+    def paces(order: int, start: int, end: int) -> Column:
+        """By the part that the slow point is in, and by cell."""
+        if not 0 <= order < len(chosen):
+            return least_pace[None, start:end]
+        from_m, to_m, slow_mps = (column[chosen[order]] for column in stretches)
+        first = int(from_m // cell_m)
+        shift = int((to_m / cell_m - first) // _CELLS_PER_PART) * _CELLS_PER_PART
+        past = np.arange(start - first - shift, end - first)
+        pace = envelopes.pace_s_per_m(
+            slow_mps, (past + 1) * cell_m, (_CELLS_PER_PART - past) * cell_m
+        ).astype(np.float32)
+        by_part = sliding_window_view(pace, end - start)[::-_CELLS_PER_PART]
+        return np.asarray(np.maximum(by_part, least_pace[start:end]))
+
+    best_s = np.zeros(1)
+    for after, (start, end) in enumerate(pairwise(ends)):
+        behind, ahead = paces(after - 1, start, end), paces(after, start, end)
+        times_s = cell_m * np.array([np.maximum(one, ahead).sum(axis=1) for one in behind])
+        best_s = (best_s[:, None] + times_s).min(axis=0)
+    return float(best_s.min())
+
+
+def _survey(
+    stretches: Stretches, envelopes: Envelopes, at_top_speed: Column, block_m: float
+) -> tuple[Column, Column]:
+    """Each block's least pace wherever the slow points are, and about what each stretch would add
+    to the time if its slow point had to be in one place."""
+    from_m, to_m, slow_mps = (column[:, None] for column in stretches)
+    felt = ((from_m + to_m) / 2 // block_m).astype(np.intp) + np.arange(-_BLOCKS_FELT, _BLOCKS_FELT)
+    blocks = felt.clip(0, len(at_top_speed) - 1)
+
+    def pace(first_m: Column, last_m: Column) -> Column:
+        start_m = blocks * block_m
+        return envelopes.pace_s_per_m(slow_mps, start_m + block_m - first_m, last_m - start_m)
+
+    least_pace = at_top_speed.copy()
+    np.maximum.at(least_pace, blocks.ravel(), pace(from_m, to_m).ravel())
+    added = [
+        ((pace(at_m, at_m) - least_pace[blocks]).clip(0.0) * (felt == blocks)).sum(axis=1)
+        for at_m in (from_m, to_m)
+    ]
+    return least_pace, block_m * np.minimum(*added)
+
+
+def _costliest_apart(stretches: Stretches, costs_s: Column) -> list[int]:
+    """Stretches that share no road, in order. Any choice gives a bound, and this one a high one."""
+    order = np.argsort(stretches.to_m, kind="stable").tolist()
+    ends_m = stretches.to_m[order].tolist()
+    best: list[tuple[float, list[int]]] = [(0.0, [])]
+    for count, index in enumerate(order):
+        cost_s, before = best[bisect_right(ends_m, stretches.from_m[index], hi=count)]
+        cost_s += costs_s[index]
+        best.append((cost_s, [*before, index]) if cost_s > best[-1][0] else best[-1])
+    return best[-1][1]
