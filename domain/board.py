@@ -8,7 +8,7 @@ import attrs
 from racereferee.domain.errors import RefusedError
 from racereferee.domain.flags import Flag, FlagKind
 from racereferee.domain.handling import Assists
-from racereferee.domain.lap_flags import ON_A_BOARD, standing_out
+from racereferee.domain.lap_flags import ON_A_BOARD, had_head_start, standing_out
 from racereferee.domain.mode import Mode, Scoring
 from racereferee.domain.penalties import PenaltyKind
 from racereferee.domain.race import Race
@@ -111,7 +111,7 @@ def ranked_time_ms(race: Race, recorded: Iterable[Event]) -> int | None:
         (
             lap.lap_ms + sum(one.amount for one in added if one.lap == lap.lap)
             for lap in car.laps
-            if lap.clean
+            if lap.clean and not had_head_start(lap, car.jumped_start)
         ),
         default=None,
     )
@@ -128,8 +128,8 @@ def judged(run: RunSubmitted, precedents: Precedents) -> RunSubmitted:
         rejection = f"duplicate: {precedents.same_inputs_as} has already entered these very inputs"
     elif run.time_ms is None:
         rejection = (
-            "no time to rank: it takes a whole lap with no contact, wall hit, excursion, recovery "
-            "or pit lane, in a run with no foul"
+            "no time to rank: it takes a whole lap with no jumped start, contact, wall hit, "
+            "excursion, recovery or pit lane, in a run with no foul"
         )
     elif why := standing_out(run.time_ms, precedents.own_ms, precedents.rivals_ms, ON_A_BOARD):
         flags.append(Flag(FlagKind.IMPLAUSIBLE_TIME, why))

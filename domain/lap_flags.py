@@ -18,6 +18,8 @@ from racereferee.domain.validation import within
 _OVERHANG_M = 3.0
 """How far a car's centre can be beyond the edge with some of the car still on the track."""
 _AHEAD_OF_MIDFIELD = 0.03
+_CATCHING_UP_MS = 5000
+"""Laps driven before the start are all timed within this long of it."""
 
 
 class Margins(NamedTuple):
@@ -49,6 +51,11 @@ class LeagueLimits:
             top_speed_kmh=self.top_speed_kmh or recorded.top_speed_kmh,
             track=self.track or recorded.track,
         )
+
+
+def had_head_start(lap: LapCompleted, jumped_start: bool) -> bool:
+    """Whether some of the lap may have been driven in the countdown, before the clock ran."""
+    return jumped_start and lap.elapsed_ms - lap.lap_ms < _CATCHING_UP_MS
 
 
 def standing_out(

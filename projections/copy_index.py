@@ -7,7 +7,6 @@ swings of the smoothed steering. Neither holds a time, so an offset cannot hide 
 from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from racereferee.projections.likeness import Likeness, change_keys, likeness, smoothed
@@ -30,7 +29,7 @@ Marks = NDArray[np.int64]
 
 def marks_of(trace: Trace) -> Marks:
     gaps = np.rint(np.diff(trace.times_ms, append=trace.length_ms)[1:] / FRAME_MS).astype(np.int64)
-    exact = np.unique(_hashed_runs(change_keys(trace) + (gaps << 34), _CHANGES_IN_A_MARK))
+    exact = _distinct(_hashed_runs(change_keys(trace) + (gaps << 34), _CHANGES_IN_A_MARK))
     # Two runs keep the same ones, since each keeps its smallest.
     found = [exact[: max(_FEWEST_EXACT_MARKS, len(exact) // _CHANGES_PER_EXACT_MARK)]]
     steer = trace.frames()
@@ -38,7 +37,7 @@ def marks_of(trace: Trace) -> Marks:
         at, rising = _swings(steer, frames)
         gaps = (np.diff(at) // rounding * 2 + rising[1:]) * 64 + frames
         found += [_hashed_runs(gaps, swings - 1) for swings in _SWINGS_IN_A_MARK]
-    return np.unique(np.concatenate(found))
+    return _distinct(np.concatenate(found))
 
 
 def copies_among(
@@ -85,12 +84,19 @@ def _swings(steer: Signal, frames: int) -> tuple[NDArray[np.intp], NDArray[np.bo
     return at[steep], slope[steep] > 0
 
 
+def _distinct(marks: Marks) -> Marks:
+    """In order. `np.unique` takes several times as long."""
+    marks = np.sort(marks)
+    return np.concatenate([marks[:1], marks[1:][marks[1:] != marks[:-1]]])
+
+
 def _hashed_runs(numbers: NDArray[np.int64], length: int) -> Marks:
     """One hash for each `length` numbers in a row."""
     if len(numbers) < length:
         return np.zeros(0, np.int64)
     hashes = np.zeros(len(numbers) - length + 1, np.uint64)
-    for column in sliding_window_view(numbers.astype(np.uint64), length).T:
-        hashes = (hashes + column) * _MIXER
+    for first in range(length):
+        hashes += numbers[first : first + len(hashes)].view(np.uint64)
+        hashes *= _MIXER
         hashes ^= hashes >> np.uint64(29)
     return hashes.view(np.int64)

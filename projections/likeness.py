@@ -12,6 +12,8 @@ COPIED_SHARE = 0.5
 COPIED_CORRELATION = 0.99
 COPIED_DIFFERENCE = 0.03
 FEWEST_CHANGES = 16
+_DOUBTFUL_SHARE = COPIED_SHARE / 4
+_SIEVE_BITS = 17
 _FEWEST_SWINGS = 6
 _LEAST_OVERLAP = 0.7
 _SAME_MOMENT_MS = 8
@@ -42,8 +44,8 @@ def likeness(one: Trace, other: Trace) -> Likeness:
     if min(len(one.values), len(other.values)) <= FEWEST_CHANGES:
         return Likeness(0.0, 0.0, 1.0, 0.0, is_copy=False)
     ours, theirs = one.frames(), other.frames()
-    shared = _shared_changes(one, other)
-    if shared < COPIED_SHARE < 4 * shared:
+    shared = _shared_changes(one, other) if _could_share_changes(one, other) else 0.0
+    if _DOUBTFUL_SHARE < shared < COPIED_SHARE:
         # Edits of less than a frame part two runs on their own clock, and not at 60 Hz.
         shared = max(shared, _shared_changes(Trace.at_60_hz(ours), Trace.at_60_hz(theirs)))
     lag = _best_lag(ours, theirs)
@@ -57,13 +59,15 @@ def likeness(one: Trace, other: Trace) -> Likeness:
     is_copy = shared >= COPIED_SHARE or (
         close and correlation > 0 and _differs_only_by_noise(ours, theirs) and _is_eventful(ours)
     )
+    if is_copy and not shared:
+        shared = _shared_changes(one, other)
     return Likeness(shared, correlation, difference, lag / FRAMES_PER_SECOND, is_copy)
 
 
 def smoothed(signal: Signal, frames: int) -> Signal:
     """The moving average over an odd number of frames."""
     edge = frames // 2
-    sums = np.cumsum(np.concatenate([np.full(edge + 1, signal[0]), signal, [signal[-1]] * edge]))
+    sums = np.concatenate([signal[:1].repeat(edge + 1), signal, signal[-1:].repeat(edge)]).cumsum()
     return np.asarray((sums[frames:] - sums[:-frames]) / frames)
 
 
@@ -88,6 +92,18 @@ def _is_eventful(steer: Signal) -> bool:
     """One corner looks the same whoever drives it."""
     swings = reversal_frames(smoothed(steer, 5), retreat=0.5 * float(steer.std()))
     return len(swings) >= _FEWEST_SWINGS
+
+
+def _could_share_changes(one: Trace, other: Trace) -> bool:
+    """A quick sieve. Two wheels have few changes in common, at whatever moments."""
+    fewer, more = sorted((change_keys(one), change_keys(other)), key=len)
+    present = np.zeros(1 << _SIEVE_BITS, np.bool_)
+    present[_slots(more)] = True
+    return bool(np.count_nonzero(present[_slots(fewer)]) > _DOUBTFUL_SHARE * len(fewer))
+
+
+def _slots(keys: NDArray[np.int64]) -> NDArray[np.uint32]:
+    return (keys.astype(np.uint32) * np.uint32(0x9E3779B1)) >> np.uint32(32 - _SIEVE_BITS)
 
 
 def _shared_changes(one: Trace, other: Trace) -> float:
@@ -119,7 +135,8 @@ def _best_lag(ours: Signal, theirs: Signal) -> int:
     """How many frames later `ours` runs, by least squares over most of the shorter one."""
     needed = max(int(_LEAST_OVERLAP * min(len(ours), len(theirs))), 1)
     lags = np.arange(needed - len(theirs), len(ours) - needed + 1)
-    size = 1 << (len(ours) + len(theirs) - needed).bit_length()
+    span = len(ours) + len(theirs) - needed + 1
+    size = min(odd << (span // odd).bit_length() for odd in (1, 3, 5))  # Quick for an FFT.
     products = np.fft.irfft(np.fft.rfft(ours, size) * np.fft.rfft(theirs, size).conj(), size)[lags]
     start, end = np.maximum(lags, 0), np.minimum(lags + len(theirs), len(ours))
     our_energy, their_energy = (np.append(0, np.cumsum(one * one)) for one in (ours, theirs))

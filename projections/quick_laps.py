@@ -1,9 +1,10 @@
 """The laps under the floor, from lap events alone. Only a replay says what one of them means."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from racereferee.domain.race_events import Event, LapCompleted
+from racereferee.domain.lap_flags import had_head_start
+from racereferee.domain.race_events import Event, IncidentKind, IncidentNoted, LapCompleted
 from racereferee.domain.setup import RaceSetup
 from racereferee.domain.times import clock
 from racereferee.domain.track import TrackKind
@@ -15,15 +16,18 @@ class QuickLap(NamedTuple):
     detail: str
 
 
-def laps_under_the_floor(setup: RaceSetup, recorded: Iterable[Event]) -> Iterator[QuickLap]:
+def laps_under_the_floor(setup: RaceSetup, recorded: Sequence[Event]) -> Iterator[QuickLap]:
     """The floor covers clean laps only. `setup` must be valid."""
     from racereferee.physics.floor import lap_floor_ms
 
     if setup.track.kind is TrackKind.ARENA:
         return
     floors_ms: dict[int, int] = {}
-    for lap in recorded:
-        if isinstance(lap, LapCompleted) and lap.clean and 0 <= lap.car < len(setup.entries):
+    incidents = (event for event in recorded if isinstance(event, IncidentNoted))
+    jumpers = {one.car for one in incidents if one.kind is IncidentKind.JUMP_START}
+    for lap in (event for event in recorded if isinstance(event, LapCompleted)):
+        whole = not had_head_start(lap, lap.car in jumpers)
+        if lap.clean and whole and 0 <= lap.car < len(setup.entries):
             if lap.car not in floors_ms:
                 floors_ms[lap.car] = lap_floor_ms(setup, lap.car)
             if lap.lap_ms < (floor_ms := floors_ms[lap.car]):

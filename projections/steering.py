@@ -43,8 +43,10 @@ class Trace(NamedTuple):
 
     def frames(self, slack_ms: float = _CLOCK_ROUNDING_MS) -> Signal:
         """The steering at 60 Hz, from -1 to 1. A frame takes a sample up to `slack_ms` late."""
-        moments = np.arange(int(self.length_ms / FRAME_MS) + 2) * FRAME_MS + slack_ms
-        return self.values[np.searchsorted(self.times_ms, moments, side="right") - 1] / FULL_LOCK
+        begins = np.empty(len(self.values) + 1, np.intp)
+        begins[:-1] = np.ceil((self.times_ms - slack_ms) / FRAME_MS)
+        begins[-1] = int(self.length_ms / FRAME_MS) + 2
+        return (self.values / FULL_LOCK).repeat(begins[1:] - begins[:-1])
 
 
 def trace_on(reels: Iterable[Reel], car: int) -> Trace:
@@ -56,6 +58,13 @@ def trace_on(reels: Iterable[Reel], car: int) -> Trace:
 def reversal_frames(steer: Signal, retreat: float = REVERSAL) -> list[int]:
     """Where the steering has come back by more than `retreat` from its last extreme."""
     moved = np.flatnonzero(np.diff(steer, prepend=np.inf))
+    # Far enough into a sweep the direction is settled, so only the sweep's end can matter.
+    values, order = steer[moved], np.arange(len(moved))
+    rising = values[1:] > values[:-1]
+    turns = np.ones(len(moved), np.bool_)
+    turns[1:-1] = rising[1:] != rising[:-1]
+    settled = np.abs(values - values[np.maximum.accumulate(order * turns)]) > retreat
+    moved = moved[turns | np.append(True, ~settled[:-1])]
     found, direction, extreme = [], 0, float(steer[0])
     for frame, value in zip(moved.tolist(), steer[moved].tolist(), strict=True):
         change = value - extreme

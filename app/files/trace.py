@@ -1,5 +1,6 @@
 """An input trace from any game: `time_ms,steer`, at any rate. A row holds until the next."""
 
+import io
 import re
 from array import array
 from contextlib import suppress
@@ -31,9 +32,32 @@ _COLUMNS = (
 _MOST_STEER = 2.0
 """A wheel can turn past the car's lock, but much more than that is another unit."""
 _PLAIN_NUMBERS = re.compile(r"[-+.0-9eE]*")
+_PLAIN_HEADER = re.compile(rb"time_ms,steer(,throttle)?(,brake)?\r?\n(?=\d)")
 
 
 def parse_trace(content: bytes, source: str) -> Trace:
+    return _plain_trace(content) or _trace_in_table(content, source)
+
+
+def _plain_trace(content: bytes) -> Trace | None:
+    """A faultless file as a program writes it, read in bulk. Any other is left to the table."""
+    header = _PLAIN_HEADER.match(content)
+    if not header or content.count(b"\n") > MAX_TRACE_ROWS:
+        return None
+    if (body := content[header.end() :]).translate(None, b"0123456789.,-\r\n"):
+        return None
+    try:
+        numbers = np.loadtxt(io.BytesIO(body), delimiter=",", comments=None, ndmin=2)
+    except ValueError:
+        return None
+    if numbers.shape[1] != header[0].count(b",") + 1 or not np.isfinite(numbers).all():
+        return None
+    times_ms, steer = numbers.T[:2]
+    in_order = (np.diff(times_ms) >= 0).all() and times_ms[-1] - times_ms[0] <= MAX_RACE_S * 1000
+    return Trace.of(times_ms, steer) if in_order and np.abs(steer).max() <= _MOST_STEER else None
+
+
+def _trace_in_table(content: bytes, source: str) -> Trace:
     table = parse_table(content, source, _COLUMNS, most_rows=MAX_TRACE_ROWS)
     rows, batches, lines = table.rows(), [], array("l")
     while batch := list(islice(rows, _BATCH_ROWS)):
