@@ -19,6 +19,10 @@ _RANKED = f"""{_STANDING}
     AND NOT EXISTS (SELECT 1 FROM results WHERE results.race = run.race AND status = 'dsq')
     AND NOT EXISTS (
         SELECT 1 FROM flag_reviews WHERE flag_reviews.race = run.race AND outcome = 'confirmed')
+    AND NOT EXISTS (
+        SELECT 1 FROM board_runs AS again WHERE again.inputs_sha256 = run.inputs_sha256
+        AND +again.board = run.board AND again.run > run.run AND again.race IS NOT NULL
+        AND again.entrant_key = run.entrant_key AND again.time_ms = run.time_ms)
 """  # noqa: S608 (no query here holds a user's text)
 _COLUMNS = """
     board, run, entrant, pool, time_ms, flags, device, device_maker, race, at, rejection, (
@@ -36,7 +40,10 @@ def boards(views: Views) -> list[Row]:
 
 
 def ranking(views: Views, board: str) -> list[Row]:
-    """Each entrant's best in each pool. Of equal times, the one submitted first is ahead."""
+    """Each entrant's best in each pool. Of equal times, the one submitted first is ahead.
+
+    A run that was sent again with another device counts only as it was last declared.
+    """
     best = f"""SELECT *, row_number() OVER (PARTITION BY pool, entrant_key ORDER BY time_ms, run)
         AS nth FROM board_runs AS run WHERE board = ? AND {_RANKED}"""  # noqa: S608
     rows = _runs(views, f"({best}) AS run WHERE nth = 1 ORDER BY time_ms, run", board)

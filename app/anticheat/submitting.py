@@ -60,8 +60,9 @@ def submit(
         # Noted first, so that a run which lands meanwhile makes this append fail.
         last = store.last(stream)
         twins = board_view.with_inputs(views, name, ghost.run.inputs_sha256)
-        if own := [twin for twin in twins if _is_resent(twin, ghost.run)]:
-            return int(own[0]["run"])
+        own = [twin for twin in twins if _is_resent(twin, ghost.run)]
+        if own and own[-1]["device"] == ghost.run.device:
+            return int(own[-1]["run"])
         run, streams = judged(ghost.run, _precedents(store, name, ghost, twins)), {}
         if run.rejection:
             keep_rejected(store, run.file_sha256, file.content)
@@ -122,8 +123,9 @@ def _scrutinised(
 
 
 def _is_resent(earlier: board_view.Row, run: RunSubmitted) -> bool:
-    same_result = (earlier["device"], earlier["time_ms"]) == (run.device, run.time_ms)
-    return same_result and name_key(earlier["entrant"]) == name_key(run.entrant)
+    return earlier["time_ms"] == run.time_ms and name_key(earlier["entrant"]) == name_key(
+        run.entrant
+    )
 
 
 def _precedents(store: Store, name: str, ghost: _Ghost, twins: list[board_view.Row]) -> Precedents:

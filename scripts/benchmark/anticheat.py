@@ -1,37 +1,67 @@
-"""How screening and a board's page grow with the number of runs."""
+"""How screening, audits and reading grow with the number of runs, workers and races."""
 
+import os
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, partial
+from pathlib import Path
 from random import Random
 
+import attrs
 import numpy as np
 
 from racereferee import Referee
 from racereferee.anticheat.ghosts import ghost_log, solo_setup
+from racereferee.domain.inputs import FRAMES_PER_SECOND
+from racereferee.domain.setup import Difficulty, RaceSetup
+from racereferee.domain.track import Point, Track, TrackKind
+from racereferee.physics.bots.field import Bots
+from racereferee.physics.simulation import Simulation
 from racereferee.replay.race_file import race_file_bytes
+from racereferee.replay.race_log import RaceLog
+from racereferee.replay.race_topics import race_stream, tape_stream
+from racereferee.replay.store import Store
+from racereferee.replay.tape import tape_records
 from scripts.benchmark.bench import Bench, Figure, elapsed_s, referee
-from scripts.cheats.honest import drive, entered
+from scripts.cheats.honest import entered
 
-_FRAMES = 3600
+_FRAMES = 60 * FRAMES_PER_SECOND
 _COPY_EVERY = 100
-_OTHER_RACES = 300
+_GHOSTS = 800
+_BOARD_RUNS = 20
+_RACES_PER_BOARD = 100
+_SHOW = ("board", "show", "board-0")
+_DASH = Track(id="dash", kind=TrackKind.STAGE, points=(Point(0, 0), Point(60, 0), Point(120, 0)))
 
 
 def one_track_steering(seed: int) -> np.ndarray:
     """A minute at 60 Hz through the same 24 corners, with this driver's timing and corrections."""
     track, own = np.random.default_rng(0), np.random.default_rng([1, seed])
-    frames = np.arange(_FRAMES)[:, None]
     gaps, locks = track.uniform(90, 200, 24), track.uniform(-0.8, 0.8, 24)
     apexes = np.cumsum(gaps * own.normal(own.normal(1, 0.02), 0.04, 24))
-    bends = np.exp(-(((frames - apexes) / own.uniform(25, 45, 24)) ** 2))
-    corrections = np.interp(frames[:, 0], np.arange(0, _FRAMES, 20), own.normal(0, 0.05, 180))
-    return np.clip(bends @ (locks * own.normal(1, 0.1, 24)) + corrections, -1, 1)
+    lengths, frames = own.uniform(25, 45, 24), np.arange(_FRAMES)
+    steer = np.interp(frames, np.arange(0, _FRAMES, 20), own.normal(0, 0.05, 180))
+    for apex, length, lock in zip(apexes, lengths, locks * own.normal(1, 0.1, 24), strict=True):
+        near = slice(max(int(apex - 4 * length), 0), int(apex + 4 * length))
+        steer[near] += lock * np.exp(-(((frames[near] - apex) / length) ** 2))
+    return np.clip(steer, -1, 1)
 
 
 def trace_csv(steer: np.ndarray, hertz: float = 60) -> bytes:
-    rows = (
-        f"{round(1000 * at / hertz)},{value:.4f},1,0\n" for at, value in enumerate(steer.tolist())
-    )
-    return "".join(["time_ms,steer,throttle,brake\n", *rows]).encode()
+    cells = np.empty((len(steer), 2), object)
+    cells[:, 0] = _clock(len(steer), hertz)
+    cells[:, 1] = _readings()[np.rint(steer * 10_000).astype(np.intp) + 20_000]
+    return b"time_ms,steer,throttle,brake\n" + b"".join(cells.ravel().tolist())
+
+
+@cache
+def _clock(rows: int, hertz: float) -> np.ndarray:
+    return np.array([b"%d," % round(1000 * row / hertz) for row in range(rows)], object)
+
+
+@cache
+def _readings() -> np.ndarray:
+    return np.array([b"%.4f,1,0\n" % (step / 10_000) for step in range(-20_000, 20_001)], object)
 
 
 def screening(bench: Bench) -> Iterator[Figure]:
@@ -59,28 +89,73 @@ def screening(bench: Bench) -> Iterator[Figure]:
     yield Figure("other pairs flagged", len(pairs) - caught, "pairs", at_most=100)
 
 
-def board_page(bench: Bench) -> Iterator[Figure]:
-    """One board of 20 runs, before and after the store gains other races and boards."""
-    club = Referee(bench.folder / "boards.db")
+def auditing(bench: Bench) -> Iterator[Figure]:
+    """The whole command over a folder, once each way. Starting the workers is in the time."""
+    folder, chance = bench.folder / "ghosts", Random(1)
+    folder.mkdir()
+    solo = solo_setup(Referee().garages, None, None, bench.track, None, 20, None)
+    for number in range(_GHOSTS):
+        setup = attrs.evolve(entered(solo, f"Driver {number}", chance), seed=number)
+        (folder / f"{number}.race").write_bytes(race_file_bytes(_driven(setup, chance)))
+    referee("audit", folder / "0.race")
+    rates = []
+    with _on_every_core():
+        for workers in (1, 2):
+            audit = partial(referee, "audit", folder, "--workers", str(workers))
+            rates.append(_GHOSTS / elapsed_s(audit))
+            yield Figure(f"audit, one-minute ghosts, --workers {workers}", rates[-1], "a second")
+    yield Figure("two workers over one", rates[1] / rates[0], "times", at_least=1.3)
 
-    def enter(board: str, number: int) -> None:
-        race = club.run(mode="Race.TimeTrial", laps=1, seed=number, bots=1).race
-        club.boards.new(board, laps=1, seed=number)
-        club.boards.submit(board, race, "Entrant")
 
-    club.boards.new("shown", laps=1)
-    solo, chance = solo_setup(club.garages, None, None, None, None, 1, None), Random(1)
-    for name in map(str, range(20)):
-        setup = entered(solo, name, chance)
-        club.boards.submit("shown", race_file_bytes(ghost_log(setup, drive(setup, chance))), name)
+def reading(bench: Bench) -> Iterator[Figure]:
+    """One race and one board of 20 runs, read in a small store and in a large one."""
+    club, chance = Referee(), Random(1)
+    solo = solo_setup(club.garages, None, None, _DASH, None, None, None)
+    logs = [_driven(entered(solo, str(n), chance), chance) for n in range(_BOARD_RUNS)]
+    stores = {races: bench.folder / f"{races}-races.db" for races in (100, 10_000)}
+    for races, store in stores.items():
+        _fill(store, races, logs)
+    for name, command in (("results", ("results", "race-50")), ("board show", _SHOW)):
+        times_ms = []
+        for races, store in stores.items():
+            read = partial(referee, *command, "--store", store)
+            times_ms.append(50 * bench.best_s(lambda read=read: [read() for _ in range(20)]))
+            yield Figure(f"{name}, in a store of {races:,} races", times_ms[-1], "ms")
+        yield Figure(f"{name}, 10,000 over 100", times_ms[1] / times_ms[0], "times", at_most=2)
 
-    def shown_ms() -> float:
-        return 50 * bench.best_s(lambda: [club.boards.show("shown") for _ in range(20)])
 
-    before_ms = shown_ms()
-    for number in range(_OTHER_RACES):
-        enter(f"other-{number}", number)
-    after_ms = shown_ms()
-    yield Figure("board show, alone in its store", before_ms, "ms")
-    yield Figure(f"board show, beside {_OTHER_RACES} other boards and races", after_ms, "ms")
-    yield Figure("after over before", after_ms / before_ms, "times", at_most=1.5)
+def _driven(setup: RaceSetup, chance: Random) -> RaceLog:
+    bots = Bots(Simulation(setup), [chance.choice(list(Difficulty))])
+    return ghost_log(setup, bots.race(_FRAMES))
+
+
+def _fill(path: Path, races: int, logs: list[RaceLog]) -> None:
+    """Short races, each with its tape, stored over and over as `import` would store them."""
+    tapes = [list(tape_records(log.reels())) for log in logs]
+    with Store(path, create=True) as store:
+        for first in range(0, races, _RACES_PER_BOARD):
+            streams = {}
+            for number in range(first, first + _RACES_PER_BOARD):
+                streams[race_stream(f"race-{number}")] = iter(logs[number % len(logs)].records)
+                streams[tape_stream(f"race-{number}")] = iter(tapes[number % len(logs)])
+            store.append(streams)
+    boards = Referee(path).boards
+    for number in range(races // _RACES_PER_BOARD):
+        boards.new(f"board-{number}", track=_DASH)
+        for entrant in range(1 if number else _BOARD_RUNS):
+            boards.submit(f"board-{number}", f"race-{entrant}", str(entrant))
+    if len(referee(*_SHOW, "--store", path)["rows"]) < _BOARD_RUNS / 2:
+        raise SystemExit("the board to be shown has too few rows")
+
+
+@contextmanager
+def _on_every_core() -> Iterator[None]:
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    pinned = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, range(os.cpu_count() or 1))
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, pinned)

@@ -11,7 +11,8 @@ import pytest
 from racereferee import BadInputError, RefusedError
 from racereferee.anticheat.ghosts import ghost_log
 from racereferee.domain.handling import Assists
-from racereferee.physics.floor import Floor
+from racereferee.domain.setup import Difficulty
+from racereferee.physics.bots.field import Bots
 from racereferee.physics.simulation import Simulation
 from racereferee.replay.forgery import with_events
 from racereferee.replay.race_file import race_file_bytes
@@ -67,6 +68,27 @@ def test_anothers_inputs_are_a_duplicate_and_ones_own_change_nothing(club, ghost
     assert [run["accepted"] for run in club.boards.runs("cup")] == [True, False]
     assert club.boards.ghost("cup", 2) == stolen
     assert kinds(club.boards.submit("cup", copy_of(honest[0]), "Ann")) == []
+
+
+def test_a_run_is_ranked_only_in_the_pool_of_the_device_last_declared(club, ghosts):
+    for device, pool in (("bot", "bot"), ("wheel", "wheel"), ("bot", "bot")):
+        assert club.boards.submit("cup", ghosts[0], "Ann", device=device)["accepted"]
+        assert ranked(club) == [(pool, 1, "Ann")]
+
+
+def test_a_lap_begun_in_the_countdown_is_neither_ranked_nor_held_to_the_floor(club, solo):
+    def counting_down(seconds):
+        rules = attrs.evolve(solo.ruleset, held_until_start=False, countdown_s=seconds)
+        return attrs.evolve(solo, mode=attrs.evolve(solo.mode, ruleset=rules))
+
+    prompt, setup = counting_down(1), counting_down(30)
+    inputs = Bots(Simulation(prompt), [Difficulty.EXPERT]).race(10_000).inputs
+    club.boards.new("open", mode=setup.mode)
+    ghost = race_file_bytes(ghost_log(setup, Simulation(setup).advance(inputs)))
+    run = club.boards.submit("open", ghost, "Ann")
+    first, second = (lap["lap_ms"] for lap in club.laps(run["race"]))
+    assert first < 15_000
+    assert (run["time_ms"], run["flags"]) == (second, [])
 
 
 def test_a_copy_stays_ranked_and_marked_until_a_steward_decides(club, ghosts, honest):
@@ -140,7 +162,7 @@ def test_only_a_person_can_steer_inhumanly(club, honest):
 
 
 def test_a_lap_under_the_floor_that_replays_is_only_suspected(club, ghosts, monkeypatch):
-    monkeypatch.setattr("racereferee.physics.floor.lap_floor", lambda *_: Floor(10**6, ()))
+    monkeypatch.setattr("racereferee.physics.floor.lap_floor_ms", lambda *_: 10**6)
     run = club.boards.submit("cup", ghosts[0], "Ann")
     assert (run["accepted"], set(kinds(run))) == (True, {"suspected_exploit"})
 

@@ -26,6 +26,8 @@ def keyboard(seed, hertz=100):
 
 def test_a_reversal_is_a_retreat_of_more_than_three_hundredths():
     assert reversal_frames(np.array([0, 0.5, 0.48, 0.6, 0.58, 0.56, 0.2, 0.24])) == [5, 7]
+    sweeps = np.append(np.linspace(0, 0.8, 41), np.linspace(0.78, 0, 40))
+    assert reversal_frames(np.append(sweeps, [0.01, 0.01, 0.02, 0.05, 0.06])) == [42, 84]
 
 
 @pytest.mark.parametrize("hertz", [60, 100, 333, 1000])
@@ -92,6 +94,8 @@ def test_a_bad_file_stops_nothing_and_a_file_is_no_copy_of_itself(cli):
     [
         "Steering;Time (ms)\r\n0;0\r\n-0,5;1500\r\n0,25;2000\r\n",
         "time_s,steer\n10,0\n11.5,-0.5\n12,0.25\n",
+        "time_ms,steer,throttle,brake\r\n0,0,1,0\r\n\r\n1500,-.5,1,0\r\n2000,0.25,1,0",
+        "time_ms,steer,throttle,brake\n0,0,,\n1500,-0.5\n2000,0.25,1,0\n",
         "time_ms,steer\n2000,0.25\n0,0\n1500,-0.5\n",
     ],
 )
@@ -107,6 +111,7 @@ def test_a_trace_reads_the_same_however_it_was_saved(text):
         ("0,0\n10,1e999", "line 3: steer is '1e999'"),
         ("0,0\n10,1\n0,0.5", "line 4: the time 0 is on line 2 too"),
         ("0,0\n1e12,1", "line 3: this is over 30 hours"),
+        ("0,0,5\n10,0,5", "line 2: there are 3 cells for 2 columns"),
         ("", "no rows"),
     ],
 )

@@ -90,7 +90,9 @@ def test_the_step_keeps_within_the_limits_that_the_floor_assumes(vehicle):
 
 def test_the_restated_bounds_are_those_of_the_step():
     of_step = {**vars(maths), **vars(chassis), **vars(powertrain), **vars(play)}
-    names = [n for n, value in vars(restated).items() if n[0] != "_" and type(value) in (int, float)]
+    names = [
+        n for n, value in vars(restated).items() if n[0] != "_" and type(value) in (int, float)
+    ]
     assert "MOST_SCRUB_MPS2" in names
     assert all(getattr(restated, name) == of_step[name] for name in names)
     for compound, sky, intensity, wetness in product(Compound, Sky, (0.1, 0.9), (0.0, 0.95)):
