@@ -30,8 +30,9 @@ class Changes:
 
     def put(self, table: str, **values: object) -> None:
         key, columns = TABLES[table]
-        row = {name: values.get(name) for name in columns} | {"race": self.race_id}
-        self.rows[table][tuple(row[name] for name in key)] = row
+        values["race"] = self.race_id
+        row = dict(zip(columns, map(values.get, columns), strict=True))
+        self.rows[table][tuple(map(row.get, key))] = row
 
     def delete(self, table: str, *key: object) -> None:
         self.rows[table][self.race_id, *key] = None
@@ -62,13 +63,17 @@ def _project(changes: Changes, race: Race, event: events.Event) -> None:
         return
     match event:
         case events.LapCompleted():
-            changes.put("laps", driver=car.driver, valid=event.valid, **attrs.asdict(event))
+            changes.put("laps", driver=car.driver, valid=event.valid, **_fields(event))
         case events.LapTakenBack():
             changes.delete("laps", car.driver, event.lap)
         case events.SectorCompleted():
-            changes.put("sectors", driver=car.driver, **attrs.asdict(event))
+            changes.put("sectors", driver=car.driver, **_fields(event))
         case events.PitStopMade():
-            changes.put("pit_stops", driver=car.driver, **attrs.asdict(event))
+            changes.put("pit_stops", driver=car.driver, **_fields(event))
+
+
+def _fields(event: events.Event) -> Row:
+    return attrs.asdict(event, recurse=False)
 
 
 def _put_timed_laps(changes: Changes, car: TimedCar) -> None:

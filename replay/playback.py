@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from racereferee.physics.core.step import InputArray
     from racereferee.physics.simulation import Stretch
 
+_FIRST_STRIDE_FRAMES = 30
+
 
 class MismatchError(Exception):
     def __init__(self, frame: int | None, reason: str) -> None:
@@ -58,7 +60,9 @@ class Playback:
             self.tape_head = head
             end = reel.first_frame + len(reel.hashes)
             while self.frames < end:
-                yield from self._advance(reel, self._give_orders(end))
+                # Short strides at first, since a race run on other physics goes wrong at once.
+                until = min(self._give_orders(end), _FIRST_STRIDE_FRAMES + 16 * self.frames)
+                yield from self._advance(reel, until)
             self.final_hash = int(reel.hashes[-1]).to_bytes(HASH_BYTES, "big")
             progress("Verifying", min(end / claimed_frames, 1) if claimed_frames else None)
         self._give_orders(self.frames)

@@ -119,12 +119,12 @@ class _Audit:
         )
 
     def _confirm(self, event: Event, version: int) -> None:
-        frame = frame_of(event)
-        if not self._due:
+        frame, due = frame_of(event), self._due
+        if not due:
             self._recompute(event, version)
-        if not self._due or self._due[0] != event:
+        if not (due and due[0] == event):
             raise self._disagreement(event, version)
-        self._due.popleft()
+        due.popleft()
         if frame is not None:
             if frame < self._frame:
                 raise MismatchError(max(frame, 0), f"event {version} is out of order")
