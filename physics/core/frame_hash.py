@@ -4,13 +4,14 @@ import ctypes
 from typing import Any
 
 import llvmlite.binding
+import numpy as np
 import xxhash
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
 from racereferee.physics.core.car import LANES, CarState
-from racereferee.physics.core.compiler import compile_as, kernel, subroutine
+from racereferee.physics.core.compiler import INTERPRETED, compile_as, kernel, subroutine
 from racereferee.physics.core.games.fields import CarGameState
 from racereferee.physics.core.lanes import pick, side_by_side
 from racereferee.physics.core.records import CELL_BYTES, Cell, cell_at
@@ -66,7 +67,7 @@ compile_as(_xxh3, types.uint64, (types.Record, types.Integer, types.Integer), _e
 
 
 @kernel
-def _round_to_grid(value: float, state: Cell, hashed: Cell) -> None:
+def _round_cell(value: float, state: Cell, hashed: Cell) -> None:
     shifted = value + _SHIFT
     state.value = shifted - _SHIFT
     hashed.value = shifted
@@ -76,13 +77,27 @@ def _round_to_grid(value: float, state: Cell, hashed: Cell) -> None:
 def _round_field(lane: int, state: Cell, hashed: Cell, cars: int) -> None:
     """A lane that holds no car is cleared of whatever the rules worked out in it."""
     value = pick(lane < cars, cell_at(state, lane).value, 0.0)
-    _round_to_grid(value, cell_at(state, lane), cell_at(hashed, lane))
+    _round_cell(value, cell_at(state, lane), cell_at(hashed, lane))
 
 
 @subroutine
-def _round_pack(state: Cell, hashed: Cell, cells: int, cars: int) -> None:
-    for first in range(0, cells, LANES):
-        _round_field(LANES, (cell_at(state, first), cell_at(hashed, first), cars))
+def _round_in_lanes(state: Cell, hashed: Cell, cells: int, cars: int) -> None:
+    if cars >= LANES:
+        for index in range(cells):
+            _round_cell(cell_at(state, index).value, cell_at(state, index), cell_at(hashed, index))
+    else:
+        for first in range(0, cells, LANES):
+            _round_field(LANES, (cell_at(state, first), cell_at(hashed, first), cars))
+
+
+def _round_as_arrays(state: Cell, hashed: Cell, cells: int, _cars: int) -> None:
+    """The same sums. Cell by cell, they would take most of the interpreter's time."""
+    values, shifted = (np.asarray(at.cells[at.start : at.start + cells]) for at in (state, hashed))
+    shifted[:] = values + _SHIFT
+    values[:] = shifted - _SHIFT
+
+
+_round_to_grid = _round_as_arrays if INTERPRETED else _round_in_lanes
 
 
 @kernel
@@ -93,8 +108,6 @@ def seal_frame(race: Race, previous_hash: int) -> int:
     cells = int(race.packs) * pack_cells
     for pack in range(int(race.packs)):
         state, cars = cell_at(race, CARS_AT + pack * PACK_CELLS), int(race.cars) - pack * LANES
-        _round_pack(state, cell_at(hashed, pack * pack_cells), pack_cells, cars)
-    for index in range(RACE_STATE_CELLS):
-        field = cell_at(race, index)
-        _round_to_grid(field.value, field, cell_at(hashed, cells + index))
+        _round_to_grid(state, cell_at(hashed, pack * pack_cells), pack_cells, cars)
+    _round_to_grid(cell_at(race, 0), cell_at(hashed, cells), RACE_STATE_CELLS, LANES)
     return _xxh3(hashed, cells + RACE_STATE_CELLS, previous_hash)

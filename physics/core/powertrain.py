@@ -30,18 +30,10 @@ def gearing_per_m(race: Race, car: Car, gear: float) -> float:
 
 
 @kernel
-def _torque_steps(car: Car, rpm: float) -> float:
-    return clamp(rpm * TORQUE_STEPS / car.redline_rpm, 0.0, TORQUE_STEPS + 0.5)
-
-
-@kernel
-def _tabled_torque_nm(race: Race, car: Car, steps: float) -> float:
-    below = cell_at(race, whole(car.torque_at) + whole(steps))
-    return lerp(below.value, cell_at(below, 1).value, steps - whole(steps))
-
-
-def torque_nm(race: Race, car: Car, rpm: float) -> float:
-    return _tabled_torque_nm(race, car, _torque_steps(car, rpm))
+def _torque_nm(race: Race, car: Car) -> float:
+    step = whole(car.torque_steps)
+    below = cell_at(race, whole(car.torque_at) + step)
+    return lerp(below.value, cell_at(below, 1).value, car.torque_steps - step)
 
 
 @kernel
@@ -94,13 +86,12 @@ def _rev_engine(car: Car) -> None:
     free_rpm = lerp(car.rpm, lerp(car.idle_rpm, car.redline_rpm, car.throttle), _FREE_REV_RATE)
     car.rpm = pick(_is_engaged(car), clamp(_road_rpm(car), floor_rpm, car.redline_rpm), free_rpm)
     car.spool = lerp(car.spool, car.throttle, car.spool_rate)
-    car.torque_steps = _torque_steps(car, car.rpm)
+    car.torque_steps = clamp(car.rpm * TORQUE_STEPS / car.redline_rpm, 0.0, TORQUE_STEPS + 0.5)
 
 
 @across_cars
 def _drive_wheels(race: Race, car: Car) -> None:
-    engine_nm = _tabled_torque_nm(race, car, car.torque_steps)
-    crank_n = pick(_is_engaged(car), engine_nm * car.gearing_per_m, 0.0)
+    crank_n = pick(_is_engaged(car), _torque_nm(race, car) * car.gearing_per_m, 0.0)
     boost = (1.0 + car.turbo_boost * car.spool) * car.kick_scale * car.nitrous_scale
     cut = (car.shift_frames > 0.0) | (_road_rpm(car) > car.redline_rpm) | _is_governed(race, car)
     scale = pick(cut, 0.0, boost * car.efficiency * car.power_scale * car.drive_scale)

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.extending import models, register_model
 from numpy.typing import NDArray
 
 from racereferee.physics.core.compiler import compile_as
@@ -26,6 +27,7 @@ class Record:
     STRIDE: ClassVar[int] = 1
     """Cells from one field to the next."""
     FIELDS: ClassVar[tuple[str, ...]] = ()
+    _OFFSETS: ClassVar[dict[str, int]]
 
     def __init__(self, cells: Any, start: int) -> None:
         self.cells = cells
@@ -36,12 +38,13 @@ class Record:
         cls.FIELDS = (*inherited, *inspect.get_annotations(cls))
         if len(set(cls.FIELDS)) < len(cls.FIELDS):
             raise TypeError(f"{cls.__name__} has two fields with one name")
-        for index, name in enumerate(cls.FIELDS):
-            setattr(cls, name, _cell_property(index * cls.STRIDE))
+        cls._OFFSETS = {name: index * cls.STRIDE for index, name in enumerate(cls.FIELDS)}
+        for name, offset in cls._OFFSETS.items():
+            setattr(cls, name, _cell_property(offset))
 
     def fill(self, **values: float) -> None:
         for name, value in values.items():
-            self.cells[self.start + self.FIELDS.index(name) * self.STRIDE] = value
+            self.cells[self.start + self._OFFSETS[name]] = value
 
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
@@ -57,16 +60,23 @@ def _cell_property(offset: int) -> property:
     return property(read, write)
 
 
-def _numba_type(kind: type[Record]) -> Any:
-    step = kind.STRIDE * CELL_BYTES
-    fields = [
-        (name, {"type": types.float64, "offset": index * step})
-        for index, name in enumerate(kind.FIELDS)
-    ]
-    layout = types.Record(fields, size=len(fields) * step, aligned=True)
-    # numba spells every field out in each symbol name, which slows the compile severalfold.
-    layout.name = f"Record({kind.__module__}.{kind.__name__})"
-    return layout
+class _Layout(types.Record):  # type: ignore[misc]
+    """numba spells every field out in each symbol and each pass's log, which slows the compile."""
+
+    def __init__(self, kind: type[Record]) -> None:
+        step = kind.STRIDE * CELL_BYTES
+        fields = [
+            (name, {"type": types.float64, "offset": index * step})
+            for index, name in enumerate(kind.FIELDS)
+        ]
+        super().__init__(fields, size=len(fields) * step, aligned=True)
+        self.name = f"Record({kind.__module__}.{kind.__name__})"
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+register_model(_Layout)(models.RecordModel)
 
 
 def locator(kind: type[AnyRecord]) -> Callable[[Record, int], AnyRecord]:
@@ -81,7 +91,7 @@ def locator(kind: type[AnyRecord]) -> Callable[[Record, int], AnyRecord]:
         cell = builder.gep(first_cell, [cells], inbounds=True)
         return builder.bitcast(cell, context.get_value_type(signature.return_type))
 
-    compile_as(locate, _numba_type(kind), (types.Record, types.Integer), emit)
+    compile_as(locate, _Layout(kind), (types.Record, types.Integer), emit)
     return locate
 
 
@@ -95,7 +105,7 @@ def opener(kind: type[AnyRecord]) -> Callable[[Memory], AnyRecord]:
         array = context.make_array(signature.args[0])(context, builder, arguments[0])
         return builder.bitcast(array.data, context.get_value_type(signature.return_type))
 
-    compile_as(open_memory, _numba_type(kind), (types.Array,), emit)
+    compile_as(open_memory, _Layout(kind), (types.Array,), emit)
     return open_memory
 
 

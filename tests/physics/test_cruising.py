@@ -1,0 +1,37 @@
+"""The short cut through the end of a frame gives what the long way gives."""
+
+import numpy as np
+import pytest
+
+from racereferee.physics.core import step
+from racereferee.physics.core.chassis import move
+from racereferee.physics.core.cruising import cruise
+from racereferee.physics.simulation import Simulation
+from tests.physics.test_determinism import recording
+
+
+@pytest.mark.parametrize("name", ["every-vehicle", "pit-stop-in-rain", "mayhem", "drag-race"])
+def test_a_cruising_car_ends_its_frame_as_it_would_if_it_were_followed_up(name):
+    setup, inputs, _ = recording(f"{name}.race")
+    simulation = Simulation(setup)
+    memory, race, cars = simulation.memory, simulation.race, simulation.cars
+    cruised = []
+    for first in range(0, len(inputs) - 7, 7):
+        simulation.advance(inputs[first : first + 7])
+        before, endings = memory.copy(), []
+        for short_cut in (True, False):
+            move(race)
+            if short_cut:
+                cruise(race)
+                cruised += [not car.eventful for car in cars]
+            else:
+                for car in cars:
+                    car.eventful = 1.0
+            step._follow_up(race)
+            for car in cars:
+                car.eventful = 0.0
+            endings.append(memory.copy())
+            memory[:] = before
+        assert np.array_equal(*endings, equal_nan=True), first
+    assert any(cruised)
+    assert not all(cruised)
