@@ -133,7 +133,10 @@ def state_cells(simulation):
 
 
 @pytest.mark.parametrize("has_games", [False, True])
-def test_one_step_of_the_grid_in_any_state_field_of_any_car_changes_the_hash(has_games):
+def test_one_step_of_the_grid_in_any_state_field_of_any_car_changes_the_hash(
+    has_games, monkeypatch
+):
+    monkeypatch.setattr(frame_hash, "_round_to_grid", frame_hash._round_as_arrays)
     scene = Scene(*["gt"] * 9)
     scene.race.has_games = has_games
     saved, hashes = scene.memory.copy(), {seal_frame(scene.race, 0)}
