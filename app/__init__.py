@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from racereferee.domain.classification import Standing
-    from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
+    from racereferee.domain.errors import BadInputError, RefereeError, RefusedError, StoreError
     from racereferee.domain.inputs import Inputs
     from racereferee.files.given import Upload
     from racereferee.physics.driver_view import DriverView
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from racereferee.referee import Referee
     from racereferee.replay.verdict import Verdict
     from racereferee.reports import Results
+    from racereferee.service.limits import ServiceLimits
 
 __all__ = [
     "BadInputError",
@@ -30,7 +31,9 @@ __all__ = [
     "RefusedError",
     "Results",
     "RunReport",
+    "ServiceLimits",
     "Standing",
+    "StoreError",
     "Upload",
     "Verdict",
 ]
@@ -46,7 +49,9 @@ _HOMES = {
     "RefusedError": "domain.errors",
     "Results": "reports",
     "RunReport": "recording.racing",
+    "ServiceLimits": "service.limits",
     "Standing": "domain.classification",
+    "StoreError": "domain.errors",
     "Upload": "files.given",
     "Verdict": "replay.verdict",
 }

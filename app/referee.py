@@ -1,5 +1,6 @@
 """The facade: everything that the commands do, for programs."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from racereferee.garages import Garages
     from racereferee.live.remote import Remote
     from racereferee.seasons import Seasons
+    from racereferee.service.limits import ServiceLimits
     from racereferee.service.server import Service
     from racereferee.stewards import Stewards
     from racereferee.tokens import Tokens
@@ -108,11 +110,21 @@ class Referee(Recording, Reading, Replaying):
         public_file, key = write_key_pair(Path(file))
         return {"private_file": str(file), "public_file": str(public_file), "key": key.hex()}
 
-    def service(self, host: str = "127.0.0.1", port: int = 0, **options: Any) -> "Service":
+    def service(
+        self,
+        host: str = "127.0.0.1",
+        port: int = 0,
+        *,
+        allowed_hosts: Sequence[str] = (),
+        limits: "ServiceLimits | None" = None,
+    ) -> "Service":
         """The HTTP service on this store. It runs for the length of a `with` block."""
+        from racereferee.service.limits import ServiceLimits
         from racereferee.service.server import Service
 
-        return Service(self, host, port, **options)
+        return Service(
+            self, host, port, allowed_hosts=allowed_hosts, limits=limits or ServiceLimits()
+        )
 
     @staticmethod
     def remote(url: str, token: str) -> "Remote":

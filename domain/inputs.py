@@ -33,14 +33,14 @@ class Inputs:
     steer: float = 0.0
     throttle: float = 0.0
     brake: float = 0.0
-    handbrake: bool = False
-    clutch: bool = False
-    shift_up: bool = False
-    shift_down: bool = False
-    nitrous: bool = False
-    action: bool = False
-    pit_request: bool = False
-    recovery: bool = False
+    handbrake: bool = attrs.field(default=False, kw_only=True)
+    clutch: bool = attrs.field(default=False, kw_only=True)
+    shift_up: bool = attrs.field(default=False, kw_only=True)
+    shift_down: bool = attrs.field(default=False, kw_only=True)
+    nitrous: bool = attrs.field(default=False, kw_only=True)
+    action: bool = attrs.field(default=False, kw_only=True)
+    pit_request: bool = attrs.field(default=False, kw_only=True)
+    recovery: bool = attrs.field(default=False, kw_only=True)
 
     def packed(self) -> bytes:
         """The recorded form, rounded to the input grid. Refuses a value out of range."""

@@ -9,6 +9,7 @@
     python3 scripts/run.py cheats [OPTION...]   measure the flags on generated runs and cheats
     python3 scripts/run.py faults [OPTION...]   kill commands at random points, and check the store
     python3 scripts/run.py fuzz [TARGET...]     fuzz each reader with atheris
+    python3 scripts/run.py compatibility TASK   pin the public surface, or record a fixture
     python3 scripts/run.py referee COMMAND...   any `referee` command
     python3 scripts/run.py pin                  move constraints.txt to the newest releases
 
@@ -89,6 +90,11 @@ def faults(*arguments: str) -> None:
     run(program(ENVIRONMENT, "python"), "-m", "scripts.faults", *arguments)
 
 
+def compatibility(*arguments: str) -> None:
+    install("--group", "dev")
+    run(program(ENVIRONMENT, "python"), "-m", "scripts.compatibility", *arguments)
+
+
 def pin() -> None:
     wanted = ("pyproject.toml", "--group", "dev", "--group", "benchmark")
     platforms = ("--universal", "--python-version", ".".join(map(str, OLDEST_PYTHON)))
@@ -129,7 +135,8 @@ def run(*command: str | Path, folder: Path = ROOT) -> None:
 
 def main(name: str = "", *arguments: str) -> None:
     with_arguments = {
-        task.__name__: task for task in (demo, test, benchmark, cheats, faults, fuzz, referee)
+        task.__name__: task
+        for task in (demo, test, benchmark, cheats, faults, fuzz, compatibility, referee)
     }
     without = {task.__name__: task for task in (lint, wheel, pin)} | {"compile": compile_physics}
     if sys.version_info < OLDEST_PYTHON:

@@ -92,7 +92,7 @@ def join(
 
     remote = Referee.remote(url, token)
     with redirect_stdout(sys.stderr):
-        report = remote.drive(driver, lambda news: print(plain(news), flush=True))
+        report = remote.drive(driver, tell=lambda news: print(plain(news), flush=True))
     for warning in report["warnings"]:
         warn(warning)
     results = remote.results(report["race"])

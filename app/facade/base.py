@@ -1,11 +1,13 @@
 """What every part of the facade shares."""
 
 from racereferee.archive import Archive, File
-from racereferee.replay.location import Server, location_of
+from racereferee.replay.location import Location, Server, location_of
 from racereferee.replay.progress import Progress, unreported
 
 
 class Base:
+    store: Location
+
     def __init__(
         self, store: File | Server = "referee.db", *, progress: Progress = unreported
     ) -> None:

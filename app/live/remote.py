@@ -43,7 +43,7 @@ class Remote:
         found: Row = self._call("GET", f"/races/{quote(race, '')}/results")
         return found
 
-    def drive(self, driver: Driver | str, tell: Callable[[str], None] = lambda _: None) -> Row:
+    def drive(self, driver: Driver | str, *, tell: Callable[[str], None] = lambda _: None) -> Row:
         """Join, and drive to the flag. A connection that drops is made again."""
         seat = Seat(0, load_driver(driver) if isinstance(driver, str) else driver)
         path, faults = self._lobby_path(), list[ReportFault]()

@@ -32,8 +32,8 @@ class Call:
     kind: str
     """`drive-through`, `stop-go`, `retire` or `red-flag`."""
     driver: str | None = None
-    by: str = "race control"
-    reason: str = ""
+    by: str = attrs.field(default="race control", kw_only=True)
+    reason: str = attrs.field(default="", kw_only=True)
 
 
 @attrs.frozen

@@ -28,7 +28,7 @@ from racereferee.service import (
 )
 from racereferee.service.context import Context
 from racereferee.service.guard import Guard
-from racereferee.service.limits import Limits
+from racereferee.service.limits import ServiceLimits
 from racereferee.service.refusals import explain_errors
 
 ROUTERS = (
@@ -41,7 +41,10 @@ ROUTERS = (
 
 
 def application(
-    referee: Referee, hosts: Collection[str] | None, limits: Limits, new_pace: Callable[[], Pace]
+    referee: Referee,
+    hosts: Collection[str] | None,
+    limits: ServiceLimits,
+    new_pace: Callable[[], Pace],
 ) -> FastAPI:
     """It answers only to the names in `hosts`, or with None to any."""
     Store(referee.store, create=True).close()

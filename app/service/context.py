@@ -17,7 +17,7 @@ from racereferee.live.lobbies import Lobbies
 from racereferee.live.lobby import Lobby
 from racereferee.referee import Referee
 from racereferee.service.event_feed import EventFeed
-from racereferee.service.limits import Limits
+from racereferee.service.limits import ServiceLimits
 from racereferee.service.relay import Relay
 from racereferee.service.sharing import Shared
 from racereferee.stewards import Stewards
@@ -29,7 +29,7 @@ class Context:
     referee: Referee
     tokens: Tokens
     lobbies: Lobbies
-    limits: Limits
+    limits: ServiceLimits
     replay_turns: anyio.Semaphore
     closing: bool = False
     """Set as the server stops, so that event streams end and it need not wait for them."""

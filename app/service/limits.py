@@ -11,7 +11,7 @@ _CLIENTS_REMEMBERED = 10_000
 
 
 @attrs.frozen(kw_only=True)
-class Limits:
+class ServiceLimits:
     body_bytes: int = 2 * MEGABYTE
     upload_bytes: int = 64 * MEGABYTE
     message_bytes: int = 1024

@@ -64,7 +64,7 @@ def start(lobby: KnownLobby) -> Row:
 @stewards.post("/lobbies/{lobby}/orders")
 def give_order(lobby: KnownLobby, caller: Caller, body: bodies.Order) -> Row:
     """Race control's order, which takes effect on the next whole second."""
-    lobby.running.order(Call(body.kind, body.driver, caller.name, body.reason))
+    lobby.running.order(Call(body.kind, body.driver, by=caller.name, reason=body.reason))
     return lobby.described()
 
 

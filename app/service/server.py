@@ -15,7 +15,7 @@ from racereferee.live.pace import Pace, RealTime
 from racereferee.referee import Referee
 from racereferee.service.app import application
 from racereferee.service.context import Context
-from racereferee.service.limits import Limits
+from racereferee.service.limits import ServiceLimits
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _GRACE_S = 5
@@ -24,6 +24,8 @@ _GRACE_S = 5
 class Service:
     """Serves on a thread of its own, for the length of a `with` block."""
 
+    url: str
+
     def __init__(
         self,
         referee: Referee,
@@ -31,7 +33,7 @@ class Service:
         port: int = 0,
         *,
         allowed_hosts: Sequence[str] = (),
-        limits: Limits = Limits(),  # noqa: B008 (frozen)
+        limits: ServiceLimits = ServiceLimits(),  # noqa: B008 (frozen)
         new_pace: Callable[[], Pace] = RealTime,
     ) -> None:
         self._socket = _listening(host, port)

@@ -129,7 +129,7 @@ async def _crowd(server: _Server, race: str, follow: Follower) -> tuple[float, l
     """It arrives during the countdown, each from an address of its own, as through a proxy."""
     url, token, process = server
     steward, lobby = {"Authorization": f"Bearer {token}"}, f"/lobbies/{race}"
-    unlimited = httpx.Limits(max_connections=None)
+    unlimited = httpx.ServiceLimits(max_connections=None)
     async with httpx.AsyncClient(
         base_url=f"{url}/api", limits=unlimited, timeout=300, trust_env=False
     ) as client:

@@ -7,7 +7,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from racereferee.service.limits import Limits
+from racereferee.service.limits import ServiceLimits
 from tests.support.service import served
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "league"
@@ -164,7 +164,7 @@ def test_spectators_get_no_player_ids(hosted):
 
 
 def test_bodies_and_uploads_past_their_limits_are_refused_in_words(tmp_path):
-    with served(tmp_path, limits=Limits(body_bytes=1000, upload_bytes=5000)) as hosted:
+    with served(tmp_path, limits=ServiceLimits(body_bytes=1000, upload_bytes=5000)) as hosted:
         body = json.dumps({"title": "x" * 1000}).encode()
         for content in (body, iter([body])):  # The second has no stated length.
             headers = {"Content-Type": "application/json"}
@@ -178,7 +178,7 @@ def test_bodies_and_uploads_past_their_limits_are_refused_in_words(tmp_path):
 
 def test_rates_past_their_limits_are_refused_in_words(tmp_path):
     with served(
-        tmp_path, limits=Limits(writes_per_s=0.002, requests_per_s=0.006, burst_s=1000)
+        tmp_path, limits=ServiceLimits(writes_per_s=0.002, requests_per_s=0.006, burst_s=1000)
     ) as hosted:
         writes = [hosted.call("steward", "POST", "/lobbies", json={}) for _ in range(3)]
         assert [answer.status_code for answer in writes] == [200, 200, 429]
@@ -202,7 +202,7 @@ def refusal_after(hosted, *messages):
 
 
 def test_a_socket_refuses_strangers_other_cars_and_floods(tmp_path):
-    with served(tmp_path, limits=Limits(messages_per_s=0.01, burst_s=1000)) as hosted:
+    with served(tmp_path, limits=ServiceLimits(messages_per_s=0.01, burst_s=1000)) as hosted:
         hosted.ok("steward", "POST", "/lobbies", json={})
         hosted.ok("driver", "PUT", "/lobbies/race-1/entry", json={})
         hello = {"token": hosted.tokens["driver"]}
@@ -218,7 +218,7 @@ def test_a_socket_refuses_strangers_other_cars_and_floods(tmp_path):
 
 
 def test_one_address_can_hold_only_so_many_streams(tmp_path):
-    with served(tmp_path, limits=Limits(streams_per_address=1)) as hosted:
+    with served(tmp_path, limits=ServiceLimits(streams_per_address=1)) as hosted:
         hosted.ok("steward", "POST", "/lobbies", json={})
         with connect(hosted.socket_url("race-1", "watch")) as watching:
             assert json.loads(watching.recv(30))["type"] == "lobby"

@@ -10,7 +10,7 @@ import pytest
 
 from racereferee import Referee
 from racereferee.cli import main
-from racereferee.service.limits import Limits
+from racereferee.service.limits import ServiceLimits
 from tests.support.service import CAREFUL, REFEREE, until
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
@@ -68,7 +68,7 @@ def test_drive_refuses_a_file_that_it_could_not_write_before_anyone_drives(tmp_p
 
 
 def test_the_docs_state_the_limits_that_apply():
-    limits, page = Limits(), (DOCS / "service.md").read_text("utf-8")
+    limits, page = ServiceLimits(), (DOCS / "service.md").read_text("utf-8")
     stated = [
         f"body | {limits.body_bytes // 10**6} MB",
         f"together | {limits.upload_bytes // 10**6} MB",

@@ -15,12 +15,13 @@ import pytest
 
 from racereferee import Referee
 from racereferee.live.pace import in_step
-from racereferee.service.limits import Limits
+from racereferee.service.limits import ServiceLimits
+from racereferee.service.server import Service
 
 REFEREE = [sys.executable, "-c", "import sys, racereferee.cli as cli; sys.exit(cli.main())"]
 CAREFUL = f"{Path(__file__).resolve().parents[2] / 'examples' / 'careful.py'}:drive"
 NAMES = {"driver": "Bruno Sá", "steward": "Sam Steward", "admin": "Ann Admin"}
-UNHURRIED = Limits(messages_per_s=1e6, writes_per_s=1e6, requests_per_s=1e6)
+UNHURRIED = ServiceLimits(messages_per_s=1e6, writes_per_s=1e6, requests_per_s=1e6)
 """A test's clock runs faster than any real client's."""
 
 
@@ -55,7 +56,7 @@ def served(folder, *, store=None, limits=UNHURRIED, new_pace=lambda: in_step, **
     referee = Referee(store or folder / "league.db")
     tokens = {role: referee.tokens.new(name, role)["token"] for role, name in NAMES.items()}
     with (
-        referee.service(limits=limits, new_pace=new_pace, **options) as service,
+        Service(referee, limits=limits, new_pace=new_pace, **options) as service,
         httpx.Client(base_url=service.url, timeout=300, trust_env=False) as client,
     ):
         yield Hosted(referee, service, tokens, client)

@@ -1,0 +1,1 @@
+"""What every later release must keep: the public surface, and the stores and files of users."""
