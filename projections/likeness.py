@@ -45,7 +45,7 @@ def likeness(one: Trace, other: Trace) -> Likeness:
         return Likeness(0.0, 0.0, 1.0, 0.0, is_copy=False)
     ours, theirs = one.frames(), other.frames()
     shared = _shared_changes(one, other) if _could_share_changes(one, other) else 0.0
-    if _DOUBTFUL_SHARE < shared < COPIED_SHARE:
+    if _DOUBTFUL_SHARE < shared < COPIED_SHARE and not (_is_at_60_hz(one) and _is_at_60_hz(other)):
         # Edits of less than a frame part two runs on their own clock, and not at 60 Hz.
         shared = max(shared, _shared_changes(Trace.at_60_hz(ours), Trace.at_60_hz(theirs)))
     lag = _best_lag(ours, theirs)
@@ -94,6 +94,10 @@ def _is_eventful(steer: Signal) -> bool:
     return len(swings) >= _FEWEST_SWINGS
 
 
+def _is_at_60_hz(trace: Trace) -> bool:
+    return bool(np.array_equal(trace.times_ms, Trace.at_60_hz(trace.frames()).times_ms))
+
+
 def _could_share_changes(one: Trace, other: Trace) -> bool:
     """A quick sieve. Two wheels have few changes in common, at whatever moments."""
     fewer, more = sorted((change_keys(one), change_keys(other)), key=len)
@@ -124,11 +128,11 @@ def _shared_changes(one: Trace, other: Trace) -> float:
     echo = order[np.arange(len(own)) + np.repeat(first - (counts.cumsum() - counts), counts)]
     offsets = one.times_ms[1:][own] - other.times_ms[1:][echo]
     ranked = np.sort(offsets)
-    agreeing = np.searchsorted(ranked, ranked + _SAME_MOMENT_MS, "right") - np.arange(len(ranked))
-    best = ranked[agreeing.argmax()]
-    return len(np.unique(own[(best <= offsets) & (offsets <= best + _SAME_MOMENT_MS)])) / len(
-        sample
-    )
+    starts = np.flatnonzero(np.append(True, ranked[1:] != ranked[:-1]))
+    agreeing = np.searchsorted(ranked, ranked[starts] + _SAME_MOMENT_MS, "right") - starts
+    best = ranked[starts[agreeing.argmax()]]
+    matched = own[(best <= offsets) & (offsets <= best + _SAME_MOMENT_MS)]
+    return (1 + int(np.count_nonzero(np.diff(matched)))) / len(sample)
 
 
 def _best_lag(ours: Signal, theirs: Signal) -> int:

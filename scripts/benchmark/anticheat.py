@@ -13,7 +13,7 @@ import numpy as np
 from racereferee import Referee
 from racereferee.anticheat.ghosts import ghost_log, solo_setup
 from racereferee.domain.inputs import FRAMES_PER_SECOND
-from racereferee.domain.setup import Difficulty, RaceSetup
+from racereferee.domain.setup import Difficulty
 from racereferee.domain.track import Point, Track, TrackKind
 from racereferee.physics.bots.field import Bots
 from racereferee.physics.simulation import Simulation
@@ -96,7 +96,8 @@ def auditing(bench: Bench) -> Iterator[Figure]:
     solo = solo_setup(Referee().garages, None, None, bench.track, None, 20, None)
     for number in range(_GHOSTS):
         setup = attrs.evolve(entered(solo, f"Driver {number}", chance), seed=number)
-        (folder / f"{number}.race").write_bytes(race_file_bytes(_driven(setup, chance)))
+        driven = Bots(Simulation(setup), [chance.choice(list(Difficulty))]).race(_FRAMES)
+        (folder / f"{number}.race").write_bytes(race_file_bytes(ghost_log(setup, driven)))
     referee("audit", folder / "0.race")
     rates = []
     with _on_every_core():
@@ -109,9 +110,9 @@ def auditing(bench: Bench) -> Iterator[Figure]:
 
 def reading(bench: Bench) -> Iterator[Figure]:
     """One race and one board of 20 runs, read in a small store and in a large one."""
-    club, chance = Referee(), Random(1)
-    solo = solo_setup(club.garages, None, None, _DASH, None, None, None)
-    logs = [_driven(entered(solo, str(n), chance), chance) for n in range(_BOARD_RUNS)]
+    solo = solo_setup(Referee().garages, None, None, _DASH, None, None, None)
+    pedals = (np.tile(np.uint8([0, 255 - n, 0, 0]), (_FRAMES, 1, 1)) for n in range(_BOARD_RUNS))
+    logs = [ghost_log(solo, Simulation(solo).advance(inputs)) for inputs in pedals]
     stores = {races: bench.folder / f"{races}-races.db" for races in (100, 10_000)}
     for races, store in stores.items():
         _fill(store, races, logs)
@@ -122,11 +123,6 @@ def reading(bench: Bench) -> Iterator[Figure]:
             times_ms.append(50 * bench.best_s(lambda read=read: [read() for _ in range(20)]))
             yield Figure(f"{name}, in a store of {races:,} races", times_ms[-1], "ms")
         yield Figure(f"{name}, 10,000 over 100", times_ms[1] / times_ms[0], "times", at_most=2)
-
-
-def _driven(setup: RaceSetup, chance: Random) -> RaceLog:
-    bots = Bots(Simulation(setup), [chance.choice(list(Difficulty))])
-    return ghost_log(setup, bots.race(_FRAMES))
 
 
 def _fill(path: Path, races: int, logs: list[RaceLog]) -> None:
@@ -144,7 +140,7 @@ def _fill(path: Path, races: int, logs: list[RaceLog]) -> None:
         boards.new(f"board-{number}", track=_DASH)
         for entrant in range(1 if number else _BOARD_RUNS):
             boards.submit(f"board-{number}", f"race-{entrant}", str(entrant))
-    if len(referee(*_SHOW, "--store", path)["rows"]) < _BOARD_RUNS / 2:
+    if len(referee(*_SHOW, "--store", path)["rows"]) < _BOARD_RUNS:
         raise SystemExit("the board to be shown has too few rows")
 
 
