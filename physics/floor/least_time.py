@@ -38,14 +38,14 @@ def least_time_s(length_m: float, stretches: Stretches, limits: Limits) -> float
     middles_m = (stretches.from_m + stretches.to_m)[chosen].clip(0, 2 * length_m) / 2
     ends = [0, *(middles_m / cell_m).astype(np.intp).tolist(), len(least_pace)]
 
-    def paces(order: int, start: int, end: int) -> Column:
+    def paces(order: int, start: int, end: int) -> np.ndarray:
         """By the part that the slow point is in, and by cell."""
         if not 0 <= order < len(chosen):
             return least_pace[None, start:end]
         from_m, to_m, slow_mps = (column[chosen[order]] for column in stretches)
         first = int(from_m // cell_m)
         shift = int((to_m / cell_m - first) // _CELLS_PER_PART) * _CELLS_PER_PART
-        past = np.arange(start - first - shift, end - first)
+        past = np.arange(start - first - shift, end - first, dtype=np.float64)
         pace = envelopes.pace_s_per_m(
             slow_mps, (past + 1) * cell_m, (_CELLS_PER_PART - past) * cell_m
         ).astype(np.float32)
