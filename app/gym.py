@@ -4,7 +4,6 @@ Importing this registers `RaceReferee/Ghost-v0`.
 """
 
 import math
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from racereferee.anticheat.ghosts import ghost_log, solo_setup
+from racereferee.archive import File
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.inputs import FULL_BRAKE, INPUT_BYTES, Button, Inputs
 from racereferee.domain.mode import Mode
@@ -37,7 +37,6 @@ _OWN_READINGS = 10
 _MOST_READING = 5.0
 _REWARD_PER_M = 0.01
 
-File = str | os.PathLike[str]
 Vector = NDArray[np.float32]
 
 

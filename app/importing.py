@@ -1,7 +1,6 @@
 """A result file on its way into a store, as a race at level `log`."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path, PurePath
 
@@ -26,6 +25,7 @@ from racereferee.files.timing.sheets import tidy
 from racereferee.files.toml import given_toml, take, value_from
 from racereferee.projections.views import Views
 from racereferee.race_ids import require_well_formed
+from racereferee.replay.clock import now
 from racereferee.replay.location import Location
 from racereferee.replay.race_topics import RACE_TOPICS, race_stream
 from racereferee.replay.store import Store
@@ -106,7 +106,7 @@ def preset_named(name: str) -> Regulations:
 def _events(
     sheet: Timesheet, file: Upload, terms: Terms, title: str | None, decisions: Upload | None
 ) -> list[Event]:
-    at = datetime.now(UTC).isoformat(timespec="seconds")
+    at = now()
     if title is None:
         title = f"{sheet.track} {sheet.session}".strip()
     name = tidy(PurePath(file.name).name)

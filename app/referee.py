@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from racereferee.seasons import Seasons
     from racereferee.service.limits import ServiceLimits
     from racereferee.service.server import Service
-    from racereferee.stewards import Stewards
+    from racereferee.stewarding.stewards import Stewards
     from racereferee.tokens import Tokens
 
 
@@ -36,7 +36,7 @@ class Referee(Recording, Reading, Replaying):
 
     def stewards(self, race: str) -> "Stewards":
         """Protests, rulings, appeals, the record of them and the seal, for one race."""
-        from racereferee.stewards import Stewards
+        from racereferee.stewarding.stewards import Stewards
 
         return Stewards(partial(self._archive.holding, race), race)
 

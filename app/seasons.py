@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
 
 import attrs
 
@@ -26,6 +25,7 @@ from racereferee.files.timing.sheets import session_named
 from racereferee.files.toml import given_toml, value_from
 from racereferee.projections.season_view import Row, SeasonView
 from racereferee.race_ids import require_race, require_well_formed
+from racereferee.replay.clock import now
 from racereferee.replay.location import Location
 from racereferee.replay.race_topics import race_events, race_stream
 from racereferee.replay.season_log import (
@@ -205,7 +205,7 @@ def _update(store: Store, name: str, propose: Callable[[Season], Iterable[Season
 
 
 def _stamp(by: str, reason: str) -> Stamp:
-    return Stamp(by, reason, datetime.now(UTC).isoformat(timespec="seconds"))
+    return Stamp(by, reason, now())
 
 
 def _adopted(stamp: Stamp, rules: Rules | None, roster: Given | None) -> list[SeasonEvent]:

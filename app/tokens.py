@@ -1,7 +1,6 @@
 """Who may write over HTTP. Tokens stay out of the log, and only their SHA-256 is kept."""
 
 import secrets
-from datetime import UTC, datetime
 from enum import StrEnum
 from hashlib import sha256
 
@@ -10,6 +9,7 @@ import attrs
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.stewarding import name_key
 from racereferee.domain.suggestions import did_you_mean
+from racereferee.replay.clock import now
 from racereferee.replay.location import Location
 from racereferee.replay.token_table import token_table
 
@@ -46,7 +46,7 @@ class Tokens:
         with token_table(self._store, create=True) as query:
             query(
                 "INSERT INTO access_tokens (name, role, sha256, made) VALUES (?, ?, ?, ?)",
-                (holder.name, holder.role.value, _digest(token), _now()),
+                (holder.name, holder.role.value, _digest(token), now()),
             )
             (made,) = query("SELECT id FROM access_tokens WHERE sha256 = ?", (_digest(token),))
         return {"id": f"T{made['id']}", **attrs.asdict(holder), "token": token}
@@ -76,7 +76,7 @@ class Tokens:
             for one in ids:
                 query(
                     "UPDATE access_tokens SET revoked = ? WHERE id = ? AND revoked IS NULL",
-                    (_now(), int(one.removeprefix("T"))),
+                    (now(), int(one.removeprefix("T"))),
                 )
         return ids
 
@@ -108,7 +108,3 @@ def _fresh_token() -> str:
 def _digest(token: str) -> bytes:
     """No salt and no slow hash, since 256 random bits cannot be guessed."""
     return sha256(token.encode(errors="replace")).digest()
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")

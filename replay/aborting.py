@@ -1,7 +1,5 @@
 """Ends a race whose recorder is gone, or from under one that is still running."""
 
-from datetime import UTC, datetime
-
 from racereferee.domain.errors import RefusedError
 from racereferee.domain.lifecycle import DRIVING, Phase
 from racereferee.domain.race import Race, evolve
@@ -9,6 +7,7 @@ from racereferee.domain.race_decisions import CloseTape, MoveTo, decide, race_fr
 from racereferee.domain.race_events import Event
 from racereferee.domain.validation import require_valid
 from racereferee.replay.blocks import tape_end
+from racereferee.replay.clock import now
 from racereferee.replay.links import linked
 from racereferee.replay.race_topics import RACE_TOPICS, race_events, race_stream, tape_stream
 from racereferee.replay.store import Store
@@ -24,7 +23,7 @@ def require_unfinished(race: Race, race_id: str) -> None:
 
 def abort_race(store: Store, race_id: str, by: str, reason: str) -> int:
     """Returns the race's version. One that is aborted already is left as it is."""
-    move = MoveTo(Phase.ABORTED, datetime.now(UTC).isoformat(timespec="seconds"), by, reason)
+    move = MoveTo(Phase.ABORTED, now(), by, reason)
     require_valid(move, "the abort")
     stream, tape = race_stream(race_id), tape_stream(race_id)
     last_block = store.last(tape)

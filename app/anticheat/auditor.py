@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 
 import attrs
@@ -11,6 +10,7 @@ import attrs
 from racereferee.anticheat.examining import Examination, as_entered
 from racereferee.anticheat.screening import screen
 from racereferee.anticheat.sources import Source, examined
+from racereferee.archive import File
 from racereferee.catalogue import find_track
 from racereferee.domain import flags as rules
 from racereferee.domain.errors import BadInputError
@@ -28,14 +28,13 @@ from racereferee.projections.quick_laps import laps_under_the_floor
 from racereferee.projections.views import Views
 from racereferee.race_ids import require_race
 from racereferee.replay.board_log import BOARD_PREFIX, REVIEW_PREFIX, REVIEW_TOPICS
+from racereferee.replay.clock import now
 from racereferee.replay.links import TamperedError
 from racereferee.replay.location import Location
 from racereferee.replay.progress import Progress
 from racereferee.replay.race_file import parse_race_file
 from racereferee.replay.race_topics import race_events
 from racereferee.replay.store import Store
-
-File = str | os.PathLike[str]
 
 
 @attrs.frozen
@@ -107,7 +106,7 @@ class Auditor:
         with Store(self.store_path) as store:
             require_race(store, race)
             flag = self._flag_to_review(store, race, kind, driver)
-            stamp = Stamp(by.strip(), reason.strip(), datetime.now(UTC).isoformat("T", "seconds"))
+            stamp = Stamp(by.strip(), reason.strip(), now())
             outcome = Review.CONFIRMED if confirmed else Review.DISMISSED
             decision = rules.FlagReviewed(
                 FlagKind(kind), flag["driver"] or "", outcome, flag["detail"], stamp

@@ -1,12 +1,12 @@
 """Verified leaderboards, each an event stream in the store. Every answer is plain data."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import attrs
 
+from racereferee.archive import File
 from racereferee.domain.board import Board, BoardEvent, Pool, require_fit
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.garage import require_words
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from racereferee.files.given import Given
 
 MAX_GHOST_BYTES = 16_000_000
-File = str | os.PathLike[str]
 
 
 @attrs.frozen

@@ -1,7 +1,6 @@
 """A ghost run on its way to a board: checked alone, then against the board's other runs."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from hashlib import sha256
 from itertools import count
 
@@ -23,6 +22,7 @@ from racereferee.projections.steering import Trace, busiest_second, inhuman_inpu
 from racereferee.projections.views import Views
 from racereferee.race_ids import MAX_ID_LENGTH, has_race
 from racereferee.replay.board_log import BOARD_PREFIX, BOARD_TOPICS, board_in, keep_rejected
+from racereferee.replay.clock import now
 from racereferee.replay.codec import UnknownVersionError
 from racereferee.replay.links import linked
 from racereferee.replay.progress import Progress
@@ -95,7 +95,7 @@ def _scrutinised(
     device = device or entered.entries[0].device
     run = RunSubmitted(
         entrant=entrant,
-        at=datetime.now(UTC).isoformat(timespec="seconds"),
+        at=now(),
         file_sha256=sha256(file.content).hexdigest(),
         device=device,
         device_maker=entered.entries[0].device_maker,

@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 import typer
 
+from racereferee.cli.deciding import By, Reason
 from racereferee.cli.errors import Exit
 from racereferee.cli.options import DEFAULT_STORE, Json, RaceId, Store, flag
 from racereferee.cli.output import print_error, print_json, print_table, print_text, warn
 from racereferee.cli.progress import working
-from racereferee.cli.stewarding import By, Reason
 
 app = typer.Typer()
 reviewing = typer.Typer(

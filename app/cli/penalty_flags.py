@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from racereferee.cli.options import with_parameters
 from racereferee.domain.errors import BadInputError
 
 _FLAGS = {
@@ -45,9 +46,7 @@ def with_penalty_flags(command: Callable[..., None]) -> Callable[..., None]:
     own = inspect.signature(command).parameters
     at, parameters = list(own).index("penalties"), list(own.values())
     parameters[at : at + 1] = (_parameter(kind, *flag) for kind, flag in _FLAGS.items())
-    vars(gathered)["__signature__"] = inspect.Signature(parameters)
-    gathered.__annotations__ = {one.name: one.annotation for one in parameters}
-    return gathered
+    return with_parameters(gathered, parameters)
 
 
 def _parameter(kind: str, flag: str, metavar: str | None, meaning: str) -> inspect.Parameter:

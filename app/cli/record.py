@@ -18,7 +18,7 @@ _PAGE_ENDINGS = {".md": False, ".markdown": False, ".txt": False, ".html": True,
 @app.command()
 def penalties(race: RaceId, store: Store = DEFAULT_STORE, as_json: Json = False) -> None:
     """List every penalty, automatic and revoked ones too."""
-    from racereferee.decisions_document import penalty_state
+    from racereferee.stewarding.document import penalty_state
 
     with working(store) as referee:
         rows = referee.stewards(race).penalties()
@@ -136,7 +136,7 @@ def seal(
 
 
 def print_history(rows: list[dict[str, Any]]) -> None:
-    from racereferee.decisions_document import moves_in_words
+    from racereferee.stewarding.document import moves_in_words
 
     print_table(
         [Column("Version", right=True), "Id", "Decision", "By", "Places"],

@@ -4,22 +4,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from racereferee.cli.options import DEFAULT_STORE, Json, RaceId, Store
-from racereferee.cli.output import Column, plain, print_json, print_table, print_text
+from racereferee.cli.deciding import Signed, decision
 from racereferee.cli.penalty_flags import with_penalty_flags
-from racereferee.cli.progress import working
 from racereferee.domain.errors import BadInputError
 
 if TYPE_CHECKING:
-    from racereferee.stewards import Receipt
+    from racereferee.stewarding.receipts import Receipt
+    from racereferee.stewarding.stewards import Stewards
 
 app = typer.Typer()
 
-By = Annotated[str, typer.Option("--by", metavar="NAME", help="Who files or decides. Required.")]
-Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. Required.")]
-Request = Annotated[
-    str, typer.Option("--request-id", metavar="ID", help="A retry with this id is applied once.")
-]
 Preview = Annotated[
     bool, typer.Option("--preview", help="Show the result before and after, and record nothing.")
 ]
@@ -35,8 +29,10 @@ Evidence = Annotated[
 
 
 @app.command()
+@decision
 def protest(
-    race: RaceId,
+    stewards: "Stewards",
+    signed: Signed,
     against: Annotated[str, typer.Option("--against", metavar="DRIVER", help="The accused.")],
     incident: Incident = None,
     lap: Annotated[int | None, typer.Option(metavar="N", help="Where no incident fits.")] = None,
@@ -50,33 +46,26 @@ def protest(
         str, typer.Option(metavar="NAME", help="The steward who lets a late protest in.")
     ] = "",
     accepted_because: Annotated[str, typer.Option(metavar="TEXT", help="And why.")] = "",
-    by: By = "",
-    reason: Reason = "",
-    request: Request = "",
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
+) -> "Receipt":
     """File a protest. --by is who protests, and --reason the complaint."""
-    with working(store) as referee:
-        receipt = referee.stewards(race).protest(
-            against,
-            by=by,
-            reason=reason,
-            incident=incident,
-            lap=lap,
-            links=link or (),
-            received=received,
-            accepted_by=accepted_by,
-            accepted_because=accepted_because,
-            request=request,
-        )
-    print_receipt(receipt, as_json)
+    return stewards.protest(
+        against,
+        incident=incident,
+        lap=lap,
+        links=link or (),
+        received=received,
+        accepted_by=accepted_by,
+        accepted_because=accepted_because,
+        **signed,
+    )
 
 
 @app.command()
 @with_penalty_flags
+@decision
 def rule(
-    race: RaceId,
+    stewards: "Stewards",
+    signed: Signed,
     case: Annotated[str, typer.Argument(metavar="PROTEST_OR_APPEAL", help="Such as P1 or A1.")],
     *,
     no_action: Annotated[
@@ -92,36 +81,28 @@ def rule(
     rule: Rule = "",
     evidence: Evidence = None,
     preview: Preview = False,
-    by: By = "",
-    reason: Reason = "",
-    request: Request = "",
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
+) -> "Receipt":
     """Decide a protest or an appeal. On appeal, the new ruling replaces the old."""
     if no_action + uphold + bool(penalties) != 1:
         raise BadInputError("give one of --no-action, --uphold, or penalties such as --time 5")
-    by, reason = _signed(by, reason, preview)
-    with working(store) as referee:
-        receipt = referee.stewards(race).rule(
-            case,
-            penalties,
-            by=by,
-            reason=reason,
-            driver=driver,
-            uphold=uphold,
-            rule=rule,
-            evidence=evidence,
-            preview=preview,
-            request=request,
-        )
-    print_receipt(receipt, as_json)
+    return stewards.rule(
+        case,
+        penalties,
+        driver=driver,
+        uphold=uphold,
+        rule=rule,
+        evidence=evidence,
+        preview=preview,
+        **signed,
+    )
 
 
 @app.command()
 @with_penalty_flags
+@decision
 def penalty(
-    race: RaceId,
+    stewards: "Stewards",
+    signed: Signed,
     driver: Annotated[
         str | None, typer.Argument(metavar="DRIVER", help="As `results` shows them.")
     ] = None,
@@ -132,135 +113,53 @@ def penalty(
     evidence: Evidence = None,
     review: Review = False,
     preview: Preview = False,
-    by: By = "",
-    reason: Reason = "",
-    request: Request = "",
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
+) -> "Receipt":
     """Give penalties on the stewards' own motion. They stack, and each can be revoked alone."""
-    by, reason = _signed(by, reason, preview)
-    with working(store) as referee:
-        receipt = referee.stewards(race).penalty(
-            driver,
-            penalties,
-            by=by,
-            reason=reason,
-            incident=incident,
-            rule=rule,
-            evidence=evidence,
-            review=review,
-            preview=preview,
-            request=request,
-        )
-    print_receipt(receipt, as_json)
+    return stewards.penalty(
+        driver,
+        penalties,
+        incident=incident,
+        rule=rule,
+        evidence=evidence,
+        review=review,
+        preview=preview,
+        **signed,
+    )
 
 
 @app.command()
+@decision
 def appeal(
-    race: RaceId,
+    stewards: "Stewards",
+    signed: Signed,
     ruling: Annotated[str, typer.Argument(metavar="RULING", help="Such as R1.")],
-    by: By = "",
-    reason: Reason = "",
-    request: Request = "",
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
+) -> "Receipt":
     """Appeal against a ruling, also after the results are final. `rule` decides it."""
-    with working(store) as referee:
-        receipt = referee.stewards(race).appeal(ruling, by=by, reason=reason, request=request)
-    print_receipt(receipt, as_json)
+    return stewards.appeal(ruling, **signed)
 
 
 @app.command()
+@decision
 def revoke(
-    race: RaceId,
+    stewards: "Stewards",
+    signed: Signed,
     penalty: Annotated[str, typer.Argument(metavar="PENALTY", help="As `penalties` lists it.")],
     review: Review = False,
     preview: Preview = False,
-    by: By = "",
-    reason: Reason = "",
-    request: Request = "",
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
+) -> "Receipt":
     """Lift a penalty. It stays on the record."""
-    by, reason = _signed(by, reason, preview)
-    with working(store) as referee:
-        receipt = referee.stewards(race).revoke(
-            penalty, by=by, reason=reason, review=review, preview=preview, request=request
-        )
-    print_receipt(receipt, as_json)
+    return stewards.revoke(penalty, review=review, preview=preview, **signed)
 
 
 @app.command()
-def finalize(
-    race: RaceId,
-    by: By = "",
-    reason: Reason = "",
-    request: Request = "",
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
+@decision
+def finalize(stewards: "Stewards", signed: Signed) -> "Receipt":
     """Make the results final. After that only an appeal or a review changes them."""
-    with working(store) as referee:
-        receipt = referee.stewards(race).finalize(by=by, reason=reason, request=request)
-    print_receipt(receipt, as_json)
+    return stewards.finalize(**signed)
 
 
 @app.command()
-def void(
-    race: RaceId,
-    preview: Preview = False,
-    by: By = "",
-    reason: Reason = "",
-    request: Request = "",
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
+@decision
+def void(stewards: "Stewards", signed: Signed, preview: Preview = False) -> "Receipt":
     """Take a race that was entered by mistake out of standings and boards, for good."""
-    by, reason = _signed(by, reason, preview)
-    with working(store) as referee:
-        receipt = referee.stewards(race).void(
-            by=by, reason=reason, preview=preview, request=request
-        )
-    print_receipt(receipt, as_json)
-
-
-def print_receipt(receipt: "Receipt", as_json: bool = False) -> None:
-    from racereferee.decisions_document import moves_in_words
-    from racereferee.projections.history import place_changes
-    from racereferee.reports import standing_json
-
-    changes = place_changes(receipt.before, receipt.after)
-    if as_json:
-        data = {"id": receipt.id, "version": receipt.version, "what": receipt.what}
-        sides = {"before": receipt.before, "after": receipt.after} if receipt.id is None else {}
-        tables = {side: list(map(standing_json, rows)) for side, rows in sides.items()}
-        print_json({**data, "changes": changes, **tables})
-    elif receipt.id is None:
-        was = {row.driver: row for row in receipt.before}
-        print_table(
-            [
-                Column("Before", right=True),
-                Column("After", right=True),
-                "Driver",
-                "Was",
-                "Would be",
-            ],
-            (
-                [old.position, row.position, row.driver, old.why, row.why * (row.why != old.why)]
-                for row in receipt.after
-                for old in [was[row.driver]]
-            ),
-            f"Preview, and nothing was recorded: {receipt.what}",
-        )
-    else:
-        print_text(f"Recorded {receipt.id} as version {receipt.version}: {plain(receipt.what)}")
-        if changes:
-            print_text(f"Places: {plain(moves_in_words(changes))}")
-
-
-def _signed(by: str, reason: str, preview: bool) -> tuple[str, str]:
-    """Nobody has to answer for a preview."""
-    return (by or "(preview)", reason or "(preview)") if preview else (by, reason)
+    return stewards.void(preview=preview, **signed)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from racereferee.cli.options import DEFAULT_STORE, Json, Store, flag
+from racereferee.cli.options import DEFAULT_STORE, Json, RaceOrFile, Store, flag
 from racereferee.cli.output import (
     Column,
     plain,
@@ -23,9 +23,6 @@ from racereferee.domain.times import clock
 app = typer.Typer()
 
 Data = dict[str, Any]
-RaceOrFile = Annotated[
-    str, typer.Argument(metavar="RACE_OR_FILE", help="A race's id, or a .race file.")
-]
 
 
 class Sheet(StrEnum):

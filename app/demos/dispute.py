@@ -4,7 +4,7 @@ from typing import Any
 
 import attrs
 
-from racereferee.recording.staging import CHASER, LEADER
+from racereferee.recording.staged_scripts import CHASER, LEADER
 from racereferee.referee import Referee
 from racereferee.replay.location import folder_of
 from racereferee.replay.verdict import Verdict

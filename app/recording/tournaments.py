@@ -1,7 +1,6 @@
 """Runs a tournament's heats and final, and keeps the final's count of the heats up to date."""
 
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
 from functools import partial
 from itertools import count
 
@@ -20,6 +19,7 @@ from racereferee.projections.views import Views
 from racereferee.race_ids import has_race, require_race, require_well_formed
 from racereferee.recording.grid import Grid
 from racereferee.recording.racing import RunReport
+from racereferee.replay.clock import now
 from racereferee.replay.heats import heat_to_count, places_in
 from racereferee.replay.location import Location
 from racereferee.replay.race_log import RaceLog, stored_log
@@ -105,7 +105,7 @@ def _counted(
         return []
     if final.phase is Phase.RESULTS and not review:
         raise RefusedError("the points are final, so a recount is a review; give --review")
-    at = datetime.now(UTC).isoformat(timespec="seconds")
+    at = now()
     return decide(final, attrs.evolve(command, at=at, by=by, reason=reason))
 
 

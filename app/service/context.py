@@ -20,7 +20,7 @@ from racereferee.service.event_feed import EventFeed
 from racereferee.service.limits import ServiceLimits
 from racereferee.service.relay import Relay
 from racereferee.service.sharing import Shared
-from racereferee.stewards import Stewards
+from racereferee.stewarding.stewards import Stewards
 from racereferee.tokens import Holder, Tokens
 
 

@@ -8,7 +8,7 @@ from racereferee.reports import Row, standing_json
 from racereferee.service import bodies
 from racereferee.service.context import REPLAYS, Caller, RaceId, RaceStewards, Served
 from racereferee.service.guard import require_role, router_for
-from racereferee.stewards import Receipt
+from racereferee.stewarding.receipts import Receipt
 from racereferee.tokens import Holder, Role
 
 public = router_for(None, "stewarding")

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
-from racereferee.decisions_document import moves_in_words
 from racereferee.domain.classification import standings as standings_of
 from racereferee.domain.times import clock
 from racereferee.projections.docket_rows import penalty_rows
 from racereferee.projections.history import result_history
 from racereferee.projections.tower import classified_lines
+from racereferee.stewarding.document import moves_in_words
 from racereferee.viewer.broadcast import Broadcast
 from racereferee.viewer.programme import result_state
 from racereferee.viewer.site import Markup, chat_section, chat_text, site_page, table, tag

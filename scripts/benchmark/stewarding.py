@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from racereferee import Referee
 from racereferee.domain.inputs import FRAMES_PER_SECOND
-from racereferee.recording.staging import SCRIPTS, stage_contact
+from racereferee.recording.staged_scripts import SCRIPTS
+from racereferee.recording.staging import stage_contact
 from racereferee.replay.seeking import KEYFRAME_EVERY
 from scripts.benchmark.bench import Bench, Figure, elapsed_s
 

@@ -9,7 +9,8 @@ from racereferee.domain.contact_facts import ContactFacts
 from racereferee.domain.fault import suggest
 from racereferee.domain.games import Combat, PowerUp, Traffic
 from racereferee.domain.track import Pickup
-from racereferee.recording.staging import SCRIPTS, stage_contact
+from racereferee.recording.staged_scripts import SCRIPTS
+from racereferee.recording.staging import stage_contact
 from tests.support.databases import stored_rows
 from tests.support.games import Played, cruising, pressing, straight, variant
 

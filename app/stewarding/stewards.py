@@ -1,41 +1,34 @@
 """The stewards' room for one race: filing, ruling, reading the record and sealing it."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 import attrs
 
 from racereferee import reports
 from racereferee.domain import steward_commands as commands
-from racereferee.domain.classification import Standing, standings
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.penalties import PenaltyKind, Sanction
-from racereferee.domain.race import Race, evolve
+from racereferee.domain.race import Race
 from racereferee.domain.race_decisions import decide
-from racereferee.domain.steward_events import AppealFiled, Decision, ProtestFiled, Stamp
 from racereferee.domain.stewarding import car_named, decide_request
-from racereferee.domain.suggestions import did_you_mean
-from racereferee.projections.history import described, result_history
+from racereferee.projections.history import result_history
+from racereferee.replay.clock import now
 from racereferee.replay.links import Record
 from racereferee.replay.race_topics import RACE_TOPICS, race_events, race_in, race_stream
 from racereferee.replay.shelf import Shelf
 from racereferee.replay.store import Store
-
-Penalties = Mapping[str, int]
-"""Each kind with its amount, such as `{"time": 5000, "warning": 0}`."""
-
-
-@attrs.frozen(kw_only=True)
-class Receipt:
-    id: str | None
-    """None for a preview, which records nothing."""
-    version: int
-    what: str
-    before: tuple[Standing, ...]
-    after: tuple[Standing, ...]
+from racereferee.stewarding.arguments import (
+    Penalties,
+    decision_id,
+    sanctions_from,
+    stamped,
+    subject_of,
+    with_offset,
+)
+from racereferee.stewarding.receipts import Receipt, first_receipt, receipt_for
 
 
 @attrs.frozen
@@ -72,14 +65,14 @@ class Stewards:
         request: str = "",
     ) -> Receipt:
         """A time with no offset is local. A steward's name and reason let a late protest in."""
-        when = None if received is None else _with_offset(received)
+        when = None if received is None else with_offset(received)
         details = (incident, lap, tuple(links), when, accepted_by, accepted_because)
-        stamp = _stamp(by, reason, request)
+        stamp = stamped(by, reason, request)
         return self._put(lambda r: commands.FileProtest(stamp, car_named(r, against), *details))
 
     def appeal(self, ruling: str, *, by: str, reason: str, request: str = "") -> Receipt:
-        ruling_id = _id(ruling).partition(".")[0]
-        return self._put(lambda _: commands.FileAppeal(_stamp(by, reason, request), ruling_id))
+        ruling_id = decision_id(ruling).partition(".")[0]
+        return self._put(lambda _: commands.FileAppeal(stamped(by, reason, request), ruling_id))
 
     def rule(
         self,
@@ -99,11 +92,11 @@ class Stewards:
 
         They go to `driver`, by default the one whom the case is about.
         """
-        case_id, stamp = _id(case), _stamp(by, reason, request)
+        case_id, stamp = decision_id(case), stamped(by, reason, request)
 
         def command(race: Race) -> commands.Rule:
-            car, incident = _subject(race, case_id)
-            sanctions = _sanctions(penalties or {}, car_named(race, driver) if driver else car)
+            car, incident = subject_of(race, case_id)
+            sanctions = sanctions_from(penalties or {}, car_named(race, driver) if driver else car)
             return commands.Rule(stamp, sanctions, case_id, uphold, incident, rule, evidence or "")
 
         return self._put(command, preview, find_evidence=evidence is None)
@@ -123,10 +116,12 @@ class Stewards:
         request: str = "",
     ) -> Receipt:
         """The stewards' own decision. Only `result_at_lap` needs no driver."""
-        stamp = _stamp(by, reason, request)
+        stamp = stamped(by, reason, request)
 
         def command(race: Race) -> commands.Rule:
-            sanctions = _sanctions(penalties, None if driver is None else car_named(race, driver))
+            sanctions = sanctions_from(
+                penalties, None if driver is None else car_named(race, driver)
+            )
             return commands.Rule(
                 stamp, sanctions, "", False, incident, rule, evidence or "", review
             )
@@ -143,8 +138,8 @@ class Stewards:
         preview: bool = False,
         request: str = "",
     ) -> Receipt:
-        stamp = _stamp(by, reason, request)
-        return self._put(lambda _: commands.Revoke(stamp, _id(penalty), review), preview)
+        stamp = stamped(by, reason, request)
+        return self._put(lambda _: commands.Revoke(stamp, decision_id(penalty), review), preview)
 
     def finalize(self, *, by: str, reason: str, request: str = "") -> Receipt:
         def command(race: Race) -> commands.Finalize:
@@ -153,12 +148,12 @@ class Stewards:
 
                 with self._opened() as store:
                     require_heats_settled(store, self.race, race)
-            return commands.Finalize(_stamp(by, reason, request))
+            return commands.Finalize(stamped(by, reason, request))
 
         return self._put(command)
 
     def void(self, *, by: str, reason: str, preview: bool = False, request: str = "") -> Receipt:
-        return self._put(lambda _: commands.Void(_stamp(by, reason, request)), preview)
+        return self._put(lambda _: commands.Void(stamped(by, reason, request)), preview)
 
     def penalties(self) -> list[reports.Row]:
         with self._opened() as store:
@@ -183,7 +178,7 @@ class Stewards:
 
     def document(self, *, html: bool = False) -> str:
         """The result and every decision, in Markdown or as one self-contained page."""
-        from racereferee.decisions_document import as_html, as_markdown, sections
+        from racereferee.stewarding.document import as_html, as_markdown, sections
 
         records = self._records()
         entries = list(result_history(race_events(records)))
@@ -203,7 +198,7 @@ class Stewards:
                 raise BadInputError(f"cannot seal {self.race}: {problem}")
             if sealer_of(records) == public_key:
                 return []
-            seal = seal_over(records[-1].link, key, _now())
+            seal = seal_over(records[-1].link, key, now())
             return [RACE_TOPICS.encode(event) for event in decide(race_in(records), seal)]
 
         with self._opened() as store:
@@ -231,9 +226,9 @@ class Stewards:
                 shown = Shelf(store.path).evidence_shown(records, command.incident)
                 command = attrs.evolve(command, evidence=shown)
             if not (new := decide_request(race, command)):
-                receipts.append(_first_receipt(records, race, command.stamp.request))
+                receipts.append(first_receipt(records, race, command.stamp.request))
                 return []
-            receipt = _receipt(race, new[0], len(records) + 1)
+            receipt = receipt_for(race, new[0], len(records) + 1)
             unrecorded = attrs.evolve(receipt, id=None, version=len(records))
             receipts.append(unrecorded if preview else receipt)
             return [] if preview else [RACE_TOPICS.encode(new[0])]
@@ -241,76 +236,3 @@ class Stewards:
         with self._opened() as store:
             store.extend(race_stream(self.race), contents)
         return receipts[-1]
-
-
-def _receipt(race: Race, decision: Decision, version: int) -> Receipt:
-    after = evolve(race, decision)
-    return Receipt(
-        id=decision.id,
-        version=version,
-        what=described(after, decision),
-        before=tuple(standings(race)),
-        after=tuple(standings(after)),
-    )
-
-
-def _first_receipt(records: list[Record], race: Race, request: str) -> Receipt:
-    """What the command that is now sent again was answered with."""
-    decision = next(one for one in race.docket.decisions if one.stamp.request == request)
-    topic, _ = RACE_TOPICS.encode(decision)
-    version = next(
-        record.version
-        for record in records
-        if record.topic == topic and RACE_TOPICS.decode(topic, record.body) == decision
-    )
-    return _receipt(race_in(records[: version - 1]), decision, version)
-
-
-def _subject(race: Race, case_id: str) -> tuple[int | None, int | None]:
-    """The car and the incident that a case is about."""
-    docket, cases = race.docket, race.docket.cases
-    case, cars = cases.get(case_id), list[int | None]()
-    while isinstance(case, AppealFiled):
-        ruling = docket.ruling(case.ruling)
-        cars += [penalty.sanction.car for penalty in docket.penalties_named(ruling.id)]
-        if (case := cases.get(ruling.case)) is None:
-            return next((car for car in cars if car is not None), None), ruling.incident
-    if not isinstance(case, ProtestFiled):
-        return None, None
-    return next((car for car in cars if car is not None), case.against), case.incident
-
-
-def _sanctions(penalties: Penalties, car: int | None) -> tuple[Sanction, ...]:
-    sanctions = []
-    for name, amount in penalties.items():
-        if name not in list(PenaltyKind):
-            raise BadInputError(f"there is no penalty {name!r}; {did_you_mean(name, PenaltyKind)}")
-        if type(amount) is not int:
-            raise BadInputError(f"the amount for {name} must be a whole number, not {amount!r}")
-        kind = PenaltyKind(name)
-        sanctions.append(Sanction(None if kind is PenaltyKind.RESULT_AT_LAP else car, kind, amount))
-    return tuple(sanctions)
-
-
-def _id(text: str) -> str:
-    if not text.strip():
-        raise BadInputError("an id, such as P1, A1 or R1, must not be empty")
-    return text.strip().upper()
-
-
-def _stamp(by: str, reason: str, request: str) -> Stamp:
-    return Stamp(by.strip(), reason.strip(), _now(), request)
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
-
-
-def _with_offset(time: datetime | str) -> str:
-    try:
-        parsed = datetime.fromisoformat(time.strip()) if isinstance(time, str) else time
-        return (parsed if parsed.tzinfo else parsed.astimezone()).isoformat()
-    except (ValueError, OverflowError):
-        raise BadInputError(
-            f"{time!r} is not a time; write it as 2030-05-17 21:30, or 2030-05-17T21:30+02:00"
-        ) from None

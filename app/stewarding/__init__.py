@@ -1,0 +1,1 @@
+"""The stewards' room: decisions, their receipts, and the document that a league posts."""
