@@ -17,6 +17,7 @@ from racereferee.physics.simulation import Simulation
 from racereferee.replay.gauges import car_readings, world_readings
 from racereferee.replay.progress import Progress, ready_simulation
 from racereferee.replay.race_log import RaceLog
+from racereferee.replay.seeking import tape_by_chapter
 
 MOST_POSES = 400_000
 """Over all cars. A race with more car-frames than this is sampled more thinly."""
@@ -35,6 +36,7 @@ class Footage:
     """With the next, a row for every frame, and a column for each entry."""
     in_pits: Column
     simulation: Simulation
+    keyframes: dict[int, bytes]
 
     @property
     def sampled_frames(self) -> Column:
@@ -65,8 +67,8 @@ def shoot(
         for name, reading in world_readings(simulation, copies).items():
             world[name].append(reading)
 
-    frames, last = 0, np.empty(0)
-    for copies in _states(simulation, recorded, log):
+    frames, last, keyframes = 0, np.empty(0), dict[int, bytes]()
+    for copies in _states(simulation, recorded, log, keyframes):
         sample(copies[-frames % every :: every])
         readings = car_readings(simulation, copies, "progress_m", "in_pits")
         dense["progress_m"].append(readings["progress_m"][:, :entries])
@@ -83,6 +85,7 @@ def shoot(
         cars=_joined(cars),
         world=_joined(world),
         simulation=simulation,
+        keyframes=keyframes,
         **_joined(dense),
     )
 
@@ -91,8 +94,10 @@ def _joined(parts: dict[str, list[Column]]) -> dict[str, Column]:
     return {name: np.concatenate(chunks) for name, chunks in parts.items()}
 
 
-def _states(simulation: Simulation, recorded: Sequence[Event], log: RaceLog) -> Iterator[Column]:
-    """Copies of the state after each frame, a chunk at a time."""
+def _states(
+    simulation: Simulation, recorded: Sequence[Event], log: RaceLog, keyframes: dict[int, bytes]
+) -> Iterator[Column]:
+    """Copies of the state after each frame, a chunk at a time. It fills `keyframes` on its way."""
     orders = defaultdict[int, list[Order]](list)
     for event in recorded:
         if isinstance(event, OrderGiven):
@@ -109,11 +114,12 @@ def _states(simulation: Simulation, recorded: Sequence[Event], log: RaceLog) -> 
             copies[row] = state
         return end
 
-    for reel in log.reels():
-        for start in range(0, len(reel.hashes), _CHUNK_FRAMES):
+    for chapter_frame, inputs, taped in tape_by_chapter(log):
+        keyframes[chapter_frame] = simulation.save()
+        for start in range(0, len(taped), _CHUNK_FRAMES):
             span, first_frame = slice(start, start + _CHUNK_FRAMES), simulation.frame
-            copies, claimed = np.empty((_CHUNK_FRAMES, len(state))), reel.hashes[span]
-            hashes = simulation.run(reel.inputs[span], run_and_copy).hashes
+            copies, claimed = np.empty((_CHUNK_FRAMES, len(state))), taped[span]
+            hashes = simulation.run(inputs[span], run_and_copy).hashes
             sound = int(np.logical_and.accumulate(hashes == claimed[: len(hashes)]).sum())
             if sound:
                 yield copies[:sound]

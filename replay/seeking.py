@@ -1,6 +1,6 @@
 """Seeking: the state at any frame, from the keyframe before it and the real step."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from racereferee.domain.observations import Order, OrderKind
 from racereferee.domain.race_events import OrderGiven
 from racereferee.domain.setup import RaceSetup
 from racereferee.physics.core.step import HashArray, InputArray
-from racereferee.physics.simulation import Simulation, Stretch
+from racereferee.physics.simulation import Runner, Simulation, Stretch
 from racereferee.replay.progress import Progress, ready_simulation, unreported
 from racereferee.replay.race_log import RaceLog
 from racereferee.replay.race_topics import race_events
@@ -67,7 +67,10 @@ class Replay:
         shelf: Shelf | None = None,
         driving: bytes = b"",
         progress: Progress = unreported,
+        keyframes: Mapping[int, bytes] | None = None,
     ) -> None:
+        """`keyframes` are those of an earlier pass over the same tape, which saves making them."""
+        self._given = keyframes or {}
         self.frames = frames
         self.simulation: Simulation = ready_simulation(setup, progress)
         self._start = self.simulation.save()
@@ -91,13 +94,14 @@ class Replay:
         parts = [self._sound_chapter(at).inputs for at in range(start, end, KEYFRAME_EVERY)]
         return np.concatenate(parts)[first - start : end - start]
 
-    def advance(self, inputs: InputArray) -> Stretch:
+    def advance(self, inputs: InputArray, runner: Runner | None = None) -> Stretch:
         """Run on, by at most a second, with race control's recorded orders."""
         frame = self.simulation.frame
         for _, order in (due for due in self._sound_chapter(frame).orders if due[0] == frame):
             self.simulation.order(order)
         # Orders fall on whole seconds, so a stretch stops at the next.
-        return self.simulation.advance(inputs[: FRAMES_PER_SECOND - frame % FRAMES_PER_SECOND])
+        inputs = inputs[: FRAMES_PER_SECOND - frame % FRAMES_PER_SECOND]
+        return self.simulation.run(inputs, runner) if runner else self.simulation.advance(inputs)
 
     def _seek(self, frame: int) -> Simulation:
         chapter = self._chapter(frame)
@@ -145,15 +149,17 @@ class Replay:
         given = [event for event in race_events(log.records) if isinstance(event, OrderGiven)]
         self.simulation.restore(self._start)
         self._open = {}
-        for first, inputs, hashes in _tape_by_chapter(log):
+        for first, inputs, hashes in tape_by_chapter(log):
             self._progress("Making keyframes", min(first / self.frames, 1))
             orders = [
                 (one.frame, Order(one.kind, one.car))
                 for one in given
                 if first <= one.frame < first + len(hashes)
             ]
-            chapter = _Chapter(self.simulation.save(), inputs, hashes, orders)
-            if not self._plays(chapter, first, len(hashes)):
+            chapter = _Chapter(
+                self._given.get(first) or self.simulation.save(), inputs, hashes, orders
+            )
+            if not self._given and not self._plays(chapter, first, len(hashes)):
                 raise RefusedError(
                     f"the tape does not replay past frame {first}; `referee verify` says why"
                 )
@@ -162,7 +168,7 @@ class Replay:
             self._shelf.keep_chapters(self._driving, self._packed.items())
 
 
-def _tape_by_chapter(log: RaceLog) -> Iterator[tuple[int, InputArray, HashArray]]:
+def tape_by_chapter(log: RaceLog) -> Iterator[tuple[int, InputArray, HashArray]]:
     first, rest = 0, None
     for reel in log.reels():
         inputs = np.concatenate([rest[0], reel.inputs]) if rest else reel.inputs

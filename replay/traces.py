@@ -1,6 +1,7 @@
 """Traces: what each car did, frame by frame, over a stretch of a replay."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import attrs
@@ -10,7 +11,7 @@ from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.observations import Observation
 from racereferee.physics.core.car import Car
 from racereferee.physics.core.records import Memory as Column
-from racereferee.physics.core.step import InputArray
+from racereferee.physics.core.step import HashArray, InputArray, run_frames
 from racereferee.replay.seeking import Replay
 
 _BRAKING = 0.015
@@ -48,13 +49,17 @@ class Trace:
     pit_phase: Column
     status: Column
 
+    @cached_property
+    def _furthest_m(self) -> Column:
+        return np.maximum.accumulate(self.distance_m)
+
     def at(self, column: Column, distance_m: float) -> float:
         """A column's value where the car first got that far."""
-        return float(np.interp(distance_m, np.maximum.accumulate(self.distance_m), column))
+        return float(np.interp(distance_m, self._furthest_m, column))
 
     def row_at(self, distance_m: float) -> float | None:
         """When the car first got that far. None if that is not in the trace."""
-        if not self.distance_m[0] <= distance_m <= self.distance_m.max():
+        if not self.distance_m[0] <= distance_m <= self._furthest_m[-1]:
             return None
         return self.at(np.arange(len(self.distance_m), dtype=np.float64), distance_m)
 
@@ -90,14 +95,25 @@ def film(
     simulation = replay.seek(first - 1)
     offsets = [Car.FIELDS.index(name) * Car.STRIDE for name in attrs.fields_dict(Trace)]
     cells = np.add.outer([car.start for car in (*simulation.cars, *simulation.extras)], offsets)
-    rows, observations = [], []
-    for row in range(end - first):
-        if meddle:
-            meddle(inputs[row])
-        observations += replay.advance(inputs[row : row + 1]).observations
-        rows.append(simulation.memory[cells])
-    traces, entries = (
-        [Trace(*car) for car in np.array(rows).transpose(1, 2, 0)],
-        len(simulation.cars),
-    )
+    memory, rows, observations = simulation.memory, list[Column](), list[Observation]()
+    meddled = 0
+
+    def run_and_read(given: InputArray, hashes: HashArray, start: int, stop: int) -> int:
+        nonlocal meddled
+        for row in range(start, stop):
+            # The step hands a frame back unrun when it has no room for more observations.
+            if meddle and meddled == len(rows):
+                meddle(given[row])
+                meddled += 1
+            if run_frames(memory, given, hashes, row, row + 1) == row:
+                return row
+            rows.append(memory[cells])
+        return stop
+
+    while len(rows) < len(inputs) and not simulation.over:
+        observations += replay.advance(inputs[len(rows) :], run_and_read).observations
+    # A change can end the race early, and the cars then stand as they are.
+    rows += [memory[cells]] * (len(inputs) - len(rows))
+    traces = [Trace(*car) for car in np.ascontiguousarray(np.transpose(rows, (1, 2, 0)))]
+    entries = len(simulation.cars)
     return Film(first, traces[:entries], observations, traces[entries:])

@@ -33,6 +33,7 @@ def board_site(name: str, board: Row, open_race: Opener) -> dict[str, str]:
         tag(
             "section",
             tag("h2", f"Pool: {pool}"),
+            tag("ol.podium", *map(_step, rows[:3])),
             table(["Pos", "Entrant", "Time", "Gap", ""], map(_line, rows)),
         )
         for pool, rows in pools.items()
@@ -41,7 +42,7 @@ def board_site(name: str, board: Row, open_race: Opener) -> dict[str, str]:
         name,
         f"{board['track']}, {board['vehicle']}, seed {board['seed']}",
         *(tables if pools else [tag("p", "No run has been accepted yet.")]),
-        tag("p.note", "Each time was recomputed from the run's inputs, at level physics."),
+        tag("p.note", "Each time was recomputed from the run's inputs, frame by frame."),
         chat_section(chat),
     )
     return {"index.html": index, "chat.txt": chat, **replays}
@@ -49,6 +50,11 @@ def board_site(name: str, board: Row, open_race: Opener) -> dict[str, str]:
 
 def _file(row: Row) -> str:
     return f"run-{row['run']}.html"
+
+
+def _step(row: Row) -> Markup:
+    who = tag("div", tag("b", row["entrant"]))
+    return tag("li", tag("i", row["position"]), who, tag("span", clock(row["time_ms"])))
 
 
 def _line(row: Row) -> list[Markup | str | None]:

@@ -177,7 +177,9 @@ def _evidence(broadcast: Broadcast, asked: int | None, what_ifs: int | None) -> 
         *sorted((one for one in rest if len(one.cars) > 1), key=_hardest_first)[:what_ifs],
         *[one for one in rest if len(one.cars) == 1][:_MOST_ALONE],
     ]
-    replay = Replay(race.setup, broadcast.frames, lambda: broadcast.log)
+    replay = Replay(
+        race.setup, broadcast.frames, lambda: broadcast.log, keyframes=broadcast.footage.keyframes
+    )
     found = {}
     for done, one in enumerate(chosen):
         broadcast.progress("Examining incidents", done / len(chosen))

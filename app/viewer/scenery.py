@@ -1,5 +1,6 @@
 """What does not move: the road and what is on it, the cars' looks, and the HUD's panels."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -10,6 +11,7 @@ from racereferee.domain.handling import Profile
 from racereferee.domain.hud import panels_of
 from racereferee.domain.mode import Scoring
 from racereferee.domain.race import Car, Race
+from racereferee.domain.timesheet import Session
 from racereferee.domain.track import Track, TrackKind
 from racereferee.projections.tower import goes_by_road
 
@@ -32,14 +34,22 @@ _SHAPES = {Profile.BIKE: "bike", Profile.ANTI_GRAV: "craft", Profile.POD_RACER: 
 _OPEN_WHEEL_KG = 900
 
 
+def shown_title(race: Race) -> str:
+    """A title that someone chose stands as it is. One that was made up is put in better words."""
+    if race.title.startswith(f"{race.mode.id} at "):
+        mode = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", race.mode.id.removeprefix("Race."))
+        return mode + race.title.removeprefix(race.mode.id)
+    if race.title in list(Session):
+        return f"{race.venue} {race.title}" if race.venue else race.title.capitalize()
+    return race.title
+
+
 def scene_of(race: Race, simulation: "Simulation | None") -> Data:
     """All that the page's `Stage` needs before its first frame. An import has no simulation."""
     ruleset = race.mode.ruleset
     scored = not goes_by_road(race) and race.mode.scoring is not Scoring.BEST_ELAPSED_TIME
     scene: Data = {
-        "title": race.title.removeprefix("Race.")
-        if race.title.startswith(race.mode.id)
-        else race.title,
+        "title": shown_title(race),
         "scored": scored,
         "venue": race.venue,
         "mode": race.mode.id.removeprefix("Race."),

@@ -13,6 +13,7 @@ from racereferee.projections.tower import classified_lines
 from racereferee.stewarding.document import moves_in_words
 from racereferee.viewer.broadcast import Broadcast
 from racereferee.viewer.programme import result_state
+from racereferee.viewer.scenery import shown_title
 from racereferee.viewer.site import Markup, chat_section, chat_text, site_page, table, tag
 from racereferee.viewer.watching import replay_html, verdict_on
 
@@ -160,7 +161,7 @@ def _raced(season: str, session: Row, stem: str, broadcast: Broadcast) -> _Round
     )
     badge = tag(f"span.badge.{verdict.verdict}", f"{verdict.verdict} · {verdict.level}")
     text = site_page(
-        race.title,
+        shown_title(race),
         f"{_name(session)}: {result_state(race).lower()} result",
         tag("p.actions", tag("a.button", "Watch the replay", href=replay), badge),
         table(["Pos", "Driver", "Result", *["Laps", "Best lap"] * any_laps], rows),
@@ -171,7 +172,7 @@ def _raced(season: str, session: Row, stem: str, broadcast: Broadcast) -> _Round
     )
     placings = [(line.position, race.cars[line.car].driver, line.gap) for line in lines]
     pages = {file: text, replay: replay_html(broadcast, verdict)}
-    return _Round(_name(session), session["round"], file, race.title, [*placings], pages)
+    return _Round(_name(session), session["round"], file, shown_title(race), [*placings], pages)
 
 
 def _decisions(broadcast: Broadcast) -> Iterator[Markup]:

@@ -22,7 +22,7 @@ def replay_html(
     broadcast: Broadcast, verdict: Verdict, incident: int | None = None, what_ifs: int | None = None
 ) -> str:
     programme = programme_of(broadcast, verdict, incident=incident, what_ifs=what_ifs)
-    return replay_page(broadcast.race.title, programme)
+    return replay_page(programme["scene"]["title"], programme)
 
 
 def write_replay(

@@ -69,8 +69,12 @@ export class Controls {
     const { player, stage } = this;
     const at = (frame) => clock(Math.max(framesInMs(frame - stage.scene.start_frame), 0), 0);
     this.scrubber.value = player.frame;
-    this.scrubber.style.setProperty("--played", `${(100 * player.frame) / player.lastFrame}%`);
+    const played = ((100 * player.frame) / player.lastFrame).toFixed(1);
+    this.scrubber.style.setProperty("--played", `${played}%`);
     setText(this.time, `${at(player.frame)} / ${at(player.lastFrame)}`);
+    const settings = String([player.speed, player.playing, stage.camera?.kind, this.speaker.muted]);
+    if (settings === this.shownSettings) return;
+    this.shownSettings = settings;
     this.speed.selectedIndex = SPEEDS.indexOf(player.speed);
     this.camera.selectedIndex = Object.keys(CAMERAS).indexOf(stage.camera?.kind);
     this.play.querySelector("path").setAttribute("d", ICONS[player.playing ? "pause" : "play"]);

@@ -1,6 +1,6 @@
 // The graphics over the picture: a mode's panels, the followed driver, captions and advice.
 
-import { el, setText } from "./dom.js";
+import { el, setHidden, setText } from "./dom.js";
 import { UNITS } from "./format.js";
 import { clamp, ramp } from "./maths.js";
 import { PANELS } from "./panels.js";
@@ -22,7 +22,7 @@ class Meter {
   }
 
   show(share) {
-    this.element.hidden = share == null;
+    setHidden(this.element, share == null);
     this.bar.style.transform = `scaleX(${clamp(share ?? 0, 0, 1)})`;
   }
 }
@@ -42,7 +42,7 @@ class Panel {
   }
 
   show(said) {
-    this.element.hidden = !said;
+    setHidden(this.element, !said);
     if (!said) return;
     for (const [name, element] of Object.entries(this.texts)) setText(element, said[name] ?? "");
     this.meter.show(said.meter);
@@ -95,7 +95,7 @@ export class Hud {
         return panel;
       });
     this.captions = el(".captions");
-    this.anchors["bottom-centre"].prepend(this.captions);
+    this.anchors["bottom-right"].prepend(this.captions);
     this.advice = el(
       ".advice",
       { role: "alert", hidden: true },
@@ -119,7 +119,7 @@ export class Hud {
     for (const panel of this.panels)
       panel.show(PANELS[panel.name]({ scene, shot, followed, car, build }));
     if (!scene.estimated) this.card.show(car, build, this.colours[followed], this.units);
-    this.advice.hidden = !car?.wrong_way;
+    setHidden(this.advice, !car?.wrong_way);
     const latest = shot.moments.slice(-MOST_CAPTIONS);
     const texts = latest.map(({ text }) => text).join("");
     if (this.captions.textContent === texts) return;

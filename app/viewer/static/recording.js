@@ -10,6 +10,33 @@ const BLENDED = ["progress_m", "speed_mps", "rpm", "air_m", "slip_deg", "camera_
 // Further than any car goes in a frame: it was put back on the road, and must not glide there.
 const JUMP_M_PER_FRAME = 4;
 
+/** A car between two rows. A frame uses few of its gauges, so each is read only when asked for. */
+function carReading(columns) {
+  class Car {
+    constructor(row, next, share, x_m, y_m) {
+      this.row = row;
+      this.next = next;
+      this.share = share;
+      this.x_m = x_m;
+      this.y_m = y_m;
+    }
+  }
+  const { x_m, y_m, ...gauges } = columns;
+  for (const [name, all] of Object.entries(gauges)) {
+    let read = ({ row }) => all[row];
+    if (!all) read = () => 0;
+    else if (BLENDED.includes(name)) read = ({ row, next, share }) => mix(all[row], all[next], share);
+    else if (name === "heading_rad")
+      read = ({ row, next, share }) => all[row] + share * turn(all[row], all[next]);
+    Object.defineProperty(Car.prototype, name, {
+      get() {
+        return read(this);
+      },
+    });
+  }
+  return Car;
+}
+
 export class Recording {
   static async of(programme) {
     const parts = ["cars", "world", "tower", "traces"].map((name) => programme[name]);
@@ -22,6 +49,7 @@ export class Recording {
     this.samples = Math.ceil(this.lastFrame / programme.every) + 1;
     this.moments = programme.moments.filter((moment) => moment.frame != null);
     this.past = new Map();
+    this.Car = carReading(cars);
   }
 
   /** What `Stage.show` takes. `frame` need not be whole. */
@@ -31,7 +59,7 @@ export class Recording {
       frame,
       ended: frame >= this.lastFrame,
       cars: this.carsAt(frame),
-      world: this.#readings(this.world, 0, frame, ["ball_x_m", "ball_y_m"]),
+      world: this.#worldAt(frame),
       past: this.#pastBefore(frame),
       tower: this.towerAt(frame),
       laps: this.programme.laps,
@@ -44,14 +72,9 @@ export class Recording {
   }
 
   carAt(car, frame) {
-    const readings = this.#readings(this.cars, car, frame, ["x_m", "y_m"]);
     const [row, next, share] = this.#rowsAt(car, frame);
-    for (const name of BLENDED) {
-      const column = this.cars[name];
-      if (column) readings[name] = mix(column[row], column[next], share);
-    }
-    readings.heading_rad += share * turn(readings.heading_rad, this.cars.heading_rad?.[next] ?? 0);
-    return readings;
+    const { x_m, y_m } = this.#placeAt(this.cars, "x_m", "y_m", row, next, share);
+    return new this.Car(row, next, share, x_m, y_m);
   }
 
   /** A look-up. The order and the words are Python's. */
@@ -59,11 +82,14 @@ export class Recording {
     const { words, layout } = this.programme.tower;
     const boards = layout[0].count;
     const board = countUpTo(boards, (index) => this.tower.frame?.[index] ?? 0, frame) - 1;
-    return range(this.programme.laps.length).map((place) => {
+    if (board === this.board) return this.lines;
+    this.board = board;
+    this.lines = range(this.programme.laps.length).map((place) => {
       const cell = (name) => this.tower[name]?.[place * boards + board] ?? 0;
       const texts = ["gap", "interval", "state", "penalty"].map((key) => [key, words[cell(key)]]);
       return { car: cell("car"), position: cell("position") || null, ...Object.fromEntries(texts) };
     });
+    return this.lines;
   }
 
   /** A lap's columns by distance, or null. */
@@ -85,15 +111,19 @@ export class Recording {
     return [first, first + 1, clamp((frame - row * every) / span, 0, 1)];
   }
 
-  #readings(columns, car, frame, place) {
-    const [row, next, share] = this.#rowsAt(car, frame);
-    const readings = {};
-    for (const name in columns) readings[name] = columns[name]?.[row] ?? 0;
-    const moves = place.map((name) => (columns[name]?.[next] ?? 0) - (readings[name] ?? 0));
-    if (Math.hypot(...moves) < JUMP_M_PER_FRAME * this.programme.every) {
-      place.forEach((name, axis) => (readings[name] += moves[axis] * share));
-    }
-    return readings;
+  #worldAt(frame) {
+    const [row, next, share] = this.#rowsAt(0, frame);
+    const readings = Object.entries(this.world).map(([name, all]) => [name, all?.[row] ?? 0]);
+    const ball = this.#placeAt(this.world, "ball_x_m", "ball_y_m", row, next, share);
+    return { ...Object.fromEntries(readings), ball_x_m: ball.x_m, ball_y_m: ball.y_m };
+  }
+
+  #placeAt(columns, xName, yName, row, next, share) {
+    const [xs, ys] = [columns[xName], columns[yName]];
+    const [x, y] = [xs?.[row] ?? 0, ys?.[row] ?? 0];
+    const [east, north] = [(xs?.[next] ?? 0) - x, (ys?.[next] ?? 0) - y];
+    const moved = Math.hypot(east, north) < JUMP_M_PER_FRAME * this.programme.every ? share : 0;
+    return { x_m: x + east * moved, y_m: y + north * moved };
   }
 
   /** Newest first. They fall on fixed frames, so smoke stays where it rose. */

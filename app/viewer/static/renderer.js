@@ -1,4 +1,4 @@
-// Draws one shot through one view. It keeps nothing from frame to frame.
+// Draws one shot through one view. A frame looks the same however it was reached.
 
 import { View } from "./camera.js";
 import { paintCar, paintGhost, paintMarker } from "./car_painter.js";
@@ -6,45 +6,40 @@ import { distanceBehindM, levelOfDetail } from "./detail.js";
 import { effectsOf, sinceImpactFrames } from "./effects.js";
 import { paintBurst, paintTrail } from "./effects_painter.js";
 import { shortNames } from "./format.js";
-import { paintLabels } from "./labels.js";
+import { Ground, deviceRatio } from "./ground.js";
+import { Labels } from "./labels.js";
 import { paintBall, paintBolts, paintProps, paintWeather } from "./props_painter.js";
 import { TrackPainter } from "./track_painter.js";
 
 const TRAIL_M = 60;
-const MOST_DEVICE_RATIO = 2;
-
-/** A canvas's pen, sized to the element and cleared, that draws in the view's metres. */
-function penFor(canvas, view, backdrop) {
-  const ratio = Math.min(devicePixelRatio, MOST_DEVICE_RATIO);
-  const [width, height] = [view.width, view.height].map((size) => Math.round(size * ratio));
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const pen = canvas.getContext("2d", { alpha: !backdrop });
-  pen.setTransform(ratio, 0, 0, ratio, 0, 0);
-  pen.fillStyle = backdrop;
-  pen[backdrop ? "fillRect" : "clearRect"](0, 0, view.width + 1, view.height + 1);
-  pen.save();
-  pen.transform(...view.matrix);
-  return pen;
-}
 
 export class Renderer {
   constructor(road, scene, colours) {
     Object.assign(this, { road, scene, colours });
-    this.track = new TrackPainter(road, scene, colours);
+    const track = new TrackPainter(road, scene, colours);
+    this.ground = new Ground(
+      (pen, view) => track.paint(pen, view),
+      (view) => track.backdrop(view),
+    );
+    this.outline = new Ground((pen, view) => {
+      Object.assign(pen, { strokeStyle: "#aeb8c6", lineWidth: 3 / view.scale, lineJoin: "round" });
+      pen.stroke(track.centreLine);
+    });
+    this.labels = new Labels();
     this.codes = shortNames(scene.cars);
   }
 
   /** Each of `shot.ghosts` has a `car`, a pose, and the `path` of places that it takes. */
   draw(canvas, view, shot, followed) {
     const { road, scene } = this;
-    const pen = penFor(canvas, view, this.track.backdrop(view));
-    this.track.paint(pen, view);
+    const pen = this.ground.penFor(canvas, view);
     paintProps(pen, view, road, scene, shot);
     for (const ghost of shot.ghosts ?? []) this.#drawGhost(pen, ghost);
     const cars = this.#inView(view, shot, followed);
+    const seen = cars.filter(({ onScreen }) => onScreen);
     const detailed = cars.filter(({ effects }) => effects);
     for (const { index, build, effects } of detailed) paintTrail(pen, shot, index, build, effects);
-    for (const { index, car, build, detail, effects } of cars.toReversed()) {
+    for (const { index, car, build, detail, effects } of seen.toReversed()) {
       const look = { detail, airborne: effects?.airborne ?? 0, frame: shot.frame };
       const markerM = (index === followed ? 7 : 5.5) / view.scale;
       if (detail === "pose") paintMarker(pen, car, this.colours[index], markerM);
@@ -56,19 +51,15 @@ export class Renderer {
     if (scene.ball) paintBall(pen, shot.world, scene.ball.radius_m);
     pen.restore();
     paintWeather(pen, view, road.weathers[shot.world.weather], shot.frame);
-    paintLabels(
-      pen,
-      cars.filter(({ build }) => build.name).map((one) => this.#tag(view, one, followed)),
-    );
+    const tags = seen.filter(({ build }) => build.name).map((one) => this.#tag(view, one, followed));
+    this.labels.paint(pen, tags, deviceRatio());
   }
 
   drawMap(canvas, camera, shot, followed) {
     const size = { width: 168, height: 120 };
     const box = { left: 6, top: 6, width: size.width - 12, height: size.height - 12 };
     const view = new View({ ...camera.overview(box), box, ...size });
-    const pen = penFor(canvas, view, null);
-    Object.assign(pen, { strokeStyle: "#aeb8c6", lineWidth: 3 / view.scale, lineJoin: "round" });
-    pen.stroke(this.track.centreLine);
+    const pen = this.outline.penFor(canvas, view);
     for (const index of [...shot.cars.keys(), followed].filter((car) => !shot.cars[car].hidden)) {
       paintMarker(
         pen,
@@ -87,14 +78,15 @@ export class Renderer {
     return [...order].flatMap((index) => {
       const [car, build] = [shot.cars[index], this.scene.cars[index]];
       if (car.hidden || !view.sees(car.x_m, car.y_m, TRAIL_M)) return [];
+      const onScreen = view.sees(car.x_m, car.y_m, build.length_m);
       const detail = levelOfDetail({
         behindM: distanceBehindM(car, shot.cars[followed], lapM),
-        onScreen: view.sees(car.x_m, car.y_m, build.length_m),
+        onScreen,
         lengthPx: build.length_m * view.scale,
       });
       const measured = detail === "full" && !this.scene.estimated;
       const effects = measured ? effectsOf(car, sinceImpactFrames(shot, index)) : null;
-      return [{ index, car, build, detail, effects }];
+      return [{ index, car, build, detail, effects, onScreen }];
     });
   }
 

@@ -42,6 +42,8 @@ export class Replay {
     const about = [spaced(scene.mode), scene.venue].filter(Boolean).join(" · ");
     const title = el(".title", el("h1", scene.title), el("span", about));
     const masthead = el("header.masthead", title, verdictBadge(verdict), el("nav", this.tabs));
+    // With no running order, the tower would only repeat the result.
+    stage.element.hidden = !recording.lastFrame && !scene.road;
     const middle = el(scene.road ? "main" : "main.mapless", stage.element, this.aside);
     this.element = el(".replay", masthead, middle, this.controls.element);
     addEventListener("keydown", ({ key }) => key === "Escape" && this.open(null));

@@ -6,7 +6,7 @@
 // lists, `past`, `moments` and `ghosts` may all be empty.
 
 import { Camera } from "./camera.js";
-import { el } from "./dom.js";
+import { el, setHidden } from "./dom.js";
 import { listenForGestures } from "./gestures.js";
 import { Hud } from "./hud.js";
 import { liveries } from "./liveries.js";
@@ -63,7 +63,7 @@ export class Stage {
     if (!this.screen?.width) return;
     this.view = this.camera.view(shot, this.followed, this.screen);
     this.renderer.draw(this.canvas, this.view, shot, this.followed);
-    this.map.hidden = this.camera.kind === "overview" || this.road.arena;
+    setHidden(this.map, this.camera.kind === "overview" || Boolean(this.road.arena));
     if (!this.map.hidden) this.renderer.drawMap(this.map, this.camera, shot, this.followed);
   }
 

@@ -110,7 +110,7 @@ export class Telemetry {
     const frames = range(POINTS + 1).map(
       (at) => began + (at * ((own.frame ?? recording.lastFrame) - began)) / POINTS,
     );
-    return frames.map((frame) => ({ frame, ...recording.carAt(own.car, frame) }));
+    return frames.map((frame) => Object.assign(recording.carAt(own.car, frame), { frame }));
   }
 
   #byTime() {

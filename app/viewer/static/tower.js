@@ -47,6 +47,9 @@ export class Tower {
 
   show(lines, heading, followed) {
     setText(this.heading, heading);
+    const { shown, column } = this;
+    if (shown?.lines === lines && shown.followed === followed && shown.column === column) return;
+    this.shown = { lines, followed, column };
     lines.forEach((line, place) => {
       const { row, position, figure, state, penalty } = this.rows[line.car];
       setText(position, line.position ?? "–");

@@ -6,13 +6,32 @@ import { LAYERS, pitSide, stretchesOf } from "./track_layers.js";
 
 const GRASS = "#27522f";
 const PAINT = "#e9edf2";
+const MARKING_REACH_M = 40;
 const MAP_BELOW_PX_PER_M = 1.1;
+
+const boxHalves = (car) => [car.length_m / 2 + 0.5, car.width_m / 2 + 0.4];
 
 export class TrackPainter {
   constructor(road, scene, colours) {
     Object.assign(this, { road, scene, colours });
     this.stretches = road.arena ? [] : stretchesOf(road);
     this.centreLine = road.line(0, road.stations, () => 0);
+    this.markings = road.arena ? [] : this.#markings();
+  }
+
+  /** The lines, the grid's slots and the pit boxes. */
+  #markings() {
+    const { road, scene, colours } = this;
+    const at = (alongM, paint) => ({ place: road.point(road.stationAt(alongM)), paint });
+    const lines = road.closed ? [0] : [0, road.length_m];
+    const boxes = (car, index) => [
+      at(car.home_distance_m, (pen) => this.#paintSlot(pen, car)),
+      road.pit_lane && at(car.pit_box_m, (pen) => this.#paintPitBox(pen, car, colours[index])),
+    ];
+    return [
+      ...lines.map((alongM) => at(alongM, (pen) => this.#paintLine(pen, alongM))),
+      ...scene.cars.flatMap((car, index) => (car.name && !scene.estimated ? boxes(car, index) : [])),
+    ].filter(Boolean);
   }
 
   paint(pen, view) {
@@ -25,9 +44,7 @@ export class TrackPainter {
       if (widthM) pen.lineWidth = Math.max(widthM, leastPx / view.scale);
       for (const { paths } of seen) pen[widthM ? "stroke" : "fill"](paths[name]);
     }
-    for (const alongM of this.road.closed ? [0] : [0, this.road.length_m])
-      this.#paintLine(pen, alongM);
-    this.scene.cars.forEach((car, index) => this.#paintBoxes(pen, car, this.colours[index]));
+    for (const { place, paint } of this.markings) if (view.sees(...place, MARKING_REACH_M)) paint(pen);
   }
 
   backdrop(view) {
@@ -72,19 +89,23 @@ export class TrackPainter {
     });
   }
 
-  #paintBoxes(pen, car, colour) {
-    if (this.scene.estimated || !car.name) return;
-    const { road } = this;
-    const [length, width] = [car.length_m / 2 + 0.5, car.width_m / 2 + 0.4];
-    const edge = (alongM, side) => road.edge(road.stationAt(alongM), side);
-    const [left, right] = [-1, 1].map((side) => edge(car.home_distance_m, side));
+  #edge(alongM, side) {
+    return this.road.edge(this.road.stationAt(alongM), side);
+  }
+
+  #paintSlot(pen, car) {
+    const [length, width] = boxHalves(car);
+    const [left, right] = [-1, 1].map((side) => this.#edge(car.home_distance_m, side));
     this.#at(pen, car.home_distance_m, left + (right - left) * car.home_across, () => {
       pen.fillStyle = "#e9edf2aa";
       pen.fillRect(length, -width, 0.2, 2 * width);
       for (const side of [-width, width - 0.15]) pen.fillRect(length - 1.2, side, 1.2, 0.15);
     });
-    if (!road.pit_lane) return;
-    this.#at(pen, car.pit_box_m, edge(car.pit_box_m, pitSide(road)) + 4 * pitSide(road), () => {
+  }
+
+  #paintPitBox(pen, car, colour) {
+    const [[length, width], side] = [boxHalves(car), pitSide(this.road)];
+    this.#at(pen, car.pit_box_m, this.#edge(car.pit_box_m, side) + 4 * side, () => {
       Object.assign(pen, { strokeStyle: colour, lineWidth: 0.14 });
       pen.strokeRect(-length, -width, 2 * length, 2 * width);
     });
