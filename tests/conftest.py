@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,11 @@ def shared_data():
 @pytest.fixture(autouse=True)
 def _away_from_the_users_store(monkeypatch):
     monkeypatch.delenv("REFEREE_STORE", raising=False)
+
+
+def pytest_collection_finish():
+    """Otherwise each full collection walks every module that any test imports."""
+    gc.freeze()
 
 
 def pytest_collection_modifyitems(items):

@@ -18,6 +18,7 @@ from racereferee.live.lobby import Lobby
 from racereferee.referee import Referee
 from racereferee.service.event_feed import EventFeed
 from racereferee.service.limits import ServiceLimits
+from racereferee.service.recent import Recent
 from racereferee.service.relay import Relay
 from racereferee.service.sharing import Shared
 from racereferee.stewarding.stewards import Stewards
@@ -36,6 +37,11 @@ class Context:
     _streams: Counter[str] = attrs.Factory(Counter)
     relays: Shared[Lobby, Relay] = attrs.Factory(lambda: Shared(Relay))
     feeds: Shared[str, EventFeed] = attrs.field(init=False)
+    recent: Recent = attrs.field(init=False)
+
+    @recent.default
+    def _nothing_recent(self) -> Recent:
+        return Recent(self.replay_turns)
 
     @feeds.default
     def _no_feeds(self) -> Shared[str, EventFeed]:

@@ -3,23 +3,28 @@
 from collections.abc import AsyncIterator
 from typing import Annotated
 
-from fastapi import Header, Query, Request
+from fastapi import Depends, Header, Query, Request
 from fastapi.responses import StreamingResponse
 
 from racereferee.reports import Row
 from racereferee.service.bodies import MAX_NUMBER
-from racereferee.service.context import REPLAYS, RaceId, Served
+from racereferee.service.context import RaceId, Served
 from racereferee.service.guard import router_for
 from racereferee.service.privacy import without_player_ids
+from racereferee.service.races import replayed
 
 public = router_for(None, "races")
 
 After = Annotated[int, Query(ge=0, le=MAX_NUMBER, description="The last version already seen.")]
 
 
-@public.get("/races/{race}/events", dependencies=REPLAYS)
-def events(served: Served, race: RaceId, after: After = 0) -> list[Row]:
-    return [without_player_ids(event) for event in served.referee.events(race)[after:]]
+async def _every_event(served: Served, race: RaceId) -> list[Row]:
+    return await replayed(served, race, served.referee.events)
+
+
+@public.get("/races/{race}/events")
+def events(every: Annotated[list[Row], Depends(_every_event)], after: After = 0) -> list[Row]:
+    return [without_player_ids(event) for event in every[after:]]
 
 
 @public.get("/races/{race}/stream", response_class=StreamingResponse)

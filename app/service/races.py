@@ -1,11 +1,13 @@
 """What anyone may read about races, and the way that they come in."""
 
+from collections.abc import Callable
 from typing import Annotated
 from urllib.parse import quote
 
 import attrs
 from fastapi import Form, Query, Request, Response, UploadFile
 from fastapi.responses import HTMLResponse
+from starlette.concurrency import run_in_threadpool
 
 from racereferee.domain.regulations import PRESETS
 from racereferee.importing import preset_named
@@ -13,6 +15,7 @@ from racereferee.reports import Row, standing_json
 from racereferee.service.bodies import MAX_NUMBER, Name, Number
 from racereferee.service.context import (
     REPLAYS,
+    Context,
     RaceId,
     RaceStewards,
     Served,
@@ -20,6 +23,7 @@ from racereferee.service.context import (
     uploaded_if_any,
 )
 from racereferee.service.guard import require_role, router_for
+from racereferee.service.recent import Answer
 from racereferee.tokens import Role
 
 public = router_for(None, "races")
@@ -41,6 +45,14 @@ def self_contained(page: str) -> HTMLResponse:
 def download(content: bytes | str, name: str, kind: str = "application/octet-stream") -> Response:
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
     return Response(content, media_type=kind, headers={"Content-Disposition": disposition})
+
+
+async def replayed(
+    served: Context, race: str, work: Callable[..., Answer], **asked: object
+) -> Answer:
+    version = await run_in_threadpool(served.referee.version, race)
+    question = (race, version, work, *asked.items())
+    return await served.recent.answer(question, lambda: work(race, **asked))
 
 
 @public.get("/races")
@@ -90,9 +102,9 @@ def incidents(served: Served, race: RaceId) -> list[Row]:
     return served.referee.incidents(race)
 
 
-@public.get("/races/{race}/incidents/{incident}/evidence", dependencies=REPLAYS)
-def evidence(served: Served, race: RaceId, incident: Number) -> Row:
-    return served.referee.evidence(race, incident)
+@public.get("/races/{race}/incidents/{incident}/evidence")
+async def evidence(served: Served, race: RaceId, incident: Number) -> Row:
+    return await replayed(served, race, served.referee.evidence, incident=incident)
 
 
 @public.get("/races/{race}/cases")
@@ -117,16 +129,18 @@ def decisions_document(stewards: RaceStewards) -> Response:
     return self_contained(stewards.document(html=True))
 
 
-@public.get("/races/{race}/verdict", dependencies=REPLAYS)
-def verdict(served: Served, race: RaceId) -> Row:
+@public.get("/races/{race}/verdict")
+async def verdict(served: Served, race: RaceId) -> Row:
     """Recompute the race from its causes."""
-    return attrs.asdict(served.referee.verify(race))
+    return attrs.asdict(await replayed(served, race, served.referee.verify))
 
 
-@public.get("/races/{race}/replay", response_class=HTMLResponse, dependencies=REPLAYS)
-def replay(served: Served, race: RaceId, incident: Number | None = None) -> Response:
+@public.get("/races/{race}/replay", response_class=HTMLResponse)
+async def replay(served: Served, race: RaceId, incident: Number | None = None) -> Response:
     """The self-contained replay page, opened at an incident if one is named."""
-    return self_contained(served.referee.replay_page(race, incident=incident))
+    return self_contained(
+        await replayed(served, race, served.referee.replay_page, incident=incident)
+    )
 
 
 @public.get("/races/{race}/file", response_class=Response, dependencies=REPLAYS)

@@ -9,16 +9,27 @@ from websockets.sync.client import connect
 from racereferee import RefusedError
 from racereferee.cli import main
 from racereferee.domain.setup import Device
+from racereferee.files.toml import to_toml
 from racereferee.live.practice import practice_plan
 from racereferee.recording.planning import planned
-from tests.support.service import CAREFUL, REFEREE, Stops, inputs_of, served, streamed, until
+from tests.support.service import (
+    CAREFUL,
+    KART_TRACK,
+    REFEREE,
+    Stops,
+    inputs_of,
+    served,
+    streamed,
+    until,
+)
 
 
 def test_four_processes_race_a_custom_room_and_one_drops_out_and_comes_back(tmp_path, capsys):
     clock, clients = Stops(400, 520), []
     (rules := tmp_path / "room.toml").write_text(
-        'mode = "Race.CustomRoom"\nlaps = 1\n[ruleset]\ncontact = false\n'
+        'mode = "Race.CustomRoom"\nlaps = 1\ntrack = "kart.toml"\n[ruleset]\ncontact = false\n'
     )
+    (tmp_path / "kart.toml").write_text(to_toml(KART_TRACK))
     with served(tmp_path, new_pace=lambda: clock) as hosted:
         steward = ["--token", hosted.tokens["steward"]]
         assert (
@@ -137,7 +148,7 @@ def test_a_full_lobby_turns_a_driver_away(hosted):
 
 def test_a_boards_set_up_driven_live_on_a_keyboard_is_accepted_by_the_board(hosted, tmp_path):
     referee = hosted.referee
-    referee.boards.new("hot", laps=1)
+    referee.boards.new("hot", laps=1, track=KART_TRACK)
     (plan := tmp_path / "hot.toml").write_text(referee.boards.plan("hot"), "utf-8")
     lobby = hosted.service.context.lobbies.open(practice_plan(planned(referee.garages, plan), None))
     lobby.join("Bruno Sá", Device.KEYBOARD)

@@ -6,8 +6,10 @@ from websockets.sync.client import connect
 
 from racereferee import reports
 from racereferee.live.coverage import Coverage
+from racereferee.service import recent
 from racereferee.service.relay import SPECTATOR_EVERY_FRAMES
-from tests.support.service import Stops, served, streamed, until
+from racereferee.viewer import watching
+from tests.support.service import KART_TRACK, Stops, served, streamed, until
 
 
 def counted(monkeypatch, owner, name):
@@ -49,3 +51,20 @@ def test_spectators_share_a_picture_of_every_fourth_frame(tmp_path, monkeypatch)
             cars = message["picture"]["cars"]
             assert (len(cars["x_m"]), cars["laps"]) == (3, 0)
         assert len(pictures) == len(range(0, 43, SPECTATOR_EVERY_FRAMES))
+
+
+def test_a_crowd_at_the_finish_shares_one_replay_until_it_is_out_of_date(hosted, monkeypatch):
+    hosted.referee.run(race="over", track=KART_TRACK, bots=2, laps=1)
+    made = counted(monkeypatch, watching, "replay_page")
+
+    def page(_=None):
+        return hosted.call(None, "GET", "/races/over/replay").text
+
+    with ThreadPoolExecutor(6) as pool:
+        (first,) = set(pool.map(page, range(6)))
+    assert len(made) == 1
+    hosted.referee.stewards("over").penalty("Bot 1", {"time": 5000}, by="Kim", reason="Jumped it")
+    assert ("Jumped it" in first, "Jumped it" in page()) == (False, True)
+    monkeypatch.setattr(recent, "FRESH_S", 0)
+    page()
+    assert len(made) == 3

@@ -12,13 +12,16 @@ from racereferee.live.wire import view_from
 from racereferee.physics.core.car import PitPhase
 from racereferee.physics.geometry import survey
 from tests.support.keys import keys_for
-from tests.support.service import inputs_of, served
+from tests.support.service import KART_TRACK, inputs_of, served
 
 expect.set_options(timeout=90_000)
 LOOK_EVERY_FRAMES = 6
 GAMEPAD = """navigator.getGamepads = () => [{
     axes: [0.55], buttons: Array.from({ length: 16 }, (_, at) => ({ value: at === 7 ? 0.4 : 0 })),
 }]"""
+
+SLOW_SCREEN = "requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 200)"
+"""Each frame is still answered. Drawing them all with no graphics card would take far longer."""
 
 
 class Glances:
@@ -58,10 +61,12 @@ def test_a_lap_is_driven_with_key_presses_alone_and_verifies(track_day, open_pag
     hosted, clock = track_day
     referee = hosted.referee
     ghost = Ghost.named(
-        referee.store, referee.run(race="rival", laps=1, bots=1, difficulty="novice").race
+        referee.store,
+        referee.run(race="rival", track=KART_TRACK, laps=1, bots=1, difficulty="novice").race,
     )
     lobby = hosted.service.context.lobbies.open(practice_plan(RacePlan(bots=2), ghost), ghost)
     page = open_page(hosted.service.signed_in("Ada", "steward", "/lobbies/race-1"), 960, 600)
+    page.add_init_script(SLOW_SCREEN)
     page.get_by_label("Dial").fill("10")
     page.get_by_label("Steering assist").fill("0.5")
     photograph(page, "10-lobby")
@@ -101,7 +106,7 @@ def test_a_gamepad_gives_analogue_inputs(track_day, open_page):
     lobby = hosted.service.context.lobbies.open(RacePlan())
     lobby.join("Ada")
     page = open_page(hosted.service.signed_in("Ada", "steward", "/lobbies/race-1"), 640, 400)
-    page.add_init_script(GAMEPAD)
+    page.add_init_script(f"{GAMEPAD}; {SLOW_SCREEN}")
     page.get_by_role("link", name="Back to my car").click()
     page.get_by_role("button", name="Start the race").click()
     next(frame for frame in clock.frames(lobby) if frame >= 66)
@@ -114,6 +119,7 @@ def test_a_pit_stop_is_timed_by_the_prompt_on_the_screen(track_day, open_page, p
     lobby = hosted.service.context.lobbies.open(RacePlan(laps=3))
     lobby.join("Ada")
     page = open_page(hosted.service.signed_in("Ada", "driver", "/lobbies/race-1"), 640, 400)
+    page.add_init_script(SLOW_SCREEN)
     page.get_by_role("link", name="Back to my car").click()
     expect(page.locator(".waiting")).to_contain_text("A steward starts")
     lobby.start()
@@ -128,3 +134,17 @@ def test_a_pit_stop_is_timed_by_the_prompt_on_the_screen(track_day, open_page, p
         elif car.pit_phase == PitPhase.SERVED or frame > 900:
             break
     assert (car.pit_stops, car.pit_misses) == (1, 0)
+
+
+def test_a_spectators_page_fills_in_the_frames_that_it_is_not_sent(hosted, open_page):
+    def picture(frame, x_m, heading_rad):
+        cars = [{"x_m": x, "y_m": 0, "heading_rad": heading_rad} for x in (x_m, 50 * x_m)]
+        return {"frame": frame, "cars": cars, "world": {"ball_x_m": x_m, "ball_y_m": 0}}
+
+    shown = open_page(hosted.service.url).evaluate(
+        "async (given) => (await import('/room/tween.js')).between(...given)",
+        [picture(8, 0, 3.1), picture(12, 2, -3.1), 9],
+    )
+    gliding, put_back = shown["cars"]
+    assert (gliding["x_m"], shown["world"]["ball_x_m"], put_back["x_m"]) == (0.5, 0.5, 0)
+    assert gliding["heading_rad"] == pytest.approx(3.121, abs=0.001)

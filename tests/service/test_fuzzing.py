@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+import requests
 import schemathesis
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -26,8 +27,15 @@ def stocked(tmp_path):
         yield hosted
 
 
-@pytest.mark.parametrize("mode", list(GenerationMode))
-def test_schemathesis_finds_no_server_error(stocked, mode):
+@pytest.fixture
+def session():
+    """One connection for all requests, with no search for proxies and passwords before each."""
+    with requests.Session() as opened:
+        opened.trust_env = False
+        yield opened
+
+
+def test_schemathesis_finds_no_server_error(stocked, session):
     schema = schemathesis.openapi.from_dict(stocked.client.get("/openapi.json").json())
     operations = [result.ok() for result in schema.get_all_operations()]
     # These end what the others work on, so they come last.
@@ -39,16 +47,19 @@ def test_schemathesis_finds_no_server_error(stocked, mode):
 
     @settings(max_examples=CASES_PER_ROUTE, suppress_health_check=list(HealthCheck))
     @given(data=st.data())
-    def fuzz(operation, data):
-        case = data.draw(operation.as_strategy(generation_mode=mode))
+    def fuzz(operation, cases, data):
+        case = data.draw(cases)
         if data.draw(st.integers(0, 4)) < 4:  # Random ids alone would all end at 404.
             case.path_parameters |= {k: KNOWN[k] for k in case.path_parameters if k in KNOWN}
-        answer = case.call(base_url=stocked.service.url, headers=headers, timeout=300)
+        answer = case.call(
+            base_url=stocked.service.url, session=session, headers=headers, timeout=300
+        )
         statuses.append(answer.status_code)
         assert answer.status_code < 500, (operation.label, case.body, case.path_parameters)
 
     for operation in operations:
-        if mode is GenerationMode.POSITIVE or operation.body or operation.query:
-            fuzz(operation)
-    assert (200 if mode is GenerationMode.POSITIVE else 422) in statuses
+        if operation.body or operation.query:
+            fuzz(operation, operation.as_strategy(generation_mode=GenerationMode.NEGATIVE))
+        fuzz(operation, operation.as_strategy(generation_mode=GenerationMode.POSITIVE))
+    assert {200, 422} <= set(statuses)
     stocked.ok("admin", "GET", "/me")  # The token was good to the end.

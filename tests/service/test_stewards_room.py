@@ -5,9 +5,17 @@ import attrs
 from playwright.sync_api import expect
 
 from examples.careful import drive as careful
+from racereferee.files.race_plan import RacePlan
+from racereferee.recording.grid import grid_for
+from racereferee.replay.recorder import Recorder
+from racereferee.replay.store import Store
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "league"
 HOSTILE = "</script><img src=x onerror=alert(1)>"
+PASTED_UNDER_THE_HEADER = (
+    "driver,number,team\nAda Brandt\t7\tBasalt\nBruno Sá\t12\tGannet\n"
+    "Kaito Mori\t31\tBasalt\nPriya Nair\t44\tGannet\n"
+)
 expect.set_options(timeout=90_000)
 
 
@@ -25,7 +33,7 @@ def test_a_stewards_evening_from_an_empty_store(hosted, open_page, photograph):
     assert "rr_" not in room.url
     room.get_by_text("Set up a season").click()
     room.get_by_label("Season name").fill("Winter Cup")
-    room.get_by_label("Roster: type it").fill((EXAMPLES / "roster.csv").read_text("utf-8"))
+    room.get_by_label("Roster: type it").fill(PASTED_UNDER_THE_HEADER)
     photograph(room, "1-empty-store")
     press(room, "Open the season")
     expect(card(room, "Roster and rules")).to_contain_text("Priya Nair")
@@ -72,6 +80,7 @@ def test_a_stewards_evening_from_an_empty_store(hosted, open_page, photograph):
     photograph(room, "5-preview")
     press(room, "Record the ruling")
     expect(card(room, "Result").locator("tbody tr").first).to_contain_text("Bruno Sá")
+    room.once("dialog", lambda asked: asked.accept())
     press(room, "Finalise the results")
     expect(room.locator(".heading")).to_contain_text("Final")
     photograph(room, "6-final")
@@ -86,6 +95,46 @@ def test_a_stewards_evening_from_an_empty_store(hosted, open_page, photograph):
         assert "Bruno Sá" in site.read("index.html").decode()
     signed = [one["by"] for one in hosted.referee.stewards("round 1").history() if one["id"]]
     assert signed == ["Bruno Sá", "Sam Steward", "Sam Steward"]
+
+
+def test_a_seasons_rules_are_edited_in_a_form_and_an_interrupted_race_is_aborted(
+    hosted, open_page, photograph
+):
+    referee = hosted.referee
+    referee.import_file(EXAMPLES / "race.csv", "r1")
+    referee.seasons.new("cup", rules=EXAMPLES / "season.toml", roster=EXAMPLES / "roster.csv")
+    referee.seasons.add("cup", "r1", round_number=1)
+    before = hosted.ok(None, "GET", "/seasons/cup")["rules"]
+    room = open_page(hosted.service.signed_in("Sam Steward", "steward", "/seasons/cup"))
+    leader = card(room, "Drivers").locator("tbody tr").first
+    room.get_by_text("Edit the points and rules").click()
+    room.get_by_label("Race points").fill("10, 6.5, 4")
+    room.get_by_text("What counts").click()
+    room.get_by_label("Reserves score").uncheck()
+    photograph(room, "16-rules")
+    press(room, "Save the rules")
+    expect(leader).to_have_text("1Ada BrandtBasalt1010")
+    edited = {"points": before["points"] | {"race": [10, 6.5, 4]}, "reserves_score": False}
+    assert hosted.ok(None, "GET", "/seasons/cup")["rules"] == before | edited
+
+    room.get_by_text("Deduct points").click()
+    room.get_by_label("Points deducted").fill("4")
+    room.get_by_label("Why they are deducted").fill(said := f'"Late" \\ {HOSTILE}')
+    press(room, "Deduct them")
+    expect(leader).to_contain_text("Bruno Sá")
+    assert referee.seasons.show("cup")["rules"]["deductions"][0]["reason"] == said
+    press(room, "Give back")
+    expect(leader).to_contain_text("Ada Brandt")
+
+    with Store(referee.store) as store:
+        Recorder(grid_for(RacePlan(bots=2), (), None).setup, "Cut short").start(store, "lost")
+    room.goto(f"{hosted.service.url}/#/lobbies/lost")
+    expect(card(room, "This lobby is gone")).to_contain_text("lost when the server stopped")
+    room.get_by_role("link", name="Go to its race").click()
+    room.get_by_label("Why it is aborted").fill("A power cut")
+    photograph(room, "17-unfinished")
+    press(room, "Abort the race")
+    expect(room.locator(".heading")).to_contain_text("Aborted")
 
 
 def test_a_contact_is_judged_beside_its_replay_and_then_appealed(hosted, open_page, photograph):

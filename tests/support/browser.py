@@ -8,6 +8,7 @@ from playwright.sync_api import sync_playwright
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 780}
+_NO_EMULATED_GPU = ["--disable-gpu", "--disable-software-rasterizer"]
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +18,7 @@ def browser():
         stop = pytest.fail if os.environ.get("REFEREE_NEEDS_CHROMIUM") else pytest.skip
         stop("needs `chromium` on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=_NO_EMULATED_GPU)
 
 
 @pytest.fixture

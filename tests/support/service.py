@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import sys
 import threading
 import time
@@ -14,12 +15,22 @@ import httpx
 import pytest
 
 from racereferee import Referee
+from racereferee.domain.track import Point, Track
 from racereferee.live.pace import in_step
 from racereferee.service.limits import ServiceLimits
 from racereferee.service.server import Service
 
 REFEREE = [sys.executable, "-c", "import sys, racereferee.cli as cli; sys.exit(cli.main())"]
 CAREFUL = f"{Path(__file__).resolve().parents[2] / 'examples' / 'careful.py'}:drive"
+KART_TRACK = Track(
+    id="kart",
+    points=tuple(
+        Point(radius_m * math.cos(turn), radius_m * math.sin(turn), 7.0, 7.0)
+        for turn in (math.tau * (step + 45) / 180 for step in range(180))
+        for radius_m in [45 + 10 * math.cos(2 * turn)]
+    ),
+)
+"""An oval a quarter as long as the default track, for a lap that is driven live."""
 NAMES = {"driver": "Bruno Sá", "steward": "Sam Steward", "admin": "Ann Admin"}
 UNHURRIED = ServiceLimits(messages_per_s=1e6, writes_per_s=1e6, requests_per_s=1e6)
 """A test's clock runs faster than any real client's."""

@@ -2,6 +2,10 @@
 
 const TOKEN_KEY = "race-referee-token";
 const ROLES = ["driver", "steward", "admin"];
+const FROM_A_PROXY = {
+  413: "that file is larger than the server takes",
+  502: "the server does not answer. Is it still running?",
+};
 
 export const session = { me: null };
 
@@ -48,6 +52,6 @@ async function request(method, where, body) {
     throw new Error("The server does not answer. Is it still running?");
   });
   if (answer.ok) return answer;
-  const refusal = await answer.json().catch(() => ({ error: `the server said ${answer.status}` }));
+  const refusal = await answer.json().catch(() => ({ error: FROM_A_PROXY[answer.status] ?? `the server said ${answer.status}` }));
   throw Object.assign(new Error(refusal.error), { status: answer.status });
 }

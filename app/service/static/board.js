@@ -14,7 +14,7 @@ export async function boardPage(_left, id) {
   const rejected = runs.filter((run) => !run.accepted);
   const publish = button("Download the published site", () => save(`${at}/site`, `${id}.zip`), "primary");
   return [
-    h(".heading", h("h1", id), note(`${board.mode}, ${board.track}, ${board.vehicle}`), h("nav", may("steward") && publish)),
+    h(".heading", h("h1", id), note(`${board.mode.replace("Race.", "")}, ${board.track}, ${board.vehicle}`), h("nav", may("steward") && publish)),
     h(
       ".columns",
       h(

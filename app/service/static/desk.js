@@ -1,7 +1,7 @@
 // One item of the queue: the replay, the evidence and the ruling, side by side.
 
 import { get, may, send } from "./api.js";
-import { card, folded, form, h, link, note, prose, refresh, report, select, sentence, tag, words } from "./dom.js";
+import { card, folded, form, h, link, note, prose, refresh, replayFrame, report, select, sentence, tag, words } from "./dom.js";
 import { protestForm } from "./filing.js";
 import { rulingForm } from "./ruling.js";
 
@@ -44,7 +44,7 @@ function desk(race, evidence, cards, moment) {
   const src = `/api${race.at}/replay${evidence ? `?incident=${evidence.incident}` : moment}`;
   return h(
     ".columns.wide",
-    h("", h("iframe.replay", { src, title: "Replay", allow: "fullscreen" }), evidence && evidenceCard(evidence)),
+    h("", replayFrame(src), evidence && evidenceCard(evidence)),
     h("", cards),
   );
 }

@@ -127,6 +127,12 @@ export function later(waiting, content) {
   return node;
 }
 
+/** A long race takes some seconds to replay, and the note shows until its page covers it. */
+export function replayFrame(src) {
+  const waiting = note("Replaying the race…");
+  return h(".screen", waiting, h("iframe.replay", { src, title: "Replay", allow: "fullscreen", onload: () => waiting.remove() }));
+}
+
 export function clock(timeMs) {
   if (timeMs == null) return null;
   const text = new Date(Math.abs(timeMs)).toISOString().slice(11, 23);

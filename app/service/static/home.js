@@ -2,7 +2,7 @@
 
 import { get, may, path, send } from "./api.js";
 import { card, field, file, folded, form, go, h, input, link, note, report, row, select, table, tag, whole, words } from "./dom.js";
-import { stateTag } from "./results.js";
+import { plainTitle, stateTag } from "./results.js";
 import { newSeasonForm, SESSIONS } from "./season.js";
 
 const CATALOGUE = ["modes", "tracks", "vehicles"];
@@ -49,7 +49,7 @@ function casesTable(cases) {
 function racesTable(races) {
   const columns = {
     Race: ({ id }) => link(path`/races/${id}`, id),
-    Title: (race) => race.problem ?? race.title,
+    Title: (race) => race.problem ?? plainTitle(race.title),
     Winner: (race) => race.winner,
     "#Cars": (race) => race.cars,
     State: stateTag,

@@ -1,10 +1,10 @@
 // One race: its result and record, and beside them the stewards' queue.
 
 import { get, may, path, save, send } from "./api.js";
-import { button, card, folded, form, go, h, input, later, link, note, prose, refresh, report, row, select, sentence, table, tag, whole, words } from "./dom.js";
+import { button, card, folded, form, go, h, input, later, link, note, prose, refresh, replayFrame, report, row, select, sentence, table, tag, whole, words } from "./dom.js";
 import { casePage, flagsTable, incidentPage } from "./desk.js";
 import { appealForm, protestForm } from "./filing.js";
-import { resultsTable, stateTag } from "./results.js";
+import { plainTitle, resultsTable, stateTag } from "./results.js";
 import { rulingForm } from "./ruling.js";
 import { SESSIONS } from "./season.js";
 
@@ -34,7 +34,7 @@ function heading(race, view) {
   return h(
     ".heading",
     h("h1", race.id),
-    note(race.title),
+    note(plainTitle(race.title)),
     stateTag(race),
     later("Verifying…", verdict),
     h(
@@ -53,7 +53,7 @@ async function replayPage(race) {
   const contacts = race.incidents.filter((one) => one.drivers.length > 1);
   return h(
     ".columns.wide",
-    h("iframe.replay", { src: `/api${race.at}/replay`, title: "Replay", allow: "fullscreen" }),
+    replayFrame(`/api${race.at}/replay`),
     h(
       "",
       card("Result", resultsTable(brief), lobby && row(button("Race again", again, "primary"))),
@@ -166,7 +166,7 @@ function stewardsCard(race, seasons) {
   const waiting = race.cases.filter((one) => one.kind === "protest" && !one.decided_by).length;
   const finalise = form(
     "Finalise the results",
-    decide(race, "finalize"),
+    (body) => confirm("Make these results final? Only an appeal or a review can change them after that.") && decide(race, "finalize")(body),
     input("Closing note", "reason", { required: true, value: "All protests are decided" }),
   );
   const count = async ({ season, ...body }) => {

@@ -5,6 +5,9 @@ import { clock, h, note, table, tag } from "./dom.js";
 const STATES = { Officiating: ["Provisional", "warn"], Results: ["Final", "good"], Aborted: ["Aborted", "bad"] };
 const STATUSES = { retired: "Retired", nc: "Not classified", dsq: "Disqualified", dns: "Did not start" };
 
+/** A race that was given no title is called after its mode's id. */
+export const plainTitle = (title) => title?.replace(/^Race\.(?=\w+ at )/, "");
+
 export function stateTag({ phase, voided }) {
   return voided ? tag("Void", "bad") : tag(...(STATES[phase] ?? [phase ?? "Unreadable"]));
 }
@@ -32,7 +35,7 @@ export function resultsTable(rows) {
     "#Penalty": penalty,
     Status: (row) => STATUSES[row.status],
   };
-  return table(columns, rows, "No car has entered.");
+  return h(".results", table(columns, rows, "No car has entered."));
 }
 
 /** Only the cars whose row would change. */

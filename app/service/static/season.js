@@ -2,6 +2,7 @@
 
 import { get, may, path, save, send } from "./api.js";
 import { button, card, field, file, folded, form, go, h, input, link, note, prose, refresh, report, row, select, sentence, table, tag, whole, words } from "./dom.js";
+import { editedRules, rulesFields, rulesFile } from "./season_rules.js";
 
 export const SESSIONS = [["", "As the file says"], ["race", "Race"], ["sprint", "Sprint"], ["qualifying", "Qualifying"]];
 
@@ -18,13 +19,19 @@ function orTyped(data, name, text) {
   if (!data.get(name)?.size && text) data.set(name, new File([text], `the ${name}`));
 }
 
-const hasRows = (text = "") => text.trim().includes("\n");
+/** Rows from a spreadsheet have tabs, and may bring a header, whatever the box began with. */
+function typedRoster(text = "") {
+  const lines = text.split("\n").filter((line) => line.trim());
+  if (/(^|[\t,;])\s*driver\s*([\t,;]|$)/i.test(lines[1] ?? "")) lines.shift();
+  if (lines[1]?.includes("\t")) lines[0] = lines[0].replaceAll(",", "\t");
+  return lines.length > 1 && `${lines.join("\n")}\n`;
+}
 
 export function newSeasonForm() {
   const open = async ({ id, points = "", drop_rounds = 0, typed_roster }, data) => {
     const table = points.split(/[\s,;]+/).filter(Boolean).join(", ");
     orTyped(data, "rules", `drop_rounds = ${drop_rounds}\n[points]\nrace = [${table}]\n`);
-    orTyped(data, "roster", hasRows(typed_roster) && typed_roster);
+    orTyped(data, "roster", typedRoster(typed_roster));
     report(`Opened ${id}.`, await send("POST", "/seasons", data));
     go(path`/seasons/${id}`);
   };
@@ -104,21 +111,42 @@ function seatCell(seat, name) {
   return seat[name === "class" ? "car_class" : name] ?? "";
 }
 
-function rosterCard(at, { roster }, standings) {
+function amendment(rules, reason = "") {
+  const data = new FormData();
+  data.set("rules", rulesFile(rules));
+  data.set("reason", reason);
+  return data;
+}
+
+function rosterCard(at, { roster, rules }, standings) {
   const change = (method, route, bodyOf) => async (fields, data) => {
     report("The season is amended.", await send(method, at + route, bodyOf(fields, data)));
     refresh();
   };
-  const withRoster = ({ typed_roster }, data) => (orTyped(data, "roster", typed_roster), data);
+  const withRoster = ({ typed_roster }, data) => (orTyped(data, "roster", typedRoster(typed_roster) || typed_roster), data);
   const names = standings.drivers.map((one) => one.driver);
   const pair = row(select("This name", "driver", names), select("Is really", "into", names));
+  const whom = [...names.map((driver) => ({ driver })), ...standings.teams.map(({ team }) => ({ team }))];
+  const choices = whom.map(({ driver, team }, index) => [String(index), driver ?? `The team ${team}`]);
+  const deduction = row(select("Deduct from", "from", choices), whole("Points deducted", "points", { min: 0, step: "any", required: true }));
+  const deduct = ({ from, points, reason }) => amendment({ ...rules, deductions: [...rules.deductions, { ...whom[from], points, reason }] }, reason);
+  const restore = (one) => change("PATCH", "", () => amendment({ ...rules, deductions: rules.deductions.filter((other) => other !== one) }));
+  const deducted = {
+    "Deducted from": (one) => one.driver || one.team,
+    "#Points": (one) => one.points,
+    Why: (one) => one.reason,
+    "": (one) => may("steward") && button("Give back", restore(one)),
+  };
   const columns = { "#No": (seat) => seat.number, Driver: (seat) => seat.driver, Team: (seat) => seat.team, Class: (seat) => seat.car_class };
   return card(
     "Roster and rules",
     table(columns, roster, "No roster: drivers are known by the result files."),
+    rules.deductions.length > 0 && table(deducted, rules.deductions),
     may("steward") && [
       folded("Edit the roster", form("Save the roster", change("PATCH", "", withRoster), rosterField(rosterText(roster)))),
-      folded("Replace the rules", form("Save the rules", change("PATCH", "", (_, data) => data), file("Rules file", "rules", { required: true }))),
+      folded("Edit the points and rules", form("Save the rules", change("PATCH", "", (fields) => amendment(editedRules(rules, fields))), rulesFields(rules))),
+      names.length > 0 && folded("Deduct points", form("Deduct them", change("PATCH", "", deduct), deduction, input("Why they are deducted", "reason", { required: true }))),
+      folded("Replace the rules from a file", form("Use that file", change("PATCH", "", (_, data) => data), file("Rules file", "rules", { required: true }))),
       names.length > 1 && folded("Merge two names", form("Merge them", change("POST", "/merges", (body) => body), pair, prose("Why", "reason"))),
     ],
   );

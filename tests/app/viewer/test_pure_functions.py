@@ -114,3 +114,13 @@ def test_a_car_being_lapped_is_not_far_behind(call):
 def test_what_python_packs_the_page_unpacks(call):
     columns = {"x_m": [0, -1234.5, 99999.5, 0.5], "gear": [-1, 6, 2**30, -(2**30)], "heat": [0, 0]}
     assert call("unpack.unpack", packed(columns, {"x_m": 0.5})) == columns | {"heat": None}
+
+
+def test_a_name_tag_never_covers_another_car_or_leaves_the_screen(call):
+    tag = {"x": 100, "y": 100, "upright": False, "clearPx": 9, "width": 40, "bold": False}
+    assert call("labels.placeLabels", [tag], 400) == [[80, 72]]
+    column = [tag, tag | {"y": 85}, tag | {"y": 115}]
+    assert call("labels.placeLabels", column, 400)[0][0] == 109
+    assert call("labels.placeLabels", column, 120)[0][0] == 51
+    hemmed_in = [*column, tag | {"x": 75}, tag | {"x": 125}]
+    assert call("labels.placeLabels", hemmed_in, 400)[0] is None

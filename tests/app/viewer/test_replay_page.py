@@ -107,10 +107,17 @@ def test_every_control_fits_a_phone(visit, dispute):
 
 def test_the_page_has_each_car_where_the_step_had_it(visit, referee, tmp_path):
     page = visit(referee.watch("short", tmp_path / "short.html"), "#frame=2000")
-    shown = in_replay(page, "replay.stage.shot.cars")
+    names = ["x_m", "y_m", "steer", "throttle", "brake", "gear"]
+    shown = in_replay(page, f"replay.stage.shot.cars.map((car) => {names}.map((one) => car[one]))")
     for drawn, real in zip(shown, referee.seek("short", 2000)["cars"], strict=True):
-        for name in ("x_m", "y_m", "steer", "throttle", "brake", "gear"):
-            assert drawn[name] == pytest.approx(real[name], abs=0.021)
+        assert drawn == pytest.approx([real[name] for name in names], abs=0.021)
+
+
+def test_a_frame_looks_the_same_whether_its_ground_was_painted_or_copied(visit, dispute):
+    page = visit(dispute, "#frame=900")
+    picture = "(replay.player.seek({}), replay.stage.canvas.toDataURL())"
+    elsewhere, painted, copied = (in_replay(page, picture.format(at)) for at in (30, 900, 900))
+    assert elsewhere != painted == copied
 
 
 @pytest.mark.parametrize("mode", MODES.values(), ids=lambda mode: mode.id)
@@ -175,6 +182,7 @@ def test_a_grand_prix_moves_on_the_map_as_an_estimate(visit, league, shared_data
         italy / "laps.csv", "gp", rules="f1", decisions=italy / "decisions.csv", track=track
     )
     page = visit(league.watch("gp", tmp_path / "gp.html"), "#t=600")
+    assert page.title() == "Monza race"
     assert page.get_by_text("estimated from lap times").is_visible()
     assert_tower_is_pythons(page, league, "gp", 20)
     page.get_by_role("button", name="Charts").click()
@@ -186,6 +194,7 @@ def test_competizione_gets_no_invented_gap(visit, league, shared_data, tmp_path)
     page = visit(league.watch("acc", tmp_path / "acc.html"))
     page.get_by_role("button", name="Charts").click()
     assert page.get_by_text("do not add up to race time").is_visible()
+    assert page.locator(".tower").is_hidden()
     assert page.locator("figcaption").all_inner_texts() == ["Lap time, by lap"]
 
 
