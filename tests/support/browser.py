@@ -21,8 +21,9 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=_NO_EMULATED_GPU)
 
 
-@pytest.fixture
-def visit(browser):
+@pytest.fixture(scope="module")
+def _tab(browser):
+    """One for all of a module's tests, since a new window costs more than most of them."""
     page, troubles = browser.new_page(), []
     page.on("console", lambda said: said.type == "error" and troubles.append(said.text))
     page.on("pageerror", lambda error: troubles.append(error.message))
@@ -35,6 +36,13 @@ def visit(browser):
             or troubles.append(asked.url)
         ),
     )
+    return page, troubles
+
+
+@pytest.fixture
+def visit(_tab):
+    page, troubles = _tab
+    troubles.clear()
 
     def open_file(path, link="", size=DESKTOP):
         page.set_viewport_size(size)
@@ -43,7 +51,7 @@ def visit(browser):
         return page
 
     yield open_file
-    page.close()
+    page.goto("about:blank")
     assert troubles == []
 
 

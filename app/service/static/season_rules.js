@@ -35,7 +35,7 @@ export function rulesFields(rules) {
   return [
     each(TABLES, (label, key) => input(label, key, { value: at(rules, key).join(" "), pattern: "[0-9.,; ]+" })),
     row(each(BONUSES, (label, key) => whole(label, key, { min: 0, step: "any", required: true, value: at(rules, key) }))),
-    folded("What counts", note("0 sets no limit."), row(each(COUNTING, counts)), each(SWITCHES, (label, key) => check(label, key, { checked: at(rules, key) }))),
+    folded("What counts", note("0 turns one off."), row(each(COUNTING, counts)), each(SWITCHES, (label, key) => check(label, key, { checked: at(rules, key) }))),
     folded("Licence points", note("0 turns one off."), row(each(LICENCE, counts))),
     folded("Exclusions", each(EXCLUSIONS, (label, key) => field(label, h("textarea", { name: key, rows: 2, value: at(rules, key).join("\n") })))),
   ];
