@@ -34,7 +34,8 @@ export class Ground {
 
   #sized(canvas, view, ratio) {
     const [width, height] = [view.width, view.height].map((size) => Math.round(size * ratio));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     const pen = canvas.getContext("2d", { alpha: !this.backdrop });
     pen.resetTransform();
     return pen;

@@ -62,13 +62,20 @@ function drawn(text, colour, bold, ratio) {
   const pen = picture.getContext("2d");
   pen.font = FONT;
   const width = Math.ceil(Math.min(pen.measureText(text).width, MOST_WIDTH_PX)) + 15;
-  Object.assign(picture, { width: Math.round(width * ratio), height: Math.round(HEIGHT_PX * ratio) });
+  Object.assign(picture, {
+    width: Math.round(width * ratio),
+    height: Math.round(HEIGHT_PX * ratio),
+  });
   pen.scale(ratio, ratio);
   pen.fillStyle = bold ? "#f4f6fa" : "#0b0f16dd";
   pen.fillRect(0, 0, width, HEIGHT_PX);
   pen.fillStyle = colour;
   pen.fillRect(0, 0, 4, HEIGHT_PX);
-  Object.assign(pen, { font: FONT, textBaseline: "middle", fillStyle: bold ? "#0b0f16" : "#f4f6fa" });
+  Object.assign(pen, {
+    font: FONT,
+    textBaseline: "middle",
+    fillStyle: bold ? "#0b0f16" : "#f4f6fa",
+  });
   pen.fillText(text, 9, HEIGHT_PX / 2 + 1, MOST_WIDTH_PX);
   return { picture, width };
 }

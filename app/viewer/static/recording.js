@@ -25,7 +25,8 @@ function carReading(columns) {
   for (const [name, all] of Object.entries(gauges)) {
     let read = ({ row }) => all[row];
     if (!all) read = () => 0;
-    else if (BLENDED.includes(name)) read = ({ row, next, share }) => mix(all[row], all[next], share);
+    else if (BLENDED.includes(name))
+      read = ({ row, next, share }) => mix(all[row], all[next], share);
     else if (name === "heading_rad")
       read = ({ row, next, share }) => all[row] + share * turn(all[row], all[next]);
     Object.defineProperty(Car.prototype, name, {

@@ -51,7 +51,9 @@ export class Renderer {
     if (scene.ball) paintBall(pen, shot.world, scene.ball.radius_m);
     pen.restore();
     paintWeather(pen, view, road.weathers[shot.world.weather], shot.frame);
-    const tags = seen.filter(({ build }) => build.name).map((one) => this.#tag(view, one, followed));
+    const tags = seen
+      .filter(({ build }) => build.name)
+      .map((one) => this.#tag(view, one, followed));
     this.labels.paint(pen, tags, deviceRatio());
   }
 

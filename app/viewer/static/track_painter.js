@@ -30,7 +30,9 @@ export class TrackPainter {
     ];
     return [
       ...lines.map((alongM) => at(alongM, (pen) => this.#paintLine(pen, alongM))),
-      ...scene.cars.flatMap((car, index) => (car.name && !scene.estimated ? boxes(car, index) : [])),
+      ...scene.cars.flatMap((car, index) =>
+        car.name && !scene.estimated ? boxes(car, index) : [],
+      ),
     ].filter(Boolean);
   }
 
@@ -44,7 +46,8 @@ export class TrackPainter {
       if (widthM) pen.lineWidth = Math.max(widthM, leastPx / view.scale);
       for (const { paths } of seen) pen[widthM ? "stroke" : "fill"](paths[name]);
     }
-    for (const { place, paint } of this.markings) if (view.sees(...place, MARKING_REACH_M)) paint(pen);
+    for (const { place, paint } of this.markings)
+      if (view.sees(...place, MARKING_REACH_M)) paint(pen);
   }
 
   backdrop(view) {
