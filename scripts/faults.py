@@ -63,7 +63,9 @@ def check_recording(trial: Trial, chance: random.Random) -> None:
         referee.abort("cut")
         whole = found.final_hash
     elif found.phase != "Officiating":
-        referee.resume("cut")
+        # In the countdown all bots stand still, so the tape cannot show their level.
+        level = RACE["difficulty"] if found.phase == "Countdown" else None
+        referee.resume("cut", difficulty=level)
     ended = referee.verify("cut")
     require((ended.verdict, ended.final_hash) == ("verified", whole), "it resumes or aborts")
 

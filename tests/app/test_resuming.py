@@ -33,6 +33,23 @@ def test_bots_finish_an_interrupted_race_as_they_would_have(level, cli):
     assert [cli(command, "cut").status for command in ("resume", "abort")] == [2, 2]
 
 
+def test_a_race_cut_in_its_countdown_takes_the_bots_level_again_or_warns(tmp_path):
+    def stop_at_once(work, share):
+        if work == "Racing":
+            raise KeyboardInterrupt
+
+    race = {"bots": 2, "laps": 1, "difficulty": "amateur"}
+    for name in ("told", "untold"):
+        with pytest.raises(KeyboardInterrupt):
+            Referee(tmp_path / "s.db", progress=stop_at_once).run(
+                race=name, orders=lambda _: None, **race
+            )
+    referee = Referee(tmp_path / "s.db")
+    assert referee.verify("told").phase == "Countdown"
+    assert referee.resume("told", difficulty="amateur").final_hash == referee.run(**race).final_hash
+    assert "drove as pro" in referee.resume("untold").warnings[0]
+
+
 def test_an_order_given_just_before_the_interruption_still_takes_effect(tmp_path):
     def control(view):
         if view.time_s == 10:
