@@ -86,6 +86,8 @@ def bombs() -> Iterator[Bomb]:
     yield "JSON: cars", IMPORT, "cars", lambda: result + b"{}," * 400_000 + b"{}]}"
     yield "XML: tags", IMPORT, "tags", lambda: xml(b"<a/>" * 15 * MEGABYTE)
     yield "XML: nesting", IMPORT, "deep", lambda: xml(b"<a>" * 400_000 + b"</a>" * 400_000)
+    deep = b"<!---->" + b"<a>" * 99 + b"</a>" * 99
+    yield "XML: with a comment", IMPORT, "deep", lambda: xml(deep)
     yield "XML: cars", IMPORT, "cars", lambda: xml(b"<Driver/>" * 50_000)
     yield "CSV: rows", IMPORT, "rows", lambda: laps + b"A,1,90\n" * many
     yield "CSV: one row", IMPORT, "too long", lambda: laps + b"," * 60 * MEGABYTE

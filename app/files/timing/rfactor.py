@@ -1,16 +1,19 @@
 """An rFactor 2 result. Le Mans Ultimate and other games on that engine write the same XML."""
 
 import re
+from array import array
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import ROUND_HALF_UP, Decimal
+from itertools import accumulate
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import attrs
 
 from racereferee.domain.race_events import IncidentKind
 from racereferee.domain.timesheet import (
+    MAX_TIMED_CARS,
     Ending,
     Imposed,
     Report,
@@ -23,6 +26,8 @@ from racereferee.files.timing import sheets
 
 MAX_TAGS = 1_000_000
 MAX_DEPTH = 32
+_TOO_DEEP = f"XML can be at most {MAX_DEPTH} elements deep"
+_NOT_MARKS = bytes(byte for byte in range(256) if byte not in b"<\1")
 _ROOT_START, _ROOT_END = "<rFactorXML", "</rFactorXML>"
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:[0-8]|1[124-9]|2\\d|3[01]);")
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});)")
@@ -49,8 +54,13 @@ def parse(text: str) -> Element:
         raise ValueError(f"this XML is cut off: it has no {_ROOT_END}")
     if text.count("<") + text.count("&") > MAX_TAGS:
         raise ValueError(f"XML can have at most {MAX_TAGS:,} tags and entities")
+    if text.count("</Driver>") > MAX_TIMED_CARS:
+        raise ValueError(f"a file can have at most {MAX_TIMED_CARS:,} cars in all its sessions")
     body = _BARE_AMPERSAND.sub("&amp;", _NOT_XML.sub("", text[start:end]))
     body = _FREE_TEXT.sub(lambda found: found[1] + found[3].replace("<", "&lt;"), body)
+    # In a comment or CDATA a tag is text, so then only the parser can tell.
+    if not ("<!" in body or "<?" in body) and _depth_by_tags(body) > MAX_DEPTH:
+        raise ValueError(_TOO_DEEP)
     lines_above = "\n" * text.count("\n", 0, start)
     try:
         root = fromstring(lines_above + body + _ROOT_END)  # noqa: S314 (it can hold no DTD)
@@ -60,8 +70,15 @@ def parse(text: str) -> Element:
     for _ in range(MAX_DEPTH):
         level = [child for parent in filter(len, level) for child in parent]
     if level:
-        raise ValueError(f"XML can be at most {MAX_DEPTH} elements deep")
+        raise ValueError(_TOO_DEEP)
     return root
+
+
+def _depth_by_tags(body: str) -> int:
+    """Several times quicker than parsing. Each opening tag becomes 1, and each closing one -1."""
+    marked = body.encode(errors="replace").replace(b"</", b"\1").replace(b"/>", b"\1")
+    steps = marked.translate(bytes.maketrans(b"<\1", b"\1\xff"), _NOT_MARKS)
+    return max(accumulate(array("b", steps)), default=0)
 
 
 def read(root: Element, source: str, wanted: str) -> Timesheet:
