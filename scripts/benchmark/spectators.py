@@ -106,7 +106,12 @@ def _followed_race(server: _Server, race: str, track: str, follow: Follower) -> 
     lobby = Referee.remote(url, token).new_lobby(id=race, bots=_CARS - 1, laps=5, **place)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:
         driving = apart.submit(_drive, lobby["url"], token)
-        busy_percent, got = asyncio.run(_crowd(server, race, follow))
+        try:
+            busy_percent, got = asyncio.run(_crowd(server, race, follow))
+        except BaseException:
+            # The driver would otherwise wait in its lobby for ever, and this with it.
+            server.process.terminate()
+            raise
         return _Followed(driving.result(), busy_percent, got)
 
 
@@ -129,7 +134,7 @@ async def _crowd(server: _Server, race: str, follow: Follower) -> tuple[float, l
     """It arrives during the countdown, each from an address of its own, as through a proxy."""
     url, token, process = server
     steward, lobby = {"Authorization": f"Bearer {token}"}, f"/lobbies/{race}"
-    unlimited = httpx.ServiceLimits(max_connections=None)
+    unlimited = httpx.Limits(max_connections=None)
     async with httpx.AsyncClient(
         base_url=f"{url}/api", limits=unlimited, timeout=300, trust_env=False
     ) as client:
