@@ -5,6 +5,7 @@ swings of the smoothed steering. Neither holds a time, so an offset cannot hide 
 """
 
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,9 @@ _CHANGES_PER_EXACT_MARK = 32
 _SCALES = ((7, 4), (15, 4), (31, 8))
 """Frames to smooth over, and frames to round a gap to."""
 _SWINGS_IN_A_MARK = (4, 7)
+_TRIPLETS = (*combinations(range(1, 5), 2), (2, 5), (3, 5), (3, 6), (3, 7), (4, 7), (4, 8))
+"""How many swings after its first a triplet's other two come."""
+_TRIPLET_ROUNDING_FRAMES = 3
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 Marks = NDArray[np.int64]
@@ -37,6 +41,8 @@ def marks_of(trace: Trace) -> Marks:
         at, rising = _swings(steer, frames)
         gaps = (np.diff(at) // rounding * 2 + rising[1:]) * 64 + frames
         found += [_hashed_runs(gaps, swings - 1) for swings in _SWINGS_IN_A_MARK]
+    # Noise adds or hides a swing of a smooth driver, so the broadest are also taken with skips.
+    found += [_triplets(at, rising, second, third) for second, third in _TRIPLETS]
     return _distinct(np.concatenate(found))
 
 
@@ -82,6 +88,14 @@ def _swings(steer: Signal, frames: int) -> tuple[NDArray[np.intp], NDArray[np.bo
     slope = band[at + 1] - band[at]
     steep = np.abs(slope) > 0.6 * np.diff(band).std() + 1e-9
     return at[steep], slope[steep] > 0
+
+
+def _triplets(at: NDArray[np.intp], rising: NDArray[np.bool_], second: int, third: int) -> Marks:
+    first = np.arange(len(at) - third)
+    key = rising[first].astype(np.int64)
+    for start, end in ((first, first + second), (first + second, first + third)):
+        key = (key << 24) + (at[end] - at[start]) // _TRIPLET_ROUNDING_FRAMES * 2 + rising[end]
+    return _hashed_runs(key, 1)
 
 
 def _distinct(marks: Marks) -> Marks:

@@ -19,9 +19,8 @@ _LEAST_OVERLAP = 0.7
 _SAME_MOMENT_MS = 8
 _MOST_ECHOES = 2_000_000
 _JITTER_FRAMES = 15
-_FAINT_DRIFT = 0.045
-_DRIFT_UNDER_JITTER = 0.2
-_DRIFT_OF_JITTER = 0.45
+_DRIFT_OF_A_COPY = ((0.03, 1.0), (0.045, 0.77), (0.2, 0.45))
+"""Limits on the drift, and on its share of the difference. Resampling and noise add jitter."""
 
 
 class Likeness(NamedTuple):
@@ -84,8 +83,7 @@ def _differs_only_by_noise(ours: Signal, theirs: Signal) -> bool:
     """
     difference = ours / ours.std() - theirs / theirs.std()
     drift = smoothed(difference, _JITTER_FRAMES).std()
-    mostly_jitter = drift < min(_DRIFT_OF_JITTER * difference.std(), _DRIFT_UNDER_JITTER)
-    return bool(drift < _FAINT_DRIFT or mostly_jitter)
+    return any(drift <= min(most, share * difference.std()) for most, share in _DRIFT_OF_A_COPY)
 
 
 def _is_eventful(steer: Signal) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-SCHEMA_VERSION = 6
+SCHEMA_VERSION = 7
 """Raise it whenever a table, or what goes into one, changes: old files then rebuild themselves."""
 
 

@@ -37,6 +37,7 @@ class Topics(Generic[E]):
     def __init__(self, classes: Mapping[str, type[E]]) -> None:
         self._classes = dict(classes)
         self._topics = {kind: topic for topic, kind in classes.items()}
+        self._flat_shapes = {kind: _flat_shape(kind) for kind in classes.values()}
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._classes)
@@ -46,7 +47,7 @@ class Topics(Generic[E]):
 
     def encode(self, event: E) -> tuple[str, bytes]:
         topic = self._topics[type(event)]
-        if shape := _flat_shape(type(event)):
+        if shape := self._flat_shapes[type(event)]:
             fields = {name: getattr(event, name) for name in shape.names}
             if shape.fits(fields):
                 return topic, msgpack.packb(fields)
@@ -59,7 +60,7 @@ class Topics(Generic[E]):
         if topic not in self._classes:
             raise UnknownVersionError(f"this release does not know the event {topic[:80]!r}")
         kind, fields = self._classes[topic], fields_of(topic, body)
-        if (shape := _flat_shape(kind)) and shape.fits(fields):
+        if (shape := self._flat_shapes[kind]) and shape.fits(fields):
             return kind(*fields.values())
         try:
             return _converter().structure(fields, kind)
@@ -81,7 +82,6 @@ class _FlatShape(NamedTuple):
         return alike and max(map(abs, values)) <= MAX_INTEGER
 
 
-@cache
 def _flat_shape(kind: Any) -> _FlatShape | None:
     fields = attrs.fields(kind)
     if fields and all(field.type in (int, bool) and not field.kw_only for field in fields):

@@ -54,6 +54,14 @@ def test_wheels_that_hardly_turn_are_not_copies():
     assert kinds(*(trace_csv(0.05 * one_track_steering(seed)) for seed in range(10))) == []
 
 
+@pytest.mark.parametrize(("frames_held", "flags"), [(6, ["copied_run"]), (90, [])])
+def test_a_faint_difference_is_a_copy_only_if_it_is_more_jitter_than_drift(frames_held, flags):
+    steer = one_track_steering(1)
+    wander = np.random.default_rng(3).choice([-1, 1], len(steer)).repeat(frames_held)[: len(steer)]
+    size = {6: 0.06, 90: 0.04}[frames_held] * steer.std()
+    assert kinds(trace_csv(steer), trace_csv(np.clip(steer + size * wander, -1, 1))) == flags
+
+
 @pytest.mark.parametrize(
     "disguise",
     [
@@ -70,6 +78,13 @@ def test_a_disguised_copy_is_found_among_honest_runs(disguise):
     files = [trace_csv(keyboard(seed), 100) for seed in range(1, 9)]
     flags = screen([*files, trace_csv(*disguise(keyboard(1)))])["flags"]
     assert ["trace 1", "trace 9"] in [one["files"] for one in flags if one["kind"] == "copied_run"]
+
+
+def test_noisy_copies_of_smooth_drivers_are_found_in_a_crowd_on_one_track():
+    steering, noise = [one_track_steering(seed) for seed in range(100)], np.random.default_rng(4)
+    steering += [np.clip(one + noise.normal(0, 0.03, len(one)), -1, 1) for one in steering[:40]]
+    found = copy_index.copies_among([*map(Trace.at_60_hz, steering)], range(140))
+    assert [pair[:2] for pair in found] == [(number, 100 + number) for number in range(40)]
 
 
 def test_each_run_is_compared_in_full_with_only_a_few(monkeypatch):
