@@ -1,7 +1,6 @@
 """Writes one race to a store as it is driven."""
 
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
 from heapq import merge
 from typing import TYPE_CHECKING
 
@@ -23,6 +22,7 @@ from racereferee.domain.race_decisions import (
 from racereferee.domain.race_events import Event
 from racereferee.domain.setup import RaceSetup
 from racereferee.replay.blocks import tape_end
+from racereferee.replay.clock import now
 from racereferee.replay.links import START, Record, linked
 from racereferee.replay.progress import Progress, ready_simulation, unreported
 from racereferee.replay.race_log import RaceLog
@@ -48,10 +48,10 @@ class Recorder:
             None,
             [
                 Register(title, setup.mode, setup.track, setup.seed, online),
-                *([MoveTo(Phase.LOBBY, _now())] if online else []),
+                *([MoveTo(Phase.LOBBY, now())] if online else []),
                 *map(Enter, setup.entries),
-                MoveTo(Phase.STAGING, _now()),
-                MoveTo(Phase.COUNTDOWN, _now()),
+                MoveTo(Phase.STAGING, now()),
+                MoveTo(Phase.COUNTDOWN, now()),
             ],
         )
         self._opening = list(linked(START, map(RACE_TOPICS.encode, events)))
@@ -97,12 +97,12 @@ class Recorder:
     def finish(self) -> None:
         """Hand the race to the stewards. Cars that are still running have run out of inputs."""
         ran_out = [EndInputs(self.frames - 1)] if self.race.driving else []
-        self._commit([*ran_out, self._close_tape(), MoveTo(Phase.OFFICIATING, _now())])
+        self._commit([*ran_out, self._close_tape(), MoveTo(Phase.OFFICIATING, now())])
 
     def abort(self, reason: str) -> None:
         # An interrupt can land just after a commit, so the store knows best where the tape ends.
         self._last_block = self._store.last(tape_stream(self.race_id))
-        self._commit([self._close_tape(), MoveTo(Phase.ABORTED, _now(), reason=reason)])
+        self._commit([self._close_tape(), MoveTo(Phase.ABORTED, now(), reason=reason)])
 
     def _close_tape(self) -> CloseTape:
         return CloseTape(self.frames, self.final_hash, self._last_block.link)
@@ -133,7 +133,3 @@ def _decided(
     if race is None:
         raise ValueError("no command registered a race")
     return race, events
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")

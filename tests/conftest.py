@@ -46,5 +46,14 @@ def pytest_collection_finish():
 
 def pytest_collection_modifyitems(items):
     """Start with the files that are slow or that wait on a clock, so that none is left to last."""
-    first = ("tests/service/", "tests/live/", "tests/test_", "tests/physics/test_determinism")
-    items.sort(key=lambda item: not item.nodeid.startswith(first))
+    first = (
+        "tests/physics/test_floor",
+        "tests/replay/test_evidence",
+        "tests/service/",
+        "tests/live/",
+        "tests/test_",
+        "tests/app/viewer/test_replay_page",
+        "tests/physics/",
+    )
+    places = {item: [*map(item.nodeid.startswith, first), True].index(True) for item in items}
+    items.sort(key=places.get)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
-from numba.core import caching
+from numba.core import caching, config
 
 from racereferee.domain import damage, envelope, inputs, observations
 
@@ -28,7 +28,7 @@ def keep_machine_code(dispatcher: Any, source_folders: Iterable[Path]) -> None:
             return str(folder)
 
         def get_source_stamp(self) -> str:
-            return folder.name
+            return folder.parent.name
 
     class Storage(caching.CompileResultCacheImpl):  # type: ignore[misc]
         _locator_classes = (Locator,)
@@ -45,7 +45,8 @@ def _folder_for(source_folders: Iterable[Path]) -> Path:
     sources += [Path(str(module.__file__)) for module in (damage, envelope, inputs, observations)]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     root = os.environ.get("REFEREE_CACHE") or platformdirs.user_cache_dir("race-referee")
-    return Path(root) / "physics" / digest[:24]
+    # Two processes that compile for different processors would otherwise share an index.
+    return Path(root) / "physics" / digest[:24] / (config.CPU_NAME or "native")
 
 
 def _is_writable(folder: Path) -> bool:
