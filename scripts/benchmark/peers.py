@@ -18,7 +18,7 @@ _WHEELS_M = ((-0.9, 1.4), (0.9, 1.4), (-0.9, -1.4), (0.9, -1.4))
 
 
 class Drive(NamedTuple):
-    run: Callable[[], None]
+    run: Callable[[], object]
     car_frames: int
 
 

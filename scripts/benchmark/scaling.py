@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -17,7 +17,7 @@ from racereferee.physics.core.records import CELL_BYTES
 from racereferee.physics.simulation import Simulation
 from racereferee.replay.race_file import read_race_file
 from racereferee.replay.race_topics import race_events
-from scripts.benchmark.bench import CARS, RATE, Bench, Figure, elapsed_s, referee
+from scripts.benchmark.bench import CARS, RACE_S, RATE, Bench, Figure, referee
 
 _IN_A_PROCESS = """
 import sys, time
@@ -68,15 +68,11 @@ def by_hours(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"{name}: memory", long_peak / short_peak, "times", at_most=1.5)
 
 
-def recording_rate(bench: Bench) -> float:
-    """Car-frames a second for the whole `run` command, with bots, into a new store."""
-    plan, stores = _plan(bench, CARS, 1200), count()
-
-    def record() -> int:
-        store = bench.folder / f"recording-{next(stores)}.db"
-        return int(referee("run", plan, "--track", bench.track, "--store", store)["frames"])
-
-    return record() * CARS / min(elapsed_s(record) for _ in range(bench.repeats))
+def recorder(bench: Bench) -> Callable[[], object]:
+    """Each call is the whole `run` command for the benchmark's race, into a new store."""
+    plan = _plan(bench, CARS, RACE_S)
+    stores = (bench.folder / f"recording-{number}.db" for number in count())
+    return lambda: referee("run", plan, "--track", bench.track, "--store", next(stores))
 
 
 def _plan(bench: Bench, cars: int, duration_s: int) -> Path:
