@@ -4,8 +4,9 @@ An exact mark hashes a few steering changes in a row. A loose mark hashes the ga
 swings of the smoothed steering. Neither holds a time, so an offset cannot hide a copy.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,16 +48,25 @@ def marks_of(trace: Trace) -> Marks:
 
 
 def copies_among(
-    traces: Sequence[Trace], owners: Sequence[Hashable]
+    traces: Sequence[Trace], owners: Sequence[Hashable], mapped: Callable[..., Iterable[Any]] = map
 ) -> Iterator[tuple[int, int, Likeness]]:
-    """The earlier run, the later one and how alike they are. One owner's runs are never copies."""
+    """The earlier run, the later one and how alike they are. One owner's runs are never copies.
+
+    `mapped` does the work of `map`, and may share it among processes.
+    """
     if len(traces) < 2:
         return
     numbers: dict[Hashable, int] = {}
     owned_by = np.array([numbers.setdefault(owner, len(numbers)) for owner in owners])
-    for earlier, later in _candidates([marks_of(trace) for trace in traces], owned_by):
-        if (found := likeness(traces[later], traces[earlier])).is_copy:
+    pairs = _candidates(list(mapped(marks_of, traces)), owned_by)
+    compared = mapped(_compared, [(traces[later], traces[earlier]) for earlier, later in pairs])
+    for (earlier, later), found in zip(pairs, compared, strict=True):
+        if found.is_copy:
             yield earlier, later, found
+
+
+def _compared(pair: tuple[Trace, Trace]) -> Likeness:
+    return likeness(*pair)
 
 
 def _candidates(marks: list[Marks], owned_by: NDArray[np.int64]) -> list[tuple[int, int]]:

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import attrs
@@ -10,6 +11,7 @@ import attrs
 from racereferee.anticheat.examining import Examination, as_entered
 from racereferee.anticheat.screening import screen
 from racereferee.anticheat.sources import Source, examined
+from racereferee.anticheat.spreading import spread
 from racereferee.archive import File
 from racereferee.catalogue import find_track
 from racereferee.domain import flags as rules
@@ -68,7 +70,7 @@ class Auditor:
         for source, one in zip(sources, examinations, strict=True):
             found[source] = one
             self._progress("Auditing", len(found) / len(sources))
-        flags = [*self._flags(found), *(() if races else self._tampered_streams())]
+        flags = [*self._flags(found, workers), *(() if races else self._tampered_streams())]
         return {
             "checked": sum(not (one.unreadable or one.cannot_verify) for one in found.values()),
             "flags": [flag for flag in flags if flag["review"] != Review.DISMISSED],
@@ -150,7 +152,7 @@ class Auditor:
                 sources.append(Source(name, None if self._is_file(race) else self.store_path))
         return list(dict.fromkeys(sources))
 
-    def _flags(self, found: dict[Source, Examination]) -> Iterator[Row]:
+    def _flags(self, found: dict[Source, Examination], workers: int | None) -> Iterator[Row]:
         on_boards: dict[str, list[Row]] = defaultdict(list)
         entrants, outcomes = {}, {}
         if any(source.store for source in found) and self.store_path.exists():
@@ -162,7 +164,8 @@ class Auditor:
                     on_boards[row["race"]].append(row)
         # A board has judged its own runs, by entrant, against each other.
         boarded = {source for source in found if source.store and source.name in entrants}
-        copies = _copies({source: one for source, one in found.items() if source not in boarded})
+        unboarded = {source: one for source, one in found.items() if source not in boarded}
+        copies = _copies(unboarded, workers)
         for source, one in found.items():
             flags = [*one.flags, *copies.get(source, ())]
             if source in boarded:
@@ -198,12 +201,12 @@ def _board_flags(store: Store) -> list[Row]:
     ]
 
 
-def _copies(found: dict[Source, Examination]) -> dict[Source, list[Flag]]:
+def _copies(found: dict[Source, Examination], workers: int | None) -> dict[Source, list[Flag]]:
     """The flag goes to the later of two runs, though either could be the original."""
     ghosts = [(source, *one.ghost) for source, one in found.items() if one.ghost]
     traces, owners = [one[2] for one in ghosts], [name_key(one[1]) for one in ghosts]
     flags: dict[Source, list[Flag]] = {}
-    for earlier, later, alike in copies_among(traces, owners):
+    for earlier, later, alike in copies_among(traces, owners, partial(spread, workers=workers)):
         (original, whose, _), (source, driver, _) = ghosts[earlier], ghosts[later]
         detail = f"like {whose}'s {original.name}: {alike}"
         flags.setdefault(source, [Flag(FlagKind.COPIED_RUN, detail, driver)])

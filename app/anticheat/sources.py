@@ -1,11 +1,12 @@
-"""Where an audit's races come from, and how their examination is spread over the cores."""
+"""Where an audit's races come from, and who examines them."""
 
-import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from racereferee.anticheat.examining import Examination, examine, failed_by
+from racereferee.anticheat.spreading import spread
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.lap_flags import LeagueLimits
 from racereferee.files.text import MEGABYTE, read_bytes
@@ -16,9 +17,6 @@ from racereferee.replay.race_log import stored_log
 from racereferee.replay.store import Store
 
 MAX_AUDITED_BYTES = 2000 * MEGABYTE
-_ALONE_S = 1.0
-"""About what starting the workers costs. Working alone that long also compiles the step once."""
-_BATCHES_PER_WORKER = 50
 
 
 class Source(NamedTuple):
@@ -44,20 +42,7 @@ def examined(
 
         yield from examined_by(scheduler, [(one.name, one.content) for one in sources], limits)
         return
-    import loky
-
-    workers = min(workers or loky.cpu_count(), len(sources))
-    done, alone_until = 0, time.monotonic() + _ALONE_S
-    while done < len(sources) and (workers == 1 or time.monotonic() < alone_until):
-        yield _read_and_examine(sources[done], limits)
-        done += 1
-    if left := sources[done:]:
-        batch = 1 + len(left) // (workers * _BATCHES_PER_WORKER)
-        pool = loky.ProcessPoolExecutor(workers)
-        try:
-            yield from pool.map(_read_and_examine, left, [limits] * len(left), chunksize=batch)
-        finally:
-            pool.shutdown(kill_workers=True)
+    yield from spread(partial(_read_and_examine, limits=limits), sources, workers)
 
 
 def _read_and_examine(source: Source, limits: LeagueLimits) -> Examination:

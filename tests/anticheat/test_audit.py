@@ -7,7 +7,7 @@ import attrs
 import pytest
 
 from racereferee import BadInputError, Referee, RefusedError
-from racereferee.anticheat import sources
+from racereferee.anticheat import spreading
 from racereferee.anticheat.examining import examine
 from racereferee.anticheat.ghosts import ghost_log
 from racereferee.domain.lap_flags import LeagueLimits, shortest_lap_m
@@ -90,7 +90,7 @@ def test_workers_agree_with_one_process_and_a_bad_file_stops_nothing(cli, honest
     Path("in/a.race").write_bytes(b"not a race")
     write_race_file(ghost_log(*honest[0]), Path("in/b.race"))
     write_race_file(shifted_copy(honest[1].setup, honest[0], Random(1)), Path("in/c.race"))
-    monkeypatch.setattr(sources, "_ALONE_S", 0)
+    monkeypatch.setattr(spreading, "_ALONE_S", 0)
     alone, pooled = (cli("audit", "in", "gone.race", "--workers", n, "--json") for n in (1, 2))
     assert alone == pooled
     assert (alone.status, alone.json["checked"], len(alone.json["unreadable"])) == (2, 2, 2)
