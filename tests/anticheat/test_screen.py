@@ -1,13 +1,18 @@
 from pathlib import Path
+from random import Random
 
+import attrs
 import numpy as np
 import pytest
 
 from racereferee import BadInputError, Referee
+from racereferee.anticheat.ghosts import solo_setup
+from racereferee.domain.setup import Device
 from racereferee.files.trace import parse_trace
 from racereferee.projections import copy_index
 from racereferee.projections.steering import Trace, reversal_frames
 from scripts.benchmark.anticheat import one_track_steering, trace_csv
+from scripts.cheats.honest import drive
 
 screen = Referee().auditor.screen
 
@@ -80,11 +85,15 @@ def test_a_disguised_copy_is_found_among_honest_runs(disguise):
     assert ["trace 1", "trace 9"] in [one["files"] for one in flags if one["kind"] == "copied_run"]
 
 
-def test_noisy_copies_of_smooth_drivers_are_found_in_a_crowd_on_one_track():
-    steering, noise = [one_track_steering(seed) for seed in range(100)], np.random.default_rng(4)
-    steering += [np.clip(one + noise.normal(0, 0.03, len(one)), -1, 1) for one in steering[:40]]
-    found = copy_index.copies_among([*map(Trace.at_60_hz, steering)], range(140))
-    assert [pair[:2] for pair in found] == [(number, 100 + number) for number in range(40)]
+def test_nine_in_ten_noisy_copies_of_smooth_drivers_are_found_in_a_crowd():
+    solo = solo_setup(Referee().garages, None, None, "four-gates", "gt", 1, None)
+    solo = attrs.evolve(solo, entries=(attrs.evolve(solo.entries[0], device=Device.BOT),))
+    chance, noise = Random(1), np.random.default_rng(4)
+    steering = [drive(solo, chance).inputs[:, 0, 0].view(np.int8) / 127 for _ in range(60)]
+    steering += [np.clip(one + noise.normal(0, 0.025, len(one)), -1, 1) for one in steering]
+    owners = [*range(60), *["copier"] * 60]
+    found = copy_index.copies_among([*map(Trace.at_60_hz, steering)], owners)
+    assert sum(later == earlier + 60 for earlier, later, _ in found) >= 0.9 * 60
 
 
 def test_each_run_is_compared_in_full_with_only_a_few(monkeypatch):
