@@ -15,11 +15,13 @@ from racereferee.physics.core import world
 from racereferee.physics.core.car import LANES, Car, Status
 from racereferee.physics.core.frame_hash import PACK_STATE_CELLS, RACE_STATE_CELLS
 from racereferee.physics.core.maths import frames_in
+from racereferee.physics.core.neighbours import Pair
 from racereferee.physics.core.records import Allotment, Cell, Memory, Record, write_table
 from racereferee.physics.core.surface import match_tyres_to_weather
+from racereferee.physics.core.walls import NEAR_END_STATIONS, NEAR_WALL_M
 from racereferee.physics.core.world import Falling, MarkKind, PatchKind, Race, car_at, race_in
 from racereferee.physics.game_setup import cast_roles, extras_of, game_fields, power_up_table
-from racereferee.physics.geometry import Geometry, survey
+from racereferee.physics.geometry import Column, Geometry, survey
 from racereferee.physics.grid import line_up
 
 _FALLING = {
@@ -31,6 +33,8 @@ _FALLING = {
 _DERIVED_GATES = 8
 _NEVER = -1.0
 _BEYOND_ANY_GAP_M = 1e12
+_EDGE_MARGIN_M = 0.001
+"""More than rounding can move an edge."""
 
 
 class _Layout:
@@ -73,6 +77,7 @@ def lay_out(setup: RaceSetup) -> Memory:
         "cars": cars,
         "packs": packs,
         "hashed_at": layout.room.take(Cell, packs * PACK_STATE_CELLS + RACE_STATE_CELLS),
+        "pairs_at": layout.room.take(Pair, cars * (cars - 1) // 2),
         "stations": geometry.stations,
         "stations_at": layout.room.take(world.Station, station_rows),
         **layout.table("marks", world.Mark, _marks(setup.track, geometry)),
@@ -95,7 +100,6 @@ def lay_out(setup: RaceSetup) -> Memory:
     memory = layout.memory()
     race = race_in(memory)
     race.fill(**places, **_rules(setup), **_road(setup, geometry), **game_fields(ruleset.games))
-    _write_stations(memory, race, geometry, patches)
     for index, entry in enumerate(everyone):
         car = car_at(race, index)
         car.fill(
@@ -106,6 +110,10 @@ def lay_out(setup: RaceSetup) -> Memory:
         car.release_frame = race.start_frame + frames_in(turn * ruleset.start_interval_s)
         car.undo_lap_start_ms = _NEVER
         match_tyres_to_weather(race, car)
+        race.has_bikes = race.has_bikes or car.lean_rate > 0
+        race.has_batteries = race.has_batteries or car.battery_capacity_kwh > 0
+        race.has_stabilisers = race.has_stabilisers or car.stability_control + car.anti_spin > 0
+    _write_stations(memory, race, geometry, patches)
     line_up(race, ruleset.start)
     cast_roles(race, ruleset.games)
     return memory
@@ -237,7 +245,18 @@ def _write_stations(memory: Memory, race: Race, geometry: Geometry, patches: lis
         name: getattr(geometry, name) for name in world.Station.FIELDS if hasattr(geometry, name)
     }
     columns |= {"first_patch": first, "patch_count": end - first}
-    for name in ("left_m", "right_m", "left_wall_m", "right_wall_m"):
-        width_m = np.append(columns[name], [np.inf, np.inf])
-        columns[f"least_{name}"] = np.min([width_m[:-2], width_m[1:-1], width_m[2:]], axis=0)
+    columns["features"] = geometry.dirt + end - first
+    widest_m = max(car_at(race, index).half_width_m for index in range(int(race.cars)))
+    for side in ("left", "right"):
+        columns[f"clear_{side}_m"] = _clear_m(geometry, side, widest_m)
     write_table(memory, int(race.stations_at), world.Station, **columns)
+
+
+def _clear_m(geometry: Geometry, side: str, half_width_m: float) -> Column:
+    wall_m = getattr(geometry, f"{side}_wall_m") - half_width_m - NEAR_WALL_M
+    room_m = np.minimum(getattr(geometry, f"{side}_m"), wall_m) - _EDGE_MARGIN_M
+    if not geometry.closed:
+        room_m[:NEAR_END_STATIONS] = room_m[-1 - NEAR_END_STATIONS :] = -_BEYOND_ANY_GAP_M
+    room_m = np.append(room_m, [np.inf, np.inf])
+    least_m: Column = np.min([room_m[:-2], room_m[1:-1], room_m[2:]], axis=0)
+    return least_m

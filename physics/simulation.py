@@ -12,6 +12,8 @@ from racereferee.domain.setup import RaceSetup
 from racereferee.physics.core.car import Car
 from racereferee.physics.core.compiler import has_machine_code
 from racereferee.physics.core.games.fields import WreckRule
+from racereferee.physics.core.neighbours import UNLISTED
+from racereferee.physics.core.passes import disturb
 from racereferee.physics.core.race_control import retire
 from racereferee.physics.core.records import Memory
 from racereferee.physics.core.step import HashArray, InputArray, run_frames
@@ -82,6 +84,9 @@ class Simulation:
         hashes[0] = self.frame_hash
         observations: list[Observation] = []
         reached = 0
+        # Anything may have been done to the memory since the last frame.
+        disturb(self.race)
+        self.race.pairs = UNLISTED
         while reached < len(inputs) and not self.over:
             reached = runner(inputs, hashes, reached, len(inputs))
             observations += self._collect()
@@ -90,6 +95,7 @@ class Simulation:
 
     def order(self, order: Order) -> None:
         """Act on an order from race control. The next frame reports what came of it."""
+        disturb(self.race)
         if order.kind is OrderKind.RED_FLAG:
             self.race.red_flag = 1.0
             return
@@ -127,8 +133,8 @@ class Simulation:
             return []
         self.race.reports = 0.0
         cells = self.memory[first : first + count * len(Report.FIELDS)]
-        rows = cells.astype(np.int64).reshape(count, -1).tolist()
-        return [Observation(frame, _SEEN[kind], *rest) for frame, kind, *rest in rows]
+        frames, kinds, *rest = cells.astype(np.int64).reshape(count, -1).T.tolist()
+        return list(map(Observation._make, zip(frames, map(_SEEN.get, kinds), *rest, strict=True)))
 
 
 def is_compiled() -> bool:

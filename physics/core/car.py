@@ -123,6 +123,16 @@ class CarState(Record):
     penalty_due: float
 
 
+MOVING_FIELDS = (
+    *("held_axes", "x_m", "y_m", "heading_x", "heading_y", "velocity_x_mps", "velocity_y_mps"),
+    *("yaw_rate_rps", "height_m", "climb_mps", "lean", "pitch_mps2", "wheel"),
+    *("rpm", "shift_frames", "shift_light_frames", "spool", "battery_kwh"),
+    *("tyre_heat_c", "tyre_wear_percent", "brake_heat_c"),
+    *("station", "along_m", "offset_m", "distance_m", "furthest_m", "stalled_frames", "wake"),
+)
+"""The only state that changes in a frame which nothing disturbs."""
+
+
 class CarSpec(Record):
     """Fixed for the race, from the entry and the ruleset."""
 
@@ -234,17 +244,53 @@ class CarSpec(Record):
     trim_keeps: float
 
 
+class CarUsual(Record):
+    """Follows from the state, and seldom changes, so a calm frame uses the last frame's."""
+
+    handbrake: float
+    pressed: float
+    """Buttons that went down in this frame."""
+    held: float
+    """1 while the car is held in place."""
+    needs_preparing: float
+    needs_attending: float
+    """With the one before it, 1 if the car is eventful in that pass wherever it is."""
+    cruise_from_m: float
+    cruise_to_m: float
+    """With the one before it, the part of its lap in which it has nothing to see to."""
+
+    surface_grip: float
+    ground_m: float
+    ground_climb_mps: float
+    push_mps2: float
+    pull_mps2: float
+    camera_lead_m: float
+    drive_scale: float
+    lateral_scale: float
+
+    power_scale: float
+    drag_scale: float
+    downforce_scale: float
+    brake_scale: float
+    steering_pull: float
+    wear_percent_per_m: float
+
+    gearing_per_m: float
+    lower_gearing_per_m: float
+    engaged: float
+    kick_scale: float
+    nitrous_scale: float
+    pit_window_open: float
+    listed_at_m: float
+    """Where it was when `neighbours` were last listed."""
+
+
 class CarWork(Record):
     """Written in each frame before it is read. Bots may look; the next frame may not."""
 
     steer: float
     throttle: float
     brake: float
-    handbrake: float
-    pressed: float
-    """Buttons that went down in this frame."""
-    held: float
-    """1 while the car is held in place."""
     eventful: float
     """1 if the last pass over all the cars left something to be done for this one alone."""
 
@@ -257,28 +303,9 @@ class CarWork(Record):
 
     road_x: float
     road_y: float
-    surface_grip: float
-    ground_m: float
-    ground_climb_mps: float
-    push_mps2: float
-    pull_mps2: float
-    camera_lead_m: float
-    drive_scale: float
-    lateral_scale: float
-    buffet: float
 
-    power_scale: float
-    drag_scale: float
-    downforce_scale: float
-    brake_scale: float
-    steering_pull: float
-    wear_percent_per_m: float
-
-    gearing_per_m: float
     torque_steps: float
     """The engine's speed, as a place in the torque table."""
-    kick_scale: float
-    nitrous_scale: float
     available_n: float
     """What full throttle would give."""
     drive_n: float
@@ -299,8 +326,7 @@ class CarWork(Record):
     distance_before_m: float
     moved_x_m: float
     moved_y_m: float
-    pit_window_open: float
 
 
-class Car(CarState, CarGameState, CarSpec, CarGameSpec, CarWork):
+class Car(CarState, CarGameState, CarSpec, CarGameSpec, CarUsual, CarWork):
     STRIDE = LANES

@@ -7,9 +7,9 @@ from racereferee.physics.core.car import Car
 from racereferee.physics.core.compiler import kernel
 from racereferee.physics.core.controls import corner_traction_scale
 from racereferee.physics.core.maths import FRAME_S, TINY, clamp, least, length, lerp, most
+from racereferee.physics.core.passes import across_cars
 from racereferee.physics.core.slipstream import drag_scale_in_wake
 from racereferee.physics.core.tyres import tyre_condition
-from racereferee.physics.core.world import across_cars
 
 MAX_SPEED_MPS = 200.0
 MAX_YAW_RATE_RPS = 8.0

@@ -13,6 +13,8 @@ from racereferee.physics.core.impulses import (
     speed_along_mps,
 )
 from racereferee.physics.core.maths import clamp, least, most, nearest, sign, with_bit
+from racereferee.physics.core.neighbours import count_pairs, pair_at
+from racereferee.physics.core.passes import across_cars, disturb
 from racereferee.physics.core.reporting import report
 from racereferee.physics.core.road import gap_along_m, locate
 from racereferee.physics.core.slipstream import WAKE_REACH_M, follow_in_wake
@@ -37,8 +39,7 @@ _SETTLED_M = 0.05
 def meet_each_other(race: Race) -> None:
     """Slipstreams and contacts for every pair. The order matters, and is grid order."""
     cars = int(race.cars)
-    for first in range(cars):
-        car_at(race, first).wake = 0.0
+    _still_air(race)
     if not race.contact:
         return
     for attempt in range(_MOST_PASSES):
@@ -50,22 +51,20 @@ def meet_each_other(race: Race) -> None:
             keep_inside_walls(race, car_at(race, index))
 
 
+@across_cars
+def _still_air(car: Car) -> None:
+    car.wake = 0.0
+
+
 @kernel
 def _meet_pairs(race: Race, attempt: int) -> float:
     """Returns the deepest overlap that had to be undone."""
-    cars, deepest_m = int(race.cars), 0.0
-    nearly_a_lap_m = race.length_m - WAKE_REACH_M - 1.0
-    for first in range(cars):
-        one = car_at(race, first)
-        if one.status > Status.RACING:
-            continue
-        for second in range(first + 1, cars):
-            other = car_at(race, second)
-            if WAKE_REACH_M <= abs(other.along_m - one.along_m) < nearly_a_lap_m:
-                continue
-            gap_m = gap_along_m(race, one.along_m, other.along_m)
-            if abs(gap_m) < WAKE_REACH_M and other.status <= Status.RACING:
-                deepest_m = most(deepest_m, _meet(race, one, other, gap_m, attempt))
+    deepest_m = 0.0
+    for index in range(count_pairs(race)):
+        one, other = pair_at(race, index)
+        gap_m = gap_along_m(race, one.along_m, other.along_m)
+        if abs(gap_m) < WAKE_REACH_M and most(one.status, other.status) <= Status.RACING:
+            deepest_m = most(deepest_m, _meet(race, one, other, gap_m, attempt))
     return deepest_m
 
 
@@ -156,6 +155,7 @@ def _collide(race: Race, one: Car, other: Car, reported: bool) -> float:
     face, side, depth_m = _first_touch(one, other)
     if face < 0:
         return 0.0
+    disturb(race)
     if one.ghost_frames or other.ghost_frames:
         _stay_ghostly(one)
         _stay_ghostly(other)

@@ -15,22 +15,25 @@ _AUTO_BRAKE_STATIONS = 120
 
 
 @kernel
-def take_inputs(car: Car, steer: int, throttle: int, brake: int, buttons: int) -> None:
+def take_buttons(car: Car, buttons: int) -> None:
     car.pressed = buttons & ~int(car.held_buttons)
-    car.held_axes = steer + (throttle << 8) + (brake << 16)
     car.held_buttons = buttons
 
 
 @kernel
-def read_controls(car: Car) -> None:
+def read_buttons(car: Car) -> None:
+    car.handbrake = pick(holding(car, Button.HANDBRAKE), 1.0, 0.0)
+    car.pressed = pick(car.status != Status.RETIRED, car.pressed, 0.0)
+
+
+@kernel
+def read_axes(car: Car) -> None:
     """A retired car only brakes."""
     axes, driven = whole(car.held_axes), car.status != Status.RETIRED
     rightward = ((axes & 255) ^ 128) - 128
     car.steer = pick(driven, least(-rightward * (1.0 / STEER_STEPS), 1.0), 0.0)
     car.throttle = pick(driven, (axes >> 8 & 255) * (1.0 / PEDAL_STEPS), 0.0)
     car.brake = pick(driven, (axes >> 16) * (1.0 / PEDAL_STEPS), 1.0)
-    car.handbrake = pick(holding(car, Button.HANDBRAKE), 1.0, 0.0)
-    car.pressed = pick(driven, car.pressed, 0.0)
 
 
 @kernel

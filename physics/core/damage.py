@@ -7,7 +7,7 @@ from racereferee.physics.core.compiler import kernel, subroutine
 from racereferee.physics.core.maths import Purpose, chance, clamp, has_bit, least, with_bit
 from racereferee.physics.core.race_control import retire
 from racereferee.physics.core.reporting import report
-from racereferee.physics.core.world import Race, tier_of, tyre_set_of
+from racereferee.physics.core.world import Race, car_at, tier_of, tyre_set_of
 
 _HARMLESS_MPS = 2.5
 _POINTS_PER_MPS = 3.0
@@ -30,7 +30,14 @@ def feel_condition(race: Race, car: Car) -> None:
 
 
 @subroutine
-def feel_damage(race: Race, car: Car) -> None:
+def feel_damage(race: Race) -> None:
+    for index in range(int(race.cars)):
+        if car_at(race, index).tier:
+            _feel_tier(race, car_at(race, index))
+
+
+@kernel
+def _feel_tier(race: Race, car: Car) -> None:
     tier = tier_of(race, car, int(car.tier))
     car.power_scale = power_scale(tier.power_loss, car.cosmetic_damage)
     if car.cosmetic_damage:

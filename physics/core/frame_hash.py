@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from racereferee.physics.core.car import LANES, CarState
+from racereferee.physics.core.car import LANES, MOVING_FIELDS, CarState
 from racereferee.physics.core.compiler import INTERPRETED, compile_as, kernel, subroutine
 from racereferee.physics.core.games.fields import CarGameState
 from racereferee.physics.core.lanes import pick, side_by_side
@@ -24,6 +24,7 @@ _SHIFT = 1.5 * 2.0**52 * GRID
 RACE_STATE_CELLS = len(RaceState.FIELDS)
 _PLAIN_PACK_CELLS = len(CarState.FIELDS) * LANES
 PACK_STATE_CELLS = _PLAIN_PACK_CELLS + len(CarGameState.FIELDS) * LANES
+_MOVING_CELLS = tuple(CarState.FIELDS.index(name) * LANES for name in MOVING_FIELDS)
 _SYMBOL = "racereferee_xxh3_64"
 
 
@@ -81,17 +82,20 @@ def _round_field(lane: int, state: Cell, hashed: Cell, cars: int) -> None:
 
 
 @subroutine
-def _round_in_lanes(state: Cell, hashed: Cell, cells: int, cars: int) -> None:
-    if cars >= LANES:
-        for index in range(cells):
-            _round_cell(cell_at(state, index).value, cell_at(state, index), cell_at(hashed, index))
-    else:
+def _round_in_lanes(state: Cell, hashed: Cell, cells: int, cars: int, disturbed: bool) -> None:
+    if disturbed:
         for first in range(0, cells, LANES):
+            _round_field(LANES, (cell_at(state, first), cell_at(hashed, first), cars))
+    else:
+        for first in _MOVING_CELLS:
             _round_field(LANES, (cell_at(state, first), cell_at(hashed, first), cars))
 
 
-def _round_as_arrays(state: Cell, hashed: Cell, cells: int, _cars: int) -> None:
-    """The same sums. Cell by cell, they would take most of the interpreter's time."""
+def _round_as_arrays(state: Cell, hashed: Cell, cells: int, _cars: int, _disturbed: bool) -> None:
+    """The same sums, which cell by cell would take most of the interpreter's time.
+
+    It takes no field on trust, so the interpreter's hashes show up a change that did not disturb.
+    """
     values, shifted = (np.asarray(at.cells[at.start : at.start + cells]) for at in (state, hashed))
     shifted[:] = values + _SHIFT
     values[:] = shifted - _SHIFT
@@ -101,13 +105,22 @@ _round_to_grid = _round_as_arrays if INTERPRETED else _round_in_lanes
 
 
 @kernel
+def _round_race(state: Cell, hashed: Cell) -> None:
+    for first in range(0, RACE_STATE_CELLS - LANES + 1, LANES):
+        _round_field(LANES, (cell_at(state, first), cell_at(hashed, first), LANES))
+    for index in range(RACE_STATE_CELLS // LANES * LANES, RACE_STATE_CELLS):
+        _round_cell(cell_at(state, index).value, cell_at(state, index), cell_at(hashed, index))
+
+
+@kernel
 def seal_frame(race: Race, previous_hash: int) -> int:
     """Round the whole state, which includes the frame's inputs, and return its chained hash."""
     hashed = cell_at(race, int(race.hashed_at))
     pack_cells = PACK_STATE_CELLS if race.has_games else _PLAIN_PACK_CELLS
     cells = int(race.packs) * pack_cells
+    disturbed = race.disturbed_frame + 1.0 >= race.frame
     for pack in range(int(race.packs)):
         state, cars = cell_at(race, CARS_AT + pack * PACK_CELLS), int(race.cars) - pack * LANES
-        _round_to_grid(state, cell_at(hashed, pack * pack_cells), pack_cells, cars)
-    _round_to_grid(cell_at(race, 0), cell_at(hashed, cells), RACE_STATE_CELLS, LANES)
+        _round_to_grid(state, cell_at(hashed, pack * pack_cells), pack_cells, cars, disturbed)
+    _round_race(cell_at(race, 0), cell_at(hashed, cells))
     return _xxh3(hashed, cells + RACE_STATE_CELLS, previous_hash)

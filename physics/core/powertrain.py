@@ -9,8 +9,9 @@ from racereferee.physics.core.controls import holding, just_pressed
 from racereferee.physics.core.lanes import pick, whole
 from racereferee.physics.core.maths import FRAME_MS, FRAME_S, clamp, has_bit, least, lerp, most
 from racereferee.physics.core.nitrous import burn_nitrous
+from racereferee.physics.core.passes import across_cars, for_eventful_cars, unless_calm
 from racereferee.physics.core.records import cell_at
-from racereferee.physics.core.world import Race, across_cars, for_eventful_cars, row_start
+from racereferee.physics.core.world import Race, row_start
 
 TORQUE_STEPS = 64
 """The torque curve is tabled at this many even steps from rest to the redline."""
@@ -43,22 +44,36 @@ def is_perfect_shift(car: Car, since_light_ms: float) -> bool:
 
 @kernel
 def run_powertrain(race: Race) -> None:
+    _find_gear(race)
     _watch_revs(race)
     _attend(race)
     _rev_engine(race)
     _drive_wheels(race)
+    if race.has_batteries:
+        _draw_on_battery(race)
+
+
+@unless_calm
+def _find_gear(race: Race, car: Car) -> None:
+    _mesh(race, car)
+    car.kick_scale = car.nitrous_scale = 1.0
+    busy = car.pressed + car.clutch_frames + car.nitrous_capacity_s > 0.0
+    car.needs_attending = pick(busy | holding(car, Button.CLUTCH), 1.0, 0.0)
+
+
+@kernel
+def _mesh(race: Race, car: Car) -> None:
+    car.gearing_per_m = gearing_per_m(race, car, car.gear)
+    car.lower_gearing_per_m = gearing_per_m(race, car, car.gear - 1.0)
+    car.engaged = pick((car.gear == NEUTRAL) | holding(car, Button.CLUTCH), 0.0, 1.0)
 
 
 @across_cars
-def _watch_revs(race: Race, car: Car) -> None:
+def _watch_revs(car: Car) -> None:
     car.shift_frames = most(car.shift_frames - 1.0, 0.0)
-    car.gearing_per_m = gearing_per_m(race, car, car.gear)
     light_on = car.forward_mps * RPM_PER_RAD_PER_S * car.gearing_per_m >= car.shift_rpm
     car.shift_light_frames = pick(light_on, car.shift_light_frames + 1.0, 0.0)
-    car.kick_scale = car.nitrous_scale = 1.0
-    busy = car.pressed + car.clutch_frames + car.nitrous_capacity_s > 0.0
-    shifting = _automatic_shift(race, car, light_on) != 0.0
-    car.eventful = pick(busy | shifting | holding(car, Button.CLUTCH), 1.0, 0.0)
+    car.eventful = car.needs_attending + abs(_automatic_shift(car, light_on))
 
 
 @for_eventful_cars
@@ -74,36 +89,30 @@ def _road_rpm(car: Car) -> float:
     return abs(car.forward_mps) * car.gearing_per_m * RPM_PER_RAD_PER_S
 
 
-@kernel
-def _is_engaged(car: Car) -> bool:
-    return (car.gear != NEUTRAL) & (not holding(car, Button.CLUTCH))
-
-
 @across_cars
 def _rev_engine(car: Car) -> None:
     # In the lowest gears the clutch slips, holding the engine up until the road catches it.
     floor_rpm = lerp(car.idle_rpm, car.launch_rpm, pick(car.gear <= 1.0, car.throttle, 0.0))
     free_rpm = lerp(car.rpm, lerp(car.idle_rpm, car.redline_rpm, car.throttle), _FREE_REV_RATE)
-    car.rpm = pick(_is_engaged(car), clamp(_road_rpm(car), floor_rpm, car.redline_rpm), free_rpm)
+    car.rpm = pick(car.engaged != 0.0, clamp(_road_rpm(car), floor_rpm, car.redline_rpm), free_rpm)
     car.spool = lerp(car.spool, car.throttle, car.spool_rate)
     car.torque_steps = clamp(car.rpm * TORQUE_STEPS / car.redline_rpm, 0.0, TORQUE_STEPS + 0.5)
 
 
 @across_cars
 def _drive_wheels(race: Race, car: Car) -> None:
-    crank_n = pick(_is_engaged(car), _torque_nm(race, car) * car.gearing_per_m, 0.0)
+    crank_n = pick(car.engaged != 0.0, _torque_nm(race, car) * car.gearing_per_m, 0.0)
     boost = (1.0 + car.turbo_boost * car.spool) * car.kick_scale * car.nitrous_scale
     cut = (car.shift_frames > 0.0) | (_road_rpm(car) > car.redline_rpm) | _is_governed(race, car)
     scale = pick(cut, 0.0, boost * car.efficiency * car.power_scale * car.drive_scale)
     car.available_n = crank_n * scale
     car.drive_n = car.available_n * pick(car.gear == REVERSE, -car.throttle, car.throttle)
     car.overrun_n = crank_n * car.overrun * (1.0 - car.throttle)
-    _draw_on_battery(car)
 
 
 @kernel
-def _automatic_shift(race: Race, car: Car, light_on: bool) -> float:
-    lower_rpm = car.forward_mps * RPM_PER_RAD_PER_S * gearing_per_m(race, car, car.gear - 1.0)
+def _automatic_shift(car: Car, light_on: bool) -> float:
+    lower_rpm = car.forward_mps * RPM_PER_RAD_PER_S * car.lower_gearing_per_m
     labouring = (car.gear > 1.0) & (lower_rpm < _DOWNSHIFT_SHARE * car.shift_rpm)
     gears = pick(light_on & (car.gear < car.top_gear), 1.0, pick(labouring, -1.0, 0.0))
     return pick((car.automatic != 0.0) & (car.gear >= 1.0) & (car.shift_frames == 0.0), gears, 0.0)
@@ -113,10 +122,11 @@ def _automatic_shift(race: Race, car: Car, light_on: bool) -> float:
 def _change_gear(race: Race, car: Car) -> None:
     light_on = car.shift_light_frames > 0.0
     _shift_by_hand(car)
-    gears = _automatic_shift(race, car, light_on)
+    _mesh(race, car)
+    gears = _automatic_shift(car, light_on)
     if gears:
         _shift(car, gears, car.shift_time_frames)
-    car.gearing_per_m = gearing_per_m(race, car, car.gear)
+        _mesh(race, car)
 
 
 @kernel
@@ -160,7 +170,7 @@ def _is_governed(race: Race, car: Car) -> bool:
     return onward_mps > pick(reversing, _REVERSE_LIMIT_MPS, limit_mps)
 
 
-@kernel
+@across_cars
 def _draw_on_battery(car: Car) -> None:
     """A car that has none has a capacity of 0, and so no charge to lose."""
     flat = (car.battery_capacity_kwh != 0.0) & (car.battery_kwh <= 0.0)

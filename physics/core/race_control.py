@@ -6,6 +6,7 @@ from racereferee.physics.core.compiler import kernel, subroutine
 from racereferee.physics.core.lanes import pick
 from racereferee.physics.core.maths import FRAME_MS, has_bit, least, most, nearest
 from racereferee.physics.core.nitrous import Refill, refill_nitrous
+from racereferee.physics.core.passes import disturb
 from racereferee.physics.core.reporting import announce, clock_ms, report
 from racereferee.physics.core.surface import match_tyres_to_weather
 from racereferee.physics.core.world import Phase, Race, car_at, conditions_at
@@ -26,6 +27,7 @@ def open_frame(race: Race) -> None:
     if race.frame == conditions_at(race, int(race.weather) + 1).from_frame:
         announce(race, Seen.WEATHER_CHANGED).subject = race.weather
         race.weather += 1.0
+        disturb(race)
         for index in range(int(race.cars)):
             match_tyres_to_weather(race, car_at(race, index))
 
@@ -135,6 +137,7 @@ def is_ending(race: Race) -> bool:
 
 @subroutine
 def stop_every_car(race: Race) -> None:
+    disturb(race)
     _call_final_lap(race)
     for index in range(int(race.entries)):
         car = car_at(race, index)

@@ -89,11 +89,16 @@ def locate(race: Race, car: Car) -> None:
 
 
 @kernel
+def askew(car: Car, station: Station) -> float:
+    """0 for a car that lies along the road, and 1 for one that lies across it."""
+    return abs(car.heading_x * station.tangent_y - car.heading_y * station.tangent_x)
+
+
+@kernel
 def sideways_reach_m(car: Car, station: Station) -> float:
     """How far the car's box reaches across the road from its centre."""
     along = car.heading_x * station.tangent_x + car.heading_y * station.tangent_y
-    across = car.heading_x * station.tangent_y - car.heading_y * station.tangent_x
-    return car.half_length_m * abs(across) + car.half_width_m * abs(along)
+    return car.half_length_m * askew(car, station) + car.half_width_m * abs(along)
 
 
 @subroutine

@@ -41,6 +41,7 @@ def follow_in_wake(follower: Car, leader: Car) -> None:
 
 
 @kernel
-def feel_dirty_air(race: Race, car: Car) -> None:
+def buffet(race: Race, car: Car) -> float:
+    """How dirty air is twisting the car, from -1 to 1."""
     gust = float(math.floor(race.frame / _FRAMES_PER_GUST))
-    car.buffet = car.wake * (2.0 * chance(race.seed, gust, car.index, Purpose.DIRTY_AIR) - 1.0)
+    return car.wake * (2.0 * chance(race.seed, gust, car.index, Purpose.DIRTY_AIR) - 1.0)

@@ -4,7 +4,9 @@ from racereferee.domain.envelope import KMH_PER_MPS
 from racereferee.physics.core.car import Car
 from racereferee.physics.core.compiler import kernel
 from racereferee.physics.core.maths import FRAME_S, TINY, clamp, least, most, ramp, sign
-from racereferee.physics.core.world import across_cars
+from racereferee.physics.core.passes import across_cars
+from racereferee.physics.core.slipstream import buffet
+from racereferee.physics.core.world import Race, car_at
 
 _WHEEL_TURNS_PER_FRAME = 8.0 * FRAME_S
 _AIR_SPIN_RPS2 = 16.0
@@ -54,8 +56,18 @@ def tightest_turn_rps(car: Car) -> float:
     return least(by_lock_rps, grip_limit_mps2(car) / most(car.speed_mps, 1.0))
 
 
+@kernel
+def steer(race: Race) -> None:
+    _turn_wheel(race)
+    if race.has_stabilisers:
+        _stabilise(race)
+    for index in range(int(race.cars)):
+        if car_at(race, index).wake:
+            _feel_dirty_air(race, car_at(race, index))
+
+
 @across_cars
-def steer(car: Car) -> None:
+def _turn_wheel(car: Car) -> None:
     wanted = clamp(car.steer + car.steering_pull, -1.0, 1.0)
     car.wheel += clamp(wanted - car.wheel, -_WHEEL_TURNS_PER_FRAME, _WHEEL_TURNS_PER_FRAME)
     travel = sign(car.forward_mps)
@@ -76,21 +88,22 @@ def steer(car: Car) -> None:
         car.damping,
         car.yaw_rate_rps,
     )
-    on_ground = (1.0 - car.realism) * torque + _stabilising_rps2(car) + _dirty_air_rps2(car)
+    on_ground = (1.0 - car.realism) * torque
     in_air = _AIR_SPIN_RPS2 * car.wheel - _AIR_DAMPING_PER_S * car.yaw_rate_rps
     car.steering_yaw_rps2 = on_ground if car.grounded else in_air
 
 
-@kernel
-def _stabilising_rps2(car: Car) -> float:
+@across_cars
+def _stabilise(car: Car) -> None:
     """Stability control leans against any slide; anti-spin damps one that is getting away."""
     straightening = car.stability_control * 12.0 * clamp(car.slide, -0.3, 0.3)
     worsening = 1.0 if car.yaw_rate_rps * car.rear_slip < 0.0 else 0.0
     spinning = car.anti_spin * worsening * ramp(abs(car.rear_slip), 0.25, 0.5)
-    return straightening - 12.0 * spinning * car.yaw_rate_rps
+    car.steering_yaw_rps2 += car.grounded * (straightening - 12.0 * spinning * car.yaw_rate_rps)
 
 
 @kernel
-def _dirty_air_rps2(car: Car) -> float:
+def _feel_dirty_air(race: Race, car: Car) -> None:
     cornering_load = abs(car.yaw_rate_rps) * car.speed_mps / most(grip_limit_mps2(car), TINY)
-    return _DIRTY_AIR_RPS2 * car.buffet * least(cornering_load, 1.0)
+    twist_rps2 = _DIRTY_AIR_RPS2 * buffet(race, car) * least(cornering_load, 1.0)
+    car.steering_yaw_rps2 += car.grounded * twist_rps2

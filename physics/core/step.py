@@ -13,15 +13,23 @@ from racereferee.physics.core.contacts import meet_each_other
 from racereferee.physics.core.controls import (
     assist_driver,
     just_pressed,
-    read_controls,
-    take_inputs,
+    read_axes,
+    read_buttons,
+    take_buttons,
 )
 from racereferee.physics.core.cruising import cruise
 from racereferee.physics.core.damage import feel_condition, feel_damage
 from racereferee.physics.core.frame_hash import seal_frame
 from racereferee.physics.core.games.play import play_games, prepare_for_games, settle_games
-from racereferee.physics.core.lanes import pick
+from racereferee.physics.core.lanes import pick, whole
 from racereferee.physics.core.limits import recover, watch_edges
+from racereferee.physics.core.passes import (
+    across_cars,
+    disturb,
+    for_eventful_cars,
+    is_calm,
+    unless_calm,
+)
 from racereferee.physics.core.pit import attend_pit
 from racereferee.physics.core.powertrain import run_powertrain
 from racereferee.physics.core.race_control import (
@@ -35,20 +43,12 @@ from racereferee.physics.core.race_control import (
 )
 from racereferee.physics.core.records import Memory
 from racereferee.physics.core.road import locate
-from racereferee.physics.core.slipstream import feel_dirty_air
 from racereferee.physics.core.steering import steer
-from racereferee.physics.core.surface import feel_features, feel_road, has_features
+from racereferee.physics.core.surface import face_road, feel_features, feel_pavement, has_features
 from racereferee.physics.core.timing import keep_time
 from racereferee.physics.core.tyres import grip_road, heat_and_wear
 from racereferee.physics.core.walls import keep_inside_walls
-from racereferee.physics.core.world import (
-    Phase,
-    Race,
-    across_cars,
-    car_at,
-    for_eventful_cars,
-    race_in,
-)
+from racereferee.physics.core.world import Phase, Race, car_at, race_in
 
 CORE_SOURCES = Path(__file__).parent
 InputArray = NDArray[np.uint8]
@@ -70,22 +70,26 @@ def run_frames(memory: Memory, inputs: InputArray, hashes: HashArray, first: int
     A frame's hash goes to `hashes[frame + 1]`, chained from `hashes[frame]`.
     """
     race = race_in(memory)
-    entries = int(race.entries)
     for frame in range(first, end):
         if not can_go_on(race):
             return frame
         open_frame(race)
-        for index in range(entries):
-            take_inputs(
-                car_at(race, index),
-                _byte(inputs, frame, index, 0),
-                _byte(inputs, frame, index, 1),
-                _byte(inputs, frame, index, 2),
-                _byte(inputs, frame, index, 3),
-            )
+        _take_inputs(race, inputs, frame)
         _step(race)
         hashes[frame + 1] = seal_frame(race, hashes[frame])
     return end
+
+
+@kernel
+def _take_inputs(race: Race, inputs: InputArray, frame: int) -> None:
+    for index in range(int(race.entries)):
+        wheel, throttle = _byte(inputs, frame, index, 0), _byte(inputs, frame, index, 1)
+        car_at(race, index).held_axes = wheel | throttle << 8 | _byte(inputs, frame, index, 2) << 16
+        if _byte(inputs, frame, index, 3) != whole(car_at(race, index).held_buttons):
+            disturb(race)
+    if not is_calm(race):
+        for index in range(int(race.entries)):
+            take_buttons(car_at(race, index), _byte(inputs, frame, index, 3))
 
 
 @kernel
@@ -96,6 +100,9 @@ def _byte(inputs: InputArray, frame: int, car: int, place: int) -> int:
 
 @kernel
 def _step(race: Race) -> None:
+    _take_stock(race)
+    if not is_calm(race):
+        feel_damage(race)
     _sense(race)
     _prepare(race)
     run_powertrain(race)
@@ -118,18 +125,24 @@ def _step(race: Race) -> None:
     race.frame += 1.0
 
 
+@unless_calm
+def _take_stock(race: Race, car: Car) -> None:
+    # None of these is ever below 0.
+    extras = race.has_games + car.steering_assist + car.auto_brake
+    timers = car.ghost_frames + car.hold_frames
+    car.needs_preparing = pick((car.status == Status.WAITING) | (extras + timers > 0.0), 1.0, 0.0)
+    read_buttons(car)
+    marshal(car)
+    feel_pavement(race, car)
+    feel_condition(race, car)
+
+
 @across_cars
 def _sense(race: Race, car: Car) -> None:
-    read_controls(car)
+    read_axes(car)
     sense_motion(car)
-    marshal(car)
-    feel_road(race, car)
-    feel_condition(race, car)
-    car.buffet = 0.0
-    # None of these is ever below 0.
-    extras = car.tier + car.wake + race.has_games + car.steering_assist + car.auto_brake
-    waiting = car.status == Status.WAITING
-    car.eventful = pick(waiting | has_features(race, car) | (extras > 0.0), 1.0, 0.0)
+    face_road(race, car)
+    car.eventful = pick(has_features(race, car), 1.0, car.needs_preparing)
 
 
 @for_eventful_cars
@@ -138,10 +151,6 @@ def _prepare(race: Race, car: Car) -> None:
         wait_for_start(race, car)
     if has_features(race, car):
         feel_features(race, car)
-    if car.tier:
-        feel_damage(race, car)
-    if car.wake:
-        feel_dirty_air(race, car)
     if race.has_games:
         prepare_for_games(race, car)
     assist_driver(race, car)

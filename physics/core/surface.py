@@ -53,19 +53,23 @@ def aquaplaning_grip_scale(depth_mm: float, speed_mps: float) -> float:
 
 
 @kernel
-def feel_road(race: Race, car: Car) -> None:
-    station = station_at(race, car.station)
-    car.road_x, car.road_y = station.tangent_x, station.tangent_y
-    car.surface_grip = lerp(car.paved_grip, car.dirt_grip, station.dirt)
+def feel_pavement(race: Race, car: Car) -> None:
+    """The road as it is wherever it has no features."""
+    car.surface_grip = car.paved_grip
     car.drive_scale = pick(car.off_pavement != 0.0, race.off_drive_scale, 1.0)
     car.lateral_scale = pick(car.off_pavement != 0.0, race.off_lateral_scale, 1.0)
     car.ground_m = car.ground_climb_mps = car.push_mps2 = car.pull_mps2 = car.camera_lead_m = 0.0
 
 
 @kernel
-def has_features(race: Race, car: Car) -> bool:
+def face_road(race: Race, car: Car) -> None:
     station = station_at(race, car.station)
-    return station.dirt + station.patch_count + car.magnet_mps2 != 0.0
+    car.road_x, car.road_y = station.tangent_x, station.tangent_y
+
+
+@kernel
+def has_features(race: Race, car: Car) -> bool:
+    return station_at(race, car.station).features + car.magnet_mps2 != 0.0
 
 
 @kernel
@@ -77,6 +81,7 @@ def is_on(patch: Patch, car: Car) -> bool:
 @subroutine
 def feel_features(race: Race, car: Car) -> None:
     station = station_at(race, car.station)
+    car.surface_grip = lerp(car.paved_grip, car.dirt_grip, station.dirt)
     road_speed_mps = car.velocity_x_mps * car.road_x + car.velocity_y_mps * car.road_y
     edge_m = station.right_m if car.offset_m > 0.0 else station.left_m
     car.pull_mps2 = car.magnet_mps2 * clamp(car.offset_m / most(edge_m, 1.0), -1.0, 1.0)

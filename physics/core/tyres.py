@@ -16,7 +16,8 @@ from racereferee.physics.core.maths import (
     ramp,
     sign,
 )
-from racereferee.physics.core.world import across_cars
+from racereferee.physics.core.passes import across_cars
+from racereferee.physics.core.world import Race
 
 AMBIENT_C = 30.0
 _TYRE_WARMING_RATE = FRAME_S / 20.0
@@ -83,16 +84,14 @@ def _within_friction_circle(
 
 
 @kernel
-def _lean_limit_scale(car: Car, leftward_n: float) -> float:
-    """A bike corners no harder than it has leant. A car's limits here are out of reach."""
-    wanted_lean = leftward_n * car.per_mass * (1.0 / GRAVITY_MPS2)
-    allowed = clamp(car.lean * sign(wanted_lean) + car.lean_slack, 0.0, car.max_lean)
-    car.lean = lerp(car.lean, clamp(wanted_lean, -car.max_lean, car.max_lean), car.lean_rate)
-    return least(allowed / most(abs(wanted_lean), TINY), 1.0)
+def grip_road(race: Race) -> None:
+    _load_axles(race)
+    if race.has_bikes:
+        _lean(race)
 
 
 @across_cars
-def grip_road(car: Car) -> None:
+def _load_axles(car: Car) -> None:
     """Work out both axles' forces, in the car's frame."""
     cos = 1.0 / length(1.0, car.wheel_angle)
     sin = car.wheel_angle * cos
@@ -103,8 +102,7 @@ def grip_road(car: Car) -> None:
     front_kg = car.mass_kg * car.front_weight
     rear_kg = car.mass_kg - front_kg
 
-    per_grip_n = 1.0 / most(car.front_grip_n + car.rear_grip_n, TINY)
-    front_grip_share = car.front_grip_n * per_grip_n
+    front_grip_share = car.front_grip_n * _per_grip_n(car)
     drive_n = car.drive_n * (1.0 - car.hovers)
     front_drive = lerp(car.front_drive, front_grip_share, most(car.locked_drive, car.hovers))
     front_drive_n = drive_n * front_drive
@@ -134,14 +132,35 @@ def grip_road(car: Car) -> None:
     )
 
     nose_n = front_side_n * cos + front_n * sin
-    leaning = _lean_limit_scale(car, nose_n + rear_side_n)
     car.tyre_forward_n = front_n * cos - front_side_n * sin + rear_n
-    car.tyre_leftward_n = (nose_n + rear_side_n) * leaning
-    car.tyre_moment_nm = (nose_n * car.front_arm_m - rear_side_n * car.rear_arm_m) * leaning
+    car.tyre_leftward_n = nose_n + rear_side_n
+    car.tyre_moment_nm = nose_n * car.front_arm_m - rear_side_n * car.rear_arm_m
     car.braking_n = least(brake_n, abs(front_n + rear_n - drive_n))
-    car.tyre_use = length(car.tyre_forward_n, car.tyre_leftward_n) * per_grip_n
+    _gauge_use(car)
     skid = most(most(front_skid, rear_skid), least(3.0 * abs(car.slide), 1.0))
     car.tyre_skid = skid * car.grounded
+
+
+@across_cars
+def _lean(car: Car) -> None:
+    """A bike corners no harder than it has leant. A car's limits here are out of reach."""
+    wanted_lean = car.tyre_leftward_n * car.per_mass * (1.0 / GRAVITY_MPS2)
+    allowed = clamp(car.lean * sign(wanted_lean) + car.lean_slack, 0.0, car.max_lean)
+    car.lean = lerp(car.lean, clamp(wanted_lean, -car.max_lean, car.max_lean), car.lean_rate)
+    scale = least(allowed / most(abs(wanted_lean), TINY), 1.0)
+    car.tyre_leftward_n *= scale
+    car.tyre_moment_nm *= scale
+    _gauge_use(car)
+
+
+@kernel
+def _per_grip_n(car: Car) -> float:
+    return 1.0 / most(car.front_grip_n + car.rear_grip_n, TINY)
+
+
+@kernel
+def _gauge_use(car: Car) -> None:
+    car.tyre_use = length(car.tyre_forward_n, car.tyre_leftward_n) * _per_grip_n(car)
 
 
 @across_cars

@@ -18,12 +18,8 @@ from racereferee.physics.core.world import Race, station_at
 
 NEAR_WALL_M = 2.5
 """Allows for a wall that bends or closes in within a car's length."""
+NEAR_END_STATIONS = 3
 _PUSHES_PER_FRAME = 4
-
-
-@kernel
-def is_near_end(race: Race, station: float) -> bool:
-    return (race.closed == 0.0) & ((station < 3.0) | (station >= race.stations - 3.0))
 
 
 @subroutine
@@ -31,7 +27,8 @@ def keep_inside_walls(race: Race, car: Car) -> None:
     station = station_at(race, car.station)
     reach_m = sideways_reach_m(car, station) + NEAR_WALL_M
     near_side = not reach_m - station.left_wall_m < car.offset_m < station.right_wall_m - reach_m
-    if near_side or is_near_end(race, car.station):
+    near_end = not NEAR_END_STATIONS <= car.station < race.stations - NEAR_END_STATIONS
+    if near_side or (near_end and not race.closed):
         _push_off_walls(race, car)
 
 

@@ -4,14 +4,12 @@ Everything lives in one array, with the `Race` at its head. Each lookup clamps i
 value in the state can lead a read or a write outside that array.
 """
 
-import inspect
-from collections.abc import Callable
 from enum import IntEnum
 
 from racereferee.physics.core.car import LANES, Car
-from racereferee.physics.core.compiler import kernel, subroutine
+from racereferee.physics.core.compiler import kernel
 from racereferee.physics.core.games.fields import RaceGameSpec, RaceGameState
-from racereferee.physics.core.lanes import side_by_side, whole
+from racereferee.physics.core.lanes import whole
 from racereferee.physics.core.records import Allotment, Record, locator, opener
 
 
@@ -76,6 +74,9 @@ class RaceSpec(RaceGameSpec):
     shared_start: float
     contact: float
     bump_drafting: float
+    has_bikes: float
+    has_batteries: float
+    has_stabilisers: float
 
     off_after_frames: float
     on_after_frames: float
@@ -113,6 +114,7 @@ class RaceSpec(RaceGameSpec):
     pit_steps_at: float
     pit_steps: float
     hashed_at: float
+    pairs_at: float
     reports_at: float
     report_room: float
     reports_per_frame: float
@@ -121,6 +123,10 @@ class RaceSpec(RaceGameSpec):
 class Race(RaceState, RaceSpec):
     reports: float
     """Observations waiting to be collected."""
+    disturbed_frame: float
+    """See `passes.disturb`."""
+    pairs: float
+    """How many are in the list of neighbours."""
 
 
 class Station(Record):
@@ -139,11 +145,12 @@ class Station(Record):
     dirt: float
     first_patch: float
     patch_count: float
-    least_left_m: float
-    least_right_m: float
-    least_left_wall_m: float
-    least_right_wall_m: float
-    """With the three before it, the least at this station and the next two."""
+    features: float
+    """Above 0 if there is dirt or a patch."""
+    clear_left_m: float
+    clear_right_m: float
+    """With the one before it, how far out any car that faces along the road is on the track and
+    far from every wall, from this station to the next but one."""
 
 
 class Mark(Record):
@@ -235,8 +242,13 @@ def row_start(table_at: float, row: float, last_row: float, row_cells: int) -> i
 
 
 @kernel
+def car_start(index: int) -> int:
+    return CARS_AT + (index >> 3) * PACK_CELLS + (index & 7)
+
+
+@kernel
 def car_at(race: Race, index: int) -> Car:
-    return _car(race, CARS_AT + (index >> 3) * PACK_CELLS + (index & 7))
+    return _car(race, car_start(index))
 
 
 @kernel
@@ -284,43 +296,3 @@ def tyre_set_of(race: Race, car: Car) -> TyreSet:
 @kernel
 def tier_of(race: Race, car: Car, tier: int) -> TierRow:
     return _tier(race, row_start(car.tiers_at, tier, TIERS - 1.0, _TIER_CELLS))
-
-
-def across_cars(rule: Callable[..., None]) -> Callable[[Race], None]:
-    """Turn `rule(car)` or `rule(race, car)` into one pass over every car, a pack at a time.
-
-    The rule writes nothing but its car. It is fast while it has no branch that guards a store or a
-    lookup, so it chooses with `pick`, and joins conditions with `&` and `|`.
-    """
-    for_one_car = kernel(rule)
-
-    def with_race(lane: int, race: Race, first: Car) -> None:
-        for_one_car(race, _car(first, lane))
-
-    def without_race(lane: int, _race: Race, first: Car) -> None:
-        for_one_car(_car(first, lane))
-
-    def sweep(race: Race) -> None:
-        for pack in range(int(race.packs)):
-            cars_left = int(race.cars) - pack * LANES
-            for_one_pack(min(cars_left, LANES), (race, _car(race, CARS_AT + pack * PACK_CELLS)))
-
-    in_lane = with_race if "race" in inspect.signature(rule).parameters else without_race
-    # Distinct names keep the symbols of cached machine code apart.
-    in_lane.__name__ = in_lane.__qualname__ = f"{rule.__name__}_in_lane"
-    sweep.__name__ = sweep.__qualname__ = f"{rule.__name__}_across_cars"
-    for_one_pack = side_by_side(in_lane)
-    return subroutine(sweep)
-
-
-def for_eventful_cars(rule: Callable[[Race, Car], None]) -> Callable[[Race], None]:
-    """Apply `rule`, in grid order, to the few cars that the pass before marked as `eventful`."""
-    for_one_car = subroutine(rule)
-
-    def visit(race: Race) -> None:
-        for index in range(int(race.cars)):
-            if car_at(race, index).eventful > 0.0:
-                for_one_car(race, car_at(race, index))
-
-    visit.__name__ = visit.__qualname__ = f"{rule.__name__}_for_eventful_cars"
-    return kernel(visit)

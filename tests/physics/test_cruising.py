@@ -6,6 +6,7 @@ import pytest
 from racereferee.physics.core import step
 from racereferee.physics.core.chassis import move
 from racereferee.physics.core.cruising import cruise
+from racereferee.physics.core.passes import disturb
 from racereferee.physics.simulation import Simulation
 from tests.physics.test_determinism import recording
 
@@ -20,6 +21,7 @@ def test_a_cruising_car_ends_its_frame_as_it_would_if_it_were_followed_up(name):
         simulation.advance(inputs[first : first + 7])
         before, endings = memory.copy(), []
         for short_cut in (True, False):
+            disturb(race)
             move(race)
             if short_cut:
                 cruise(race)
@@ -29,7 +31,7 @@ def test_a_cruising_car_ends_its_frame_as_it_would_if_it_were_followed_up(name):
                     car.eventful = 1.0
             step._follow_up(race)
             for car in cars:
-                car.eventful = 0.0
+                car.fill(eventful=0, cruise_from_m=0, cruise_to_m=0)
             endings.append(memory.copy())
             memory[:] = before
         assert np.array_equal(*endings, equal_nan=True), first

@@ -16,7 +16,7 @@ from racereferee.domain.errors import BadInputError
 from racereferee.domain.handling import Profile
 from racereferee.domain.shipped_vehicles import VEHICLES
 from racereferee.physics.core import frame_hash
-from racereferee.physics.core.car import LANES, CarState, CarWork
+from racereferee.physics.core.car import LANES, CarState, CarUsual, CarWork
 from racereferee.physics.core.frame_hash import GRID, seal_frame
 from racereferee.physics.core.games.fields import CarGameState
 from racereferee.physics.core.world import Race, RaceState, Report, car_at
@@ -103,7 +103,9 @@ def scratch_cells(simulation):
     race = simulation.race
     scratch = np.zeros(len(simulation.memory), dtype=bool)
     for car in (car_at(race, lane) for lane in range(int(race.packs) * LANES)):
-        scratch[[car.start + LANES * car.FIELDS.index(name) for name in CarWork.FIELDS]] = True
+        names = CarUsual.FIELDS + CarWork.FIELDS
+        scratch[[car.start + LANES * car.FIELDS.index(name) for name in names]] = True
+    scratch[[Race.FIELDS.index("disturbed_frame"), Race.FIELDS.index("pairs")]] = True
     scratch[int(race.hashed_at) : int(race.stations_at)] = True
     first_report = int(race.reports_at)
     scratch[first_report : first_report + len(Report.FIELDS) * int(race.report_room)] = True
