@@ -22,7 +22,7 @@ class StandIn:
 
     def __init__(self, simulation: Simulation, car: int) -> None:
         self._road, self._car = simulation.geometry, simulation.cars[car]
-        self._bot = Bot(np.zeros(len(Bot.FIELDS)).data, 0)
+        self._bot = Bot(np.zeros(len(Bot.FIELDS) * Bot.STRIDE).data, 0)
         self._bot.power = 1.0
 
     def steer(self, record: InputArray, offset_m: ByDistance) -> None:

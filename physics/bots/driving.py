@@ -6,11 +6,13 @@ from pathlib import Path
 from racereferee.domain.inputs import PEDAL_STEPS, STEER_STEPS
 from racereferee.physics.bots.footballer import play_ball
 from racereferee.physics.bots.hands import change_gear
-from racereferee.physics.bots.minds import Bot, bot_at, paddock_in
+from racereferee.physics.bots.minds import Bot, Paddock, across_bots, bot_at, paddock_in
 from racereferee.physics.bots.objectives import rev_for_launch
-from racereferee.physics.bots.racer import race_along
+from racereferee.physics.bots.racer import follow_plan, improvise, plan, size_up
+from racereferee.physics.bots.speed_plan import heed_gates
 from racereferee.physics.core.car import Car, Status
 from racereferee.physics.core.compiler import entry_point, kernel, subroutine
+from racereferee.physics.core.lanes import pick
 from racereferee.physics.core.maths import nearest
 from racereferee.physics.core.records import Memory
 from racereferee.physics.core.step import CORE_SOURCES, HashArray, InputArray, can_go_on, run_frames
@@ -21,19 +23,41 @@ _PEDAL_NOTCH = 5
 
 
 @subroutine
-def choose_inputs(race: Race, bot: Bot, car: Car) -> None:
+def choose_inputs(race: Race, paddock: Paddock) -> None:
+    """Set every bot's wheel, pedals and buttons for the next frame."""
+    _get_ready(race, paddock)
+    if not race.ball_radius_m:
+        size_up(race, paddock)
+        heed_gates(race, paddock)
+        for index in range(int(race.entries)):
+            if bot_at(paddock, index).driving:
+                plan(race, bot_at(paddock, index), car_at(race, index))
+        follow_plan(race, paddock)
+    for index in range(int(race.entries)):
+        bot, car = bot_at(paddock, index), car_at(race, index)
+        if not bot.driving:
+            _hold_still(race, bot, car)
+        elif race.ball_radius_m:
+            play_ball(race, bot, car)
+        else:
+            improvise(race, bot, car)
+            change_gear(bot, car)
+
+
+@across_bots
+def _get_ready(race: Race, bot: Bot, car: Car) -> None:
     bot.buttons = 0.0
-    waiting = race.frame < car.release_frame + bot.reaction_frames
-    if waiting or car.status == Status.RETIRED or not _readings_are_sound(car):
-        bot.steer, bot.throttle, bot.brake = 0.0, 0.0, 1.0
-        if race.launch_window and car.status != Status.RETIRED:
-            rev_for_launch(race, bot, car)
-        return
-    if race.ball_radius_m:
-        play_ball(race, bot, car)
-    else:
-        race_along(race, bot, car)
-        change_gear(bot, car)
+    released = race.frame >= car.release_frame + bot.reaction_frames
+    able = (car.status != Status.RETIRED) & _readings_are_sound(car)
+    bot.driving = pick(released & able, bot.is_bot, 0.0)
+
+
+@kernel
+def _hold_still(race: Race, bot: Bot, car: Car) -> None:
+    bot.steer, bot.throttle, bot.brake = 0.0, 0.0, 1.0
+    bot.steering_trim = bot.braking = 0.0
+    if race.launch_window and car.status != Status.RETIRED:
+        rev_for_launch(race, bot, car)
 
 
 @kernel
@@ -47,7 +71,7 @@ def _readings_are_sound(car: Car) -> bool:
 
 @kernel
 def _pedal_steps(pedal: float) -> int:
-    return int(nearest(pedal * PEDAL_STEPS / _PEDAL_NOTCH)) * _PEDAL_NOTCH
+    return int(nearest(pedal * (PEDAL_STEPS / _PEDAL_NOTCH))) * _PEDAL_NOTCH
 
 
 @entry_point(CORE_SOURCES, Path(__file__).parent)
@@ -57,10 +81,10 @@ def drive_frames(
     """Like `run_frames`, after writing each bot's inputs over its part of the frame's row."""
     race, paddock = race_in(memory), paddock_in(minds)
     for frame in range(first, end):
+        choose_inputs(race, paddock)
         for index in range(int(race.entries)):
             bot = bot_at(paddock, index)
             if bot.is_bot:
-                choose_inputs(race, bot, car_at(race, index))
                 inputs[frame, index, 0] = int(nearest(-bot.steer * STEER_STEPS)) & 0xFF
                 inputs[frame, index, 1] = _pedal_steps(bot.throttle)
                 inputs[frame, index, 2] = _pedal_steps(bot.brake)

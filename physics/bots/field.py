@@ -9,7 +9,6 @@ from racereferee.domain.inputs import INPUT_BYTES
 from racereferee.domain.setup import Difficulty
 from racereferee.physics.bots.driving import drive_frames
 from racereferee.physics.bots.minds import (
-    BOT_CELLS,
     Bot,
     GateAdvice,
     Line,
@@ -19,6 +18,7 @@ from racereferee.physics.bots.minds import (
     paddock_in,
 )
 from racereferee.physics.bots.racing_line import racing_lines
+from racereferee.physics.core.car import LANES
 from racereferee.physics.core.compiler import has_machine_code
 from racereferee.physics.core.maths import FRAME_S, Purpose, chance, lerp
 from racereferee.physics.core.records import Allotment, Cell, Memory, write_table
@@ -77,7 +77,7 @@ def _minds(simulation: Simulation, difficulties: Sequence[Difficulty | None]) ->
     gates = [gate for gate in setup.track.gates if gate.corner_speed_mps]
     points = len(Line) * road.stations
     room = Allotment(Paddock)
-    bots_at = room.take(Bot, len(simulation.cars))
+    bots_at = room.take(Bot, -(-len(simulation.cars) // LANES) * LANES)
     gates_at, lines_at = room.take(GateAdvice, len(gates)), room.take(LinePoint, points)
     plans_at = {index: room.take(Cell, points + len(Line)) for index in bots}
     minds = room.memory()
@@ -91,8 +91,10 @@ def _minds(simulation: Simulation, difficulties: Sequence[Difficulty | None]) ->
     write_table(minds, lines_at, LinePoint, **columns)
     advice = {name: np.array([getattr(gate, name) for gate in gates]) for name in GateAdvice.FIELDS}
     write_table(minds, gates_at, GateAdvice, **advice | {"at_m": advice["at_m"] * road.scale})
+    first = bot_at(paddock, 0)  # It holds the gates for all, even where its car has no bot.
+    first.fill(gates_at=gates_at - first.start, gates=len(gates))
     for index, skill in bots.items():
-        own_at = bots_at + index * BOT_CELLS
+        own_at = bot_at(paddock, index).start
         talent, alertness = (
             chance(setup.seed, moment, index, Purpose.BOT_CHARACTER) for moment in (-1, -2)
         )
@@ -112,5 +114,6 @@ def _minds(simulation: Simulation, difficulties: Sequence[Difficulty | None]) ->
             lane=np.sign(round(simulation.cars[index].offset_m)),
             wanted_lane=np.sign(round(simulation.cars[index].offset_m)),
             commit_frames=240,
+            misjudged_block=0.5,  # No block, since they are whole numbers.
         )
     return minds

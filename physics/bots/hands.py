@@ -5,9 +5,10 @@ import math
 from racereferee.domain.inputs import Button
 from racereferee.physics.bots.minds import Bot
 from racereferee.physics.core.car import Car
-from racereferee.physics.core.compiler import kernel, subroutine
+from racereferee.physics.core.compiler import kernel
 from racereferee.physics.core.controls import holding
-from racereferee.physics.core.maths import FRAME_S, clamp, least, lerp, most, ramp, with_bit
+from racereferee.physics.core.lanes import pick
+from racereferee.physics.core.maths import FRAME_S, TINY, clamp, least, lerp, most, ramp, with_bit
 from racereferee.physics.core.steering import grip_limit_mps2, tightest_turn_rps, useful_lock
 from racereferee.physics.core.tyres import full_braking_n
 
@@ -24,7 +25,7 @@ def tap(bot: Bot, car: Car, button: Button) -> None:
         bot.buttons = with_bit(bot.buttons, button.value)
 
 
-@subroutine
+@kernel
 def turn(bot: Bot, car: Car, curvature_per_m: float) -> None:
     """Steer for a path's curvature: a model of the car, corrected by the yaw rate that results."""
     bot.curvature_per_m = curvature_per_m
@@ -44,39 +45,43 @@ def turn(bot: Bot, car: Car, curvature_per_m: float) -> None:
     bot.steer = clamp(steer + 2.0 * car.slide, -1.0, 1.0)
 
 
-@subroutine
+@kernel
 def pedal(bot: Bot, car: Car, wanted_mps2: float) -> None:
     """Work the pedals for an acceleration. Once on, the brake stays on until it is not needed."""
     drag_n = car.drag_kg_per_m * car.speed_mps * car.speed_mps
     force_n = car.mass_kg * wanted_mps2 + drag_n
-    threshold_n = 0.3 if bot.braking else -_BRAKE_FROM_MPS2
-    if force_n < threshold_n * car.mass_kg:
-        bot.braking = _LINGER_FRAMES
-    else:
-        # The foot stays through a short lull, such as one between two reasons to brake.
-        bot.braking = most(bot.braking - 1.0, 0.0) if wanted_mps2 < _LULL_MPS2 else 0.0
+    threshold_mps2 = pick(bot.braking > 0.0, 0.3, -_BRAKE_FROM_MPS2)
+    # The foot stays through a short lull, such as one between two reasons to brake.
+    lingering = pick(wanted_mps2 < _LULL_MPS2, most(bot.braking - 1.0, 0.0), 0.0)
+    bot.braking = pick(force_n < threshold_mps2 * car.mass_kg, _LINGER_FRAMES, lingering)
     cornering = abs(car.yaw_rate_rps) * car.speed_mps / most(grip_limit_mps2(car), 1.0)
     spare = math.sqrt(most(1.0 - cornering * cornering, 0.1))
-    bot.throttle = bot.brake = 0.0
-    if bot.braking:
-        usable_n = (car.front_grip_n + car.rear_grip_n) * lerp(0.8 * spare, 1.2, car.abs)
-        bot.brake = clamp(least(-force_n, usable_n) / full_braking_n(car), _LIGHTEST_BRAKE, 1.0)
-        return
+    bot.brake = pick(bot.braking > 0.0, _brake(car, -force_n, spare), 0.0)
+    bot.throttle = pick(bot.braking > 0.0, 0.0, _throttle(bot, car, force_n, spare))
+
+
+@kernel
+def _brake(car: Car, force_n: float, spare: float) -> float:
+    usable_n = (car.front_grip_n + car.rear_grip_n) * lerp(0.8 * spare, 1.2, car.abs)
+    return clamp(least(force_n, usable_n) / most(full_braking_n(car), TINY), _LIGHTEST_BRAKE, 1.0)
+
+
+@kernel
+def _throttle(bot: Bot, car: Car, force_n: float, spare: float) -> float:
     usable_n = _traction_n(car) * lerp(0.9 * spare, 4.0, ramp(car.traction_control, 0.8, 1.0))
     throttle = least(force_n, usable_n) / most(car.available_n, 0.5 * car.mass_kg)
     lift = ramp(abs(car.slide), 0.1 * car.slide_limit, 0.5 * car.slide_limit)
     # Power takes load off the front, so with no lock to spare it would run wide.
     lift = most(lift, 0.7 * ramp(abs(bot.steer), 0.75, 1.0))
-    bot.throttle = clamp(throttle, 0.0, bot.power) * (1.0 - lift * ramp(car.speed_mps, 4.0, 8.0))
+    return clamp(throttle, 0.0, bot.power) * (1.0 - lift * ramp(car.speed_mps, 4.0, 8.0))
 
 
 @kernel
 def _traction_n(car: Car) -> float:
-    if car.hovers:
-        return 100.0 * car.mass_kg
-    if car.locked_drive or 0.0 < car.front_drive < 1.0:
-        return 0.8 * (car.front_grip_n + car.rear_grip_n)
-    return car.front_grip_n if car.front_drive else car.rear_grip_n
+    shared = (car.locked_drive != 0.0) | ((car.front_drive > 0.0) & (car.front_drive < 1.0))
+    one_axle_n = pick(car.front_drive != 0.0, car.front_grip_n, car.rear_grip_n)
+    wheels_n = pick(shared, 0.8 * (car.front_grip_n + car.rear_grip_n), one_axle_n)
+    return pick(car.hovers != 0.0, 100.0 * car.mass_kg, wheels_n)
 
 
 @kernel

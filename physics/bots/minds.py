@@ -1,11 +1,15 @@
 """What bots know and remember. It lives in an array of its own, which the step never sees."""
 
+from collections.abc import Callable
 from enum import IntEnum
 
+from racereferee.physics.core.car import LANES, Car
 from racereferee.physics.core.compiler import kernel
+from racereferee.physics.core.lanes import side_by_side
+from racereferee.physics.core.passes import named_after
 from racereferee.physics.core.records import Record, locator, opener
 from racereferee.physics.core.road import wrapped_station
-from racereferee.physics.core.world import Race
+from racereferee.physics.core.world import Race, car_at
 
 
 class Line(IntEnum):
@@ -20,7 +24,9 @@ class Paddock(Record):
 
 
 class Bot(Record):
-    """Its `*_at` fields count cells from the bot itself."""
+    """Its `*_at` fields count cells from the bot itself. Bots lie in packs, as their cars do."""
+
+    STRIDE = LANES
 
     is_bot: float
     lines_at: float
@@ -49,16 +55,38 @@ class Bot(Record):
     backing_frames: float
     airborne: float
     spin_left_rad: float
+    misjudged_block: float
+    misjudgement: float
+    """The share of the right speed that it takes through that block of road."""
+
+    # From here on, what it works out in each frame.
+    driving: float
+    """0 while it only holds the brake."""
     form: float
-    """`speed_plan.form_of` its car, in this frame."""
+    """`speed_plan.form_of` its car."""
+    grip: float
+    slowing_mps2: float
+    horizon_m: float
+    gate_mps: float
     recklessness: float
-    """Share by which it overdrives its plan in this frame."""
-    curvature_per_m: float
-    """The turn that it is steering for."""
+    """Share by which it overdrives its plan."""
     leftmost_m: float
     rightmost_m: float
     traffic_mps: float
-    """With the two before it, the limits that other cars set in this frame."""
+    """With the two before it, the limits that other cars set."""
+    signal_mps: float
+    limit_mps: float
+    """The least that traffic, signals, gates and the pits permit."""
+    line_offset_m: float
+    line_x: float
+    line_y: float
+    line_bend_per_m: float
+    plan_mps: float
+    short_mps: float
+    next_mps: float
+    curvature_per_m: float
+    """The turn that it is steering for."""
+    easing: float
 
     steer: float
     """Positive to the left, like everything in the step."""
@@ -84,14 +112,31 @@ class GateAdvice(Record):
 
 paddock_in = opener(Paddock)
 _bot, _line_point, _gate = locator(Bot), locator(LinePoint), locator(GateAdvice)
-BOT_CELLS = len(Bot.FIELDS)
+_car = locator(Car)
+_PACK_CELLS = len(Bot.FIELDS) * LANES
 LINE_POINT_CELLS = len(LinePoint.FIELDS)
 _GATE_CELLS = len(GateAdvice.FIELDS)
 
 
 @kernel
 def bot_at(paddock: Paddock, index: int) -> Bot:
-    return _bot(paddock, int(paddock.bots_at) + index * BOT_CELLS)
+    return _bot(paddock, int(paddock.bots_at) + (index >> 3) * _PACK_CELLS + (index & 7))
+
+
+def across_bots(rule: Callable[..., None]) -> Callable[..., None]:
+    """As `across_cars`: from `rule(race, bot, car, *more)`, make `sweep(race, paddock, *more)`."""
+    for_one_bot = kernel(rule)
+
+    def in_lane(lane: int, race: Race, bot: Bot, car: Car, more: tuple[Record, ...]) -> None:
+        for_one_bot(race, _bot(bot, lane), _car(car, lane), *more)
+
+    def sweep(race: Race, paddock: Paddock, *more: Record) -> None:
+        for first in range(0, int(race.entries), LANES):
+            pack = (race, bot_at(paddock, first), car_at(race, first), more)
+            in_lanes(min(int(race.entries) - first, LANES), pack)
+
+    in_lanes = side_by_side(named_after(rule, in_lane))
+    return kernel(named_after(rule, sweep))
 
 
 @kernel

@@ -33,7 +33,9 @@ def _wants_to_stop(race: Race, bot: Bot, car: Car) -> bool:
         return False
     stops_owed = bot.mandatory_stops - car.pit_stops
     # Stagger the stops that the rules demand, so that the field does not arrive together.
-    keen = chance(race.seed, car.laps, car.index, Purpose.BOT_CHARACTER) * laps_left < stops_owed
+    keen = stops_owed > 0.0 and (
+        chance(race.seed, car.laps, car.index, Purpose.BOT_CHARACTER) * laps_left < stops_owed
+    )
     if car.penalty_due or keen:
         return True
     left_m = laps_left * race.length_m

@@ -3,10 +3,21 @@
 import math
 
 from racereferee.domain.envelope import GRAVITY_MPS2
-from racereferee.physics.bots.minds import Bot, Line, gate_advice, line_point, side_line
+from racereferee.physics.bots.minds import (
+    Bot,
+    GateAdvice,
+    Line,
+    Paddock,
+    across_bots,
+    bot_at,
+    gate_advice,
+    line_point,
+    side_line,
+)
 from racereferee.physics.core.car import Car
 from racereferee.physics.core.chassis import MAX_SPEED_MPS
 from racereferee.physics.core.compiler import kernel, subroutine
+from racereferee.physics.core.lanes import pick
 from racereferee.physics.core.maths import TINY, least, lerp, most
 from racereferee.physics.core.records import Cell, cell_at
 from racereferee.physics.core.road import gap_along_m, wrapped_station
@@ -23,14 +34,11 @@ _LONGEST_BRAKING_M = 900.0
 @kernel
 def permitted_speed_mps(corner_mps: float, braking_mps2: float, distance_m: float) -> float:
     """The speed from which a corner `distance_m` ahead can be made. Nonsense permits none."""
-    if not (0.0 <= corner_mps < math.inf and 0.0 < braking_mps2 < math.inf):
-        return 0.0
-    if not abs(distance_m) < math.inf:
-        return 0.0
-    if distance_m < 0.0:
-        return MAX_SPEED_MPS
+    sound = (corner_mps >= 0.0) & (braking_mps2 > 0.0)
+    sound &= corner_mps + braking_mps2 + abs(distance_m) < math.inf
     room_m = most(distance_m - STOP_SHORT_M, 0.0)
-    return math.sqrt(corner_mps * corner_mps + 2.0 * BRAKING_SHARE * braking_mps2 * room_m)
+    squared = corner_mps * corner_mps + 2.0 * BRAKING_SHARE * braking_mps2 * room_m
+    return pick(sound, pick(distance_m < 0.0, MAX_SPEED_MPS, math.sqrt(abs(squared))), 0.0)
 
 
 @kernel
@@ -74,7 +82,7 @@ def _plan(race: Race, bot: Bot, line: int) -> Cell:
 @kernel
 def form_of(car: Car) -> float:
     """One number that moves when anything behind a plan does."""
-    brakes = full_braking_n(car) / car.brake_n
+    brakes = full_braking_n(car) / most(car.brake_n, TINY)
     return car.paved_grip * tyre_condition(car) * (3.0 + brakes) * (1.0 + car.downforce_scale)
 
 
@@ -119,7 +127,7 @@ def _line_speed_mps(race: Race, bot: Bot, car: Car, line: int, ahead_m: float) -
     return lerp(near, far, place - int(place))
 
 
-@subroutine
+@kernel
 def planned_speed_mps(race: Race, bot: Bot, car: Car, ahead_m: float) -> float:
     """The permitted speed on the bot's present blend of lines, some way ahead of it."""
     racing_mps = _line_speed_mps(race, bot, car, Line.RACING.value, ahead_m)
@@ -130,18 +138,19 @@ def planned_speed_mps(race: Race, bot: Bot, car: Car, ahead_m: float) -> float:
     return lerp(racing_mps, side_mps, share)
 
 
-@subroutine
-def gate_speed_mps(race: Race, bot: Bot, car: Car) -> float:
-    """The envelope before any gate that names its own corner speed."""
-    permitted_mps = MAX_SPEED_MPS
-    for index in range(int(bot.gates)):
-        gate = gate_advice(bot, index)
-        ahead_m = gap_along_m(race, car.along_m, gate.at_m)
-        if ahead_m < 0.0:
-            continue
-        braking = braking_mps2(car, car.surface_grip * tyre_condition(car), gate.corner_speed_mps)
-        envelope_mps = permitted_speed_mps(gate.corner_speed_mps, braking, ahead_m)
-        applies = ahead_m <= gate.approach_m or envelope_mps < car.speed_mps + 5.0
-        if applies and abs(car.offset_m) <= gate.corridor_m:
-            permitted_mps = least(permitted_mps, envelope_mps)
-    return permitted_mps
+@kernel
+def heed_gates(race: Race, paddock: Paddock) -> None:
+    """Bring each bot's `gate_mps` down to the envelope before any gate that names a speed."""
+    first = bot_at(paddock, 0)
+    for index in range(int(first.gates)):
+        _heed_gate(race, paddock, gate_advice(first, index))
+
+
+@across_bots
+def _heed_gate(race: Race, bot: Bot, car: Car, gate: GateAdvice) -> None:
+    ahead_m = gap_along_m(race, car.along_m, gate.at_m)
+    braking = braking_mps2(car, bot.grip, gate.corner_speed_mps)
+    envelope_mps = permitted_speed_mps(gate.corner_speed_mps, braking, ahead_m)
+    near = (ahead_m <= gate.approach_m) | (envelope_mps < car.speed_mps + 5.0)
+    applies = near & (ahead_m >= 0.0) & (abs(car.offset_m) <= gate.corridor_m)
+    bot.gate_mps = least(bot.gate_mps, pick(applies, envelope_mps, MAX_SPEED_MPS))

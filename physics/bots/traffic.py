@@ -18,6 +18,12 @@ _YIELD_WITHIN_M = 35.0
 _NO_LIMIT_M = 1000.0
 
 
+@kernel
+def set_horizon(bot: Bot, car: Car) -> None:
+    bot.slowing_mps2 = BRAKING_SHARE * braking_mps2(car, car.grip, 0.5 * car.speed_mps)
+    bot.horizon_m = 30.0 + car.speed_mps * car.speed_mps / (2.0 * most(bot.slowing_mps2, 1.0))
+
+
 @subroutine
 def read_traffic(race: Race, bot: Bot, car: Car) -> None:
     """Choose a lane, and set the limits of offset and speed that keep the car off the others."""
@@ -29,18 +35,19 @@ def read_traffic(race: Race, bot: Bot, car: Car) -> None:
         _look_around(race, bot, car)
     if bot.pitting:
         bot.wanted_lane = race.pit_side
-    _change_lane(race, bot, car)
+    if bot.lane != bot.wanted_lane:
+        _change_lane(race, bot, car)
 
 
 @kernel
 def _look_around(race: Race, bot: Bot, car: Car) -> None:
-    slowing_mps2 = BRAKING_SHARE * braking_mps2(car, car.grip, 0.5 * car.speed_mps)
-    horizon_m = 30.0 + car.speed_mps * car.speed_mps / (2.0 * most(slowing_mps2, 1.0))
-    squeeze = 0.0
+    squeeze, far_m = 0.0, most(bot.horizon_m, _YIELD_WITHIN_M) + 1.0
     for index in range(int(race.cars)):
         other = car_at(race, index)
+        if abs(abs(other.along_m - car.along_m) - race.half_lap_m) < race.half_lap_m - far_m:
+            continue  # Far off either way round, as most are.
         ahead_m = gap_along_m(race, car.along_m, other.along_m)
-        if not -_YIELD_WITHIN_M < ahead_m < horizon_m or index == car.index:
+        if not -_YIELD_WITHIN_M < ahead_m < bot.horizon_m or index == car.index:
             continue
         if other.status > Status.RACING or other.pit_phase >= PitPhase.IN_LANE:
             continue
@@ -56,7 +63,7 @@ def _look_around(race: Race, bot: Bot, car: Car) -> None:
             if abs(beside_m) < 2.5 * apart_m:
                 squeeze += -sign(beside_m) / (1.0 + abs(beside_m))
         if ahead_m > 0.0:
-            _follow_or_pass(race, bot, car, other, clear_m, apart_m, slowing_mps2)
+            _follow_or_pass(race, bot, car, other, clear_m, apart_m)
         elif _is_lapping(race, other, car) and not bot.commit_frames:
             _let_by(bot, car, beside_m)
     if squeeze:
@@ -91,7 +98,7 @@ def _leave_room(bot: Bot, other: Car, beside_m: float, apart_m: float) -> None:
 
 @kernel
 def _follow_or_pass(
-    race: Race, bot: Bot, car: Car, other: Car, clear_m: float, apart_m: float, slowing_mps2: float
+    race: Race, bot: Bot, car: Car, other: Car, clear_m: float, apart_m: float
 ) -> None:
     their_mps = most(_road_speed_mps(other), 0.0)
     drift_m = car.offset_m - planned_offset_m(race, bot, int(car.station))
@@ -100,7 +107,8 @@ def _follow_or_pass(
     in_line_later = abs(other.offset_m - meeting_m) < apart_m - 0.3 and clear_m > 1.0
     if in_line_now or in_line_later:
         room_m = clear_m - 1.0 - 0.07 * car.speed_mps
-        following_mps = math.sqrt(most(their_mps * their_mps + 1.4 * slowing_mps2 * room_m, 0.0))
+        spare_m2ps2 = 1.4 * bot.slowing_mps2 * room_m
+        following_mps = math.sqrt(most(their_mps * their_mps + spare_m2ps2, 0.0))
         # Close behind, match speed gently: the car ahead may brake at any moment.
         following_mps = least(following_mps, their_mps + 0.9 * room_m + 1.0)
         creeping_mps = 2.5 if their_mps < 1.0 and clear_m > 1.0 else 0.0

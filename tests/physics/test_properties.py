@@ -20,7 +20,7 @@ from racereferee.domain.shipped_vehicles import VEHICLES
 from racereferee.domain.track import Point, Puddle, Ramp, SpeedBand, Surface, Track, TrackKind
 from racereferee.domain.validation import faults_in
 from racereferee.physics.bots.driving import choose_inputs
-from racereferee.physics.bots.minds import bot_at, paddock_in
+from racereferee.physics.bots.minds import paddock_in
 from racereferee.physics.core.car import NEUTRAL, CarState
 from racereferee.physics.core.chassis import MAX_SPEED_MPS
 from racereferee.physics.core.contacts import meet_each_other
@@ -152,7 +152,7 @@ def test_the_interpreter_agrees_and_neither_divides_by_zero_nor_reads_out_of_bou
     race = staged(BotRace, *cars, track=track, **rules)
     race.go(1 + seed % 5)
     if not race.over:
-        choose_inputs(race.race, bot_at(paddock_in(race.bots.minds), 0), race.car)
+        choose_inputs(race.race, paddock_in(race.bots.minds))
     assert_interpreter_agrees(race, flailing(seed, 90, len(cars)))
 
 

@@ -14,7 +14,7 @@ from racereferee.domain.shipped_vehicles import VEHICLES
 from racereferee.domain.track import Point, Track
 from racereferee.physics.bots.driving import choose_inputs
 from racereferee.physics.bots.minds import bot_at, paddock_in
-from racereferee.physics.bots.speed_plan import braking_mps2, gate_speed_mps, permitted_speed_mps
+from racereferee.physics.bots.speed_plan import braking_mps2, permitted_speed_mps
 from racereferee.physics.core.chassis import MAX_SPEED_MPS
 from racereferee.physics.simulation import Simulation
 from tests.support.scenes import FOUR_GATES, BotRace, changed, ring, speed, straight
@@ -67,14 +67,16 @@ def test_a_bad_reading_permits_no_speed(place, bad):
 def test_a_bad_reading_gives_full_brake(reading, bad):
     race = under_way()
     race.car.fill(**{reading: bad})
-    choose_inputs(race.race, bot := mind(race), race.car)
+    choose_inputs(race.race, paddock_in(race.bots.minds))
+    bot = mind(race)
     assert (bot.steer, bot.throttle, bot.brake) == (0, 0, 1)
 
 
 def gate_limit_mps(before_m, speed_mps=20.0, offset_m=0.0):
     race = under_way()
     race.put(GATE_M * race.geometry.scale - before_m, speed_mps, offset_m=offset_m)
-    return gate_speed_mps(race.race, mind(race), race.car), race.car
+    choose_inputs(race.race, paddock_in(race.bots.minds))
+    return mind(race).gate_mps, race.car
 
 
 def test_on_four_gates_the_envelope_leads_to_15_5_mps_from_55_m_inside_6_2_m():
