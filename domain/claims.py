@@ -60,7 +60,6 @@ _CLAIMS: dict[Seen, Callable[[Observation], events.Claim]] = {
     Seen.LAP: _lap,
     Seen.LAP_VOIDED: lambda o: events.LapVoided(*_at(o)),
     Seen.LAP_TAKEN_BACK: lambda o: events.LapTakenBack(*_at(o)),
-    Seen.CAR_FINISHED: lambda o: events.CarFinished(*_at(o), o.time_ms),
     Seen.CAR_RETIRED: lambda o: events.CarRetired(*_at(o), Retirement(o.detail).name.lower()),
     Seen.SPEED_TRAP: lambda o: events.SpeedTrapPassed(*_at(o), o.subject, o.amount),
     Seen.PIT_ENTERED: lambda o: events.PitEntered(*_at(o), o.time_ms),
@@ -75,10 +74,11 @@ _CLAIMS: dict[Seen, Callable[[Observation], events.Claim]] = {
 
 
 def claims_from(race: Race, seen: Observation) -> list[events.Claim]:
+    if claim_of := _CLAIMS.get(seen.kind):
+        return [claim_of(seen)]
     if seen.kind is Seen.CAR_FINISHED:
-        return [_CLAIMS[seen.kind](seen), *_with_penalty(race, _missed_stops(race, seen))]
-    if seen.kind in _CLAIMS:
-        return [_CLAIMS[seen.kind](seen)]
+        finished = events.CarFinished(*_at(seen), seen.time_ms)
+        return [finished, *_with_penalty(race, _missed_stops(race, seen))]
     if seen.kind in INCIDENT_KINDS:
         return _with_penalty(race, incident_events(race.incidents, seen))
     require_move(race.phase, _PHASES[seen.kind])

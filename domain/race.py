@@ -1,8 +1,6 @@
 """A race's state, and how each event changes it. `race_decisions` says which events may happen."""
 
-from collections.abc import Callable
 from enum import StrEnum
-from operator import attrgetter
 from typing import TypeVar
 
 import attrs
@@ -31,7 +29,7 @@ class Status(StrEnum):
     DID_NOT_START = "dns"
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Car:
     """All that classification needs of one entry, however its race was driven."""
 
@@ -87,7 +85,7 @@ class Car:
         return [points for feat, points in self.feats if feat is kind]
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Race:
     registration: events.RaceRegistered | ResultImported
     phase: Phase = Phase.REGISTERED
@@ -150,7 +148,7 @@ def evolve(race: Race | None, event: events.Event) -> Race:
             | events.PitStopMade()
         ):
             car = _evolve_car(race.cars[event.car], event)
-            return _with(race, "cars", _replaced(race.cars, event.car, car))
+            return _with(race, cars=_replaced(race.cars, event.car, car))
         case events.IncidentNoted():
             if event.kind is events.IncidentKind.JUMP_START:
                 car = attrs.evolve(race.cars[event.car], jumped_start=True)
@@ -243,7 +241,7 @@ def _evolve_car(car: Car, event: events.CarClaim) -> Car:
         return car  # Driving after the flag changes nothing.
     match event:
         case events.LapCompleted():
-            return _with(car, "laps", (*car.laps, event))
+            return _with(car, laps=(*car.laps, event))
         case events.LapTakenBack():
             return attrs.evolve(car, laps=tuple(lap for lap in car.laps if lap.lap < event.lap))
         case events.SpeedTrapPassed():
@@ -262,15 +260,8 @@ def _replaced(items: tuple[T, ...], index: int, item: T) -> tuple[T, ...]:
     return (*items[:index], item, *items[index + 1 :])
 
 
-def _with(value: T, name: str, part: object) -> T:
-    """`attrs.evolve` in a third of the time, for what every lap changes."""
-    names, parts_of = _LAYOUTS[type(value)]
-    parts = list(parts_of(value))
-    parts[names.index(name)] = part
-    return type(value)(*parts)
-
-
-_LAYOUTS: dict[type, tuple[list[str], Callable[[object], tuple[object, ...]]]] = {
-    kind: (list(attrs.fields_dict(kind)), attrgetter(*attrs.fields_dict(kind)))
-    for kind in (Car, Race)
-}
+def _with(value: T, **parts: object) -> T:
+    """`attrs.evolve` in a tenth of the time, for what every lap changes."""
+    changed = object.__new__(type(value))
+    vars(changed).update(vars(value), **parts)
+    return changed

@@ -1,6 +1,6 @@
 """Events to bytes and back. Equal events give equal bytes, and reading converts nothing."""
 
-from collections.abc import Iterator, Mapping, Sized
+from collections.abc import Callable, Iterator, Mapping, Sized
 from enum import IntEnum, StrEnum
 from functools import cache
 from math import isfinite
@@ -22,6 +22,7 @@ MAX_PARTS = 500_000
 """The items of all the maps and lists in one event."""
 _SMALL_BODY_BYTES = 1 << 16
 _WRONG_SHAPE = "it has the wrong shape"
+_pack_flat: Callable[[dict[str, int]], bytes] = msgpack.Packer().pack
 
 
 class UnknownVersionError(BadInputError):
@@ -47,14 +48,18 @@ class Topics(Generic[E]):
 
     def encode(self, event: E) -> tuple[str, bytes]:
         topic = self._topics[type(event)]
-        if shape := self._flat_shapes[type(event)]:
-            fields = {name: getattr(event, name) for name in shape.names}
-            if shape.fits(fields):
-                return topic, msgpack.packb(fields)
+        if (shape := self._flat_shapes[type(event)]) and shape.fits(vars(event)):
+            return topic, _pack_flat(vars(event))
         try:
             return topic, msgpack.packb(as_data(event))
         except (TypeError, ValueError) as error:
             raise BadInputError(f"cannot record {topic}: {error}") from None
+
+    def is_plainly(self, event: E, topic: str, body: bytes) -> bool:
+        """True if a record is this very event. It is quicker than decoding, and may miss one."""
+        if topic != self._topics[type(event)] or not self._flat_shapes[type(event)]:
+            return False
+        return _pack_flat(vars(event)) == body
 
     def decode(self, topic: str, body: bytes) -> E:
         if topic not in self._classes:
@@ -71,7 +76,7 @@ class Topics(Generic[E]):
 
 
 class _FlatShape(NamedTuple):
-    """Whole numbers and flags alone, as in most events of a race. They need no converter."""
+    """Whole numbers and flags alone, with no slots: most of a race. They need no converter."""
 
     names: tuple[str, ...]
     kinds: tuple[type, ...]
@@ -79,14 +84,14 @@ class _FlatShape(NamedTuple):
     def fits(self, fields: dict[str, Any]) -> bool:
         values = fields.values()
         alike = (tuple(fields), tuple(map(type, values))) == self
-        return alike and max(map(abs, values)) <= MAX_INTEGER
+        return alike and sum(map(abs, values)) <= MAX_INTEGER
 
 
 def _flat_shape(kind: Any) -> _FlatShape | None:
     fields = attrs.fields(kind)
-    if fields and all(field.type in (int, bool) and not field.kw_only for field in fields):
-        return _FlatShape(*zip(*((field.name, field.type) for field in fields), strict=True))
-    return None
+    if "__slots__" in vars(kind) or any(field.type not in (int, bool) for field in fields):
+        return None
+    return _FlatShape(*zip(*((field.name, field.type) for field in fields), strict=True))
 
 
 def fields_of(topic: str, body: bytes) -> dict[str, Any]:

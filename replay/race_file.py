@@ -6,7 +6,7 @@ import os
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -42,7 +42,6 @@ _EVENT_CHUNK_BYTES = 1 << 20
 _ARRAY_HEADER_BYTES = 5
 _READ_BYTES = 1 << 20
 _ZSTD_LEVEL = 15
-_SUM_FRAMES = 32
 
 
 class _InMemory(NamedTuple):
@@ -284,18 +283,17 @@ def _unpacked_reel(packed: bytes, first_frame: int, path: _Source) -> Reel:
 
 
 def _inputs_from(changes: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """The running sums, by frame, car and control. `np.cumsum` adds one byte at a time."""
+    """The running sums, over spans that double. `np.cumsum` would add one byte at a time."""
     _, cars, frames = changes.shape
-    inputs = np.zeros((frames + -frames % _SUM_FRAMES, cars, INPUT_BYTES), np.uint8)
-    runs = inputs.reshape(-1, _SUM_FRAMES, cars, INPUT_BYTES)
-    for control, car in np.ndindex(INPUT_BYTES, cars):
-        inputs[:frames, car, control] = changes[control, car]
-    by_place = np.ascontiguousarray(runs.swapaxes(0, 1))
-    for place in range(1, _SUM_FRAMES):
-        by_place[place] += by_place[place - 1]
-    by_place[:, 1:] += np.cumsum(by_place[-1, :-1], axis=0, dtype=np.uint8)
-    runs[:] = by_place.swapaxes(0, 1)
-    return inputs[:frames]
+    sums = np.empty((frames, cars, INPUT_BYTES), np.uint8)
+    for control, car in product(range(INPUT_BYTES), range(cars)):
+        sums[:, car, control] = changes[control, car]
+    wider, span = np.empty_like(sums), 1
+    while span < frames:
+        wider[:span] = sums[:span]
+        np.add(sums[span:], sums[:-span], out=wider[span:])
+        sums, wider, span = wider, sums, 2 * span
+    return sums
 
 
 def _damaged(path: _Source, cause: str) -> BadInputError:

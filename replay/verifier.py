@@ -19,6 +19,7 @@ from racereferee.domain.race_decisions import (
 from racereferee.domain.race_events import (
     CarClaim,
     Cause,
+    Claim,
     Event,
     HeatCounted,
     InputsEnded,
@@ -30,12 +31,14 @@ from racereferee.domain.tournament import heats_of
 from racereferee.replay.codec import UnknownVersionError
 from racereferee.replay.heats import carried_log, places_in
 from racereferee.replay.import_verifier import Reader, verify_import
-from racereferee.replay.links import TamperedError
+from racereferee.replay.links import Record, TamperedError
 from racereferee.replay.playback import MismatchError, Playback
 from racereferee.replay.progress import Progress, unreported
 from racereferee.replay.race_log import RaceLog
-from racereferee.replay.race_topics import IMPORTED, SEALED, race_events
+from racereferee.replay.race_topics import IMPORTED, RACE_TOPICS, SEALED, race_events
 from racereferee.replay.verdict import Outcome, Verdict
+
+_CLAIM_TOPICS = frozenset(RACE_TOPICS.of_kind(Claim))
 
 
 def verify(
@@ -82,8 +85,10 @@ def _with_seals(verdict: Verdict, log: RaceLog, key: bytes | None) -> Verdict:
 class _Audit:
     def __init__(self, log: RaceLog, progress: Progress) -> None:
         self._log, self._progress = log, progress
-        self._recorded = race_events(log.records)
-        self._closing = next((e for e in self._recorded if isinstance(e, TapeClosed)), None)
+        causes = [record for record in log.records if record.topic not in _CLAIM_TOPICS]
+        self._causes = dict(zip((r.version for r in causes), race_events(causes), strict=True))
+        """By version. A claim is read only if its bytes are not those of the replay's."""
+        self._closing = next((e for e in self._causes.values() if isinstance(e, TapeClosed)), None)
         self._race: Race | None = None
         self._playback: Playback | None = None
         self._due: deque[Event] = deque()
@@ -92,10 +97,11 @@ class _Audit:
 
     def verdict(self) -> Verdict:
         try:
-            for version, event in enumerate(self._recorded, start=1):
-                self._confirm(event, version)
+            for record in self._log.records:
+                self._confirm(record)
             race = self._confirm_end()
         except MismatchError as mismatch:
+            race_events(self._log.records)  # A log that cannot be read is refused, not accused.
             closing = self._closing
             return Verdict(
                 verdict=Outcome.MISMATCH,
@@ -118,14 +124,17 @@ class _Audit:
             reason=f"true as far as it goes, and it stops in {race.phase}" if unfinished else None,
         )
 
-    def _confirm(self, event: Event, version: int) -> None:
-        frame, due = frame_of(event), self._due
+    def _confirm(self, record: Record) -> None:
+        version, topic, body, _ = record
+        due = self._due
         if not due:
-            self._recompute(event, version)
-        if not (due and due[0] == event):
-            raise self._disagreement(event, version)
-        due.popleft()
-        if frame is not None:
+            self._recompute(record)
+        if not (due and RACE_TOPICS.is_plainly(due[0], topic, body)):
+            recorded = self._read(record)
+            if not (due and due[0] == recorded):
+                raise self._disagreement(recorded, version)
+        event = due.popleft()
+        if (frame := frame_of(event)) is not None:
             if frame < self._frame:
                 raise MismatchError(max(frame, 0), f"event {version} is out of order")
             self._frame = frame
@@ -138,14 +147,18 @@ class _Audit:
                 race.setup, self._log.reels(), self._orders(race), self._progress, frames
             )
 
-    def _recompute(self, event: Event, version: int) -> None:
-        """Work out what should stand where `event` does."""
+    def _read(self, record: Record) -> Event:
+        return self._causes.get(record.version) or RACE_TOPICS.decode(record.topic, record.body)
+
+    def _recompute(self, record: Record) -> None:
+        """Work out what should stand where `record` does."""
+        event = self._causes.get(record.version)
         if not isinstance(event, Cause):
             try:
                 self._play_on()
             except MismatchError as later:
                 # A claim that nothing bore out before the tape went wrong is the earlier fault.
-                if later.frame is None or later.frame <= event.frame:
+                if later.frame is None or later.frame <= (frame_of(self._read(record)) or 0):
                     raise
             return
         if isinstance(event, InputsEnded | TapeClosed):
@@ -156,7 +169,7 @@ class _Audit:
         try:
             self._due += decide(self._race, command_behind(event))
         except RefereeError as error:
-            reason = f"event {version} breaks the rules: {error}"
+            reason = f"event {record.version} breaks the rules: {error}"
             raise MismatchError(frame_of(event), reason) from None
 
     def _play_on(self) -> None:
@@ -192,7 +205,7 @@ class _Audit:
         if self._due:
             missing = self._due[0]
             raise MismatchError(frame_of(missing), f"the log lacks {self._described(missing)}")
-        if isinstance(self._recorded[-1], TapeClosed):
+        if isinstance(self._read(self._log.records[-1]), TapeClosed):
             raise MismatchError(None, "the log lacks the phase that is recorded as the tape closes")
         if self._playback is None and next(self._log.reels(), None):
             raise MismatchError(0, "a race that never started has a tape")
@@ -201,7 +214,7 @@ class _Audit:
         return self._race
 
     def _orders(self, race: Race) -> Iterator[OrderGiven]:
-        for event in self._recorded:
+        for event in self._causes.values():
             if isinstance(event, OrderGiven):
                 # A bad one must not reach the physics. It is reported when its turn comes.
                 with suppress(RefusedError):

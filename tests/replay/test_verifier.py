@@ -3,7 +3,7 @@ import msgpack
 import numpy as np
 import pytest
 
-from racereferee import Inputs
+from racereferee import BadInputError, Inputs
 from racereferee.domain import race_events as events
 from racereferee.domain.lifecycle import Phase
 from racereferee.domain.observations import Order, OrderKind
@@ -182,6 +182,27 @@ def test_an_unknown_version_cannot_be_verified_even_if_its_set_up_is_unreadable(
     ran = cli("verify", "future.race", "--json")
     assert (ran.status, ran.json["verdict"]) == (3, "cannot_verify")
     assert f"{name} version 99" in ran.json["reason"]
+
+
+def with_last_sector_as(log, rewrite):
+    contents = [(record.topic, record.body) for record in log.records]
+    at = max(index for index, (topic, _) in enumerate(contents) if "sector" in topic)
+    contents[at] = contents[at][0], msgpack.packb(rewrite(msgpack.unpackb(contents[at][1])))
+    return RaceLog(list(linked(START, contents)), log.reels)
+
+
+def test_a_true_claim_with_its_fields_in_another_order_verifies(short_log):
+    turned = with_last_sector_as(short_log, lambda fields: dict(reversed(fields.items())))
+    assert turned.head != short_log.head
+    assert verify(lambda: turned).verdict == "verified"
+
+
+@pytest.mark.parametrize("nudged", [False, True])
+def test_a_malformed_claim_is_refused_even_after_a_mismatch(short_log, nudged):
+    log = with_steering_nudged(short_log, 200, 0) if nudged else short_log
+    malformed = with_last_sector_as(log, lambda fields: fields | {"lap": float(fields["lap"])})
+    with pytest.raises(BadInputError, match=r"sector-completed\.v1 is malformed"):
+        verify(lambda: malformed)
 
 
 def test_no_single_event_can_be_taken_off_the_end(short_log):
