@@ -8,7 +8,8 @@ from racereferee.domain.errors import RefereeError, StoreError
 from racereferee.projections.board_rows import create_board_tables, project_board_record
 from racereferee.projections.race_rows import Changes, changes_after
 from racereferee.projections.tables import SCHEMA_VERSION, TABLES, VIEWS
-from racereferee.projections.views import FOLLOWED
+from racereferee.projections.views import FOLLOWED, Known
+from racereferee.replay.links import Record
 from racereferee.replay.progress import Progress
 from racereferee.replay.race_topics import RACE_PREFIX, race_events
 from racereferee.replay.store import Store
@@ -17,7 +18,7 @@ _CURSOR = "log_followed"
 
 
 def project(
-    connection: sqlite3.Connection, store: Store, position: int, progress: Progress
+    connection: sqlite3.Connection, store: Store, position: int, progress: Progress, known: Known
 ) -> None:
     """Apply what the log holds after `position`; from 0, start afresh.
 
@@ -26,18 +27,18 @@ def project(
     database = Database(connection, execute_plugins=False)
     if not position:
         _start_afresh(database)
-    unseen: dict[str, tuple[int, int]] = {}
+    unseen: dict[str, tuple[int, Record]] = {}
     cursor: dict[str, object] = {"store": store.identity}
     for reached, stream, record in store.since(position, FOLLOWED):
         if stream.startswith(RACE_PREFIX):
-            first, _ = unseen.get(stream, (record.version, 0))
-            unseen[stream] = first, record.version
+            first, _ = unseen.get(stream, (record.version, record))
+            unseen[stream] = first, record
         else:
             project_board_record(database, store, stream, record)
-        cursor.update(position=reached, link=record.link)
+        cursor["position"], cursor["link"] = reached, record.link
     for done, (stream, (first, last)) in enumerate(unseen.items()):
         progress("Updating the read models", done / len(unseen))
-        _write(database, _changes(store, stream, first, last))
+        _write(database, _changes(store, stream, first, last, known))
     database.table(_CURSOR).update(1, cursor)
 
 
@@ -55,11 +56,11 @@ def _start_afresh(database: Database) -> None:
     database.table(_CURSOR).insert({"id": 1, **cursor}, pk="id")
 
 
-def _changes(store: Store, stream: str, first: int, last: int) -> Changes:
+def _changes(store: Store, stream: str, first: int, last: Record, known: Known) -> Changes:
     race_id = stream.removeprefix(RACE_PREFIX)
     try:
-        records = list(store.records(stream))[:last]
-        return changes_after(race_id, race_events(records), projected=first - 1)
+        events = known.get(last.link) or race_events(list(store.records(stream))[: last.version])
+        return changes_after(race_id, events, projected=first - 1)
     except StoreError:
         raise
     except RefereeError as error:
@@ -80,5 +81,5 @@ def _write(database: Database, changes: Changes) -> None:
         names, marks = ", ".join(f'"{column}"' for column in columns), ", ".join("?" * len(columns))
         database.conn.executemany(
             f"REPLACE INTO {name} ({names}) VALUES ({marks})",  # noqa: S608 (our own names)
-            (tuple(row.values()) for row in rows.values() if row),
+            filter(None, rows.values()),
         )

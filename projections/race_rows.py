@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 import attrs
 
@@ -12,13 +11,19 @@ from racereferee.domain.classification import standings
 from racereferee.domain.import_events import CarTimed, IncidentReported
 from racereferee.domain.incidents import Incident
 from racereferee.domain.lifecycle import Level
-from racereferee.domain.race import Race, Status
+from racereferee.domain.race import Car, Race, Status
 from racereferee.domain.race_decisions import history
 from racereferee.domain.timesheet import TimedCar
 from racereferee.projections.docket_rows import case_rows, penalty_rows, ruling_rows
 from racereferee.projections.tables import TABLES
 
-Row = dict[str, Any]
+Values = tuple[object, ...]
+_TABLED_CLAIMS = (
+    events.SectorCompleted,
+    events.LapCompleted,
+    events.LapTakenBack,
+    events.PitStopMade,
+)
 
 
 class Changes:
@@ -26,13 +31,12 @@ class Changes:
 
     def __init__(self, race_id: str) -> None:
         self.race_id = race_id
-        self.rows: dict[str, dict[tuple[object, ...], Row | None]] = defaultdict(dict)
+        self.rows: dict[str, dict[Values, Values | None]] = defaultdict(dict)
 
     def put(self, table: str, **values: object) -> None:
         key, columns = TABLES[table]
         values["race"] = self.race_id
-        row = dict(zip(columns, map(values.get, columns), strict=True))
-        self.rows[table][tuple(map(row.get, key))] = row
+        self.rows[table][tuple(map(values.get, key))] = tuple(map(values.get, columns))
 
     def delete(self, table: str, *key: object) -> None:
         self.rows[table][self.race_id, *key] = None
@@ -50,30 +54,28 @@ def changes_after(race_id: str, stream: Sequence[events.Event], projected: int) 
 
 
 def _project(changes: Changes, race: Race, event: events.Event) -> None:
-    if isinstance(event, events.IncidentNoted | events.IncidentProlonged):
+    if isinstance(event, _TABLED_CLAIMS):
+        _put_claim(changes, race.cars[event.car], event)
+    elif isinstance(event, events.IncidentNoted | events.IncidentProlonged):
         _put_incident(changes, race, race.incidents[event.incident - 1])
-    if isinstance(event, IncidentReported):
+    elif isinstance(event, IncidentReported):
         _put_incident(changes, race, race.incidents[-1])
-    if isinstance(event, CarTimed):
+    elif isinstance(event, CarTimed):
         _put_timed_laps(changes, event.timing)
-    if not isinstance(event, events.CarClaim):
-        return
-    car = race.cars[event.car]
+
+
+def _put_claim(changes: Changes, car: Car, event: events.CarClaim) -> None:
     if car.status is not Status.RUNNING:
         return
     match event:
+        case events.SectorCompleted():
+            changes.put("sectors", driver=car.driver, **vars(event))
         case events.LapCompleted():
-            changes.put("laps", driver=car.driver, valid=event.valid, **_fields(event))
+            changes.put("laps", driver=car.driver, valid=event.valid, **vars(event))
         case events.LapTakenBack():
             changes.delete("laps", car.driver, event.lap)
-        case events.SectorCompleted():
-            changes.put("sectors", driver=car.driver, **_fields(event))
         case events.PitStopMade():
-            changes.put("pit_stops", driver=car.driver, **_fields(event))
-
-
-def _fields(event: events.Event) -> Row:
-    return attrs.asdict(event, recurse=False)
+            changes.put("pit_stops", driver=car.driver, **attrs.asdict(event))
 
 
 def _put_timed_laps(changes: Changes, car: TimedCar) -> None:

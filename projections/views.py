@@ -1,12 +1,13 @@
 """The read models' file: opened beside its store, and brought up to date before each read."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from racereferee.domain.race_events import Event
 from racereferee.projections.tables import SCHEMA_VERSION
 from racereferee.replay.board_log import BOARD_TOPICS, REVIEW_TOPICS
 from racereferee.replay.location import LOCK_TIMEOUT_S, beside
@@ -23,18 +24,22 @@ _UNWRITABLE = (
     sqlite3.SQLITE_IOERR,
     sqlite3.SQLITE_READONLY,
 )
+Known = Mapping[bytes, Sequence[Event]]
+"""Races that need not be read from the store: all their events, by the link of the last."""
 
 
 class Views:
     def __init__(self, store: Store, progress: Progress = unreported) -> None:
         self._store, self._progress = store, progress
+        self._known: Known = {}
         self.path = beside(store.path, "-views")
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
         return self._query(sql, parameters, afresh=False)
 
-    def catch_up(self) -> None:
+    def catch_up(self, known: Known | None = None) -> None:
         """Do now what the next read would have to."""
+        self._known = known or {}
         self.query("SELECT 1")
 
     def rebuild(self) -> int:
@@ -70,7 +75,7 @@ class Views:
                 # Asked again, since another process may have done the work while this one waited.
                 position = 0 if afresh else self._resume_from(connection)
                 if position is not None:
-                    project(connection, self._store, position, self._progress)
+                    project(connection, self._store, position, self._progress, self._known)
                 connection.commit()
             yield connection
 

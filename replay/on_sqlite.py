@@ -4,8 +4,9 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from operator import attrgetter
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from eventsourcing.persistence import PersistenceError, StoredEvent
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore
@@ -15,6 +16,9 @@ from racereferee.replay import location
 
 _ATTEMPTS = 50
 _RETRY_PAUSE_S = 0.02
+_PAGE_BYTES = 8192
+"""A second of eight cars leaves 40% of a default page empty."""
+_COLUMNS = attrgetter("originator_id", "originator_version", "topic", "state")
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS store_identity AS SELECT hex(randomblob(16)) AS id",
     """CREATE TRIGGER IF NOT EXISTS events_are_never_changed BEFORE UPDATE ON stored_events
@@ -46,6 +50,14 @@ def sqlite_cause(error: BaseException) -> int:
     return code & 0xFF
 
 
+class _Recorder(SQLiteApplicationRecorder):
+    def insert_events(self, stored_events: Iterable[StoredEvent], **_: object) -> None:
+        """In one statement, and as they come, so that a long tape is never all in memory."""
+        with self.datastore.transaction(commit=True) as cursor:
+            rows = cast(Sequence[Any], map(_COLUMNS, stored_events))
+            cursor.executemany(self.insert_events_statement, rows)
+
+
 class SQLiteLog:
     def __init__(self, path: Path) -> None:
         self._path, self._uri = path, path.resolve().as_uri()
@@ -53,7 +65,7 @@ class SQLiteLog:
         self._datastore = SQLiteDatastore(
             self._uri, lock_timeout=location.LOCK_TIMEOUT_S, originator_id_type="text"
         )
-        self.recorder = SQLiteApplicationRecorder(self._datastore)
+        self.recorder = _Recorder(self._datastore)
 
     def exists(self) -> bool:
         return self._path.exists()
@@ -78,8 +90,7 @@ class SQLiteLog:
             return str(cursor.fetchone()[0])
 
     def insert(self, rows: Iterable[StoredEvent]) -> None:
-        # The library only iterates, so a long tape never has to be in memory at once.
-        self.recorder.insert_events(cast(Sequence[StoredEvent], rows))
+        self.recorder.insert_events(rows)
 
     def checkpoint(self) -> None:
         with self._datastore.get_connection(commit=True) as connection:
@@ -104,6 +115,7 @@ class SQLiteLog:
         # Two processes that create one store at once do not wait for each other's locks.
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
+                self._choose_page_size()
                 with self._datastore.transaction(commit=True) as cursor:
                     for statement in (*self.recorder.create_table_statements, *_SCHEMA):
                         cursor.execute(statement)
@@ -113,3 +125,11 @@ class SQLiteLog:
                 time.sleep(_RETRY_PAUSE_S)
             else:
                 return
+
+    def _choose_page_size(self) -> None:
+        """It is fixed by the switch to a write-ahead log, which the library would make at once."""
+        with closing(
+            sqlite3.connect(self._uri, uri=True, timeout=location.LOCK_TIMEOUT_S)
+        ) as plain:
+            plain.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
+            plain.execute("PRAGMA journal_mode = WAL")

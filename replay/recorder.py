@@ -44,7 +44,7 @@ class Recorder:
     def __init__(
         self, setup: RaceSetup, title: str, *, online: bool = False, progress: Progress = unreported
     ) -> None:
-        self.race, events = _decided(
+        self.race, self.events = _decided(
             None,
             [
                 Register(title, setup.mode, setup.track, setup.seed, online),
@@ -54,7 +54,7 @@ class Recorder:
                 MoveTo(Phase.COUNTDOWN, now()),
             ],
         )
-        self._opening = list(linked(START, map(RACE_TOPICS.encode, events)))
+        self._opening = list(linked(START, map(RACE_TOPICS.encode, self.events)))
         self.simulation = ready_simulation(self.race.setup, progress)
         self._last_event = self._opening[-1]
         self._last_block = START
@@ -67,6 +67,11 @@ class Recorder:
     def final_hash(self) -> bytes:
         return tape_end(self._last_block)[1]
 
+    @property
+    def head(self) -> bytes:
+        """The link of the last of `events`."""
+        return self._last_event.link
+
     def start(self, store: Store, race_id: str) -> None:
         self._store, self.race_id = store, race_id
         store.append({race_stream(race_id): self._opening})
@@ -74,7 +79,8 @@ class Recorder:
     def take_up(self, store: Store, race_id: str, log: RaceLog) -> None:
         """In place of `start`, for an interrupted race. The caller brings `simulation` level."""
         self._store, self.race_id = store, race_id
-        self.race, self._last_event = race_from(race_events(log.records)), log.records[-1]
+        self.events, self._last_event = race_events(log.records), log.records[-1]
+        self.race = race_from(self.events)
         for block in tape_records(log.reels()):
             self._last_block = block
 
@@ -118,6 +124,7 @@ class Recorder:
         idle |= {} if blocks else {tape: self._last_block}
         self._store.append({stream: records, tape: blocks}, unchanged=idle)
         self.race = race
+        self.events += events
         self._last_event = records[-1] if records else self._last_event
         return events
 

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from racereferee.physics.bots.field import Bots
     from racereferee.physics.simulation import Simulation, Stretch
 
-_FRAMES_PER_COMMIT = 60 * FRAMES_PER_SECOND
+_FRAMES_PER_COMMIT = 300 * FRAMES_PER_SECOND
 _FRAMES_PER_COMMIT_WITH_USERS = 5 * FRAMES_PER_SECOND
 
 _Stint = tuple["Stretch", list[ReportFault]]
@@ -69,7 +69,7 @@ def run_race(
         race_id = _start(recorder, store, race_id)
         driven = drive(recorder, grid.controls, progress, control)
         warnings = [*grid.warnings, *driven, *control.warnings]
-        Views(store).catch_up()
+        Views(store).catch_up({recorder.head: recorder.events})
     cars = len(setup.entries)
     return RunReport(race_id, recorder.frames, cars, recorder.final_hash.hex(), tuple(warnings))
 

@@ -128,3 +128,12 @@ def test_one_damaged_race_does_not_hide_the_others(path):
     assert len(referee.results("b").rows) == 3
     with pytest.raises(BadInputError, match="event 2 does not match"):
         referee.results("a")
+
+
+def test_the_views_that_a_run_leaves_equal_those_rebuilt_from_its_log(tmp_path):
+    Referee(tmp_path / "run.db").run(bots=3, laps=2)
+    with Store(tmp_path / "run.db") as store:
+        left = everything(views := Views(store))
+        views.rebuild()
+        assert everything(views) == left
+    assert len(left["sectors"]) == 3 * 2 * 3
