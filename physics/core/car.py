@@ -245,7 +245,7 @@ class CarSpec(Record):
 
 
 class CarUsual(Record):
-    """Follows from the state, and seldom changes, so a calm frame uses the last frame's."""
+    """Kept from frame to frame only to save time. Each call from Python works it out afresh."""
 
     handbrake: float
     pressed: float

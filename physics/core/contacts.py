@@ -59,11 +59,14 @@ def _still_air(car: Car) -> None:
 @kernel
 def _meet_pairs(race: Race, attempt: int) -> float:
     """Returns the deepest overlap that had to be undone."""
-    deepest_m = 0.0
+    deepest_m, turn_of, in_play = 0.0, -1.0, False
     for index in range(count_pairs(race)):
         one, other = pair_at(race, index)
+        # Asked once a turn, so that a car which is totaled on one rival still hits the next.
+        if one.index != turn_of:
+            turn_of, in_play = one.index, one.status <= Status.RACING
         gap_m = gap_along_m(race, one.along_m, other.along_m)
-        if abs(gap_m) < WAKE_REACH_M and most(one.status, other.status) <= Status.RACING:
+        if in_play and abs(gap_m) < WAKE_REACH_M and other.status <= Status.RACING:
             deepest_m = most(deepest_m, _meet(race, one, other, gap_m, attempt))
     return deepest_m
 

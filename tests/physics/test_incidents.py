@@ -260,3 +260,11 @@ def test_the_thin_tip_of_wall_inside_a_square_corner_cannot_slip_between_a_cars_
         scene.put(road.along_m[tip], offset_m=-road.left_wall_m[tip] - 0.2, turned_deg=turned_deg)
         car = scene.step().car
         assert through_wall(scene.race, int(car.station), (car.x_m, car.y_m))[0] < 0
+
+
+def test_a_car_that_is_totaled_on_one_rival_still_hits_the_one_beside_it():
+    scene = Scene("gt", "gt", "gt").put(500, 80)
+    scene.put(520, 0, car=1, offset_m=1.0).put(520, 0, car=2, offset_m=-1.1).step(60)
+    (retired,) = scene.seen(Seen.CAR_RETIRED, 0)
+    touches = scene.seen(Seen.TOUCH, 0)
+    assert {touch.subject for touch in touches if touch.frame == retired.frame} == {1, 2}
