@@ -1,6 +1,6 @@
 """Events to bytes and back. Equal events give equal bytes, and reading converts nothing."""
 
-from collections.abc import Callable, Iterator, Mapping, Sized
+from collections.abc import Iterator, Mapping, Sized
 from enum import IntEnum, StrEnum
 from functools import cache
 from math import isfinite
@@ -22,7 +22,6 @@ MAX_PARTS = 500_000
 """The items of all the maps and lists in one event."""
 _SMALL_BODY_BYTES = 1 << 16
 _WRONG_SHAPE = "it has the wrong shape"
-_pack_flat: Callable[[dict[str, int]], bytes] = msgpack.Packer().pack
 
 
 class UnknownVersionError(BadInputError):
@@ -49,7 +48,7 @@ class Topics(Generic[E]):
     def encode(self, event: E) -> tuple[str, bytes]:
         topic = self._topics[type(event)]
         if (shape := self._flat_shapes[type(event)]) and shape.fits(vars(event)):
-            return topic, _pack_flat(vars(event))
+            return topic, msgpack.packb(vars(event))
         try:
             return topic, msgpack.packb(as_data(event))
         except (TypeError, ValueError) as error:
@@ -59,7 +58,7 @@ class Topics(Generic[E]):
         """True if a record is this very event. It is quicker than decoding, and may miss one."""
         if topic != self._topics[type(event)] or not self._flat_shapes[type(event)]:
             return False
-        return _pack_flat(vars(event)) == body
+        return bool(msgpack.packb(vars(event)) == body)
 
     def decode(self, topic: str, body: bytes) -> E:
         if topic not in self._classes:

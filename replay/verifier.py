@@ -39,6 +39,8 @@ from racereferee.replay.race_topics import IMPORTED, RACE_TOPICS, SEALED, race_e
 from racereferee.replay.verdict import Outcome, Verdict
 
 _CLAIM_TOPICS = frozenset(RACE_TOPICS.of_kind(Claim))
+_LONGEST_CLAIM_BYTES = 256
+"""A longer one may be past a limit, and its refusal must not wait for the replay."""
 
 
 def verify(
@@ -85,10 +87,14 @@ def _with_seals(verdict: Verdict, log: RaceLog, key: bytes | None) -> Verdict:
 class _Audit:
     def __init__(self, log: RaceLog, progress: Progress) -> None:
         self._log, self._progress = log, progress
-        causes = [record for record in log.records if record.topic not in _CLAIM_TOPICS]
-        self._causes = dict(zip((r.version for r in causes), race_events(causes), strict=True))
-        """By version. A claim is read only if its bytes are not those of the replay's."""
-        self._closing = next((e for e in self._causes.values() if isinstance(e, TapeClosed)), None)
+        unusual = [
+            record
+            for record in log.records
+            if record.topic not in _CLAIM_TOPICS or len(record.body) > _LONGEST_CLAIM_BYTES
+        ]
+        self._decoded = dict(zip((r.version for r in unusual), race_events(unusual), strict=True))
+        """By version. Any other is decoded only if its bytes are not those of the replay's."""
+        self._closing = next((e for e in self._decoded.values() if isinstance(e, TapeClosed)), None)
         self._race: Race | None = None
         self._playback: Playback | None = None
         self._due: deque[Event] = deque()
@@ -148,11 +154,11 @@ class _Audit:
             )
 
     def _read(self, record: Record) -> Event:
-        return self._causes.get(record.version) or RACE_TOPICS.decode(record.topic, record.body)
+        return self._decoded.get(record.version) or RACE_TOPICS.decode(record.topic, record.body)
 
     def _recompute(self, record: Record) -> None:
         """Work out what should stand where `record` does."""
-        event = self._causes.get(record.version)
+        event = self._decoded.get(record.version)
         if not isinstance(event, Cause):
             try:
                 self._play_on()
@@ -214,7 +220,7 @@ class _Audit:
         return self._race
 
     def _orders(self, race: Race) -> Iterator[OrderGiven]:
-        for event in self._causes.values():
+        for event in self._decoded.values():
             if isinstance(event, OrderGiven):
                 # A bad one must not reach the physics. It is reported when its turn comes.
                 with suppress(RefusedError):

@@ -205,6 +205,13 @@ def test_a_malformed_claim_is_refused_even_after_a_mismatch(short_log, nudged):
         verify(lambda: malformed)
 
 
+def test_a_claim_past_a_limit_is_refused_before_any_physics(short_log, monkeypatch):
+    monkeypatch.setattr("racereferee.replay.verifier.Playback", None)
+    bloated = with_last_sector_as(short_log, lambda _: {"frame": [[0] * 1000] * 600})
+    with pytest.raises(BadInputError, match="500,000 parts"):
+        verify(lambda: bloated)
+
+
 def test_no_single_event_can_be_taken_off_the_end(short_log):
     assert verify(lambda: with_events(short_log, lambda all_: all_[:-1])).verdict == "mismatch"
 
