@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from racereferee.physics.simulation import Simulation, Stretch
 
 _FRAMES_PER_COMMIT = 300 * FRAMES_PER_SECOND
+_FRAMES_IN_FIRST_COMMIT = 20 * FRAMES_PER_SECOND
+"""Few, since `resume` needs some driving to tell the bots' level from."""
 _FRAMES_PER_COMMIT_WITH_USERS = 5 * FRAMES_PER_SECOND
 
 _Stint = tuple["Stretch", list[ReportFault]]
@@ -192,7 +194,7 @@ def _from_drivers(
 
 def _to_next(span: int, frame: int) -> int:
     """Orders are given on whole seconds, and a resumed race may not start on one."""
-    return span - frame % FRAMES_PER_SECOND
+    return span - frame % FRAMES_PER_SECOND if frame else min(span, _FRAMES_IN_FIRST_COMMIT)
 
 
 def _share_done(race: Race, frames: int) -> float:

@@ -64,7 +64,7 @@ def resume_race(
     warnings += drive(recorder, controls, progress, control, bots)
     if race.mode.ruleset.games.tournament:
         warnings.append(f"`referee recount {race_id}` adds the heats to the tournament's points")
-    Views(store).catch_up()
+    Views(store).catch_up({recorder.head: recorder.events})
     final_hash = recorder.final_hash.hex()
     return RunReport(race_id, recorder.frames, len(race.cars), final_hash, tuple(warnings))
 
@@ -92,7 +92,7 @@ def _seated(
     for guess in [level] if level else dict.fromkeys([DEFAULT_DIFFICULTY, *Difficulty]):
         with suppress(MismatchError):
             bots = _retrace(recorder, log, progress, seats(guess))
-            doubt = f"nothing was driven yet to show the bots' level, so they drove as {guess}"
+            doubt = f"no driving was recorded to show the bots' level, so they drove as {guess}"
             return seats(guess), bots, [] if level or recorder.race.started else [doubt]
     if level is None:
         raise RefusedError(

@@ -33,6 +33,19 @@ def test_bots_finish_an_interrupted_race_as_they_would_have(level, cli):
     assert [cli(command, "cut").status for command in ("resume", "abort")] == [2, 2]
 
 
+def test_even_a_short_race_of_bots_keeps_enough_to_show_their_level(tmp_path):
+    def stop_at_first_commit(work, share):
+        if work == "Racing":
+            raise KeyboardInterrupt
+
+    race = {"bots": 2, "laps": 1, "difficulty": "expert"}
+    with pytest.raises(KeyboardInterrupt):
+        Referee(tmp_path / "s.db", progress=stop_at_first_commit).run(race="cut", **race)
+    referee = Referee(tmp_path / "s.db")
+    assert referee.verify("cut").frames == 20 * 60
+    assert referee.resume("cut").final_hash == referee.run(**race).final_hash
+
+
 def test_a_race_cut_in_its_countdown_takes_the_bots_level_again_or_warns(tmp_path):
     def stop_at_once(work, share):
         if work == "Racing":
