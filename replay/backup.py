@@ -7,7 +7,7 @@ from pathlib import Path
 
 import attrs
 
-from racereferee.domain.errors import BadInputError, RefusedError
+from racereferee.domain.errors import BadInputError, RefusedError, StoreError
 from racereferee.replay.links import START, Record, TamperedError, require_next
 from racereferee.replay.location import Location, beside
 from racereferee.replay.progress import Progress
@@ -42,6 +42,8 @@ def back_up(source: Store, target: Location, progress: Progress) -> Backup:
             done = _copy(source, copy, progress)
             copy.flush()
         partial.replace(target)
+    except StoreError as error:
+        raise StoreError(str(error).replace(str(partial), str(target))) from None
     finally:
         for suffix in ("", "-wal", "-shm"):
             beside(partial, suffix).unlink(missing_ok=True)

@@ -1,6 +1,8 @@
+import sqlite3
 from pathlib import Path
 
 from racereferee import Referee
+from racereferee.replay.on_sqlite import SQLiteLog
 from scripts.cluster import PASSWORD
 from tests.support.databases import as_typed, stored_rows, tamper
 
@@ -50,3 +52,13 @@ def test_a_broken_link_is_never_copied(location, referee, cli):
     ran = cli("backup", as_typed(location))
     assert (ran.status, "event 20" in ran.err) == (2, True)
     assert Referee(location).races() == []
+
+
+def test_a_failed_backup_names_its_target_and_leaves_nothing(referee, cli, monkeypatch, tmp_path):
+    def full(*_):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    monkeypatch.setattr(SQLiteLog, "insert", full)
+    ran = cli("backup", "nightly.db")
+    assert (ran.status, "cannot use nightly.db as" in ran.err) == (2, True)
+    assert not list(tmp_path.glob("nightly*"))
