@@ -99,15 +99,20 @@ def join(
     if as_json:
         print_json(report | results)
         return
-    print_table(
-        [Column("Pos", right=True), "Driver", Column("Laps", True), Column("Time", True), "Status"],
-        (
-            [row["position"], row["driver"], row["laps"], time_ms and clock(time_ms), row["status"]]
-            for row in results["rows"]
-            for time_ms in [row["total_ms"]]
-        ),
-        report["race"],
-    )
+    _print_result(report["race"], results["rows"])
+
+
+def _print_result(race: str, rows: list[dict[str, Any]]) -> None:
+    columns: dict[Column | str, list[Any]] = {
+        Column("Pos", right=True): [row["position"] for row in rows],
+        "Driver": [row["driver"] for row in rows],
+        Column("Laps", right=True): [row["laps"] for row in rows],
+        Column("Time", right=True): [row["total_ms"] and clock(row["total_ms"]) for row in rows],
+        Column("Score", right=True): [row["score"] for row in rows],
+        "Status": [row["status"] for row in rows],
+    }
+    shown = {heading: cells for heading, cells in columns.items() if any(cells)}
+    print_table(list(shown), zip(*shown.values(), strict=True), race)
 
 
 def _print_lobby(lobby: dict[str, Any], as_json: bool) -> None:

@@ -8,6 +8,7 @@ from websockets.sync.client import connect
 
 from racereferee import RefusedError
 from racereferee.cli import main
+from racereferee.cli.online import _print_result
 from racereferee.domain.setup import Device
 from racereferee.files.toml import to_toml
 from racereferee.live.practice import practice_plan
@@ -164,3 +165,10 @@ def test_a_boards_set_up_driven_live_on_a_keyboard_is_accepted_by_the_board(host
     file = hosted.call(None, "GET", f"/races/{driving.result()['race']}/file").content
     run = hosted.ok(token, "POST", "/boards/hot/runs", files={"file": ("run.race", file)})
     assert (run["accepted"], run["reason"], run["device"]) == (True, None, "keyboard")
+
+
+def test_a_joined_race_with_no_laps_shows_scores_in_their_place(capsys):
+    row = {"position": 1, "driver": "Ada", "laps": 0, "total_ms": None, "status": "finished"}
+    _print_result("arena", [row | {"score": 3}])
+    printed = capsys.readouterr().out
+    assert [word in printed for word in ("Score", "Laps", "Time")] == [True, False, False]
