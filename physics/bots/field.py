@@ -80,6 +80,7 @@ def _minds(simulation: Simulation, difficulties: Sequence[Difficulty | None]) ->
     bots_at = room.take(Bot, -(-len(simulation.cars) // LANES) * LANES)
     gates_at, lines_at = room.take(GateAdvice, len(gates)), room.take(LinePoint, points)
     plans_at = {index: room.take(Cell, points + len(Line)) for index in bots}
+    rivals_at = {index: room.take(Cell, int(simulation.race.cars)) for index in bots}
     minds = room.memory()
     paddock = paddock_in(minds)
     paddock.bots_at = bots_at
@@ -101,6 +102,7 @@ def _minds(simulation: Simulation, difficulties: Sequence[Difficulty | None]) ->
         bot_at(paddock, index).fill(
             is_bot=1,
             lines_at=lines_at - own_at,
+            rivals_at=rivals_at[index] - own_at,
             plans_at=plans_at[index] - own_at,
             gates_at=gates_at - own_at,
             gates=len(gates),

@@ -31,6 +31,7 @@ class Bot(Record):
     is_bot: float
     lines_at: float
     plans_at: float
+    rivals_at: float
     gates_at: float
     gates: float
     signals: float
@@ -47,6 +48,8 @@ class Bot(Record):
     """From -1, on the left line, through the racing line to 1, on the right line."""
     wanted_lane: float
     commit_frames: float
+    glance_frame: float
+    rivals: float
     pitting: float
     steering_trim: float
     braking: float

@@ -8,6 +8,7 @@ from racereferee.physics.core.car import Car, PitPhase, Status
 from racereferee.physics.core.chassis import MAX_SPEED_MPS
 from racereferee.physics.core.compiler import kernel, subroutine
 from racereferee.physics.core.maths import FRAME_S, clamp, least, most, sign
+from racereferee.physics.core.records import Cell, cell_at
 from racereferee.physics.core.road import gap_along_m, sideways_reach_m
 from racereferee.physics.core.world import Race, car_at, station_at
 
@@ -15,6 +16,8 @@ _ELBOW_ROOM_M = 0.5
 _LANE_CHANGE_MPS = 3.2
 _PASS_FRAMES = 90.0
 _YIELD_WITHIN_M = 35.0
+_GLANCE_FRAMES = 12.0
+_GLANCE_BEYOND_M = 15.0
 _NO_LIMIT_M = 1000.0
 
 
@@ -41,13 +44,13 @@ def read_traffic(race: Race, bot: Bot, car: Car) -> None:
 
 @kernel
 def _look_around(race: Race, bot: Bot, car: Car) -> None:
-    squeeze, far_m = 0.0, most(bot.horizon_m, _YIELD_WITHIN_M) + 1.0
-    for index in range(int(race.cars)):
-        other = car_at(race, index)
-        if abs(abs(other.along_m - car.along_m) - race.half_lap_m) < race.half_lap_m - far_m:
-            continue  # Far off either way round, as most are.
+    if race.frame >= bot.glance_frame:
+        _glance_round(race, bot, car)
+    squeeze = 0.0
+    for number in range(int(bot.rivals)):
+        other = car_at(race, int(_rival(bot, number).value))
         ahead_m = gap_along_m(race, car.along_m, other.along_m)
-        if not -_YIELD_WITHIN_M < ahead_m < bot.horizon_m or index == car.index:
+        if not -_YIELD_WITHIN_M < ahead_m < bot.horizon_m:
             continue
         if other.status > Status.RACING or other.pit_phase >= PitPhase.IN_LANE:
             continue
@@ -68,6 +71,24 @@ def _look_around(race: Race, bot: Bot, car: Car) -> None:
             _let_by(bot, car, beside_m)
     if squeeze:
         bot.wanted_lane, bot.commit_frames = sign(squeeze), 20.0
+
+
+@subroutine
+def _glance_round(race: Race, bot: Bot, car: Car) -> None:
+    """Note the few cars that may matter before the next glance."""
+    rivals = 0
+    for index in range(int(race.cars)):
+        ahead_m = gap_along_m(race, car.along_m, car_at(race, index).along_m)
+        near = -_YIELD_WITHIN_M - _GLANCE_BEYOND_M < ahead_m < bot.horizon_m + _GLANCE_BEYOND_M
+        if near and index != car.index:
+            _rival(bot, rivals).value = index
+            rivals += 1
+    bot.rivals, bot.glance_frame = rivals, race.frame + _GLANCE_FRAMES
+
+
+@kernel
+def _rival(bot: Bot, number: int) -> Cell:
+    return cell_at(bot, int(bot.rivals_at) + number)
 
 
 @kernel
