@@ -21,6 +21,8 @@ class Record(NamedTuple):
     link: bytes
 
 
+Row = tuple[str, int, str, bytes]
+"""A record as it is stored: its stream, version and topic, then its link and body as one."""
 START = Record(0, "", b"", bytes(LINK_BYTES))
 """What the first record of a stream follows."""
 

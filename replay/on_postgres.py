@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
-from itertools import islice
+from itertools import islice, starmap
 from threading import RLock
 from typing import Any
 
@@ -16,6 +16,7 @@ from psycopg.types.composite import register_composite
 
 from racereferee.domain.errors import BadInputError, StoreError
 from racereferee.replay import location
+from racereferee.replay.links import Row
 
 _ROWS_PER_STATEMENT = 512
 _CREATION_LOCK = int.from_bytes(b"referee")
@@ -138,9 +139,9 @@ class PostgresLog:
         recorder.datastore.register_type_adapters()
         return str(self._value("SELECT max(id) FROM store_identity"))
 
-    def insert(self, rows: Iterable[StoredEvent]) -> None:
+    def insert(self, rows: Iterable[Row]) -> None:
         try:
-            self.recorder.insert_all(iter(rows))
+            self.recorder.insert_all(starmap(StoredEvent, rows))
         except psycopg.IntegrityError as error:
             raise IntegrityError from error
 

@@ -2,23 +2,21 @@
 
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from operator import attrgetter
 from pathlib import Path
-from typing import Any, cast
 
-from eventsourcing.persistence import PersistenceError, StoredEvent
+from eventsourcing.persistence import PersistenceError
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore
 
 from racereferee.domain.errors import BadInputError, StoreError
 from racereferee.replay import location
+from racereferee.replay.links import Row
 
 _ATTEMPTS = 50
 _RETRY_PAUSE_S = 0.02
 _PAGE_BYTES = 8192
 """A second of eight cars leaves 40% of a default page empty."""
-_COLUMNS = attrgetter("originator_id", "originator_version", "topic", "state")
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS store_identity AS SELECT hex(randomblob(16)) AS id",
     """CREATE TRIGGER IF NOT EXISTS events_are_never_changed BEFORE UPDATE ON stored_events
@@ -50,14 +48,6 @@ def sqlite_cause(error: BaseException) -> int:
     return code & 0xFF
 
 
-class _Recorder(SQLiteApplicationRecorder):
-    def insert_events(self, stored_events: Iterable[StoredEvent], **_: object) -> None:
-        """In one statement, and as they come, so that a long tape is never all in memory."""
-        with self.datastore.transaction(commit=True) as cursor:
-            rows = cast(Sequence[Any], map(_COLUMNS, stored_events))
-            cursor.executemany(self.insert_events_statement, rows)
-
-
 class SQLiteLog:
     def __init__(self, path: Path) -> None:
         self._path, self._uri = path, path.resolve().as_uri()
@@ -65,7 +55,7 @@ class SQLiteLog:
         self._datastore = SQLiteDatastore(
             self._uri, lock_timeout=location.LOCK_TIMEOUT_S, originator_id_type="text"
         )
-        self.recorder = _Recorder(self._datastore)
+        self.recorder = SQLiteApplicationRecorder(self._datastore)
 
     def exists(self) -> bool:
         return self._path.exists()
@@ -89,8 +79,10 @@ class SQLiteLog:
             cursor.execute("SELECT max(id) FROM store_identity")
             return str(cursor.fetchone()[0])
 
-    def insert(self, rows: Iterable[StoredEvent]) -> None:
-        self.recorder.insert_events(rows)
+    def insert(self, rows: Iterable[Row]) -> None:
+        """The recorder's own statement, run once for all. A long tape is never all in memory."""
+        with self._datastore.transaction(commit=True) as cursor:
+            cursor.executemany(self.recorder.insert_events_statement, rows)
 
     def checkpoint(self) -> None:
         with self._datastore.get_connection(commit=True) as connection:

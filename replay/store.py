@@ -88,7 +88,7 @@ class Store:
         with self._errors_explained():
             try:
                 self._log.insert(
-                    StoredEvent(stream, record.version, record.topic, record.link + record.body)
+                    (stream, record.version, record.topic, record.link + record.body)
                     for stream, record in rows
                 )
             except IntegrityError:
