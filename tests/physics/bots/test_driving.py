@@ -167,6 +167,7 @@ def test_a_bot_yields_to_a_car_that_is_lapping_it_and_not_to_one_that_it_is_raci
         lap_m, other = race.race.length_m * laps_ahead, race.cars[1]
         other.fill(laps=laps_ahead, lap_base_m=lap_m)
         race.put(500, 40).put(480 + lap_m, 45, car=1, offset_m=-0.5)
+        mind(race).glance_frame = 0  # It would have seen the other car coming.
         race.go(1.5)
         return race.car
 
