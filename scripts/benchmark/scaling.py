@@ -17,7 +17,7 @@ from racereferee.physics.core.records import CELL_BYTES
 from racereferee.physics.simulation import Simulation
 from racereferee.replay.race_file import read_race_file
 from racereferee.replay.race_topics import race_events
-from scripts.benchmark.bench import CARS, RACE_S, RATE, Bench, Figure, referee
+from scripts.benchmark.bench import CARS, RACE_S, RATE, Bench, Figure, elapsed_s, referee
 
 _IN_A_PROCESS = """
 import sys, time
@@ -45,13 +45,20 @@ def step_and_hash(bench: Bench) -> Iterator[Figure]:
 
 
 def by_cars(bench: Bench) -> Iterator[Figure]:
-    cost_ns = {}
+    races = {}
     for cars in (1, 8, 24, 64):
         file = bench.folder / f"cars-{cars}.race"
         plan = _plan(bench, cars, 600)
         run = referee("run", plan, "--track", bench.track, "--store", bench.store, "-o", file)
-        cost_ns[cars] = 1e9 * bench.best_s(partial(referee, "verify", file)) / run["frames"] / cars
-        yield Figure(f"verify, {cars} cars", cost_ns[cars], "ns per car-frame")
+        races[cars] = partial(referee, "verify", file), run["frames"] * cars
+    # They take turns, so that a slow spell of the machine falls on all.
+    turns = [
+        {cars: 1e9 * elapsed_s(verify) / car_frames for cars, (verify, car_frames) in races.items()}
+        for _ in range(1 + bench.repeats)
+    ]
+    cost_ns = {cars: min(turn[cars] for turn in turns[1:]) for cars in races}
+    for cars, cost in cost_ns.items():
+        yield Figure(f"verify, {cars} cars", cost, "ns per car-frame")
     yield Figure("64 cars over 8", cost_ns[64] / cost_ns[8], "times", at_most=2)
 
 
