@@ -8,16 +8,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from racereferee.domain.classification import Standing
     from racereferee.domain.errors import BadInputError, RefereeError, RefusedError, StoreError
     from racereferee.domain.inputs import Inputs
+    from racereferee.domain.scoring.classification import Standing
     from racereferee.files.given import Upload
     from racereferee.physics.driver_view import DriverView
+    from racereferee.races.reports import Results
     from racereferee.recording.ordering import Call, ControlView
     from racereferee.recording.racing import RunReport
     from racereferee.referee import Referee
-    from racereferee.replay.verdict import Verdict
-    from racereferee.reports import Results
+    from racereferee.replay.verify.verdict import Verdict
     from racereferee.service.limits import ServiceLimits
 
 __all__ = [
@@ -47,13 +47,13 @@ _HOMES = {
     "Referee": "referee",
     "RefereeError": "domain.errors",
     "RefusedError": "domain.errors",
-    "Results": "reports",
+    "Results": "races.reports",
     "RunReport": "recording.racing",
     "ServiceLimits": "service.limits",
-    "Standing": "domain.classification",
+    "Standing": "domain.scoring.classification",
     "StoreError": "domain.errors",
     "Upload": "files.given",
-    "Verdict": "replay.verdict",
+    "Verdict": "replay.verify.verdict",
 }
 
 

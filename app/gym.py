@@ -12,19 +12,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from racereferee.anticheat.ghosts import ghost_log, solo_setup
-from racereferee.archive import File
+from racereferee.catalogue.garages import Garages
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.inputs import FULL_BRAKE, INPUT_BYTES, Button, Inputs
-from racereferee.domain.mode import Mode
 from racereferee.domain.observations import Seen
-from racereferee.domain.track import Track
+from racereferee.domain.setup.mode import Mode
+from racereferee.domain.setup.track import Track
+from racereferee.domain.setup.vehicle import Vehicle
 from racereferee.domain.validation import require_valid
-from racereferee.domain.vehicle import Vehicle
-from racereferee.garages import Garages
 from racereferee.physics.driver_view import DriverView
-from racereferee.physics.simulation import Simulation, Stretch
-from racereferee.replay.location import location_of
-from racereferee.replay.race_file import race_file_bytes, write_race_file
+from racereferee.physics.v1.simulation import Simulation, Stretch
+from racereferee.races.archive import File
+from racereferee.replay.log.location import location_of
+from racereferee.replay.racefile.format import race_file_bytes, write_race_file
 
 try:
     import gymnasium

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import attrs
 
-from racereferee.domain.damage import Tier
+from racereferee.domain.setup.damage import Tier
 from racereferee.physics.game_view import GameView
 
 WRONG_WAY_TEXT = "WRONG WAY - RETURN TO CIRCUIT DIRECTION"

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from racereferee.domain.setup import RaceSetup
+from racereferee.domain.setup.race_setup import RaceSetup
 
 if TYPE_CHECKING:
-    from racereferee.physics.simulation import Simulation
+    from racereferee.physics.v1.simulation import Simulation
 
 Progress = Callable[[str, float | None], None]
 """Is told what is being done, and the share of it that is done, if that can be known."""
@@ -18,7 +18,7 @@ def unreported(_work: str, _share: float | None) -> None:
 
 def ready_simulation(setup: RaceSetup, progress: Progress) -> "Simulation":
     """Imports the physics only now, since numba is slow to load."""
-    from racereferee.physics.simulation import Simulation, compile_core, is_compiled
+    from racereferee.physics.v1.simulation import Simulation, compile_core, is_compiled
 
     if not is_compiled():
         progress("Compiling the physics, once for this installation", None)

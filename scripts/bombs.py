@@ -22,14 +22,14 @@ import msgpack
 import zstandard
 
 from racereferee.cli import main as referee
-from racereferee.domain.track import MAX_POINTS
+from racereferee.domain.setup.track import MAX_POINTS
 from racereferee.files.timing.columns import MAX_ENTRY_ROWS
 from racereferee.files.timing.rfactor import MAX_TAGS
 from racereferee.files.toml import MAX_TOML_VALUES
 from racereferee.files.trace import MAX_TRACE_ROWS
 from racereferee.files.workbook import MAX_CELLS
-from racereferee.replay.blocks import MAX_FRAMES
-from racereferee.replay.race_file import MAGIC
+from racereferee.replay.log.blocks import MAX_FRAMES
+from racereferee.replay.racefile.format import MAGIC
 
 MEGABYTE = 1_000_000
 VERIFY, IMPORT = ("verify", "bomb.race"), ("import", "bomb")

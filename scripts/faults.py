@@ -22,10 +22,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from racereferee import Referee
-from racereferee.projections.tables import TABLES
-from racereferee.projections.views import Views
-from racereferee.replay.links import Record
-from racereferee.replay.store import Store
+from racereferee.projections.tables.read_models import ReadModels
+from racereferee.projections.tables.schema import TABLES
+from racereferee.replay.log.links import Record
+from racereferee.replay.log.store import Store
 
 RULINGS = 8
 RACE: dict[str, Any] = {"bots": 3, "laps": 1, "difficulty": "amateur"}
@@ -163,7 +163,7 @@ def check_store(trial: Trial, acknowledged: set[str]) -> None:
     with Store(trial.referee.store) as store:
         held = {f"{stream}:{one.link.hex()}\n" for _, stream, one in store.since(0)}
         require(acknowledged <= held, "every acknowledged event survives")
-        views = Views(store)
+        views = ReadModels(store)
 
         def tables() -> list[list[str]]:
             return [sorted(map(str, views.query(f"SELECT * FROM {name}"))) for name in TABLES]  # noqa: S608

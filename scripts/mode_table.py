@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from racereferee.domain.shipped_modes import MODES, signature
+from racereferee.domain.setup.shipped_modes import MODES, signature
 
 PAGE = Path(__file__).parent.parent / "docs" / "modes.md"
 _TABLE = re.compile(r"(?<=<!-- catalogue -->\n).*?(?=<!-- end of catalogue -->)", re.DOTALL)

@@ -11,14 +11,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from racereferee.catalogue import find_track
+from racereferee.catalogue.lookup import find_track
 from racereferee.domain.observations import Seen
-from racereferee.domain.setup import Difficulty, Entry, RaceSetup
-from racereferee.domain.shipped_modes import CIRCUIT
-from racereferee.domain.shipped_vehicles import VEHICLES
+from racereferee.domain.setup.race_setup import Difficulty, Entry, RaceSetup
+from racereferee.domain.setup.shipped_modes import CIRCUIT
+from racereferee.domain.setup.shipped_vehicles import VEHICLES
 from racereferee.domain.times import clock
 from racereferee.physics.bots.field import Bots
-from racereferee.physics.simulation import Simulation
+from racereferee.physics.v1.simulation import Simulation
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

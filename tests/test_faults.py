@@ -14,8 +14,8 @@ import pytest
 
 from racereferee import Inputs, Referee
 from racereferee.domain.errors import StoreError
-from racereferee.replay.location import beside
-from racereferee.replay.store import Store
+from racereferee.replay.log.location import beside
+from racereferee.replay.log.store import Store
 from scripts.cluster import PASSWORD
 from tests.support.databases import as_typed, connected, stored_rows
 
@@ -127,7 +127,7 @@ def test_a_read_only_folder_is_reported_and_left_as_it_is(referee):
 
 def test_a_locked_store_is_reported_and_can_still_be_read(location, referee, cli, monkeypatch):
     referee.backup(location)
-    monkeypatch.setattr("racereferee.replay.location.LOCK_TIMEOUT_S", 0.1)
+    monkeypatch.setattr("racereferee.replay.log.location.LOCK_TIMEOUT_S", 0.1)
     monkeypatch.setenv("REFEREE_STORE", as_typed(location))
     penalty = ("penalty", "short", "Bot 1", "--time", 5, "--by", "Ann", "--reason", "Cut")
     with connected(location) as holder:

@@ -9,11 +9,11 @@ import attrs
 import pytest
 
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.regulations import Rung
-from racereferee.domain.setup import RaceSetup
-from racereferee.domain.track import Point, Track, TrackKind
+from racereferee.domain.setup.race_setup import RaceSetup
+from racereferee.domain.setup.regulations import Rung
+from racereferee.domain.setup.track import Point, Track, TrackKind
 from racereferee.domain.validation import faults_in
-from racereferee.physics.geometry import survey
+from racereferee.physics.road import road_for
 from scripts.fuzz.extremes import drive_wildly, extreme_setup
 
 
@@ -53,4 +53,4 @@ def test_a_track_that_rounding_would_shrink_to_a_point_never_reaches_the_step(ki
     track = Track(id="coil", kind=kind, points=coil)
     assert not faults_in(track)
     with pytest.raises(BadInputError, match="coiled too tightly"):
-        survey(track)
+        road_for(track)

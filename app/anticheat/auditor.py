@@ -12,31 +12,31 @@ from racereferee.anticheat.examining import Examination, as_entered
 from racereferee.anticheat.screening import screen
 from racereferee.anticheat.sources import Source, examined
 from racereferee.anticheat.spreading import spread
-from racereferee.archive import File
-from racereferee.catalogue import find_track
-from racereferee.domain import flags as rules
+from racereferee.catalogue.lookup import find_track
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.flags import Flag, FlagKind, Review, Strength
-from racereferee.domain.lap_flags import LeagueLimits
-from racereferee.domain.steward_events import Stamp
-from racereferee.domain.stewarding import name_key
-from racereferee.domain.track import Track
+from racereferee.domain.league import flags as rules
+from racereferee.domain.league.flags import Flag, FlagKind, Review, Strength
+from racereferee.domain.league.lap_flags import LeagueLimits
+from racereferee.domain.race.steward_events import Stamp
+from racereferee.domain.setup.track import Track
+from racereferee.domain.stewarding.procedure import name_key
 from racereferee.domain.validation import faults_in, require_valid
 from racereferee.files.given import Given
-from racereferee.projections import board_view
-from racereferee.projections.board_view import Row
-from racereferee.projections.copy_index import copies_among
-from racereferee.projections.quick_laps import laps_under_the_floor
-from racereferee.projections.views import Views
-from racereferee.race_ids import require_race
-from racereferee.replay.board_log import BOARD_PREFIX, REVIEW_PREFIX, REVIEW_TOPICS
+from racereferee.projections.screening.copy_index import copies_among
+from racereferee.projections.screening.quick_laps import laps_under_the_floor
+from racereferee.projections.tables import board_queries as board_view
+from racereferee.projections.tables.board_queries import Row
+from racereferee.projections.tables.read_models import ReadModels
+from racereferee.races.archive import File
+from racereferee.races.ids import require_race
 from racereferee.replay.clock import now
-from racereferee.replay.links import TamperedError
-from racereferee.replay.location import Location
+from racereferee.replay.log.board_log import BOARD_PREFIX, REVIEW_PREFIX, REVIEW_TOPICS
+from racereferee.replay.log.links import TamperedError
+from racereferee.replay.log.location import Location
+from racereferee.replay.log.race_topics import race_events
+from racereferee.replay.log.store import Store
 from racereferee.replay.progress import Progress
-from racereferee.replay.race_file import parse_race_file
-from racereferee.replay.race_topics import race_events
-from racereferee.replay.store import Store
+from racereferee.replay.racefile.format import parse_race_file
 
 
 @attrs.frozen
@@ -140,7 +140,7 @@ class Auditor:
             raise BadInputError(f"races must be a list, such as [{os.fspath(races)!r}]")
         if not races:
             with Store(self.store_path) as store:
-                views = Views(store, self._progress)
+                views = ReadModels(store, self._progress)
                 rows = views.query("SELECT race FROM races WHERE voided IS NOT 1 ORDER BY rowid")
             return [Source(row["race"], self.store_path) for row in rows]
         sources: list[Source] = []
@@ -157,7 +157,7 @@ class Auditor:
         entrants, outcomes = {}, {}
         if any(source.store for source in found) and self.store_path.exists():
             with Store(self.store_path) as store:
-                views = Views(store)
+                views = ReadModels(store)
                 entrants = {run["race"]: run["entrant"] for run in board_view.accepted_runs(views)}
                 outcomes = board_view.reviews(views)
                 for row in _board_flags(store):
@@ -178,7 +178,7 @@ class Auditor:
 
     def _tampered_streams(self) -> Iterator[Row]:
         with Store(self.store_path) as store:
-            views = Views(store)
+            views = ReadModels(store)
             streams = [BOARD_PREFIX + board["id"] for board in board_view.boards(views)]
             streams += sorted({REVIEW_PREFIX + race for race, _, _ in board_view.reviews(views)})
             for stream in streams:
@@ -195,7 +195,7 @@ def _row(race: str, flag: Flag, review: str | None, level: str | None) -> Row:
 def _board_flags(store: Store) -> list[Row]:
     return [
         {"race": run["race"], "driver": run["entrant"], **flag, "level": "physics"}
-        for run in board_view.accepted_runs(Views(store))
+        for run in board_view.accepted_runs(ReadModels(store))
         for flag in run["flags"]
         if flag["strength"] == Strength.REVIEW
     ]

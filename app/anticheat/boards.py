@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from racereferee.archive import File
-from racereferee.domain.board import Board, BoardEvent, Pool, require_fit
 from racereferee.domain.errors import BadInputError, RefusedError
-from racereferee.domain.garage import require_words
-from racereferee.domain.mode import Mode
-from racereferee.domain.setup import Device
-from racereferee.domain.track import Track
-from racereferee.domain.vehicle import Vehicle
-from racereferee.projections import board_view
-from racereferee.projections.board_view import Row
-from racereferee.projections.views import Views
-from racereferee.race_ids import has_race, require_well_formed
-from racereferee.replay.board_log import BOARD_PREFIX, BOARD_TOPICS, board_in, rejected_file
-from racereferee.replay.location import Location
+from racereferee.domain.league.board import Board, BoardEvent, Pool, require_fit
+from racereferee.domain.setup.garage import require_words
+from racereferee.domain.setup.mode import Mode
+from racereferee.domain.setup.race_setup import Device
+from racereferee.domain.setup.track import Track
+from racereferee.domain.setup.vehicle import Vehicle
+from racereferee.projections.tables import board_queries as board_view
+from racereferee.projections.tables.board_queries import Row
+from racereferee.projections.tables.read_models import ReadModels
+from racereferee.races.archive import File
+from racereferee.races.ids import has_race, require_well_formed
+from racereferee.replay.log.board_log import BOARD_PREFIX, BOARD_TOPICS, board_in, rejected_file
+from racereferee.replay.log.location import Location
+from racereferee.replay.log.store import Store
 from racereferee.replay.progress import Progress
-from racereferee.replay.store import Store
 
 if TYPE_CHECKING:
     from racereferee.files.given import Given
@@ -48,7 +48,7 @@ class Boards:
     ) -> Row:
         """The set-up is chosen as for a race, by default a time trial. It never changes."""
         from racereferee.anticheat.ghosts import solo_setup
-        from racereferee.garages import Garages
+        from racereferee.catalogue.garages import Garages
 
         require_well_formed(name, "board")
         setup = solo_setup(Garages(self.store_path), plan, mode, track, vehicle, laps, seed)
@@ -74,11 +74,11 @@ class Boards:
         if not self.store_path.exists():
             return []
         with Store(self.store_path) as store:
-            return board_view.boards(Views(store, self._progress))
+            return board_view.boards(ReadModels(store, self._progress))
 
     def plan(self, name: str) -> str:
         """The text of the `RACE.toml` that entrants run. It needs no other file."""
-        from racereferee.files.board_plan import board_plan
+        from racereferee.catalogue.board_plan import board_plan
 
         with self._holding(name) as store:
             return board_plan(name, board_in(store, name))
@@ -93,8 +93,8 @@ class Boards:
         """
         from racereferee.anticheat.submitting import submit
         from racereferee.files.given import Upload, opened
-        from racereferee.replay.race_file import race_file_bytes
-        from racereferee.replay.race_log import stored_log
+        from racereferee.replay.log.race_log import stored_log
+        from racereferee.replay.racefile.format import race_file_bytes
 
         require_words("the entrant's name", entrant)
         if device is not None and device.casefold() not in set(Device):
@@ -105,29 +105,29 @@ class Boards:
                 ghost = Upload(ghost, race_file_bytes(stored_log(store, ghost)))
             file = opened(ghost, "the ghost run", MAX_GHOST_BYTES)
             run = submit(store, name, file, entrant.strip(), chosen, self._progress)
-            return board_view.runs(Views(store), name, only=run)[0]
+            return board_view.runs(ReadModels(store), name, only=run)[0]
 
     def show(self, name: str, *, pool: Pool | str | None = None) -> Row:
         """The set-up, and under `rows` each entrant's best run, pool by pool."""
         if pool is not None and pool not in set(Pool):
             raise BadInputError(f"there is no pool {pool!r}; choose from {', '.join(Pool)}")
         with self._holding(name) as store:
-            views = Views(store, self._progress)
+            views = ReadModels(store, self._progress)
             rows = [row for row in board_view.ranking(views, name) if pool in (None, row["pool"])]
             return views.query("SELECT * FROM boards WHERE board = ?", [name])[0] | {"rows": rows}
 
     def runs(self, name: str) -> list[Row]:
         """Every submission, with its flags and the reason for a rejection."""
         with self._holding(name) as store:
-            return board_view.runs(Views(store, self._progress), name)
+            return board_view.runs(ReadModels(store, self._progress), name)
 
     def ghost(self, name: str, run: int) -> bytes:
         """A run's `.race` file. A rejected one is as it was sent, so that anyone can check why."""
-        from racereferee.replay.race_file import race_file_bytes
-        from racereferee.replay.race_log import stored_log
+        from racereferee.replay.log.race_log import stored_log
+        from racereferee.replay.racefile.format import race_file_bytes
 
         with self._holding(name) as store:
-            found = Views(store).query(
+            found = ReadModels(store).query(
                 "SELECT race, file_sha256 FROM board_runs WHERE board = ? AND run = ?",
                 (name, str(run)),
             )

@@ -5,33 +5,38 @@ from contextlib import suppress
 
 import attrs
 
-from racereferee.domain import race_events as events
-from racereferee.domain.claims import claims_from
+from racereferee.domain.decisions.race import GiveOrder, check_order
 from racereferee.domain.errors import BadInputError, RefusedError
-from racereferee.domain.flags import Flag, FlagKind
-from racereferee.domain.import_events import ResultImported
-from racereferee.domain.lap_flags import LeagueLimits, imported_lap_flags
-from racereferee.domain.lifecycle import Level
+from racereferee.domain.league.flags import Flag, FlagKind
+from racereferee.domain.league.lap_flags import LeagueLimits, imported_lap_flags
+from racereferee.domain.league.scrutineering import illegal_cars
 from racereferee.domain.observations import Seen
-from racereferee.domain.race import Race, evolve
-from racereferee.domain.race_decisions import GiveOrder, check_order
-from racereferee.domain.sanctioning import penalised_cars
-from racereferee.domain.scrutineering import illegal_cars
-from racereferee.domain.setup import Device, RaceSetup
+from racereferee.domain.race import events
+from racereferee.domain.race.claims import claims_from
+from racereferee.domain.race.import_events import ResultImported
+from racereferee.domain.race.lifecycle import Level
+from racereferee.domain.race.state import Race, evolve
+from racereferee.domain.setup.race_setup import Device, RaceSetup
+from racereferee.domain.stewarding.sanctions import penalised_cars
 from racereferee.domain.times import clock
 from racereferee.domain.validation import faults_in
 from racereferee.files.timing.kinds import read_timesheet
-from racereferee.projections.quick_laps import laps_under_the_floor
-from racereferee.projections.steering import Trace, busiest_second, inhuman_input, trace_on
-from racereferee.replay.codec import UnknownVersionError
-from racereferee.replay.links import TamperedError
-from racereferee.replay.playback import MismatchError, Playback
+from racereferee.projections.screening.quick_laps import laps_under_the_floor
+from racereferee.projections.screening.steering import (
+    Trace,
+    busiest_second,
+    inhuman_input,
+    trace_on,
+)
+from racereferee.replay.log.codec import UnknownVersionError
+from racereferee.replay.log.links import TamperedError
+from racereferee.replay.log.race_log import RaceLog
+from racereferee.replay.log.race_topics import race_events
+from racereferee.replay.playback.player import MismatchError, Playback
 from racereferee.replay.progress import Progress, unreported
-from racereferee.replay.race_file import errors_naming, parse_race_file
-from racereferee.replay.race_log import RaceLog
-from racereferee.replay.race_topics import race_events
-from racereferee.replay.verdict import Outcome
-from racereferee.replay.verifier import verify
+from racereferee.replay.racefile.format import errors_naming, parse_race_file
+from racereferee.replay.verify.verdict import Outcome
+from racereferee.replay.verify.verifier import verify
 
 _TIMINGS = {
     Seen.LAP: events.LapCompleted,
@@ -82,7 +87,7 @@ def examine_log(log: RaceLog, limits: LeagueLimits, progress: Progress = unrepor
         return _imported(race, race.registration, limits)
     flags = list(_under_the_floor(race.setup, recorded, replayed=set(recorded)))
     traces = {
-        entry.name: trace_on(log.reels(), car)
+        entry.name: trace_on(log.batches(), car)
         for car, entry in enumerate(race.entries)
         if entry.device is not Device.BOT or len(race.entries) == 1
     }
@@ -152,7 +157,7 @@ def _true_timings(log: RaceLog, race: Race, recorded: list[events.Event]) -> Ite
         if isinstance(event, events.OrderGiven):
             with suppress(RefusedError):
                 orders.append(check_order(race, GiveOrder(*attrs.astuple(event))))
-    for seen in Playback(race.setup, log.reels(), orders, unreported, None).observations:
+    for seen in Playback(race.setup, log.batches(), orders, unreported, None).observations:
         if seen.kind in _TIMINGS:
             yield claims_from(race, seen)[0]
 

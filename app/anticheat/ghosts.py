@@ -6,23 +6,23 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from racereferee.catalogue import Reference
+from racereferee.catalogue.garages import Garages
+from racereferee.catalogue.lookup import Reference
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.mode import Mode
-from racereferee.domain.setup import RaceSetup
-from racereferee.domain.shipped_modes import TIME_TRIAL
-from racereferee.domain.track import Track
-from racereferee.domain.vehicle import Vehicle
+from racereferee.domain.setup.mode import Mode
+from racereferee.domain.setup.race_setup import RaceSetup
+from racereferee.domain.setup.shipped_modes import TIME_TRIAL
+from racereferee.domain.setup.track import Track
+from racereferee.domain.setup.vehicle import Vehicle
 from racereferee.files.inputs_table import InputsTable
-from racereferee.garages import Garages
 from racereferee.recording.grid import grid_for
 from racereferee.recording.planning import planned
-from racereferee.replay.race_log import RaceLog, stored_log
-from racereferee.replay.recorder import Recorder
-from racereferee.replay.store import Store
+from racereferee.replay.log.race_log import RaceLog, stored_log
+from racereferee.replay.log.store import Store
+from racereferee.replay.playback.recorder import Recorder
 
 if TYPE_CHECKING:
-    from racereferee.physics.simulation import Stretch
+    from racereferee.physics.v1.simulation import Stretch
 
 
 def solo_setup(
@@ -52,5 +52,5 @@ def ghost_log(setup: RaceSetup, driven: "Stretch") -> RaceLog:
         recorder.record(driven)
         recorder.finish()
         log = stored_log(store, "ghost")
-        reels = list(log.reels())
-    return RaceLog(log.records, lambda: iter(reels))
+        batches = list(log.batches())
+    return RaceLog(log.records, lambda: iter(batches))

@@ -11,9 +11,9 @@ from typing import Any
 
 from racereferee import anticheat, domain, files, physics, projections, replay
 from racereferee.anticheat.examining import Examination, examine, failed_by
-from racereferee.domain import setup
 from racereferee.domain.errors import BadInputError, RefusedError
-from racereferee.domain.lap_flags import LeagueLimits
+from racereferee.domain.league.lap_flags import LeagueLimits
+from racereferee.domain.setup import race_setup as setup
 
 PATIENCE_S = 30
 """For the scheduler to answer, and for it to have any worker."""

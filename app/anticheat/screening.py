@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.flags import Flag, FlagKind
+from racereferee.domain.league.flags import Flag, FlagKind
 from racereferee.files.given import Given, Upload, opened
 from racereferee.files.trace import MAX_TRACE_BYTES, parse_trace
-from racereferee.projections.copy_index import copies_among
-from racereferee.projections.steering import Trace, busiest_second, inhuman_input
+from racereferee.projections.screening.copy_index import copies_among
+from racereferee.projections.screening.steering import Trace, busiest_second, inhuman_input
 from racereferee.replay.progress import Progress
 
 

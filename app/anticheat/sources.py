@@ -8,13 +8,13 @@ from typing import NamedTuple
 from racereferee.anticheat.examining import Examination, examine, failed_by
 from racereferee.anticheat.spreading import spread
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.lap_flags import LeagueLimits
+from racereferee.domain.league.lap_flags import LeagueLimits
 from racereferee.files.text import MEGABYTE, read_bytes
-from racereferee.race_ids import require_race
-from racereferee.replay.location import Location
-from racereferee.replay.race_file import race_file_bytes
-from racereferee.replay.race_log import stored_log
-from racereferee.replay.store import Store
+from racereferee.races.ids import require_race
+from racereferee.replay.log.location import Location
+from racereferee.replay.log.race_log import stored_log
+from racereferee.replay.log.store import Store
+from racereferee.replay.racefile.format import race_file_bytes
 
 MAX_AUDITED_BYTES = 2000 * MEGABYTE
 

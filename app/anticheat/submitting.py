@@ -7,30 +7,42 @@ from itertools import count
 import attrs
 
 from racereferee.anticheat.examining import as_entered, examine_log, folded
-from racereferee.domain.board import Board, Pool, Precedents, RunSubmitted, judged, ranked_time_ms
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.flags import Flag, FlagKind
-from racereferee.domain.lap_flags import LeagueLimits
-from racereferee.domain.scrutineering import departures, illegal_cars
-from racereferee.domain.setup import PHYSICS_VERSION, RULES_VERSION, Device
-from racereferee.domain.stewarding import name_key
+from racereferee.domain.league.board import (
+    Board,
+    Pool,
+    Precedents,
+    RunSubmitted,
+    judged,
+    ranked_time_ms,
+)
+from racereferee.domain.league.flags import Flag, FlagKind
+from racereferee.domain.league.lap_flags import LeagueLimits
+from racereferee.domain.league.scrutineering import departures, illegal_cars
+from racereferee.domain.setup.race_setup import PHYSICS_VERSION, RULES_VERSION, Device
+from racereferee.domain.stewarding.procedure import name_key
 from racereferee.files.given import Upload
-from racereferee.projections import board_view
-from racereferee.projections.copy_index import CANDIDATES, marks_of
-from racereferee.projections.likeness import likeness
-from racereferee.projections.steering import Trace, busiest_second, inhuman_input, trace_on
-from racereferee.projections.views import Views
-from racereferee.race_ids import MAX_ID_LENGTH, has_race
-from racereferee.replay.board_log import BOARD_PREFIX, BOARD_TOPICS, board_in, keep_rejected
+from racereferee.projections.screening.copy_index import CANDIDATES, marks_of
+from racereferee.projections.screening.likeness import likeness
+from racereferee.projections.screening.steering import (
+    Trace,
+    busiest_second,
+    inhuman_input,
+    trace_on,
+)
+from racereferee.projections.tables import board_queries as board_view
+from racereferee.projections.tables.read_models import ReadModels
+from racereferee.races.ids import MAX_ID_LENGTH, has_race
 from racereferee.replay.clock import now
-from racereferee.replay.codec import UnknownVersionError
-from racereferee.replay.links import linked
+from racereferee.replay.log.board_log import BOARD_PREFIX, BOARD_TOPICS, board_in, keep_rejected
+from racereferee.replay.log.codec import UnknownVersionError
+from racereferee.replay.log.links import linked
+from racereferee.replay.log.race_log import RaceLog, stored_log
+from racereferee.replay.log.race_topics import race_events, race_stream, tape_stream
+from racereferee.replay.log.store import ConflictError, Store
+from racereferee.replay.log.tape import tape_records
 from racereferee.replay.progress import Progress
-from racereferee.replay.race_file import errors_naming, parse_race_file
-from racereferee.replay.race_log import RaceLog, stored_log
-from racereferee.replay.race_topics import race_events, race_stream, tape_stream
-from racereferee.replay.store import ConflictError, Store
-from racereferee.replay.tape import tape_records
+from racereferee.replay.racefile.format import errors_naming, parse_race_file
 
 _ATTEMPTS = 200
 
@@ -48,7 +60,7 @@ def submit(
     store: Store, name: str, file: Upload, entrant: str, device: Device | None, progress: Progress
 ) -> int:
     """Returns the run's number on the board. Sending one's own run again changes nothing."""
-    board, views, stream = board_in(store, name), Views(store), BOARD_PREFIX + name
+    board, views, stream = board_in(store, name), ReadModels(store), BOARD_PREFIX + name
     if (board.physics_version, board.rules_version) != (PHYSICS_VERSION, RULES_VERSION):
         raise UnknownVersionError(
             f"{name} runs under physics {board.physics_version} and rules {board.rules_version}, "
@@ -72,7 +84,7 @@ def submit(
             run = attrs.evolve(run, race=_free_id(store, name, last.version))
             streams = {
                 race_stream(run.race): iter(ghost.log.records),
-                tape_stream(run.race): tape_records(ghost.log.reels()),
+                tape_stream(run.race): tape_records(ghost.log.batches()),
             }
         try:
             store.append(streams | {stream: linked(last, [BOARD_TOPICS.encode(run)])})
@@ -110,8 +122,8 @@ def _scrutinised(
     if found.ghost is None:
         return _Ghost(attrs.evolve(run, flags=found.flags), log)
     race, (_, trace), inputs = folded(recorded), found.ghost, sha256()
-    for reel in log.reels():
-        inputs.update(reel.inputs.tobytes())
+    for batch in log.batches():
+        inputs.update(batch.inputs.tobytes())
     flags = [flag for flag in found.flags if flag.kind is not FlagKind.INHUMAN_INPUT]
     run = attrs.evolve(
         run,
@@ -134,7 +146,7 @@ def _precedents(store: Store, name: str, ghost: _Ghost, twins: list[board_view.R
         return Precedents()
     own_ms: list[int] = []
     bests_ms: dict[str, int] = {}
-    for row in board_view.ranked_times(Views(store), name, Pool.of(run.device)):
+    for row in board_view.ranked_times(ReadModels(store), name, Pool.of(run.device)):
         whose, time_ms = str(row["entrant_key"]), int(row["time_ms"])
         if whose == key:
             own_ms.append(time_ms)
@@ -152,8 +164,8 @@ def _precedents(store: Store, name: str, ghost: _Ghost, twins: list[board_view.R
 
 def _copies(store: Store, name: str, entrant_key: str, trace: Trace) -> Iterator[Flag]:
     marks = marks_of(trace).tolist()
-    for other in board_view.sharing_marks(Views(store), name, entrant_key, marks, CANDIDATES):
-        found = likeness(trace, trace_on(stored_log(store, other["race"]).reels(), 0))
+    for other in board_view.sharing_marks(ReadModels(store), name, entrant_key, marks, CANDIDATES):
+        found = likeness(trace, trace_on(stored_log(store, other["race"]).batches(), 0))
         if found.is_copy:
             detail = f"like {other['entrant']}'s run {other['run']}: {found}"
             yield Flag(FlagKind.COPIED_RUN, detail)
@@ -161,7 +173,7 @@ def _copies(store: Store, name: str, entrant_key: str, trace: Trace) -> Iterator
 
 def _already_stored(store: Store, ghost: _Ghost) -> str | None:
     """The race that the file was exported from, so that voiding that race unranks the run."""
-    alike = Views(store).query(
+    alike = ReadModels(store).query(
         """SELECT race FROM races WHERE final_hash = ? AND NOT voided
         AND NOT EXISTS (SELECT 1 FROM board_runs WHERE race = races.race AND entrant_key != ?)""",
         (ghost.final_hash, name_key(ghost.run.entrant)),

@@ -145,7 +145,7 @@ def ghost(
     as_json: Json = False,
 ) -> None:
     """Write a run's file, accepted or rejected, so that anyone can check the decision."""
-    from racereferee.replay.race_file import require_writable
+    from racereferee.replay.racefile.format import require_writable
 
     require_writable(output)
     with working(store) as referee:
@@ -166,7 +166,7 @@ def submit(
     as_json: Json = False,
 ) -> None:
     """Replay a ghost run under a board's set-up, and rank it. Exits 1 if it is rejected."""
-    from racereferee.replay.codec import UnknownVersionError
+    from racereferee.replay.log.codec import UnknownVersionError
 
     try:
         with working(store) as referee:

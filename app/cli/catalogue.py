@@ -10,12 +10,12 @@ from racereferee.cli.options import Json
 from racereferee.cli.output import Column, print_error, print_json, print_table, print_text
 
 if TYPE_CHECKING:
-    from racereferee.catalogue import Shelf
-    from racereferee.domain.findings import Check
-    from racereferee.domain.mode import Mode
-    from racereferee.domain.ruleset import Ruleset
-    from racereferee.domain.track import Track
-    from racereferee.domain.vehicle import Tune, Vehicle
+    from racereferee.catalogue.lookup import Catalogue
+    from racereferee.domain.checks.findings import Check
+    from racereferee.domain.setup.mode import Mode
+    from racereferee.domain.setup.ruleset import Ruleset
+    from racereferee.domain.setup.track import Track
+    from racereferee.domain.setup.vehicle import Tune, Vehicle
 
 Name = Annotated[str, typer.Argument(metavar="NAME_OR_FILE", help="A shipped name, or a file.")]
 Row = dict[str, object]
@@ -36,7 +36,7 @@ def register(app: typer.Typer) -> None:
 
 def report(check: "Check", name: str, as_json: bool) -> None:
     """Prints a check's outcome. One that is blocked exits as bad input."""
-    from racereferee.domain.findings import Readiness
+    from racereferee.domain.checks.findings import Readiness
     from racereferee.files.structure import to_data
 
     if as_json:
@@ -79,24 +79,26 @@ def _commands(noun: str, summary: Callable[[Any], Row]) -> typer.Typer:
     def listing(context: typer.Context, as_json: Json = False) -> None:
         context.obj = as_json
         if context.invoked_subcommand is None:
-            shelf = _shelf(noun)
-            print_rows([{"id": one, **summary(shelf.find(one))} for one in shelf.ids], as_json)
+            catalogue = _catalogue(noun)
+            print_rows(
+                [{"id": one, **summary(catalogue.find(one))} for one in catalogue.ids], as_json
+            )
 
     @group.command(help=f"Print a {noun} as TOML that can be edited and loaded again.")
     def show(context: typer.Context, name: Name, as_json: Json = False) -> None:
-        print_value(_shelf(noun).find(name), as_json or context.obj)
+        print_value(_catalogue(noun).find(name), as_json or context.obj)
 
     @group.command(help=f"Say whether a {noun} is ready, needs attention or is blocked, and why.")
     def check(context: typer.Context, name: Name, as_json: Json = False) -> None:
-        report(_shelf(noun).check(name), name, as_json or context.obj)
+        report(_catalogue(noun).check(name), name, as_json or context.obj)
 
     return group
 
 
-def _shelf(noun: str) -> "Shelf[Any]":
-    from racereferee.catalogue import shelf_of
+def _catalogue(noun: str) -> "Catalogue[Any]":
+    from racereferee.catalogue.lookup import catalogue_of
 
-    return shelf_of(noun)
+    return catalogue_of(noun)
 
 
 def _track_row(track: "Track") -> Row:
@@ -106,7 +108,7 @@ def _track_row(track: "Track") -> Row:
 def _vehicle_row(vehicle: "Vehicle") -> Row:
     import attrs
 
-    from racereferee.domain.envelope import envelope
+    from racereferee.domain.setup.envelope import envelope
 
     figures = attrs.asdict(envelope(vehicle))
     return {"name": vehicle.name, "profile": vehicle.base.profile, **figures}
@@ -115,7 +117,7 @@ def _vehicle_row(vehicle: "Vehicle") -> Row:
 def _mode_row(mode: "Mode") -> Row:
     import attrs
 
-    from racereferee.domain.hud import panels_of
+    from racereferee.domain.modes.hud import panels_of
 
     return {
         "family": mode.family,

@@ -53,8 +53,8 @@ def decision(decide: Callable[..., "Receipt"]) -> Callable[..., None]:
 
 
 def _print_receipt(receipt: "Receipt", as_json: bool) -> None:
-    from racereferee.projections.history import place_changes
-    from racereferee.reports import standing_json
+    from racereferee.projections.analysis.history import place_changes
+    from racereferee.races.reports import standing_json
     from racereferee.stewarding.document import moves_in_words
 
     changes = place_changes(receipt.before, receipt.after)

@@ -9,7 +9,7 @@ from racereferee.cli.options import DEFAULT_STORE, Json, Store
 from racereferee.cli.output import print_json, print_text
 
 if TYPE_CHECKING:
-    from racereferee.garages import Garages, SavedBuild
+    from racereferee.catalogue.garages import Garages, SavedBuild
 
 commands = typer.Typer(help="List custom builds, or save or approve one.", rich_markup_mode=None)
 
@@ -63,7 +63,7 @@ def save(
 @commands.command()
 def show(code: Code, store: Store = DEFAULT_STORE, as_json: Json = False) -> None:
     """Print a build as TOML that can be edited and saved again. Approval does not go with it."""
-    from racereferee.domain.garage import with_approval
+    from racereferee.domain.setup.garage import with_approval
 
     print_value(with_approval(_garages(store).find(code).vehicle, approved=False), as_json)
 

@@ -19,8 +19,8 @@ from racereferee.cli.progress import working
 from racereferee.domain.times import clock
 
 if TYPE_CHECKING:
-    from racereferee.domain.classification import Standing
-    from racereferee.reports import Results
+    from racereferee.domain.scoring.classification import Standing
+    from racereferee.races.reports import Results
 
 app = typer.Typer()
 
@@ -62,7 +62,7 @@ def results(
     if not as_json and as_format in (Format.TABLE, Format.MARKDOWN):
         print_results(found, markdown=as_format is Format.MARKDOWN)
         return
-    from racereferee.reports import standing_json
+    from racereferee.races.reports import standing_json
 
     data = attrs.asdict(found) | {"rows": list(map(standing_json, found.rows))}
     if as_json or as_format is Format.JSON:

@@ -81,12 +81,12 @@ def drive(
     """Race the bots or a ghost yourself, in the browser, with a keyboard or a gamepad."""
     from urllib.parse import quote
 
-    from racereferee.archive import Archive
     from racereferee.live.ghost import Ghost
     from racereferee.live.practice import practice_plan
+    from racereferee.races.archive import Archive
     from racereferee.recording.planning import planned
     from racereferee.referee import Referee
-    from racereferee.replay.race_file import require_writable
+    from racereferee.replay.racefile.format import require_writable
 
     referee = Referee(store)
     if output:

@@ -85,7 +85,7 @@ def import_(
         warn(warning)
     if found is None:
         print_json({"race": race, "warnings": warnings})
-    elif found.level == "log":
+    elif found.level.has_result_file:
         print_text(f"Imported {race}.\n")
         print_results(found)
     else:

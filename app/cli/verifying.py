@@ -10,7 +10,7 @@ from racereferee.cli.output import print_fields, print_json
 from racereferee.cli.progress import working
 
 if TYPE_CHECKING:
-    from racereferee.replay.verdict import Verdict
+    from racereferee.replay.verify.verdict import Verdict
 
 app = typer.Typer()
 

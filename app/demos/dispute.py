@@ -6,8 +6,8 @@ import attrs
 
 from racereferee.recording.staged_scripts import CHASER, LEADER
 from racereferee.referee import Referee
-from racereferee.replay.location import folder_of
-from racereferee.replay.verdict import Verdict
+from racereferee.replay.log.location import folder_of
+from racereferee.replay.verify.verdict import Verdict
 
 
 @attrs.frozen(kw_only=True)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import attrs
 
 from racereferee.referee import Referee
-from racereferee.replay.location import folder_of
+from racereferee.replay.log.location import folder_of
 
 SEASON = "demo-cup"
 _CIRCUITS = ("Alder Ring", "Bracken Park", "Cinder Hill", "Dunmere", "Ember Coast", "Fallow Vale")

@@ -6,15 +6,15 @@ from pathlib import Path
 import attrs
 
 from racereferee.demos.dispute import Dispute, settle_dispute
+from racereferee.domain.decisions.race import race_from
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.race_decisions import race_from
+from racereferee.races.reports import Results
 from racereferee.referee import Referee
-from racereferee.replay.forgery import with_steering_nudged
-from racereferee.replay.location import folder_of
-from racereferee.replay.race_file import read_race_file, write_race_file
-from racereferee.replay.race_topics import race_events
-from racereferee.replay.verdict import Verdict
-from racereferee.reports import Results
+from racereferee.replay.log.location import folder_of
+from racereferee.replay.log.race_topics import race_events
+from racereferee.replay.racefile.format import read_race_file, write_race_file
+from racereferee.replay.racefile.tampering import with_steering_nudged
+from racereferee.replay.verify.verdict import Verdict
 
 
 @attrs.frozen(kw_only=True)

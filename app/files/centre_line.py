@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby, islice, pairwise
 
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.track import MAX_POINTS, Point, Track, TrackKind
+from racereferee.domain.setup.track import MAX_POINTS, Point, Track, TrackKind
 from racereferee.domain.validation import faults_in
 from racereferee.files.table import Column, Table, parse_table
 

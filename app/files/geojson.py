@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from typing import Any
 
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.track import MAX_LENGTH_M, MAX_POINTS, MIN_LENGTH_M, Track, TrackKind
+from racereferee.domain.setup.track import MAX_LENGTH_M, MAX_POINTS, MIN_LENGTH_M, Track, TrackKind
 from racereferee.domain.validation import MAX_TEXT_LENGTH
 from racereferee.files.centre_line import (
     DEFAULT_HALF_WIDTH_M,

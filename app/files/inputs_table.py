@@ -14,11 +14,11 @@ import attrs
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import INPUT_BYTES, Button, Inputs
-from racereferee.domain.mode import MAX_CARS
+from racereferee.domain.setup.mode import MAX_CARS
 from racereferee.files.cells import inert, original, parse_number
 from racereferee.files.table import MAX_ROWS_ABOVE_HEADER, Column, Table, parse_table, table_in
 from racereferee.files.text import MEGABYTE, decode_leniently, open_bytes
-from racereferee.replay.blocks import MAX_FRAMES
+from racereferee.replay.log.blocks import MAX_FRAMES
 
 MAX_INPUTS_BYTES = 32_000 * MEGABYTE
 MAX_PIPED_BYTES = 500 * MEGABYTE

@@ -9,10 +9,10 @@ from itertools import islice
 import numpy as np
 
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.ruleset import MAX_RACE_S
+from racereferee.domain.setup.ruleset import MAX_RACE_S
 from racereferee.files.table import Column, Table, parse_table
 from racereferee.files.text import MEGABYTE
-from racereferee.projections.steering import Signal, Trace
+from racereferee.projections.screening.steering import Signal, Trace
 
 MAX_TRACE_BYTES = 256 * MEGABYTE
 MAX_TRACE_ROWS = 6_000_000

@@ -5,18 +5,18 @@ import math
 import attrs
 import numpy as np
 
-from racereferee.archive import Archive, File
-from racereferee.domain.classification import standings
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.observations import Order
-from racereferee.domain.race_events import OrderGiven
-from racereferee.domain.setup import RaceSetup
-from racereferee.domain.stewarding import car_named
-from racereferee.physics.core.step import InputArray
-from racereferee.physics.simulation import Simulation
-from racereferee.replay.location import Location
-from racereferee.replay.race_log import RaceLog, intact_race
-from racereferee.replay.race_topics import race_events
+from racereferee.domain.race.events import OrderGiven
+from racereferee.domain.scoring.classification import standings
+from racereferee.domain.setup.race_setup import RaceSetup
+from racereferee.domain.stewarding.procedure import car_named
+from racereferee.physics.v1.kernels.step import InputArray
+from racereferee.physics.v1.simulation import Simulation
+from racereferee.races.archive import Archive, File
+from racereferee.replay.log.location import Location
+from racereferee.replay.log.race_log import RaceLog, intact_race
+from racereferee.replay.log.race_topics import race_events
 
 
 @attrs.frozen(eq=False)
@@ -35,11 +35,13 @@ class Ghost:
     @classmethod
     def of(cls, log: RaceLog) -> "Ghost":
         race = intact_race(log)
-        setup, reels = race.setup, [reel.inputs for reel in log.reels()]
-        if not reels:
+        setup, batches = race.setup, [batch.inputs for batch in log.batches()]
+        if not batches:
             raise BadInputError("that race never started, so it cannot be a ghost")
         orders = tuple(one for one in race_events(log.records) if isinstance(one, OrderGiven))
-        return cls(setup, np.concatenate(reels), orders, car_named(race, standings(race)[0].driver))
+        return cls(
+            setup, np.concatenate(batches), orders, car_named(race, standings(race)[0].driver)
+        )
 
 
 class GhostCar:

@@ -7,28 +7,28 @@ from typing import NamedTuple
 
 import numpy as np
 
+from racereferee.domain.decisions.race import ReportFault
 from racereferee.domain.errors import RefereeError, RefusedError
 from racereferee.domain.inputs import FRAMES_PER_SECOND, INPUT_BYTES
-from racereferee.domain.lifecycle import Phase
-from racereferee.domain.race_decisions import ReportFault
-from racereferee.domain.setup import Difficulty
-from racereferee.domain.stewarding import car_named
+from racereferee.domain.race.lifecycle import Phase
+from racereferee.domain.setup.race_setup import Difficulty
+from racereferee.domain.stewarding.procedure import car_named
 from racereferee.files.inputs_table import InputsTable
-from racereferee.live.coverage import Coverage, Data
+from racereferee.live.feed import Data, LiveFeed
 from racereferee.live.ghost import Ghost
 from racereferee.live.pace import Pace
 from racereferee.live.seat import RemoteSeat
 from racereferee.live.wire import view_as_data
 from racereferee.physics.bots.field import Bots, compile_bots
-from racereferee.physics.core.car import Status
-from racereferee.physics.simulation import Stretch
+from racereferee.physics.v1.kernels.car import Status
+from racereferee.physics.v1.simulation import Stretch
 from racereferee.recording.drivers import Seat
 from racereferee.recording.grid import Grid
 from racereferee.recording.ordering import Call, ControlView, RaceControl, order_for
 from racereferee.recording.racing import title_for
-from racereferee.replay.location import Location
-from racereferee.replay.recorder import Recorder
-from racereferee.replay.store import Store
+from racereferee.replay.log.location import Location
+from racereferee.replay.log.store import Store
+from racereferee.replay.playback.recorder import Recorder
 
 
 class Frame(NamedTuple):
@@ -65,7 +65,7 @@ class LiveRace:
         self._local = [
             Seat(car, one) for car, one in enumerate(controls) if not isinstance(one, Difficulty)
         ]
-        self.coverage = Coverage(self._recorder.race, self._simulation, ghost)
+        self.feed = LiveFeed(self._recorder.race, self._simulation, ghost)
         self._watched = watched
         self._calls: SimpleQueue[Call] = SimpleQueue()
         self._fights_won: dict[str, bool] = {}
@@ -104,7 +104,7 @@ class LiveRace:
                     if reason := reason_to_stop():
                         raise RefusedError(reason)
                     recorded = recorder.record(*self._second(pace, show))
-                    self.coverage.note(recorder.race, recorded)
+                    self.feed.note(recorder.race, recorded)
                     control.act(recorder)
             except Exception as error:
                 with suppress(RefereeError):
@@ -127,7 +127,7 @@ class LiveRace:
             }
             # Once every driver is out, nobody is kept waiting for the bots.
             if racing or not self._remote:
-                self.coverage.follow()
+                self.feed.follow()
                 show(self._frame())
                 pace(simulation.frame, racing.values())
             given = np.zeros((1, len(simulation.cars), INPUT_BYTES), np.uint8)
@@ -140,18 +140,16 @@ class LiveRace:
         return Stretch.joined(frames), faults
 
     def _frame(self) -> Frame:
-        simulation, coverage = self._simulation, self.coverage
+        simulation, feed = self._simulation, self.feed
         views = {
             car: view_as_data(simulation.view(car), simulation.cars[car])
-            | {"pit_stop": coverage.pit_stop(car)}
+            | {"pit_stop": feed.pit_stop(car)}
             for car, seat in self._remote.items()
             if seat.connected
         }
         if not self._watched(simulation.frame):
             return Frame(simulation.frame, views, None, None)
-        return Frame(
-            simulation.frame, views, coverage.picture(), coverage.board(self._recorder.race)
-        )
+        return Frame(simulation.frame, views, feed.picture(), feed.board(self._recorder.race))
 
     def _fight_outcome(self, driver: str) -> bool | None:
         return self._fights_won.pop(driver, None)

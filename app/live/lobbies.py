@@ -6,14 +6,14 @@ from itertools import count
 
 import attrs
 
+from racereferee.catalogue.race_plan import RacePlan
 from racereferee.domain.errors import RefusedError
-from racereferee.files.race_plan import RacePlan
 from racereferee.live.ghost import Ghost
 from racereferee.live.lobby import Lobby
 from racereferee.live.pace import Pace
-from racereferee.race_ids import has_race, require_well_formed
-from racereferee.replay.location import Location
-from racereferee.replay.store import Store
+from racereferee.races.ids import has_race, require_well_formed
+from racereferee.replay.log.location import Location
+from racereferee.replay.log.store import Store
 
 MAX_OPEN_LOBBIES = 16
 _FINISHED_KEPT = 32

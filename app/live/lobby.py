@@ -8,20 +8,20 @@ from typing import Any
 
 import attrs
 
+from racereferee.catalogue.race_plan import PlannedEntry, RacePlan
 from racereferee.domain.errors import RefereeError, RefusedError, StoreError
-from racereferee.domain.handling import Assists
-from racereferee.domain.lifecycle import Phase
-from racereferee.domain.setup import Device, default_assists
-from racereferee.domain.stewarding import name_key
+from racereferee.domain.race.lifecycle import Phase
+from racereferee.domain.setup.handling import Assists
+from racereferee.domain.setup.race_setup import Device, default_assists
+from racereferee.domain.stewarding.procedure import name_key
 from racereferee.domain.validation import require_valid
-from racereferee.files.race_plan import PlannedEntry, RacePlan
 from racereferee.live.ghost import Ghost
 from racereferee.live.live_race import Frame, LiveRace
 from racereferee.live.pace import Pace
 from racereferee.live.seat import RemoteSeat
 from racereferee.recording.grid import Grid, grid_for
 from racereferee.recording.ordering import Call
-from racereferee.replay.location import Location
+from racereferee.replay.log.location import Location
 
 Row = dict[str, Any]
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import attrs
 
+from racereferee.catalogue.race_plan import PlannedEntry, RacePlan
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.shipped_modes import CIRCUIT
-from racereferee.files.race_plan import PlannedEntry, RacePlan
+from racereferee.domain.setup.shipped_modes import CIRCUIT
 from racereferee.live.ghost import Ghost
 from racereferee.recording.grid import named_drivers
 

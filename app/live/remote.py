@@ -12,9 +12,9 @@ import httpx
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.sync.client import connect
 
+from racereferee.domain.decisions.race import ReportFault
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.inputs import Button, Inputs
-from racereferee.domain.race_decisions import ReportFault
 from racereferee.recording.drivers import Driver, Seat, load_driver
 
 Row = dict[str, Any]
@@ -67,10 +67,10 @@ class Remote:
     def _driven(
         self, path: str, seat: Seat, faults: list[ReportFault], heard_s: list[float]
     ) -> Row:
-        from racereferee.domain.track import Track
+        from racereferee.domain.setup.track import Track
         from racereferee.files.toml import value_from
         from racereferee.live.wire import view_from
-        from racereferee.physics.geometry import survey
+        from racereferee.physics.road import road_for
 
         address = f"ws{self._server.removeprefix('http')}/api{path}/drive"
         with connect(address, max_size=None, max_queue=None, compression=None) as socket:
@@ -80,9 +80,9 @@ class Remote:
                 heard_s[0] = time.monotonic()
                 match message["type"]:
                     case "start":
-                        geometry = survey(value_from(Track, message["track"], "the server's track"))
+                        road = road_for(value_from(Track, message["track"], "the server's track"))
                     case "frame":
-                        record = seat.drive(view_from(message["view"], geometry), faults)
+                        record = seat.drive(view_from(message["view"], road), faults)
                         _send_unless_closed(socket.send, _controls(message["frame"], record))
                     case "refused":
                         raise RefusedError(message["error"])

@@ -2,8 +2,8 @@
 
 import threading
 
+from racereferee.domain.decisions.race import ReportFault
 from racereferee.domain.inputs import FRAMES_PER_SECOND, FULL_BRAKE, Button, Inputs
-from racereferee.domain.race_decisions import ReportFault
 
 HOLD_FRAMES = FRAMES_PER_SECOND // 2
 """How long an input is repeated, and how old the frame that it answers may be."""

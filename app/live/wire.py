@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import cattrs
 
+from racereferee.physics.builtin.driver_views import Eyes, Pose
 from racereferee.physics.driver_view import DriverView, RoadPoint
-from racereferee.physics.geometry import Geometry
-from racereferee.physics.sight import Eyes, Pose
+from racereferee.physics.road import Road
 
 _converter = cattrs.Converter()
 _converter.register_structure_hook_func(
@@ -29,6 +29,6 @@ def view_as_data(view: DriverView, pose: Pose) -> dict[str, Any]:
     return data | {"heading_x": pose.heading_x, "heading_y": pose.heading_y}
 
 
-def view_from(data: dict[str, Any], geometry: Geometry) -> DriverView:
-    eyes = Eyes(geometry, _SentPose(*(data[name] for name in _SentPose._fields)))
+def view_from(data: dict[str, Any], road: Road) -> DriverView:
+    eyes = Eyes(road, _SentPose(*(data[name] for name in _SentPose._fields)))
     return _converter.structure(data | {"road_ahead": eyes.road_ahead}, DriverView)

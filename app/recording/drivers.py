@@ -11,9 +11,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from racereferee.domain.decisions.race import ReportFault
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import FRAMES_PER_SECOND, FULL_BRAKE, Inputs
-from racereferee.domain.race_decisions import ReportFault
 
 if TYPE_CHECKING:
     from racereferee.physics.driver_view import DriverView

@@ -5,17 +5,17 @@ from itertools import count
 
 import attrs
 
-from racereferee.catalogue import find_track, find_vehicle
+from racereferee.catalogue.lookup import find_track, find_vehicle
+from racereferee.catalogue.race_plan import PlannedEntry, RacePlan
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.furnishing import furnished
-from racereferee.domain.mode import Mode
-from racereferee.domain.setup import DEFAULT_SEED, Device, Difficulty, Entry, RaceSetup
-from racereferee.domain.shipped_modes import CIRCUIT
-from racereferee.domain.track import TrackKind
+from racereferee.domain.modes.scenery import with_scenery
+from racereferee.domain.setup.mode import Mode
+from racereferee.domain.setup.race_setup import DEFAULT_SEED, Device, Difficulty, Entry, RaceSetup
+from racereferee.domain.setup.shipped_modes import CIRCUIT
+from racereferee.domain.setup.track import TrackKind
+from racereferee.domain.setup.vehicle import Vehicle
 from racereferee.domain.validation import require_valid
-from racereferee.domain.vehicle import Vehicle
 from racereferee.files.inputs_table import InputsTable
-from racereferee.files.race_plan import PlannedEntry, RacePlan
 from racereferee.recording.drivers import Driver, load_driver
 
 DEFAULT_DIFFICULTY = Difficulty.PRO
@@ -37,7 +37,7 @@ def grid_for(plan: RacePlan, drivers: Drivers, table: InputsTable | None) -> Gri
     """The plan's entries start first, then `drivers`, then the bots."""
     require_valid(attrs.evolve(plan, track=None, mode=None), "the race")
     mode = plan.mode or CIRCUIT
-    track, warnings = furnished(plan.track or find_track(mode.default_track), mode)
+    track, warnings = with_scenery(plan.track or find_track(mode.default_track), mode)
     vehicle = plan.vehicle or find_vehicle(mode.default_vehicle)
     laps = plan.laps
     if track.kind is TrackKind.STAGE:

@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterable, Sequence
 
 import attrs
 
-from racereferee.domain.docket import REFEREE
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.observations import NO_CAR, Order, OrderKind
-from racereferee.domain.race import Race, Status
-from racereferee.domain.race_control import ladders_give_orders, orders_due
-from racereferee.domain.stewarding import car_named
+from racereferee.domain.race.casebook import REFEREE
+from racereferee.domain.race.race_control import ladders_give_orders, orders_due
+from racereferee.domain.race.state import Race, Status
+from racereferee.domain.stewarding.procedure import car_named
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.domain.validation import require_valid
 from racereferee.recording.drivers import load_function
-from racereferee.replay.recorder import Recorder
+from racereferee.replay.playback.recorder import Recorder
 
 _KINDS = {
     "drive-through": OrderKind.DRIVE_THROUGH,
@@ -82,7 +82,7 @@ class RaceControl:
         time_s = recorder.frames // FRAMES_PER_SECOND - race.mode.ruleset.countdown_s
         if not (self.active and race.driving):
             return
-        for order, reason in orders_due(race.docket):
+        for order, reason in orders_due(race.casebook):
             if _can_obey(recorder.race, order):
                 recorder.order(order, REFEREE, reason)
         for at_s, call in [planned for planned in self._planned if planned[0] == time_s]:
@@ -128,7 +128,7 @@ def _can_obey(race: Race, order: Order) -> bool:
     """The step holds one penalty for each car, so the next waits until that one is served."""
     owing = any(
         penalty.sanction.car == order.car and penalty.ordered and not penalty.served
-        for penalty in race.docket.in_force
+        for penalty in race.casebook.in_force
     )
     return race.cars[order.car].status is Status.RUNNING and not owing
 

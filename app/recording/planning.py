@@ -5,14 +5,14 @@ from typing import Any
 
 import attrs
 
-from racereferee.catalogue import Reference, find_mode, find_track
+from racereferee.catalogue.garages import Garages
+from racereferee.catalogue.lookup import Reference, find_mode, find_track
+from racereferee.catalogue.race_plan import RacePlan, read_race_plan
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.mode import Mode
-from racereferee.domain.setup import Difficulty
-from racereferee.domain.track import Track
-from racereferee.domain.vehicle import Vehicle
-from racereferee.files.race_plan import RacePlan, read_race_plan
-from racereferee.garages import Garages
+from racereferee.domain.setup.mode import Mode
+from racereferee.domain.setup.race_setup import Difficulty
+from racereferee.domain.setup.track import Track
+from racereferee.domain.setup.vehicle import Vehicle
 
 
 def planned(

@@ -9,26 +9,26 @@ from typing import TYPE_CHECKING
 import attrs
 import numpy as np
 
+from racereferee.domain.decisions.race import ReportFault
 from racereferee.domain.errors import RefereeError, RefusedError, StoreError
 from racereferee.domain.inputs import FRAMES_PER_SECOND, INPUT_BYTES
-from racereferee.domain.race import Race, Status
-from racereferee.domain.race_decisions import ReportFault
-from racereferee.domain.setup import Difficulty, RaceSetup
+from racereferee.domain.race.state import Race, Status
+from racereferee.domain.setup.race_setup import Difficulty, RaceSetup
 from racereferee.domain.validation import MAX_TEXT_LENGTH
 from racereferee.files.inputs_table import InputsTable
-from racereferee.projections.views import Views
-from racereferee.race_ids import has_race, require_well_formed
+from racereferee.projections.tables.read_models import ReadModels
+from racereferee.races.ids import has_race, require_well_formed
 from racereferee.recording.drivers import Driver, Seat
 from racereferee.recording.grid import Grid
 from racereferee.recording.ordering import Controller, Fights, RaceControl
-from racereferee.replay.location import Location
+from racereferee.replay.log.location import Location
+from racereferee.replay.log.store import ConflictError, Store
+from racereferee.replay.playback.recorder import Recorder
 from racereferee.replay.progress import Progress
-from racereferee.replay.recorder import Recorder
-from racereferee.replay.store import ConflictError, Store
 
 if TYPE_CHECKING:
     from racereferee.physics.bots.field import Bots
-    from racereferee.physics.simulation import Simulation, Stretch
+    from racereferee.physics.v1.simulation import Simulation, Stretch
 
 _FRAMES_PER_COMMIT = 300 * FRAMES_PER_SECOND
 _FRAMES_IN_FIRST_COMMIT = 20 * FRAMES_PER_SECOND
@@ -71,7 +71,7 @@ def run_race(
         race_id = _start(recorder, store, race_id)
         driven = drive(recorder, grid.controls, progress, control)
         warnings = [*grid.warnings, *driven, *control.warnings]
-        Views(store).catch_up({recorder.head: recorder.events})
+        ReadModels(store).catch_up({recorder.head: recorder.events})
     cars = len(setup.entries)
     return RunReport(race_id, recorder.frames, cars, recorder.final_hash.hex(), tuple(warnings))
 
@@ -174,7 +174,7 @@ def ready_bots(
 def _from_drivers(
     simulation: "Simulation", controls: Sequence[Driver | Difficulty], span: int, bots: "Bots"
 ) -> Iterator[_Stint]:
-    from racereferee.physics.simulation import Stretch
+    from racereferee.physics.v1.simulation import Stretch
 
     seats = [Seat(car, one) for car, one in enumerate(controls) if not isinstance(one, Difficulty)]
     while not simulation.over:

@@ -5,28 +5,28 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from racereferee.domain.decisions.race import race_from
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.inputs import FRAMES_PER_SECOND
-from racereferee.domain.race import Race
-from racereferee.domain.race_decisions import race_from
-from racereferee.domain.race_events import OrderGiven
-from racereferee.domain.setup import Difficulty
-from racereferee.domain.stewarding import car_named
+from racereferee.domain.race.events import OrderGiven
+from racereferee.domain.race.state import Race
+from racereferee.domain.setup.race_setup import Difficulty
+from racereferee.domain.stewarding.procedure import car_named
 from racereferee.files.inputs_table import InputsTable
-from racereferee.projections.views import Views
+from racereferee.projections.tables.read_models import ReadModels
 from racereferee.recording.drivers import Driver, load_driver
 from racereferee.recording.grid import DEFAULT_DIFFICULTY, Drivers, named_drivers
 from racereferee.recording.ordering import RaceControl
 from racereferee.recording.racing import RunReport, drive, ready_bots
-from racereferee.replay.aborting import require_unfinished
-from racereferee.replay.playback import MismatchError, Playback
+from racereferee.replay.log.aborting import require_unfinished
+from racereferee.replay.log.race_log import RaceLog, stored_log
+from racereferee.replay.log.race_topics import race_events
+from racereferee.replay.log.store import Store
+from racereferee.replay.playback.player import MismatchError, Playback
+from racereferee.replay.playback.recorder import Recorder
 from racereferee.replay.progress import Progress
-from racereferee.replay.race_log import RaceLog, stored_log
-from racereferee.replay.race_topics import race_events
-from racereferee.replay.recorder import Recorder
-from racereferee.replay.store import Store
-from racereferee.replay.verdict import Outcome
-from racereferee.replay.verifier import verify
+from racereferee.replay.verify.verdict import Outcome
+from racereferee.replay.verify.verifier import verify
 
 if TYPE_CHECKING:
     from racereferee.physics.bots.field import Bots
@@ -64,7 +64,7 @@ def resume_race(
     warnings += drive(recorder, controls, progress, control, bots)
     if race.mode.ruleset.games.tournament:
         warnings.append(f"`referee recount {race_id}` adds the heats to the tournament's points")
-    Views(store).catch_up({recorder.head: recorder.events})
+    ReadModels(store).catch_up({recorder.head: recorder.events})
     final_hash = recorder.final_hash.hex()
     return RunReport(race_id, recorder.frames, len(race.cars), final_hash, tuple(warnings))
 
@@ -108,7 +108,7 @@ def _retrace(
 ) -> "Bots | None":
     """Bring the recorder's simulation to the end of the tape, with any bots driving it again."""
     orders = [event for event in race_events(log.records) if isinstance(event, OrderGiven)]
-    playback = Playback(recorder.race.setup, log.reels(), orders, progress, recorder.frames)
+    playback = Playback(recorder.race.setup, log.batches(), orders, progress, recorder.frames)
     bots = None
     if controls is not None:
         bots = field = ready_bots(playback.simulation, controls, progress)
@@ -120,8 +120,8 @@ def _retrace(
 
 def _require_same_inputs(race: Race, log: RaceLog, table: InputsTable) -> None:
     at, same = 0, list(table.drivers) == [car.driver for car in race.cars]
-    for reel in log.reels():
-        same = same and table.records.startswith(reel.inputs.tobytes(), at)
-        at += reel.inputs.nbytes
+    for batch in log.batches():
+        same = same and table.records.startswith(batch.inputs.tobytes(), at)
+        at += batch.inputs.nbytes
     if not same:
         raise BadInputError("the inputs file does not begin as this race did; give the same file")

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from racereferee.domain.shipped_vehicles import VEHICLES
-from racereferee.domain.track import Track
-from racereferee.domain.track_pen import Pen
+from racereferee.domain.setup.shipped_vehicles import VEHICLES
+from racereferee.domain.setup.track import Track
+from racereferee.domain.setup.track_pen import Pen
 
 LEADER, CHASER = "Ada", "Ben"
 _BRAKING_MPS2 = 6.5

@@ -8,12 +8,13 @@ import numpy as np
 
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.inputs import FRAMES_PER_SECOND, INPUT_BYTES
-from racereferee.domain.setup import Entry, RaceSetup
-from racereferee.domain.shipped_modes import CIRCUIT
+from racereferee.domain.setup.race_setup import Entry, RaceSetup
+from racereferee.domain.setup.shipped_modes import CIRCUIT
 from racereferee.domain.suggestions import did_you_mean
-from racereferee.physics.core.step import InputArray
-from racereferee.physics.simulation import Stretch
-from racereferee.race_ids import has_race, require_well_formed
+from racereferee.physics.builtin.stand_in import StandIn
+from racereferee.physics.v1.kernels.step import InputArray
+from racereferee.physics.v1.simulation import Stretch
+from racereferee.races.ids import has_race, require_well_formed
 from racereferee.recording.staged_scripts import (
     CHASER,
     LEADER,
@@ -23,11 +24,10 @@ from racereferee.recording.staged_scripts import (
     Script,
     Stage,
 )
-from racereferee.replay.location import Location
+from racereferee.replay.log.location import Location
+from racereferee.replay.log.store import Store
+from racereferee.replay.playback.recorder import Recorder
 from racereferee.replay.progress import Progress, unreported
-from racereferee.replay.recorder import Recorder
-from racereferee.replay.stand_in import StandIn
-from racereferee.replay.store import Store
 
 
 def stage_contact(
@@ -68,7 +68,7 @@ class _Cast:
     def __init__(self, stage: Stage, script: Script, recorder: Recorder) -> None:
         self._stage, self._script, self._simulation = stage, script, recorder.simulation
         self._drivers = [StandIn(self._simulation, car) for car in (0, 1)]
-        self._scale = stage.corners * stage.leg_m / self._simulation.geometry.length_m
+        self._scale = stage.corners * stage.leg_m / self._simulation.road.length_m
 
     @property
     def done(self) -> bool:

@@ -6,25 +6,25 @@ from itertools import count
 
 import attrs
 
+from racereferee.domain.decisions.race import decide, race_from
 from racereferee.domain.errors import RefusedError
-from racereferee.domain.lifecycle import Level, Phase
-from racereferee.domain.race import Race
-from racereferee.domain.race_decisions import decide, race_from
-from racereferee.domain.race_events import Event
-from racereferee.domain.stewarding import require_no_open_protest
-from racereferee.domain.tournament import heats_of
+from racereferee.domain.modes.tournament import heats_of
+from racereferee.domain.race.events import Event
+from racereferee.domain.race.lifecycle import Phase
+from racereferee.domain.race.state import Race
+from racereferee.domain.stewarding.procedure import require_no_open_protest
 from racereferee.domain.validation import require_valid
 from racereferee.files.inputs_table import InputsTable
-from racereferee.projections.views import Views
-from racereferee.race_ids import has_race, require_race, require_well_formed
+from racereferee.projections.tables.read_models import ReadModels
+from racereferee.races.ids import has_race, require_race, require_well_formed
 from racereferee.recording.grid import Grid
 from racereferee.recording.racing import RunReport
 from racereferee.replay.clock import now
-from racereferee.replay.heats import heat_to_count, places_in
-from racereferee.replay.location import Location
-from racereferee.replay.race_log import RaceLog, stored_log
-from racereferee.replay.race_topics import RACE_TOPICS, race_events, race_in, race_stream
-from racereferee.replay.store import Store
+from racereferee.replay.log.location import Location
+from racereferee.replay.log.race_log import RaceLog, stored_log
+from racereferee.replay.log.race_topics import RACE_TOPICS, race_events, race_in, race_stream
+from racereferee.replay.log.store import Store
+from racereferee.replay.racefile.heats import heat_to_count, places_in
 
 
 def heat_id(final_id: str, heat: int) -> str:
@@ -68,7 +68,7 @@ def count_heats(
             raise RefusedError(f"{name} is another race, and not heat {number} of {race_id}")
         counted = partial(_counted, number, log, review, by.strip(), reason.strip())
         version = store.update(race_stream(race_id), RACE_TOPICS, counted)
-    Views(store).catch_up()
+    ReadModels(store).catch_up()
     return version
 
 
@@ -80,7 +80,7 @@ def require_heats_settled(store: Store, race_id: str, final: Race) -> None:
         if not has_race(store, name := heat_id(race_id, number)):
             continue
         heat = race_in(list(store.records(race_stream(name))))
-        if heat.level is Level.LOG or heat.setup != setup:
+        if not heat.level.can_replay or heat.setup != setup:
             continue
         try:
             require_no_open_protest(heat)

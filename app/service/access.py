@@ -2,11 +2,11 @@
 
 import attrs
 
-from racereferee.reports import Row
+from racereferee.api.tokens import Role
+from racereferee.races.reports import Row
 from racereferee.service import bodies
 from racereferee.service.context import Caller, Served
 from racereferee.service.guard import router_for
-from racereferee.tokens import Role
 
 drivers = router_for(Role.DRIVER, "access")
 admins = router_for(Role.ADMIN, "access")

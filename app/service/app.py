@@ -10,10 +10,10 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.concurrency import run_in_threadpool
 
+from racereferee.api.parts import Api
 from racereferee.live.lobbies import Lobbies
 from racereferee.live.pace import Pace
-from racereferee.referee import Referee
-from racereferee.replay.store import Store
+from racereferee.replay.log.store import Store
 from racereferee.service import (
     access,
     boards,
@@ -41,7 +41,7 @@ ROUTERS = (
 
 
 def application(
-    referee: Referee,
+    referee: Api,
     hosts: Collection[str] | None,
     limits: ServiceLimits,
     new_pace: Callable[[], Pace],

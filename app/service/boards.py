@@ -4,15 +4,15 @@ from typing import Annotated
 
 from fastapi import Form, Response, UploadFile
 
-from racereferee.domain.setup import Device
-from racereferee.domain.shipped_modes import TIME_TRIAL
-from racereferee.reports import Row
+from racereferee.api.tokens import Role
+from racereferee.domain.setup.race_setup import Device
+from racereferee.domain.setup.shipped_modes import TIME_TRIAL
+from racereferee.races.reports import Row
 from racereferee.service import bodies
 from racereferee.service.context import REPLAYS, BoardId, Caller, Served, uploaded
 from racereferee.service.guard import router_for
 from racereferee.service.races import download
 from racereferee.service.setups import chosen
-from racereferee.tokens import Role
 
 public = router_for(None, "boards")
 drivers = router_for(Role.DRIVER, "boards")

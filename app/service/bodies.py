@@ -6,14 +6,14 @@ from typing import Annotated, Literal
 import attrs
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from racereferee.domain.handling import ARCADE_DIAL, SIMULATION_DIAL, Assists
+from racereferee.api.tokens import Role
 from racereferee.domain.inputs import Button, Inputs
-from racereferee.domain.mode import MAX_CARS
 from racereferee.domain.penalties import PenaltyKind
-from racereferee.domain.setup import Device, Difficulty
-from racereferee.domain.stewarding import MAX_PROSE_LENGTH
+from racereferee.domain.setup.handling import ARCADE_DIAL, SIMULATION_DIAL, Assists
+from racereferee.domain.setup.mode import MAX_CARS
+from racereferee.domain.setup.race_setup import Device, Difficulty
+from racereferee.domain.stewarding.procedure import MAX_PROSE_LENGTH
 from racereferee.domain.validation import MAX_TEXT_LENGTH
-from racereferee.tokens import Role
 
 MAX_NUMBER = 2**32 - 1
 

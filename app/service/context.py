@@ -11,23 +11,23 @@ from fastapi import Depends, HTTPException, Path, UploadFile
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 
-from racereferee.domain.lifecycle import DRIVING, Phase
+from racereferee.api.parts import Api
+from racereferee.api.tokens import Holder, Tokens
+from racereferee.domain.race.lifecycle import DRIVING, Phase
 from racereferee.files.given import Upload
 from racereferee.live.lobbies import Lobbies
 from racereferee.live.lobby import Lobby
-from racereferee.referee import Referee
 from racereferee.service.event_feed import EventFeed
 from racereferee.service.limits import ServiceLimits
 from racereferee.service.recent import Recent
 from racereferee.service.relay import Relay
 from racereferee.service.sharing import Shared
 from racereferee.stewarding.stewards import Stewards
-from racereferee.tokens import Holder, Tokens
 
 
 @attrs.define
 class Context:
-    referee: Referee
+    referee: Api
     tokens: Tokens
     lobbies: Lobbies
     limits: ServiceLimits
@@ -113,7 +113,7 @@ async def known_lobby(served: Served, lobby: str) -> Lobby:
     return found
 
 
-def _why_no_lobby(referee: Referee, lobby: str) -> str:
+def _why_no_lobby(referee: Api, lobby: str) -> str:
     if not referee.version(lobby):
         return (
             f"there is no lobby {lobby!r}. A restart of the server ends those that have not "

@@ -8,10 +8,10 @@ from collections.abc import AsyncIterator, Callable
 from starlette.concurrency import run_in_threadpool
 
 from racereferee.domain.errors import RefereeError
-from racereferee.domain.lifecycle import Level, Phase
-from racereferee.replay.location import Location
-from racereferee.replay.store import Store
-from racereferee.reports import EventReader
+from racereferee.domain.race.lifecycle import Phase
+from racereferee.races.reports import EventReader
+from racereferee.replay.log.location import Location
+from racereferee.replay.log.store import Store
 from racereferee.service.privacy import without_player_ids
 
 _POLL_S = 0.25
@@ -71,4 +71,4 @@ class EventFeed:
                 for row in self._reader.new_rows(store)
             ]
         race = self._reader.race
-        return messages, race is not None and (race.phase in _OVER or race.level is Level.LOG)
+        return messages, race is not None and (race.phase in _OVER or race.level.has_result_file)

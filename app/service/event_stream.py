@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Depends, Header, Query, Request
 from fastapi.responses import StreamingResponse
 
-from racereferee.reports import Row
+from racereferee.races.reports import Row
 from racereferee.service.bodies import MAX_NUMBER
 from racereferee.service.context import RaceId, Served
 from racereferee.service.guard import router_for

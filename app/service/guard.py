@@ -12,12 +12,12 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from racereferee.api.tokens import Holder, Role
 from racereferee.domain.errors import StoreError
 from racereferee.files.text import MEGABYTE
 from racereferee.service.context import Context, address_of
 from racereferee.service.limits import Rate
 from racereferee.service.refusals import REFUSALS, refusal, unavailable
-from racereferee.tokens import Holder, Role
 
 _READS = ("GET", "HEAD")
 _HEADERS = {

@@ -1,15 +1,15 @@
 """Lobbies: stewards open and start them, and drivers join under their token's name."""
 
-from racereferee.domain.handling import Assists
-from racereferee.domain.shipped_modes import CIRCUIT
+from racereferee.api.tokens import Role
+from racereferee.domain.setup.handling import Assists
+from racereferee.domain.setup.shipped_modes import CIRCUIT
+from racereferee.races.reports import Row
 from racereferee.recording.ordering import Call
 from racereferee.recording.planning import planned
-from racereferee.reports import Row
 from racereferee.service import bodies
 from racereferee.service.context import Caller, KnownLobby, Served
 from racereferee.service.guard import router_for
 from racereferee.service.setups import chosen
-from racereferee.tokens import Role
 
 public = router_for(None, "lobbies")
 drivers = router_for(Role.DRIVER, "lobbies")

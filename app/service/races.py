@@ -9,9 +9,10 @@ from fastapi import Form, Query, Request, Response, UploadFile
 from fastapi.responses import HTMLResponse
 from starlette.concurrency import run_in_threadpool
 
-from racereferee.domain.regulations import PRESETS
-from racereferee.importing import preset_named
-from racereferee.reports import Row, standing_json
+from racereferee.api.tokens import Role
+from racereferee.domain.setup.regulations import PRESETS
+from racereferee.races.importing import preset_named
+from racereferee.races.reports import Row, standing_json
 from racereferee.service.bodies import MAX_NUMBER, Name, Number
 from racereferee.service.context import (
     REPLAYS,
@@ -24,7 +25,6 @@ from racereferee.service.context import (
 )
 from racereferee.service.guard import require_role, router_for
 from racereferee.service.recent import Answer
-from racereferee.tokens import Role
 
 public = router_for(None, "races")
 stewards = router_for(Role.STEWARD, "races")

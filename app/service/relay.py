@@ -105,7 +105,7 @@ class Relay:
 
     @cached_property
     def _scene(self) -> str:
-        return _json(self._lobby.race and self._lobby.race.coverage.scene)
+        return _json(self._lobby.race and self._lobby.race.feed.scene)
 
     @cached_property
     def _track(self) -> str:

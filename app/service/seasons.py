@@ -4,14 +4,14 @@ from typing import Annotated
 
 from fastapi import Form, Request, UploadFile
 
-from racereferee.reports import Row
+from racereferee.api.tokens import Role
+from racereferee.races.reports import Row
 from racereferee.service import bodies
 from racereferee.service.bodies import Name, Prose
 from racereferee.service.context import Caller, SeasonId, Served, uploaded_if_any
 from racereferee.service.guard import router_for
 from racereferee.service.privacy import without_player_ids
 from racereferee.service.races import AsOf
-from racereferee.tokens import Role
 
 public = router_for(None, "seasons")
 stewards = router_for(Role.STEWARD, "seasons")

@@ -10,9 +10,9 @@ from urllib.parse import quote
 
 import uvicorn
 
+from racereferee.api.parts import Api
 from racereferee.domain.errors import BadInputError
 from racereferee.live.pace import Pace, RealTime
-from racereferee.referee import Referee
 from racereferee.service.app import application
 from racereferee.service.context import Context
 from racereferee.service.limits import ServiceLimits
@@ -28,7 +28,7 @@ class Service:
 
     def __init__(
         self,
-        referee: Referee,
+        referee: Api,
         host: str = "127.0.0.1",
         port: int = 0,
         *,

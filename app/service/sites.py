@@ -7,11 +7,11 @@ from pathlib import Path
 
 from fastapi import Response
 
-from racereferee.referee import Referee
+from racereferee.api.parts import Api
+from racereferee.api.tokens import Role
 from racereferee.service.context import REPLAYS, BoardId, SeasonId, Served
 from racereferee.service.guard import router_for
 from racereferee.service.races import download
-from racereferee.tokens import Role
 
 stewards = router_for(Role.STEWARD, "sites")
 
@@ -26,7 +26,7 @@ def board_site(served: Served, board: BoardId) -> Response:
     return download(_zipped(served.referee, f"board/{board}"), f"{board}.zip", "application/zip")
 
 
-def _zipped(referee: Referee, name: str) -> bytes:
+def _zipped(referee: Api, name: str) -> bytes:
     archive = io.BytesIO()
     with (
         tempfile.TemporaryDirectory() as folder,

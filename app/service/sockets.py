@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
 from pydantic import BaseModel, ValidationError
 
+from racereferee.api.tokens import Role
 from racereferee.domain.errors import RefusedError, StoreError
 from racereferee.live.lobby import Lobby
 from racereferee.live.seat import RemoteSeat
@@ -17,7 +18,6 @@ from racereferee.service.context import Context, Served, known_lobby
 from racereferee.service.guard import holder_of, require_role
 from racereferee.service.limits import Rate
 from racereferee.service.refusals import faults_in_words, unavailable
-from racereferee.tokens import Role
 
 router = APIRouter(prefix="/api")
 

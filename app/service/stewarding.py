@@ -1,15 +1,15 @@
 """Filing and deciding. Each decision is signed with the name on the caller's token."""
 
+from racereferee.api.tokens import Holder, Role
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.penalties import PenaltyKind, has_amount
-from racereferee.domain.stewarding import entered_for
-from racereferee.projections.history import place_changes
-from racereferee.reports import Row, standing_json
+from racereferee.domain.stewarding.procedure import entered_for
+from racereferee.projections.analysis.history import place_changes
+from racereferee.races.reports import Row, standing_json
 from racereferee.service import bodies
 from racereferee.service.context import REPLAYS, Caller, RaceId, RaceStewards, Served
 from racereferee.service.guard import require_role, router_for
 from racereferee.stewarding.receipts import Receipt
-from racereferee.tokens import Holder, Role
 
 public = router_for(None, "stewarding")
 drivers = router_for(Role.DRIVER, "stewarding")

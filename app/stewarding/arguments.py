@@ -5,8 +5,8 @@ from datetime import datetime
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.penalties import PenaltyKind, Sanction
-from racereferee.domain.race import Race
-from racereferee.domain.steward_events import AppealFiled, ProtestFiled, Stamp
+from racereferee.domain.race.state import Race
+from racereferee.domain.race.steward_events import AppealFiled, ProtestFiled, Stamp
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.replay.clock import now
 
@@ -16,11 +16,11 @@ Penalties = Mapping[str, int]
 
 def subject_of(race: Race, case_id: str) -> tuple[int | None, int | None]:
     """The car and the incident that a case is about."""
-    docket, cases = race.docket, race.docket.cases
+    casebook, cases = race.casebook, race.casebook.cases
     case, cars = cases.get(case_id), list[int | None]()
     while isinstance(case, AppealFiled):
-        ruling = docket.ruling(case.ruling)
-        cars += [penalty.sanction.car for penalty in docket.penalties_named(ruling.id)]
+        ruling = casebook.ruling(case.ruling)
+        cars += [penalty.sanction.car for penalty in casebook.penalties_named(ruling.id)]
         if (case := cases.get(ruling.case)) is None:
             return next((car for car in cars if car is not None), None), ruling.incident
     if not isinstance(case, ProtestFiled):

@@ -4,12 +4,12 @@ import html
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from racereferee.domain.classification import standings
-from racereferee.domain.lifecycle import Phase
-from racereferee.domain.race import Race
+from racereferee.domain.race.lifecycle import Phase
+from racereferee.domain.race.state import Race
+from racereferee.domain.scoring.classification import standings
 from racereferee.domain.times import clock
 from racereferee.files.postable import markdown_text, one_line, to_markdown
-from racereferee.projections.docket_rows import case_rows, penalty_rows, ruling_rows
+from racereferee.projections.tables.casebook_rows import case_rows, penalty_rows, ruling_rows
 
 Row = dict[str, Any]
 

@@ -2,12 +2,12 @@
 
 import attrs
 
-from racereferee.domain.classification import Standing, standings
-from racereferee.domain.race import Race, evolve
-from racereferee.domain.steward_events import Decision
-from racereferee.projections.history import described
-from racereferee.replay.links import Record
-from racereferee.replay.race_topics import RACE_TOPICS, race_in
+from racereferee.domain.race.state import Race, evolve
+from racereferee.domain.race.steward_events import Decision
+from racereferee.domain.scoring.classification import Standing, standings
+from racereferee.projections.analysis.history import described
+from racereferee.replay.log.links import Record
+from racereferee.replay.log.race_topics import RACE_TOPICS, race_in
 
 
 @attrs.frozen(kw_only=True)
@@ -33,7 +33,7 @@ def receipt_for(race: Race, decision: Decision, version: int) -> Receipt:
 
 def first_receipt(records: list[Record], race: Race, request: str) -> Receipt:
     """What the command that is now sent again was answered with."""
-    decision = next(one for one in race.docket.decisions if one.stamp.request == request)
+    decision = next(one for one in race.casebook.decisions if one.stamp.request == request)
     topic, _ = RACE_TOPICS.encode(decision)
     version = next(
         record.version

@@ -8,18 +8,19 @@ from pathlib import Path
 
 import attrs
 
-from racereferee import reports
-from racereferee.domain import steward_commands as commands
+from racereferee.domain.decisions.race import decide
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.race import Race
-from racereferee.domain.race_decisions import decide
-from racereferee.domain.stewarding import car_named, decide_request
-from racereferee.projections.history import result_history
+from racereferee.domain.race.state import Race
+from racereferee.domain.stewarding import commands
+from racereferee.domain.stewarding.procedure import car_named, decide_request
+from racereferee.projections.analysis.history import result_history
+from racereferee.races import reports
+from racereferee.races.replays import evidence_digest
 from racereferee.replay.clock import now
-from racereferee.replay.links import Record
-from racereferee.replay.race_topics import RACE_TOPICS, race_events, race_in, race_stream
-from racereferee.replay.shelf import Shelf
-from racereferee.replay.store import Store
+from racereferee.replay.log.links import Record
+from racereferee.replay.log.race_log import stored_log
+from racereferee.replay.log.race_topics import RACE_TOPICS, race_events, race_in, race_stream
+from racereferee.replay.log.store import Store
 from racereferee.stewarding.arguments import (
     Penalties,
     decision_id,
@@ -187,7 +188,12 @@ class Stewards:
 
     def seal(self, key_file: str | os.PathLike[str]) -> Sealed:
         """Sign the head. A race that ends in this key's seal is left as it is."""
-        from racereferee.replay.seals import read_private_key, seal_over, seal_problem, sealer_of
+        from racereferee.replay.racefile.seals import (
+            read_private_key,
+            seal_over,
+            seal_problem,
+            sealer_of,
+        )
 
         path = Path(key_file)
         key = read_private_key(path)
@@ -222,12 +228,12 @@ class Stewards:
         def contents(records: list[Record]) -> list[tuple[str, bytes]]:
             race = race_in(records)
             command = command_for(race)
-            if find_evidence and isinstance(command, commands.Rule) and command.incident:
-                shown = Shelf(store.path).evidence_shown(records, command.incident)
-                command = attrs.evolve(command, evidence=shown)
             if not (new := decide_request(race, command)):
                 receipts.append(first_receipt(records, race, command.stamp.request))
                 return []
+            if find_evidence and not preview and isinstance(command, commands.Rule):
+                digest = evidence_digest(stored_log(store, self.race), command.incident)
+                new = decide_request(race, attrs.evolve(command, evidence=digest))
             receipt = receipt_for(race, new[0], len(records) + 1)
             unrecorded = attrs.evolve(receipt, id=None, version=len(records))
             receipts.append(unrecorded if preview else receipt)

@@ -1,7 +1,7 @@
 """A leaderboard as a site: each pool's ranking, with a replay of its leading runs."""
 
 from racereferee.domain.times import clock
-from racereferee.projections.tower import signed
+from racereferee.projections.analysis.tower import signed
 from racereferee.viewer.season_site import Opener, Row
 from racereferee.viewer.site import Markup, chat_section, chat_text, site_page, table, tag
 from racereferee.viewer.watching import replay_html, verdict_on
@@ -17,8 +17,8 @@ def board_site(name: str, board: Row, open_race: Opener) -> dict[str, str]:
     for row in board["rows"]:
         pools.setdefault(row["pool"].replace("_", " "), []).append(row)
         if row["position"] <= LEADING_RUNS:
-            with open_race(row["race"]) as broadcast:
-                replays[_file(row)] = replay_html(broadcast, verdict_on(broadcast))
+            with open_race(row["race"]) as presentation:
+                replays[_file(row)] = replay_html(presentation, verdict_on(presentation))
     chat = chat_text(
         {
             f"{name}: {pool}": [

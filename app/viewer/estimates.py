@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from racereferee.physics.core.records import Memory as Column
-from racereferee.physics.geometry import Geometry
-from racereferee.projections.lap_order import frame_at
-from racereferee.replay.footage import sampled_frames
-from racereferee.viewer.broadcast import Broadcast
+from racereferee.physics.road import Road
+from racereferee.physics.v1.kernels.records import Memory as Column
+from racereferee.projections.analysis.lap_order import frame_at
+from racereferee.replay.frames.sampling import sampled_frames
+from racereferee.viewer.presentation import Presentation
 
 
-def estimated_poses(broadcast: Broadcast, road: Geometry, every: int) -> dict[str, Column]:
+def estimated_poses(presentation: Presentation, road: Road, every: int) -> dict[str, Column]:
     """Readings as in footage. A car is shown only up to its last timed lap."""
-    frames = sampled_frames(broadcast.frames, every)
-    ends: list[list[tuple[int, int]]] = [[(0, 0)] for _ in broadcast.race.cars]
-    for crossing in broadcast.crossings:
+    frames = sampled_frames(presentation.frames, every)
+    ends: list[list[tuple[int, int]]] = [[(0, 0)] for _ in presentation.race.cars]
+    for crossing in presentation.crossings:
         ends[crossing.car].append((frame_at(crossing.elapsed_ms), crossing.lap))
     laps = np.array([np.interp(frames, *np.transpose(own)) for own in ends]).T
     along_m = laps % 1 * road.length_m

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from racereferee.domain import race_events as events
-from racereferee.domain.incidents import Incident
 from racereferee.domain.observations import Feat, OrderKind
-from racereferee.domain.race import Race
-from racereferee.domain.steward_events import ProtestFiled
-from racereferee.projections.lap_order import frame_at
-from racereferee.viewer.broadcast import Broadcast
+from racereferee.domain.race import events
+from racereferee.domain.race.incidents import Incident
+from racereferee.domain.race.state import Race
+from racereferee.domain.race.steward_events import ProtestFiled
+from racereferee.projections.analysis.lap_order import frame_at
+from racereferee.viewer.presentation import Presentation
 
 Data = dict[str, Any]
 
@@ -31,17 +31,21 @@ _FEATS = {
 }
 
 
-def moments_of(broadcast: Broadcast) -> list[Data]:
+def moments_of(presentation: Presentation) -> list[Data]:
     """In frame order. One with no frame cannot be placed, and comes last."""
-    race = broadcast.race
+    race = presentation.race
     found = [
-        *(_incident(broadcast, incident) for incident in race.incidents),
-        *_overtakes(broadcast),
-        *(moments_in(race, broadcast.recorded) if broadcast.driven else _pit_laps(broadcast)),
-        *_rulings(broadcast),
+        *(_incident(presentation, incident) for incident in race.incidents),
+        *_overtakes(presentation),
+        *(
+            moments_in(race, presentation.recorded)
+            if presentation.driven
+            else _pit_laps(presentation)
+        ),
+        *_rulings(presentation),
     ]
     for moment in found:
-        if moment["frame"] is not None and moment["frame"] >= broadcast.frames:
+        if moment["frame"] is not None and moment["frame"] >= presentation.frames:
             moment["frame"] = None
     return sorted(found, key=lambda one: (one["frame"] is None, one["frame"]))
 
@@ -50,25 +54,25 @@ def _moment(kind: str, frame: int | None, text: str, cars: Sequence[int], **more
     return {"kind": kind, "frame": frame, "text": text, "cars": list(cars), **more}
 
 
-def _frame_of(broadcast: Broadcast, incident: Incident) -> int | None:
+def _frame_of(presentation: Presentation, incident: Incident) -> int | None:
     if incident.report is None:
         return incident.noted.frame
     elapsed_ms = incident.report.elapsed_ms
-    return frame_at(elapsed_ms) if elapsed_ms is not None and broadcast.crossings else None
+    return frame_at(elapsed_ms) if elapsed_ms is not None and presentation.crossings else None
 
 
-def _incident(broadcast: Broadcast, incident: Incident) -> Data:
+def _incident(presentation: Presentation, incident: Incident) -> Data:
     noted = incident.noted
-    names = " and ".join(broadcast.race.cars[car].driver for car in incident.cars)
+    names = " and ".join(presentation.race.cars[car].driver for car in incident.cars)
     text = f"{noted.kind.replace('_', ' ').capitalize()}: {names}"
     facts = {"incident": noted.incident, "lap": noted.lap or None, "detail": incident.detail}
-    frame = _frame_of(broadcast, incident)
+    frame = _frame_of(presentation, incident)
     return _moment("incident", frame, text, incident.cars, what=noted.kind, **facts)
 
 
-def _overtakes(broadcast: Broadcast) -> Iterator[Data]:
-    cars = broadcast.race.cars
-    for frame, car, passed, position in broadcast.overtakes:
+def _overtakes(presentation: Presentation) -> Iterator[Data]:
+    cars = presentation.race.cars
+    for frame, car, passed, position in presentation.overtakes:
         text = f"{cars[car].driver} passes {cars[passed].driver} for P{position}"
         yield _moment("overtake", frame, text, (car, passed))
 
@@ -92,31 +96,31 @@ def moments_in(race: Race, recorded: Sequence[events.Event]) -> Iterator[Data]:
                 yield _moment("ruling", frame, "Red flag", [])
 
 
-def _pit_laps(broadcast: Broadcast) -> Iterator[Data]:
-    for elapsed_ms, index, lap, *_ in broadcast.crossings:
-        car = broadcast.race.cars[index]
+def _pit_laps(presentation: Presentation) -> Iterator[Data]:
+    for elapsed_ms, index, lap, *_ in presentation.crossings:
+        car = presentation.race.cars[index]
         if car.laps[lap - 1].pit_lane:
             yield _moment("pit", frame_at(elapsed_ms), f"{car.driver} pits on lap {lap}", [index])
 
 
-def _rulings(broadcast: Broadcast) -> Iterator[Data]:
+def _rulings(presentation: Presentation) -> Iterator[Data]:
     """One made afterwards is placed at its incident or its lap, or else at the flag."""
-    race = broadcast.race
-    for ruling in race.docket.rulings:
-        frame, case = ruling.frame, race.docket.cases.get(ruling.case)
+    race = presentation.race
+    for ruling in race.casebook.rulings:
+        frame, case = ruling.frame, race.casebook.cases.get(ruling.case)
         if frame is None and ruling.incident:
-            frame = _frame_of(broadcast, race.incidents[ruling.incident - 1])
+            frame = _frame_of(presentation, race.incidents[ruling.incident - 1])
         if frame is None and isinstance(case, ProtestFiled) and case.lap:
             laps = race.cars[case.against].laps[case.lap - 1 : case.lap]
             frame = next((lap.frame or frame_at(lap.elapsed_ms) or None for lap in laps), None)
-        sanctions = [one.sanction for one in race.docket.penalties_named(ruling.id)]
+        sanctions = [one.sanction for one in race.casebook.penalties_named(ruling.id)]
         cars = [one.car for one in sanctions if one.car is not None]
         what = ", ".join(map(str, sanctions)) or ruling.finding.replace("_", " ")
         who = "".join(f"{race.cars[car].driver}: " for car in cars[:1])
         later = f" (see {ruling.replaced_by}, on appeal)" if ruling.replaced_by else ""
         yield _moment(
             "ruling",
-            broadcast.frames - 1 if frame is None else frame,
+            presentation.frames - 1 if frame is None else frame,
             f"{ruling.id}, {who}{what}{later}",
             cars,
             incident=ruling.incident,

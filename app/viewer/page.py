@@ -1,4 +1,4 @@
-"""One self-contained page: the modules and styles in `static/`, with a programme to play."""
+"""One self-contained page: the modules and styles in `static/`, with the data to play."""
 
 import base64
 import hashlib
@@ -38,16 +38,16 @@ def page(title: str, styles: tuple[str, ...], body: str, scripts: str = "'none'"
     return _PAGE.format(title=as_text(title), style=style, body=body, scripts=scripts)
 
 
-def replay_page(title: str, programme: object) -> str:
+def replay_page(title: str, page_data: object) -> str:
     # With no `<` left in it, nothing in the data can end its element.
-    data = json.dumps(programme, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+    data = json.dumps(page_data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
     modules = _modules_behind("main.js", {})
     import_map = json.dumps({"imports": modules})
     digest = base64.b64encode(hashlib.sha256(import_map.encode()).digest()).decode()
     start = _module_url('import "viewer/main.js";')
     body = (
         "<body><noscript>This replay needs JavaScript.</noscript>\n"
-        f'<script type="application/json" id="programme">{data}</script>\n'
+        f'<script type="application/json" id="page-data">{data}</script>\n'
         f'<script type="importmap">{import_map}</script>\n'
         f'<script type="module" src="{start}"></script></body>'
     )

@@ -11,7 +11,7 @@ from racereferee.viewer.site import require_room, write_site
 
 if TYPE_CHECKING:
     from racereferee.anticheat.boards import Boards
-    from racereferee.seasons import Seasons
+    from racereferee.league.seasons import Seasons
 
 
 def publish(

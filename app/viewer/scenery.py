@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from racereferee.domain.damage import Tier
-from racereferee.domain.handling import Profile
-from racereferee.domain.hud import panels_of
-from racereferee.domain.mode import Scoring
-from racereferee.domain.race import Car, Race
-from racereferee.domain.timesheet import Session
-from racereferee.domain.track import Track, TrackKind
-from racereferee.projections.tower import goes_by_road
+from racereferee.domain.modes.hud import panels_of
+from racereferee.domain.race.state import Car, Race
+from racereferee.domain.race.timesheet import Session
+from racereferee.domain.setup.damage import Tier
+from racereferee.domain.setup.handling import Profile
+from racereferee.domain.setup.mode import Scoring
+from racereferee.domain.setup.track import Track, TrackKind
+from racereferee.projections.analysis.tower import goes_by_road
 
 if TYPE_CHECKING:
-    from racereferee.physics.geometry import Geometry
-    from racereferee.physics.simulation import Simulation
+    from racereferee.physics.road import Road
+    from racereferee.physics.v1.simulation import Simulation
 
 Data = dict[str, Any]
 
@@ -63,8 +63,8 @@ def scene_of(race: Race, simulation: "Simulation | None") -> Data:
     }
     if simulation is None:
         return scene | {"panels": scene["panels"][:2]}
-    from racereferee.physics.core.games.fields import Item
     from racereferee.physics.driver_view import WRONG_WAY_SHORT_TEXT, WRONG_WAY_TEXT
+    from racereferee.physics.v1.kernels.games.fields import Item
 
     games = ruleset.games
     return scene | {
@@ -75,7 +75,7 @@ def scene_of(race: Race, simulation: "Simulation | None") -> Data:
                 _identities(race, simulation), _builds(race, simulation), strict=True
             )
         ],
-        "road": road_of(race.setup.track, simulation.geometry) | _furniture(simulation),
+        "road": road_of(race.setup.track, simulation.road) | _furniture(simulation),
         "start_frame": int(simulation.race.start_frame),
         "duration_s": ruleset.duration_s,
         "ball": games.ball and attrs.asdict(games.ball),
@@ -86,15 +86,15 @@ def scene_of(race: Race, simulation: "Simulation | None") -> Data:
     }
 
 
-def road_of(track: Track, geometry: "Geometry") -> Data:
-    lane = geometry.pit_lane
+def road_of(track: Track, road: "Road") -> Data:
+    lane = road.pit_lane
     return {
-        **{name: np.round(getattr(geometry, name), n).tolist() for name, n in _ROAD_DIGITS.items()},
-        "closed": geometry.closed,
+        **{name: np.round(getattr(road, name), n).tolist() for name, n in _ROAD_DIGITS.items()},
+        "closed": road.closed,
         "arena": track.kind is TrackKind.ARENA,
-        "length_m": geometry.length_m,
-        "spacing_m": geometry.spacing_m,
-        "first_station_m": geometry.first_station_m,
+        "length_m": road.length_m,
+        "spacing_m": road.spacing_m,
+        "first_station_m": road.first_station_m,
         "pit_lane": lane and attrs.asdict(lane),
         "patches": [],
         "marks": [],
@@ -104,7 +104,7 @@ def road_of(track: Track, geometry: "Geometry") -> Data:
 
 def _furniture(simulation: "Simulation") -> Data:
     """From the step's own tables, so that each thing is drawn where it acts."""
-    from racereferee.physics.core import world
+    from racereferee.physics.v1.kernels import world
 
     race = simulation.race
 
@@ -134,7 +134,7 @@ def _identities(race: Race, simulation: "Simulation") -> list[Data]:
 
 
 def _builds(race: Race, simulation: "Simulation") -> list[Data]:
-    from racereferee.physics.core.games.fields import Role
+    from racereferee.physics.v1.kernels.games.fields import Role
 
     shapes = [
         _SHAPES.get(

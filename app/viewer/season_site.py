@@ -5,20 +5,20 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
-from racereferee.domain.classification import standings as standings_of
+from racereferee.domain.scoring.classification import standings as standings_of
 from racereferee.domain.times import clock
-from racereferee.projections.docket_rows import penalty_rows
-from racereferee.projections.history import result_history
-from racereferee.projections.tower import classified_lines
+from racereferee.projections.analysis.history import result_history
+from racereferee.projections.analysis.tower import classified_lines
+from racereferee.projections.tables.casebook_rows import penalty_rows
 from racereferee.stewarding.document import moves_in_words
-from racereferee.viewer.broadcast import Broadcast
-from racereferee.viewer.programme import result_state
+from racereferee.viewer.page_data import result_state
+from racereferee.viewer.presentation import Presentation
 from racereferee.viewer.scenery import shown_title
 from racereferee.viewer.site import Markup, chat_section, chat_text, site_page, table, tag
 from racereferee.viewer.watching import replay_html, verdict_on
 
 Row = dict[str, Any]
-Opener = Callable[[str], AbstractContextManager[Broadcast]]
+Opener = Callable[[str], AbstractContextManager[Presentation]]
 
 _CHAT_ROWS = 10
 
@@ -40,8 +40,8 @@ def season_site(standings: Row, sessions: Sequence[Row], open_race: Opener) -> d
         seen[stem] += 1
         stem += f"-{seen[stem]}" * (seen[stem] > 1)
         if session["race"]:
-            with open_race(session["race"]) as broadcast:
-                rounds.append(_raced(season, session, stem, broadcast))
+            with open_race(session["race"]) as presentation:
+                rounds.append(_raced(season, session, stem, presentation))
         else:
             rounds.append(_tabled(standings, session, stem))
     leaders = {
@@ -146,8 +146,8 @@ def _tabled(standings: Row, session: Row, stem: str) -> _Round:
     return _Round(_name(session), session["round"], file, "", placings, {file: text})
 
 
-def _raced(season: str, session: Row, stem: str, broadcast: Broadcast) -> _Round:
-    race, verdict = broadcast.race, verdict_on(broadcast)
+def _raced(season: str, session: Row, stem: str, presentation: Presentation) -> _Round:
+    race, verdict = presentation.race, verdict_on(presentation)
     lines, file, replay = classified_lines(race), f"{stem}.html", f"{stem}-replay.html"
     any_laps = any(car.laps for car in race.cars)
     rows = (
@@ -166,23 +166,23 @@ def _raced(season: str, session: Row, stem: str, broadcast: Broadcast) -> _Round
         tag("p.actions", tag("a.button", "Watch the replay", href=replay), badge),
         table(["Pos", "Driver", "Result", *["Laps", "Best lap"] * any_laps], rows),
         tag("h2", "Decisions"),
-        *(list(_decisions(broadcast)) or [tag("p.note", "The stewards made none.")]),
-        tag("p.note", f"Head of the log: {broadcast.log.head}"),
+        *(list(_decisions(presentation)) or [tag("p.note", "The stewards made none.")]),
+        tag("p.note", f"Head of the log: {presentation.log.head}"),
         home=season,
     )
     placings = [(line.position, race.cars[line.car].driver, line.gap) for line in lines]
-    pages = {file: text, replay: replay_html(broadcast, verdict)}
+    pages = {file: text, replay: replay_html(presentation, verdict)}
     return _Round(_name(session), session["round"], file, shown_title(race), [*placings], pages)
 
 
-def _decisions(broadcast: Broadcast) -> Iterator[Markup]:
+def _decisions(presentation: Presentation) -> Iterator[Markup]:
     """Penalties given during the race, and then everything that the stewards did after it."""
-    docket = broadcast.race.docket
-    for row in penalty_rows(broadcast.race):
-        if docket.ruling(row["ruling"]).frame is not None:
+    casebook = presentation.race.casebook
+    for row in penalty_rows(presentation.race):
+        if casebook.ruling(row["ruling"]).frame is not None:
             what = f"{row['id']}: {row['driver']}: {row['wording']}"
             yield tag("div.decision", tag("b", what), tag("p", f"{row['by']}: {row['reason']}"))
-    for entry in result_history(broadcast.recorded):
+    for entry in result_history(presentation.recorded):
         if entry["by"]:
             yield tag(
                 "div.decision",

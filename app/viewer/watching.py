@@ -5,39 +5,46 @@ import tempfile
 from pathlib import Path
 
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.sanctioning import require_incident
+from racereferee.domain.stewarding.sanctions import require_incident
 from racereferee.files.timing.kinds import read_timesheet
-from racereferee.replay.verdict import Verdict
-from racereferee.replay.verifier import verify
-from racereferee.viewer.broadcast import Broadcast
+from racereferee.replay.verify.verdict import Verdict
+from racereferee.replay.verify.verifier import verify
 from racereferee.viewer.page import replay_page
-from racereferee.viewer.programme import programme_of
+from racereferee.viewer.page_data import page_data_of
+from racereferee.viewer.presentation import Presentation
 
 
-def verdict_on(broadcast: Broadcast) -> Verdict:
-    return verify(lambda: broadcast.log, progress=broadcast.progress, read_result=read_timesheet)
+def verdict_on(presentation: Presentation) -> Verdict:
+    return verify(
+        lambda: presentation.log, progress=presentation.progress, read_result=read_timesheet
+    )
 
 
 def replay_html(
-    broadcast: Broadcast, verdict: Verdict, incident: int | None = None, what_ifs: int | None = None
+    presentation: Presentation,
+    verdict: Verdict,
+    incident: int | None = None,
+    what_ifs: int | None = None,
 ) -> str:
-    programme = programme_of(broadcast, verdict, incident=incident, what_ifs=what_ifs)
-    return replay_page(programme["scene"]["title"], programme)
+    page_data = page_data_of(presentation, verdict, incident=incident, what_ifs=what_ifs)
+    return replay_page(page_data["scene"]["title"], page_data)
 
 
 def write_replay(
-    broadcast: Broadcast,
+    presentation: Presentation,
     file: str | os.PathLike[str] | None,
     incident: int | None,
     what_ifs: int | None,
 ) -> Path:
     if incident is not None:
-        require_incident(broadcast.race, incident)
+        require_incident(presentation.race, incident)
     if what_ifs is not None and what_ifs < 0:
         raise BadInputError(f"the number of what-ifs must be 0 or more, not {what_ifs}")
     path = Path(file or Path(tempfile.mkdtemp(prefix="referee-"), "replay.html"))
     _require_room(path)
-    path.write_text(replay_html(broadcast, verdict_on(broadcast), incident, what_ifs), "utf-8")
+    path.write_text(
+        replay_html(presentation, verdict_on(presentation), incident, what_ifs), "utf-8"
+    )
     return path
 
 

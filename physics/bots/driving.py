@@ -10,13 +10,19 @@ from racereferee.physics.bots.minds import Bot, Paddock, across_bots, bot_at, pa
 from racereferee.physics.bots.objectives import rev_for_launch
 from racereferee.physics.bots.racer import follow_plan, improvise, plan, size_up
 from racereferee.physics.bots.speed_plan import heed_gates
-from racereferee.physics.core.car import Car, Status
-from racereferee.physics.core.compiler import entry_point, kernel, subroutine
-from racereferee.physics.core.lanes import pick
-from racereferee.physics.core.maths import nearest
-from racereferee.physics.core.records import Memory
-from racereferee.physics.core.step import CORE_SOURCES, HashArray, InputArray, can_go_on, run_frames
-from racereferee.physics.core.world import Race, car_at, race_in
+from racereferee.physics.v1.kernels.car import Car, Status
+from racereferee.physics.v1.kernels.compiler import entry_point, kernel, subroutine
+from racereferee.physics.v1.kernels.lanes import pick
+from racereferee.physics.v1.kernels.maths import nearest
+from racereferee.physics.v1.kernels.records import Memory
+from racereferee.physics.v1.kernels.step import (
+    CORE_SOURCES,
+    HashArray,
+    InputArray,
+    can_go_on,
+    run_frames,
+)
+from racereferee.physics.v1.kernels.world import Race, car_at, race_in
 
 _PEDAL_NOTCH = 5
 """Bots move a pedal in notches of this many steps. It costs no time and makes a smaller log."""

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from racereferee.domain.inputs import INPUT_BYTES
-from racereferee.domain.setup import Difficulty
+from racereferee.domain.setup.race_setup import Difficulty
 from racereferee.physics.bots.driving import drive_frames
 from racereferee.physics.bots.minds import (
     Bot,
@@ -18,13 +18,13 @@ from racereferee.physics.bots.minds import (
     paddock_in,
 )
 from racereferee.physics.bots.racing_line import racing_lines
-from racereferee.physics.core.car import LANES
-from racereferee.physics.core.compiler import has_machine_code
-from racereferee.physics.core.maths import FRAME_S, Purpose, chance, lerp
-from racereferee.physics.core.records import Allotment, Cell, Memory, write_table
-from racereferee.physics.core.step import InputArray
-from racereferee.physics.core.world import PACK_CELLS
-from racereferee.physics.simulation import Simulation, Stretch
+from racereferee.physics.v1.kernels.car import LANES
+from racereferee.physics.v1.kernels.compiler import has_machine_code
+from racereferee.physics.v1.kernels.maths import FRAME_S, Purpose, chance, lerp
+from racereferee.physics.v1.kernels.records import Allotment, Cell, Memory, write_table
+from racereferee.physics.v1.kernels.step import InputArray
+from racereferee.physics.v1.kernels.world import PACK_CELLS
+from racereferee.physics.v1.simulation import Simulation, Stretch
 
 
 @attrs.frozen
@@ -72,7 +72,7 @@ def compile_bots() -> None:
 
 
 def _minds(simulation: Simulation, difficulties: Sequence[Difficulty | None]) -> Memory:
-    road, setup = simulation.geometry, simulation.setup
+    road, setup = simulation.road, simulation.setup
     bots = {index: _SKILLS[level] for index, level in enumerate(difficulties) if level}
     gates = [gate for gate in setup.track.gates if gate.corner_speed_mps]
     points = len(Line) * road.stations

@@ -3,10 +3,10 @@
 from racereferee.domain.inputs import FRAMES_PER_SECOND, Button
 from racereferee.physics.bots.hands import change_gear, pedal, tap, turn
 from racereferee.physics.bots.minds import Bot
-from racereferee.physics.core.car import REVERSE, Car, Status
-from racereferee.physics.core.compiler import kernel, subroutine
-from racereferee.physics.core.maths import TINY, clamp, least, length, lerp, most, ramp, sign
-from racereferee.physics.core.world import Race, car_at, station_at
+from racereferee.physics.v1.kernels.car import REVERSE, Car, Status
+from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.maths import TINY, clamp, least, length, lerp, most, ramp, sign
+from racereferee.physics.v1.kernels.world import Race, car_at, station_at
 
 _STUCK_FRAMES = 0.7 * FRAMES_PER_SECOND
 _BACKING_FRAMES = 1.6 * FRAMES_PER_SECOND

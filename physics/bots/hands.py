@@ -4,13 +4,22 @@ import math
 
 from racereferee.domain.inputs import Button
 from racereferee.physics.bots.minds import Bot
-from racereferee.physics.core.car import Car
-from racereferee.physics.core.compiler import kernel
-from racereferee.physics.core.controls import holding
-from racereferee.physics.core.lanes import pick
-from racereferee.physics.core.maths import FRAME_S, TINY, clamp, least, lerp, most, ramp, with_bit
-from racereferee.physics.core.steering import grip_limit_mps2, tightest_turn_rps, useful_lock
-from racereferee.physics.core.tyres import full_braking_n
+from racereferee.physics.v1.kernels.car import Car
+from racereferee.physics.v1.kernels.compiler import kernel
+from racereferee.physics.v1.kernels.controls import holding
+from racereferee.physics.v1.kernels.lanes import pick
+from racereferee.physics.v1.kernels.maths import (
+    FRAME_S,
+    TINY,
+    clamp,
+    least,
+    lerp,
+    most,
+    ramp,
+    with_bit,
+)
+from racereferee.physics.v1.kernels.steering import grip_limit_mps2, tightest_turn_rps, useful_lock
+from racereferee.physics.v1.kernels.tyres import full_braking_n
 
 _BRAKE_FROM_MPS2 = 1.2
 _LIGHTEST_BRAKE = 0.02

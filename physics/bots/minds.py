@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from enum import IntEnum
 
-from racereferee.physics.core.car import LANES, Car
-from racereferee.physics.core.compiler import kernel
-from racereferee.physics.core.lanes import side_by_side
-from racereferee.physics.core.passes import named_after
-from racereferee.physics.core.records import Record, locator, opener
-from racereferee.physics.core.road import wrapped_station
-from racereferee.physics.core.world import Race, car_at
+from racereferee.physics.v1.kernels.car import LANES, Car
+from racereferee.physics.v1.kernels.compiler import kernel
+from racereferee.physics.v1.kernels.lanes import side_by_side
+from racereferee.physics.v1.kernels.passes import named_after
+from racereferee.physics.v1.kernels.records import Record, locator, opener
+from racereferee.physics.v1.kernels.road import wrapped_station
+from racereferee.physics.v1.kernels.world import Race, car_at
 
 
 class Line(IntEnum):

@@ -2,24 +2,24 @@
 
 import math
 
-from racereferee.domain.envelope import GRAVITY_MPS2
 from racereferee.domain.inputs import Button
+from racereferee.domain.setup.envelope import GRAVITY_MPS2
 from racereferee.physics.bots.hands import tap
 from racereferee.physics.bots.minds import Bot
 from racereferee.physics.bots.speed_plan import braking_mps2, permitted_speed_mps
-from racereferee.physics.core.car import Car, Status
-from racereferee.physics.core.chassis import MAX_SPEED_MPS
-from racereferee.physics.core.compiler import kernel, subroutine
-from racereferee.physics.core.games.feats import apart_m
-from racereferee.physics.core.games.fields import Item, Role, WreckRule
-from racereferee.physics.core.games.pursuit import nearest_in_role
-from racereferee.physics.core.games.weapons import (
+from racereferee.physics.v1.kernels.car import Car, Status
+from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
+from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.games.feats import apart_m
+from racereferee.physics.v1.kernels.games.fields import Item, Role, WreckRule
+from racereferee.physics.v1.kernels.games.pursuit import nearest_in_role
+from racereferee.physics.v1.kernels.games.weapons import (
     NOTHING_FOUND,
     bolt_target,
     is_target,
     next_hazard,
 )
-from racereferee.physics.core.maths import (
+from racereferee.physics.v1.kernels.maths import (
     FRAME_S,
     Purpose,
     chance,
@@ -31,10 +31,10 @@ from racereferee.physics.core.maths import (
     sign,
     with_bit,
 )
-from racereferee.physics.core.road import gap_along_m
-from racereferee.physics.core.steering import grip_limit_mps2, tightest_turn_rps
-from racereferee.physics.core.timing import is_red
-from racereferee.physics.core.world import MarkKind, Race, car_at, mark_at, patch_at
+from racereferee.physics.v1.kernels.road import gap_along_m
+from racereferee.physics.v1.kernels.steering import grip_limit_mps2, tightest_turn_rps
+from racereferee.physics.v1.kernels.timing import is_red
+from racereferee.physics.v1.kernels.world import MarkKind, Race, car_at, mark_at, patch_at
 
 _SPELL_FRAMES = 600.0
 """A bot's mood, to block or to barge, lasts this long."""

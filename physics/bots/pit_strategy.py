@@ -2,17 +2,17 @@
 
 import math
 
-from racereferee.domain.damage import Tier
 from racereferee.domain.inputs import Button
 from racereferee.domain.observations import OrderKind
+from racereferee.domain.setup.damage import Tier
 from racereferee.physics.bots.hands import tap
 from racereferee.physics.bots.minds import Bot
-from racereferee.physics.core.car import Car, PitPhase, Status
-from racereferee.physics.core.chassis import MAX_SPEED_MPS
-from racereferee.physics.core.compiler import subroutine
-from racereferee.physics.core.maths import FRAME_S, Purpose, chance, least, most
-from racereferee.physics.core.road import gap_along_m
-from racereferee.physics.core.world import Falling, Race, conditions_at
+from racereferee.physics.v1.kernels.car import Car, PitPhase, Status
+from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
+from racereferee.physics.v1.kernels.compiler import subroutine
+from racereferee.physics.v1.kernels.maths import FRAME_S, Purpose, chance, least, most
+from racereferee.physics.v1.kernels.road import gap_along_m
+from racereferee.physics.v1.kernels.world import Falling, Race, conditions_at
 
 _DECIDE_FROM_M = 330.0
 _DECIDE_BY_M = 150.0

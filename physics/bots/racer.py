@@ -16,14 +16,14 @@ from racereferee.physics.bots.speed_plan import (
     planned_speed_mps,
 )
 from racereferee.physics.bots.traffic import read_traffic, set_horizon
-from racereferee.physics.core.car import Car, PitPhase, Status
-from racereferee.physics.core.chassis import MAX_SPEED_MPS
-from racereferee.physics.core.compiler import kernel, subroutine
-from racereferee.physics.core.games.fields import Role
-from racereferee.physics.core.lanes import pick
-from racereferee.physics.core.maths import Purpose, chance, clamp, least, lerp, most, ramp
-from racereferee.physics.core.tyres import tyre_condition
-from racereferee.physics.core.world import Race, mark_at, station_at
+from racereferee.physics.v1.kernels.car import Car, PitPhase, Status
+from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
+from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.games.fields import Role
+from racereferee.physics.v1.kernels.lanes import pick
+from racereferee.physics.v1.kernels.maths import Purpose, chance, clamp, least, lerp, most, ramp
+from racereferee.physics.v1.kernels.tyres import tyre_condition
+from racereferee.physics.v1.kernels.world import Race, mark_at, station_at
 
 _SPEED_GAIN_PER_S = 4.0
 _STUCK_FRAMES = 2.5 * FRAMES_PER_SECOND

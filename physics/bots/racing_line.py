@@ -6,10 +6,10 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from racereferee.domain.track import Side
+from racereferee.domain.setup.track import Side
 from racereferee.physics.bots.minds import Line
-from racereferee.physics.core.records import Memory as Column
-from racereferee.physics.geometry import PIT_ROAD_M, PIT_WIDTH_M, Geometry
+from racereferee.physics.road import PIT_ROAD_M, PIT_WIDTH_M, Road
+from racereferee.physics.v1.kernels.records import Memory as Column
 
 _EDGE_MARGIN_M = 0.1
 _WALL_MARGIN_M = 1.2
@@ -34,7 +34,7 @@ class RacingLines:
 
 
 @lru_cache(maxsize=16)
-def racing_lines(road: Geometry, half_width_m: float) -> RacingLines:
+def racing_lines(road: Road, half_width_m: float) -> RacingLines:
     """Relax a few widely spaced points first, then ever closer ones, so that long bends settle."""
     count = road.stations
     centre = (road.x_m + 1j * road.y_m)[:count]
@@ -57,7 +57,7 @@ def racing_lines(road: Geometry, half_width_m: float) -> RacingLines:
     return RacingLines(offset_m, tangent.real, tangent.imag, _curvature(back, on), np.abs(on))
 
 
-def _bounds_m(road: Geometry, half_width_m: float) -> tuple[Column, Column]:
+def _bounds_m(road: Road, half_width_m: float) -> tuple[Column, Column]:
     """The leftmost and rightmost offset of each line. Two cars fit abreast on the half lines."""
 
     def usable_m(edge_m: Column, wall_m: Column) -> Column:

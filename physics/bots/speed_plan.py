@@ -2,7 +2,7 @@
 
 import math
 
-from racereferee.domain.envelope import GRAVITY_MPS2
+from racereferee.domain.setup.envelope import GRAVITY_MPS2
 from racereferee.physics.bots.minds import (
     Bot,
     GateAdvice,
@@ -14,16 +14,16 @@ from racereferee.physics.bots.minds import (
     line_point,
     side_line,
 )
-from racereferee.physics.core.car import Car
-from racereferee.physics.core.chassis import MAX_SPEED_MPS
-from racereferee.physics.core.compiler import kernel, subroutine
-from racereferee.physics.core.lanes import pick
-from racereferee.physics.core.maths import TINY, least, lerp, most
-from racereferee.physics.core.records import Cell, cell_at
-from racereferee.physics.core.road import gap_along_m, wrapped_station
-from racereferee.physics.core.surface import aquaplaning_grip_scale
-from racereferee.physics.core.tyres import full_braking_n, tyre_condition
-from racereferee.physics.core.world import PatchKind, Race, Station, patch_at, station_at
+from racereferee.physics.v1.kernels.car import Car
+from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
+from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.lanes import pick
+from racereferee.physics.v1.kernels.maths import TINY, least, lerp, most
+from racereferee.physics.v1.kernels.records import Cell, cell_at
+from racereferee.physics.v1.kernels.road import gap_along_m, wrapped_station
+from racereferee.physics.v1.kernels.surface import aquaplaning_grip_scale
+from racereferee.physics.v1.kernels.tyres import full_braking_n, tyre_condition
+from racereferee.physics.v1.kernels.world import PatchKind, Race, Station, patch_at, station_at
 
 BRAKING_SHARE = 0.76
 STOP_SHORT_M = 5.5

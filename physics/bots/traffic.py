@@ -4,13 +4,13 @@ import math
 
 from racereferee.physics.bots.minds import Bot, Line, line_point, planned_offset_m
 from racereferee.physics.bots.speed_plan import BRAKING_SHARE, braking_mps2, planned_speed_mps
-from racereferee.physics.core.car import Car, PitPhase, Status
-from racereferee.physics.core.chassis import MAX_SPEED_MPS
-from racereferee.physics.core.compiler import kernel, subroutine
-from racereferee.physics.core.maths import FRAME_S, clamp, least, most, sign
-from racereferee.physics.core.records import Cell, cell_at
-from racereferee.physics.core.road import gap_along_m, sideways_reach_m
-from racereferee.physics.core.world import Race, car_at, station_at
+from racereferee.physics.v1.kernels.car import Car, PitPhase, Status
+from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
+from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.maths import FRAME_S, clamp, least, most, sign
+from racereferee.physics.v1.kernels.records import Cell, cell_at
+from racereferee.physics.v1.kernels.road import gap_along_m, sideways_reach_m
+from racereferee.physics.v1.kernels.world import Race, car_at, station_at
 
 _ELBOW_ROOM_M = 0.5
 _LANE_CHANGE_MPS = 3.2

@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 
 from racereferee.physics.floor.corridor import Corridor, Points
-from racereferee.physics.geometry import Column
+from racereferee.physics.road import Column
 
 _PLACES = 32
 """Places across the road that are tried. The edges are let out by half the gap between two."""

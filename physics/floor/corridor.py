@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from racereferee.physics.geometry import Column, Geometry
+from racereferee.physics.road import Column, Road
 
 Points = NDArray[np.complex128]
 
@@ -26,7 +26,7 @@ class Corridor:
         return Corridor(*(one[first : last + 1] for one in attrs.astuple(self, recurse=False)))
 
 
-def corridor_of(road: Geometry, reach_m: float) -> Corridor:
+def corridor_of(road: Road, reach_m: float) -> Corridor:
     """A car is on the track while any corner of it is, so its centre may be `reach_m` beyond."""
     along_m = road.along_m
     in_lap = (along_m > -road.spacing_m / 2) & (along_m < road.length_m + road.spacing_m / 2)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from racereferee.physics.floor.limits import MAX_SPEED_MPS, Limits
-from racereferee.physics.geometry import Column
+from racereferee.physics.road import Column
 
 _SPEEDS_MPS = np.geomspace(0.1, MAX_SPEED_MPS, 1500)
 _SQUARES = _SPEEDS_MPS**2

@@ -9,14 +9,14 @@ import numpy as np
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import FRAMES_PER_SECOND
-from racereferee.domain.setup import RaceSetup
-from racereferee.domain.track import Track, TrackKind
+from racereferee.domain.setup.race_setup import RaceSetup
+from racereferee.domain.setup.track import Track, TrackKind
 from racereferee.physics.floor.corners import Corner, corners_of
 from racereferee.physics.floor.corridor import Corridor, corridor_of
 from racereferee.physics.floor.least_time import Stretches, least_time_s
 from racereferee.physics.floor.limits import Limits, limits_of
 from racereferee.physics.floor.taut_string import distances_m
-from racereferee.physics.geometry import Column, survey
+from racereferee.physics.road import Column, road_for
 
 _GENTLEST_PER_M = 1 / 500
 
@@ -59,7 +59,7 @@ def _between_ms(track: Track, limits: Limits, from_m: float, to_m: float) -> int
 def _course(track: Track, reach_m: float, from_m: float, to_m: float) -> tuple[float, Column]:
     """The shortest way between two places on the track as written, and for each corner that lies
     wholly between them, its start and end along that way and its curvature."""
-    (corridor, corners), scale = _corners(track, reach_m), survey(track).scale
+    (corridor, corners), scale = _corners(track, reach_m), road_for(track).scale
     first = int(np.searchsorted(corridor.along_m, from_m * scale - 1e-6))
     last = int(np.searchsorted(corridor.along_m, to_m * scale + 1e-6)) - 1
     if last <= first:
@@ -76,7 +76,7 @@ def _course(track: Track, reach_m: float, from_m: float, to_m: float) -> tuple[f
 @lru_cache(maxsize=16)
 def _corners(track: Track, reach_m: float) -> tuple[Corridor, list[Corner]]:
     """A speed band or a slope can turn a car too, so nothing is claimed of a corner with one."""
-    road = survey(track)
+    road = road_for(track)
     corridor = corridor_of(road, reach_m)
     written_m, pushing = corridor.along_m / road.scale, (*track.speed_bands, *track.ramps)
     return corridor, [

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from racereferee.physics.floor.envelopes import Envelopes
 from racereferee.physics.floor.limits import Limits
-from racereferee.physics.geometry import Column
+from racereferee.physics.road import Column
 
 _CELLS_PER_BLOCK = 8
 """A cell is about a metre. Every stretch counts by the block, and the chosen ones by the cell."""

@@ -9,17 +9,17 @@ from typing import TypeVar
 import attrs
 import numpy as np
 
-from racereferee.domain import envelope
-from racereferee.domain.envelope import GRAVITY_MPS2, ROLLING_RESISTANCE, RPM_PER_RAD_PER_S
-from racereferee.domain.games import PowerUp
 from racereferee.domain.inputs import FRAMES_PER_SECOND
-from racereferee.domain.parts import Drivetrain, Tyres
-from racereferee.domain.ruleset import Sky, Weather
-from racereferee.domain.setup import RaceSetup
-from racereferee.domain.track import Track
-from racereferee.domain.vehicle import Base, Compound
-from racereferee.physics.characters import CHARACTERS
-from racereferee.physics.geometry import Column, survey
+from racereferee.domain.setup import envelope
+from racereferee.domain.setup.envelope import GRAVITY_MPS2, ROLLING_RESISTANCE, RPM_PER_RAD_PER_S
+from racereferee.domain.setup.games import PowerUp
+from racereferee.domain.setup.parts import Drivetrain, Tyres
+from racereferee.domain.setup.race_setup import RaceSetup
+from racereferee.domain.setup.ruleset import Sky, Weather
+from racereferee.domain.setup.track import Track
+from racereferee.domain.setup.vehicle import Base, Compound
+from racereferee.physics.road import Column, road_for
+from racereferee.physics.v1.setup.profiles import CHARACTERS
 
 MAX_SPEED_MPS = 200.0
 MAX_YAW_RATE_RPS = 8.0
@@ -143,7 +143,7 @@ def best_paved_grip(tyres: Tyres, compound: Compound, weather: Weather) -> float
 
 def _pushed_j_per_kg(track: Track) -> float:
     """On the outside of a bend a patch is longer than its centre line, by at most this."""
-    road = survey(track)
+    road = road_for(track)
     walls_m = np.maximum(road.left_wall_m, road.right_wall_m)
     stretch = 1.0 + float(np.abs(road.curvature_per_m * walls_m).max())
     bands = sum(band.acceleration_mps2 * (band.to_m - band.from_m) for band in track.speed_bands)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from racereferee.physics.floor.corridor import Corridor
-from racereferee.physics.geometry import Column
+from racereferee.physics.road import Column
 
 _FAR_BEHIND_M = 1e7
 """From a point this far back, every place on the first cross-section is equally far."""

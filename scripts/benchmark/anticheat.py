@@ -13,15 +13,15 @@ import numpy as np
 from racereferee import Referee
 from racereferee.anticheat.ghosts import ghost_log, solo_setup
 from racereferee.domain.inputs import FRAMES_PER_SECOND
-from racereferee.domain.setup import Difficulty
-from racereferee.domain.track import Point, Track, TrackKind
+from racereferee.domain.setup.race_setup import Difficulty
+from racereferee.domain.setup.track import Point, Track, TrackKind
 from racereferee.physics.bots.field import Bots
-from racereferee.physics.simulation import Simulation
-from racereferee.replay.race_file import race_file_bytes
-from racereferee.replay.race_log import RaceLog
-from racereferee.replay.race_topics import race_stream, tape_stream
-from racereferee.replay.store import Store
-from racereferee.replay.tape import tape_records
+from racereferee.physics.v1.simulation import Simulation
+from racereferee.replay.log.race_log import RaceLog
+from racereferee.replay.log.race_topics import race_stream, tape_stream
+from racereferee.replay.log.store import Store
+from racereferee.replay.log.tape import tape_records
+from racereferee.replay.racefile.format import race_file_bytes
 from scripts.benchmark.bench import Bench, Figure, elapsed_s, referee
 from scripts.cheats.honest import entered
 
@@ -127,7 +127,7 @@ def reading(bench: Bench) -> Iterator[Figure]:
 
 def _fill(path: Path, races: int, logs: list[RaceLog]) -> None:
     """Short races, each with its tape, stored over and over as `import` would store them."""
-    tapes = [list(tape_records(log.reels())) for log in logs]
+    tapes = [list(tape_records(log.batches())) for log in logs]
     with Store(path, create=True) as store:
         for first in range(0, races, _RACES_PER_BOARD):
             streams = {}

@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
-from racereferee.domain.race_decisions import race_from
-from racereferee.physics.core.car import CarState
-from racereferee.physics.core.records import CELL_BYTES
-from racereferee.physics.simulation import Simulation
-from racereferee.replay.race_file import read_race_file
-from racereferee.replay.race_topics import race_events
+from racereferee.domain.decisions.race import race_from
+from racereferee.physics.v1.kernels.car import CarState
+from racereferee.physics.v1.kernels.records import CELL_BYTES
+from racereferee.physics.v1.simulation import Simulation
+from racereferee.replay.log.race_topics import race_events
+from racereferee.replay.racefile.format import read_race_file
 from scripts.benchmark.bench import CARS, RACE_S, RATE, Bench, Figure, elapsed_s, referee
 
 _IN_A_PROCESS = """
@@ -35,7 +35,7 @@ sys.exit(status)
 def step_and_hash(bench: Bench) -> Iterator[Figure]:
     log = read_race_file(bench.race.file)
     setup = race_from(race_events(log.records)).setup
-    inputs = np.concatenate([reel.inputs for reel in log.reels()])
+    inputs = np.concatenate([batch.inputs for batch in log.batches()])
     step_s = bench.best_s(lambda: Simulation(setup).advance(inputs))
     yield Figure("the step with its hash", bench.race.car_frames / step_s, RATE)
     frames = 200

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from racereferee.domain.flags import FlagKind
+from racereferee.domain.league.flags import FlagKind
 from scripts.cheats.trial import misses, trial
 
 

@@ -8,14 +8,14 @@ import attrs
 import numpy as np
 
 from racereferee.anticheat.ghosts import ghost_log
-from racereferee.domain.handling import Assists
 from racereferee.domain.inputs import STEER_STEPS
 from racereferee.domain.observations import Seen
-from racereferee.domain.race_events import Event, LapCompleted, LapVoided
-from racereferee.domain.setup import RaceSetup
-from racereferee.physics.simulation import Simulation, Stretch
-from racereferee.replay.forgery import with_events
-from racereferee.replay.race_log import RaceLog
+from racereferee.domain.race.events import Event, LapCompleted, LapVoided
+from racereferee.domain.setup.handling import Assists
+from racereferee.domain.setup.race_setup import RaceSetup
+from racereferee.physics.v1.simulation import Simulation, Stretch
+from racereferee.replay.log.race_log import RaceLog
+from racereferee.replay.racefile.tampering import with_events
 from scripts.cheats.honest import drive, joined
 
 

@@ -7,10 +7,10 @@ import attrs
 import numpy as np
 
 from racereferee.domain.inputs import FRAMES_PER_SECOND, STEER_STEPS, Inputs
-from racereferee.domain.setup import Device, Difficulty, RaceSetup
+from racereferee.domain.setup.race_setup import Device, Difficulty, RaceSetup
 from racereferee.physics.bots.field import Bots
 from racereferee.physics.bots.minds import Line, bot_at, line_point, paddock_in
-from racereferee.physics.simulation import Simulation, Stretch
+from racereferee.physics.v1.simulation import Simulation, Stretch
 
 _MOST_FRAMES = 70 * FRAMES_PER_SECOND
 _FRAMES_PER_GLANCE = {Device.WHEEL: 5, Device.GAMEPAD: 5, Device.KEYBOARD: 5, Device.BOT: 1}
@@ -92,7 +92,7 @@ class _Hands:
 
 
 def _choose_line(simulation: Simulation, bots: Bots, chance: Random) -> None:
-    road, mind = simulation.geometry, bot_at(paddock_in(bots.minds), 0)
+    road, mind = simulation.road, bot_at(paddock_in(bots.minds), 0)
     along_m = road.first_station_m + road.spacing_m * np.arange(road.stations)
     wander_m = sum(
         chance.uniform(0.1, 0.4) * np.sin(along_m / chance.uniform(15, 60) + chance.uniform(0, 7))

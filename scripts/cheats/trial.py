@@ -9,11 +9,11 @@ import attrs
 
 from racereferee import Referee
 from racereferee.anticheat.ghosts import ghost_log, solo_setup
-from racereferee.domain.setup import RaceSetup
-from racereferee.domain.shipped_tracks import shipped_track
-from racereferee.domain.track import Gate
-from racereferee.replay.race_file import race_file_bytes
-from racereferee.replay.race_log import RaceLog
+from racereferee.domain.setup.race_setup import RaceSetup
+from racereferee.domain.setup.shipped_tracks import shipped_track
+from racereferee.domain.setup.track import Gate
+from racereferee.replay.log.race_log import RaceLog
+from racereferee.replay.racefile.format import race_file_bytes
 from scripts.cheats.cheating import COPIES, RULE_BREAKERS, Run
 from scripts.cheats.honest import drive, entered
 

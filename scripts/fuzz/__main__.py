@@ -34,9 +34,6 @@ def main() -> int:
         for path in (ROOT / "physics").rglob("*.py")
     ]
     with atheris.instrument_imports(include=["racereferee"], exclude=physics):
-        import racereferee.anticheat.auditor
-        import racereferee.replay.verifier
-        import racereferee.transfer  # noqa: F401
         from scripts.fuzz.targets import targets
 
     failures = 0

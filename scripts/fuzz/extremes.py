@@ -9,12 +9,12 @@ import attrs
 import numpy as np
 
 from racereferee import Referee
+from racereferee.catalogue.race_plan import RacePlan
 from racereferee.domain.inputs import INPUT_BYTES
-from racereferee.domain.setup import RaceSetup
+from racereferee.domain.setup.race_setup import RaceSetup
 from racereferee.domain.validation import faults_in
-from racereferee.files.race_plan import RacePlan
-from racereferee.physics.core.car import LANES, Car
-from racereferee.physics.simulation import Simulation
+from racereferee.physics.v1.kernels.car import LANES, Car
+from racereferee.physics.v1.simulation import Simulation
 from racereferee.recording.grid import grid_for
 
 Place = tuple[str | int, ...]

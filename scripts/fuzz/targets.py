@@ -18,7 +18,7 @@ from racereferee import Referee
 from racereferee.files.inputs_table import read_inputs
 from racereferee.files.timing.season_tables import read_places, read_roster
 from racereferee.files.toml import to_toml
-from racereferee.replay.race_file import CHECKSUM_BYTES, read_race_file
+from racereferee.replay.racefile.format import CHECKSUM_BYTES, read_race_file
 from scripts.fuzz.extremes import drive_wildly, extreme_setup
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -62,7 +62,7 @@ def targets() -> dict[str, Target]:
                 archive.writestr(name, xml if name == _SHEET else parts.read(name))
         _imported(content.getvalue())
 
-    def shelf(kind: str, name: str) -> Callable[[bytes], object]:
+    def catalogue(kind: str, name: str) -> Callable[[bytes], object]:
         return lambda content: referee.catalogue(kind).find(_saved(name, content))
 
     def shipped(kind: str) -> list[bytes]:
@@ -101,10 +101,10 @@ def targets() -> dict[str, Target]:
             lambda content: referee.auditor.screen([content]),
             [b"time_ms,steer,throttle,brake\n0,0.1,1,0\n900,-0.5,1,0\n9000,0.4,0,1\n"],
         ),
-        "centre-line": Target(shelf("tracks", "given.csv"), [points.encode()]),
-        "geojson": Target(shelf("tracks", "given.geojson"), [json.dumps(line).encode()]),
-        "vehicle": Target(shelf("vehicles", "given.toml"), shipped("vehicles")),
-        "mode": Target(shelf("modes", "given.toml"), shipped("modes")),
+        "centre-line": Target(catalogue("tracks", "given.csv"), [points.encode()]),
+        "geojson": Target(catalogue("tracks", "given.geojson"), [json.dumps(line).encode()]),
+        "vehicle": Target(catalogue("vehicles", "given.toml"), shipped("vehicles")),
+        "mode": Target(catalogue("modes", "given.toml"), shipped("modes")),
     }
 
 

@@ -2,13 +2,13 @@
 
 import attrs
 
-from racereferee.domain import games
-from racereferee.domain import track as features
-from racereferee.domain.setup import Difficulty, Entry, RaceSetup
-from racereferee.domain.shipped_modes import MODES
-from racereferee.domain.shipped_tracks import shipped_track
-from racereferee.domain.shipped_vehicles import VEHICLES
-from racereferee.domain.track import Point, Track, TrackKind
+from racereferee.domain.setup import games
+from racereferee.domain.setup import track as features
+from racereferee.domain.setup.race_setup import Difficulty, Entry, RaceSetup
+from racereferee.domain.setup.shipped_modes import MODES
+from racereferee.domain.setup.shipped_tracks import shipped_track
+from racereferee.domain.setup.shipped_vehicles import VEHICLES
+from racereferee.domain.setup.track import Point, Track, TrackKind
 from racereferee.recording.grid import Grid
 
 

@@ -18,7 +18,7 @@ def fault_in(name: str, final_hash: str) -> str | None:
     """Why a golden file does not verify to `final_hash`, if it does not."""
     from racereferee import Referee
     from racereferee.domain.errors import RefereeError
-    from racereferee.replay.verdict import Outcome
+    from racereferee.replay.verify.verdict import Outcome
 
     try:
         verdict = Referee().verify(FOLDER / name)

@@ -8,16 +8,16 @@ from collections.abc import Callable
 
 import attrs
 
-from racereferee.domain import track as features
-from racereferee.domain.handling import NO_ASSISTS, Assists
 from racereferee.domain.inputs import Button, Inputs
-from racereferee.domain.mode import Mode
-from racereferee.domain.ruleset import PitRules, Sky, Weather, WeatherChange
-from racereferee.domain.setup import Difficulty, Entry, RaceSetup, Specialist
-from racereferee.domain.shipped_modes import CIRCUIT, TIME_TRIAL
-from racereferee.domain.shipped_vehicles import VEHICLES
-from racereferee.domain.track import Point, Track, TrackKind
-from racereferee.domain.vehicle import Tune
+from racereferee.domain.setup import track as features
+from racereferee.domain.setup.handling import NO_ASSISTS, Assists
+from racereferee.domain.setup.mode import Mode
+from racereferee.domain.setup.race_setup import Difficulty, Entry, RaceSetup, Specialist
+from racereferee.domain.setup.ruleset import PitRules, Sky, Weather, WeatherChange
+from racereferee.domain.setup.shipped_modes import CIRCUIT, TIME_TRIAL
+from racereferee.domain.setup.shipped_vehicles import VEHICLES
+from racereferee.domain.setup.track import Point, Track, TrackKind
+from racereferee.domain.setup.vehicle import Tune
 from racereferee.physics.driver_view import DriverView
 from racereferee.recording.drivers import Driver
 from racereferee.recording.grid import Grid

@@ -8,7 +8,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from racereferee.replay.location import location_of
+from racereferee.replay.log.location import location_of
 from scripts.cluster import server_programs, throw_away_cluster
 
 REFUSED = (sqlite3.IntegrityError, psycopg.IntegrityError)
@@ -27,7 +27,7 @@ def cluster():
 @pytest.fixture
 def server(cluster, tmp_path, monkeypatch):
     """An empty schema, whose read models stay out of the user's cache."""
-    monkeypatch.setattr("racereferee.replay.location._cache", lambda: tmp_path / "cache")
+    monkeypatch.setattr("racereferee.replay.log.location._cache", lambda: tmp_path / "cache")
     return location_of(cluster.new_store())
 
 

@@ -3,10 +3,10 @@
 import attrs
 
 from racereferee import Inputs, Referee
-from racereferee.catalogue import find_mode
-from racereferee.domain.track import Point, Track, TrackKind
-from racereferee.replay.race_log import stored_log
-from racereferee.replay.store import Store
+from racereferee.catalogue.lookup import find_mode
+from racereferee.domain.setup.track import Point, Track, TrackKind
+from racereferee.replay.log.race_log import stored_log
+from racereferee.replay.log.store import Store
 
 
 def variant(mode_id, games=None, **rules):

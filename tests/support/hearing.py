@@ -2,15 +2,15 @@
 
 import attrs
 
-from racereferee.domain.classification import standings
-from racereferee.domain.lifecycle import Phase
+from racereferee.domain.decisions.race import Enter, MoveTo
 from racereferee.domain.observations import Retirement, Seen
 from racereferee.domain.penalties import PenaltyKind, Sanction
-from racereferee.domain.race_decisions import Enter, MoveTo
-from racereferee.domain.regulations import Regulations
-from racereferee.domain.shipped_modes import CIRCUIT
-from racereferee.domain.steward_commands import Rule
-from racereferee.domain.steward_events import Stamp
+from racereferee.domain.race.lifecycle import Phase
+from racereferee.domain.race.steward_events import Stamp
+from racereferee.domain.scoring.classification import standings
+from racereferee.domain.setup.regulations import Regulations
+from racereferee.domain.setup.shipped_modes import CIRCUIT
+from racereferee.domain.stewarding.commands import Rule
 from tests.support.paper_race import CLOSE_TAPE, NOON, PaperRace, entry, registration, seen
 
 KIM = Stamp("Kim", "because", NOON)

@@ -1,13 +1,13 @@
 """Races on paper: the aggregate fed with written observations, for rules that need no physics."""
 
-from racereferee.domain.lifecycle import Phase
+from racereferee.domain.decisions.race import CloseTape, Enter, MoveTo, Register, decide
 from racereferee.domain.observations import NO_CAR, Observation, Seen
-from racereferee.domain.race import evolve
-from racereferee.domain.race_decisions import CloseTape, Enter, MoveTo, Register, decide
-from racereferee.domain.setup import Entry
-from racereferee.domain.shipped_modes import CIRCUIT
-from racereferee.domain.shipped_tracks import shipped_track
-from racereferee.domain.shipped_vehicles import VEHICLES
+from racereferee.domain.race.lifecycle import Phase
+from racereferee.domain.race.state import evolve
+from racereferee.domain.setup.race_setup import Entry
+from racereferee.domain.setup.shipped_modes import CIRCUIT
+from racereferee.domain.setup.shipped_tracks import shipped_track
+from racereferee.domain.setup.shipped_vehicles import VEHICLES
 
 NOON = "2030-01-01T12:00:00+00:00"
 CLOSE_TAPE = CloseTape(600, bytes(8), bytes(32))

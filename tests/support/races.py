@@ -8,7 +8,7 @@ import pytest
 
 from racereferee import Referee
 from racereferee.cli import main
-from racereferee.replay.race_file import read_race_file
+from racereferee.replay.racefile.format import read_race_file
 
 
 class Ran(NamedTuple):

@@ -5,21 +5,21 @@ import math
 import attrs
 import numpy as np
 
-from racereferee.domain.envelope import RPM_PER_RAD_PER_S
-from racereferee.domain.handling import NO_ASSISTS
 from racereferee.domain.inputs import FRAMES_PER_SECOND, INPUT_BYTES, Inputs
-from racereferee.domain.setup import DEFAULT_SEED, Difficulty, Entry, RaceSetup
-from racereferee.domain.shipped_modes import CIRCUIT
-from racereferee.domain.shipped_tracks import shipped_track
-from racereferee.domain.shipped_vehicles import VEHICLES
-from racereferee.domain.track import Point, Track, TrackKind
+from racereferee.domain.setup.envelope import RPM_PER_RAD_PER_S
+from racereferee.domain.setup.handling import NO_ASSISTS
+from racereferee.domain.setup.race_setup import DEFAULT_SEED, Difficulty, Entry, RaceSetup
+from racereferee.domain.setup.shipped_modes import CIRCUIT
+from racereferee.domain.setup.shipped_tracks import shipped_track
+from racereferee.domain.setup.shipped_vehicles import VEHICLES
+from racereferee.domain.setup.track import Point, Track, TrackKind
 from racereferee.domain.validation import require_valid
 from racereferee.physics.bots.field import Bots
-from racereferee.physics.core.powertrain import gearing_per_m
-from racereferee.physics.core.road import locate
-from racereferee.physics.core.world import mark_at, station_at
-from racereferee.physics.grid import place
-from racereferee.physics.simulation import Simulation
+from racereferee.physics.v1.kernels.powertrain import gearing_per_m
+from racereferee.physics.v1.kernels.road import locate
+from racereferee.physics.v1.kernels.world import mark_at, station_at
+from racereferee.physics.v1.setup.grid import place
+from racereferee.physics.v1.simulation import Simulation
 
 COAST = Inputs()
 FLAT_OUT = Inputs(throttle=1.0)

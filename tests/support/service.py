@@ -15,7 +15,7 @@ import httpx
 import pytest
 
 from racereferee import Referee
-from racereferee.domain.track import Point, Track
+from racereferee.domain.setup.track import Point, Track
 from racereferee.live.pace import in_step
 from racereferee.service.limits import ServiceLimits
 from racereferee.service.server import Service

@@ -6,8 +6,8 @@ from statistics import median_low
 
 import attrs
 
-from racereferee.domain.race_events import IncidentKind
-from racereferee.domain.timesheet import (
+from racereferee.domain.race.events import IncidentKind
+from racereferee.domain.race.timesheet import (
     Ending,
     Imposed,
     Report,

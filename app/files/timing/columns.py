@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from racereferee.domain.race import Status
-from racereferee.domain.stewarding import name_key
+from racereferee.domain.race.state import Status
+from racereferee.domain.stewarding.procedure import name_key
 from racereferee.files.cells import original, parse_number
 from racereferee.files.table import Column, Table, parse_table
 from racereferee.files.timing.sheets import car_number, tidy

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from racereferee.domain.penalties import PenaltyKind, Sanction, has_amount
-from racereferee.domain.stewarding import name_key
+from racereferee.domain.race.timesheet import MAX_TIMED_LAPS, TimedCar
+from racereferee.domain.stewarding.procedure import name_key
 from racereferee.domain.suggestions import did_you_mean
-from racereferee.domain.timesheet import MAX_TIMED_LAPS, TimedCar
 from racereferee.files.cells import original
 from racereferee.files.table import Table
 from racereferee.files.timing import columns, sheets

@@ -2,8 +2,7 @@
 
 import attrs
 
-from racereferee.domain.stewarding import name_key
-from racereferee.domain.timesheet import (
+from racereferee.domain.race.timesheet import (
     Ending,
     Imposed,
     Listing,
@@ -12,6 +11,7 @@ from racereferee.domain.timesheet import (
     TimedLap,
     Timesheet,
 )
+from racereferee.domain.stewarding.procedure import name_key
 from racereferee.files.timing import sheets
 from racereferee.files.timing.json_tree import Node
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import attrs
 
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.timesheet import Timesheet
+from racereferee.domain.race.timesheet import Timesheet
 from racereferee.files.json_text import parse_json
 from racereferee.files.text import MEGABYTE, decode_leniently
 from racereferee.files.timing import assetto_corsa, competizione, iracing, lap_table, rfactor

@@ -10,10 +10,8 @@ from typing import NamedTuple
 import attrs
 
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.race import Status
-from racereferee.domain.stewarding import name_key
-from racereferee.domain.times import clock
-from racereferee.domain.timesheet import (
+from racereferee.domain.race.state import Status
+from racereferee.domain.race.timesheet import (
     MAX_TIMED_LAPS,
     Ending,
     Imposed,
@@ -22,6 +20,8 @@ from racereferee.domain.timesheet import (
     TimedLap,
     Timesheet,
 )
+from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.times import clock
 from racereferee.files.cells import parse_number
 from racereferee.files.table import Row, Table, is_total
 from racereferee.files.timing import columns, sheets

@@ -11,8 +11,8 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import attrs
 
-from racereferee.domain.race_events import IncidentKind
-from racereferee.domain.timesheet import (
+from racereferee.domain.race.events import IncidentKind
+from racereferee.domain.race.timesheet import (
     MAX_TIMED_CARS,
     Ending,
     Imposed,

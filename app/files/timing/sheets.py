@@ -7,8 +7,7 @@ from typing import TypeVar
 import attrs
 
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.stewarding import name_key
-from racereferee.domain.timesheet import (
+from racereferee.domain.race.timesheet import (
     MAX_TIMED_CARS,
     MAX_TIMED_LAPS,
     Ending,
@@ -16,6 +15,7 @@ from racereferee.domain.timesheet import (
     TimedCar,
     TimedLap,
 )
+from racereferee.domain.stewarding.procedure import name_key
 from racereferee.domain.validation import MAX_TEXT_LENGTH
 from racereferee.files.cells import parse_number
 

@@ -47,7 +47,7 @@ export function ghostsAt({ path }, cars, frame) {
 }
 
 export function evidenceSheet({ recording, stage, moment, whatIf, onWhatIf, onBack }) {
-  const { evidence, moments, scene } = recording.programme;
+  const { evidence, moments, scene } = recording.pageData;
   const found = evidence[moment.incident];
   const rulings = moments.filter(
     ({ kind, incident }) => kind === "ruling" && incident === moment.incident,

@@ -1,11 +1,11 @@
-// Starts the page from the programme inside it.
+// Starts the page from the data inside it.
 
 import { Recording } from "./recording.js";
 import { Replay } from "./replay.js";
 
-const programme = JSON.parse(document.getElementById("programme").textContent);
+const pageData = JSON.parse(document.getElementById("page-data").textContent);
 
-export const replay = new Replay(await Recording.of(programme));
+export const replay = new Replay(await Recording.of(pageData));
 
 document.body.append(replay.element);
 replay.goTo(location.hash);

@@ -1,4 +1,4 @@
-// A programme, unpacked. It answers one question: what does the stage show at this frame?
+// The page's data, unpacked. It answers one question: what does the stage show at this frame?
 
 import { clamp, countUpTo, mix, range, turn } from "./maths.js";
 import { unpack } from "./unpack.js";
@@ -39,16 +39,16 @@ function carReading(columns) {
 }
 
 export class Recording {
-  static async of(programme) {
-    const parts = ["cars", "world", "tower", "traces"].map((name) => programme[name]);
-    return new Recording(programme, ...(await Promise.all(parts.map((p) => (p ? unpack(p) : {})))));
+  static async of(pageData) {
+    const parts = ["cars", "world", "tower", "traces"].map((name) => pageData[name]);
+    return new Recording(pageData, ...(await Promise.all(parts.map((p) => (p ? unpack(p) : {})))));
   }
 
-  constructor(programme, cars, world, tower, traces) {
-    Object.assign(this, { programme, cars, world, tower, traces });
-    this.lastFrame = programme.frames - 1;
-    this.samples = Math.ceil(this.lastFrame / programme.every) + 1;
-    this.moments = programme.moments.filter((moment) => moment.frame != null);
+  constructor(pageData, cars, world, tower, traces) {
+    Object.assign(this, { pageData, cars, world, tower, traces });
+    this.lastFrame = pageData.frames - 1;
+    this.samples = Math.ceil(this.lastFrame / pageData.every) + 1;
+    this.moments = pageData.moments.filter((moment) => moment.frame != null);
     this.past = new Map();
     this.Car = carReading(cars);
   }
@@ -63,13 +63,13 @@ export class Recording {
       world: this.#worldAt(frame),
       past: this.#pastBefore(frame),
       tower: this.towerAt(frame),
-      laps: this.programme.laps,
+      laps: this.pageData.laps,
       moments: this.moments.slice(upTo(frame - MOMENT_LASTS_FRAMES), upTo(frame)),
     };
   }
 
   carsAt(frame) {
-    return this.programme.cars ? this.programme.scene.cars.map((_, i) => this.carAt(i, frame)) : [];
+    return this.pageData.cars ? this.pageData.scene.cars.map((_, i) => this.carAt(i, frame)) : [];
   }
 
   carAt(car, frame) {
@@ -80,12 +80,12 @@ export class Recording {
 
   /** A look-up. The order and the words are Python's. */
   towerAt(frame) {
-    const { words, layout } = this.programme.tower;
+    const { words, layout } = this.pageData.tower;
     const boards = layout[0].count;
     const board = countUpTo(boards, (index) => this.tower.frame?.[index] ?? 0, frame) - 1;
     if (board === this.board) return this.lines;
     this.board = board;
-    this.lines = range(this.programme.laps.length).map((place) => {
+    this.lines = range(this.pageData.laps.length).map((place) => {
       const cell = (name) => this.tower[name]?.[place * boards + board] ?? 0;
       const texts = ["gap", "interval", "state", "penalty"].map((key) => [key, words[cell(key)]]);
       return { car: cell("car"), position: cell("position") || null, ...Object.fromEntries(texts) };
@@ -95,7 +95,7 @@ export class Recording {
 
   /** A lap's columns by distance, or null. */
   lapTrace(car, lap) {
-    const { laps, points } = this.programme.traces;
+    const { laps, points } = this.pageData.traces;
     const index = laps.findIndex(([whose, number]) => whose === car && number === lap);
     const cut = (column) => range(points).map((at) => column?.[index * points + at] ?? 0);
     const columns = Object.entries(this.traces);
@@ -103,7 +103,7 @@ export class Recording {
   }
 
   #rowsAt(car, frame) {
-    const { every } = this.programme;
+    const { every } = this.pageData;
     const row = clamp(Math.floor(frame / every), 0, this.samples - 1);
     const span = Math.min(every, this.lastFrame - row * every);
     if (frame >= this.lastFrame)
@@ -123,7 +123,7 @@ export class Recording {
     const [xs, ys] = [columns[xName], columns[yName]];
     const [x, y] = [xs?.[row] ?? 0, ys?.[row] ?? 0];
     const [east, north] = [(xs?.[next] ?? 0) - x, (ys?.[next] ?? 0) - y];
-    const moved = Math.hypot(east, north) < JUMP_M_PER_FRAME * this.programme.every ? share : 0;
+    const moved = Math.hypot(east, north) < JUMP_M_PER_FRAME * this.pageData.every ? share : 0;
     return { x_m: x + east * moved, y_m: y + north * moved };
   }
 

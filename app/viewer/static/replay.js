@@ -18,7 +18,7 @@ export class Replay {
   whatIf = null;
 
   constructor(recording) {
-    const { scene, verdict } = (this.programme = recording.programme);
+    const { scene, verdict } = (this.pageData = recording.pageData);
     this.recording = recording;
     this.stage = new Stage(scene, () => this.#showSheet());
     this.player = new Player(recording.lastFrame, () => this.#showFrame());
@@ -51,18 +51,18 @@ export class Replay {
 
   /** A link can give `t` in seconds or `frame`, and `car`, `camera` and `incident`. */
   goTo(link) {
-    const { stage, player, programme } = this;
+    const { stage, player, pageData } = this;
     const asked = new URLSearchParams(link.replace("#", ""));
     const number = (name) =>
       asked.get(name) && Number.isFinite(+asked.get(name)) ? +asked.get(name) : null;
     const bySeconds = asked.has("t")
-      ? programme.scene.start_frame + number("t") * FRAMES_PER_SECOND
+      ? pageData.scene.start_frame + number("t") * FRAMES_PER_SECOND
       : null;
     const frame = number("frame") ?? bySeconds;
-    const incident = number("incident") ?? (frame == null ? programme.open_incident : null);
+    const incident = number("incident") ?? (frame == null ? pageData.open_incident : null);
     this.open(null);
     if (incident) this.openIncident(incident);
-    if (programme.laps[number("car")]) stage.follow(number("car"));
+    if (pageData.laps[number("car")]) stage.follow(number("car"));
     if (Object.hasOwn(CAMERAS, asked.get("camera"))) stage.cutTo(asked.get("camera"));
     if (frame != null) player.seek(frame);
     const still = frame != null || incident || matchMedia("(prefers-reduced-motion)").matches;
@@ -73,10 +73,10 @@ export class Replay {
   /** With no map there is nothing else to look at, so a sheet is always open. */
   open(sheet, incident = null) {
     const fallback = this.recording.lastFrame ? "Charts" : "Result";
-    this.sheet = sheet ?? (this.programme.scene.road ? null : fallback);
+    this.sheet = sheet ?? (this.pageData.scene.road ? null : fallback);
     this.incident = incident;
     // The most telling what-if is a change in someone's driving that avoids the contact.
-    const whatIfs = this.programme.evidence[incident?.incident]?.what_if ?? [];
+    const whatIfs = this.pageData.evidence[incident?.incident]?.what_if ?? [];
     this.whatIf = whatIfs.find(({ driver, contact }) => driver && !contact) ?? whatIfs[0];
     this.#showSheet();
     this.aside.scrollTop = 0;
@@ -84,19 +84,19 @@ export class Replay {
   }
 
   openIncident(id) {
-    const moment = this.programme.moments.find(
+    const moment = this.pageData.moments.find(
       (one) => one.kind === "incident" && one.incident === id,
     );
     if (!moment) return;
     this.open("Incidents", moment);
     if (moment.frame == null) return;
     this.stage.follow(moment.cars[0]);
-    if (!this.programme.scene.estimated) {
+    if (!this.pageData.scene.estimated) {
       this.stage.cutTo("follow");
       this.stage.zoomBy(1.5);
     }
     this.player.pause();
-    this.player.seek(moment.frame + (this.programme.scene.estimated ? 0 : 6));
+    this.player.seek(moment.frame + (this.pageData.scene.estimated ? 0 : 6));
   }
 
   #playWhatIf(whatIf) {
@@ -118,19 +118,19 @@ export class Replay {
   }
 
   #showSheet() {
-    const { recording, programme, stage, incident: moment, whatIf } = this;
+    const { recording, pageData, stage, incident: moment, whatIf } = this;
     const actions = {
       onWhatIf: (one) => this.#playWhatIf(one),
       onBack: () => this.open("Incidents"),
     };
     const content = {
-      Result: () => resultSheet(programme, recording.towerAt(recording.lastFrame), stage.colours),
+      Result: () => resultSheet(pageData, recording.towerAt(recording.lastFrame), stage.colours),
       Incidents: () =>
         moment
           ? evidenceSheet({ recording, stage, moment, whatIf, ...actions })
-          : incidentList(programme.moments, (id) => this.openIncident(id)),
+          : incidentList(pageData.moments, (id) => this.openIncident(id)),
       Telemetry: () => this.telemetry.content(),
-      Charts: () => raceCharts(programme, stage),
+      Charts: () => raceCharts(pageData, stage),
     }[this.sheet];
     this.aside.hidden = !content;
     this.aside.replaceChildren(el("div", content?.()));

@@ -1,7 +1,7 @@
 // The picture with everything over it. Give it a scene once, and then shots, recorded or live.
 //
 // A shot is {frame, ended, cars, world, tower, past, laps, moments, ghosts}. `cars` and `world` hold
-// the readings named in `replay/gauges.py`, and `tower` the lines of `projections/tower.py`. `past`
+// the readings named in `physics/builtin/channels.py`, and `tower` the lines of `projections/analysis/tower.py`. `past`
 // is the last second or so of {frame, cars}, newest first. `laps` has a list for each entry. Those
 // lists, `past`, `moments` and `ghosts` may all be empty.
 

@@ -12,15 +12,15 @@ export class Telemetry {
   heat = "speed_mps";
 
   constructor(recording, stage) {
-    Object.assign(this, { recording, stage, programme: recording.programme });
+    Object.assign(this, { recording, stage, pageData: recording.pageData });
   }
 
   content() {
-    const { programme, stage } = this;
+    const { pageData, stage } = this;
     const car = stage.followed;
     if (this.own?.car !== car) this.#chooseLaps(car);
-    const drivers = programme.laps.map((_, index) => [index, programme.scene.cars[index].name]);
-    const [style, why] = programme.styles[car];
+    const drivers = pageData.laps.map((_, index) => [index, pageData.scene.cars[index].name]);
+    const [style, why] = pageData.styles[car];
     return [
       el(
         ".pickers",
@@ -34,7 +34,7 @@ export class Telemetry {
   }
 
   #lapsOf(car) {
-    return this.programme.laps[car]
+    return this.pageData.laps[car]
       .filter(({ lap }) => this.recording.lapTrace(car, lap))
       .map((lap) => ({ ...lap, car }));
   }
@@ -42,7 +42,7 @@ export class Telemetry {
   #chooseLaps(car) {
     const best = (laps) => laps.sort((a, b) => b.valid - a.valid || a.lap_ms - b.lap_ms)[0];
     this.own = best(this.#lapsOf(car)) ?? { car };
-    const all = range(this.programme.laps.length).flatMap((other) => this.#lapsOf(other));
+    const all = range(this.pageData.laps.length).flatMap((other) => this.#lapsOf(other));
     this.rival = best(all.filter((one) => one.car !== car || one.lap !== this.own.lap)) ?? this.own;
   }
 

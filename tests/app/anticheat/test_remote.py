@@ -9,11 +9,11 @@ import distributed
 import pytest
 
 from racereferee import Referee
-from racereferee.replay.forgery import with_steering_nudged
-from racereferee.replay.race_file import write_race_file
+from racereferee.replay.racefile.format import write_race_file
+from racereferee.replay.racefile.tampering import with_steering_nudged
 
 ON_LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-OTHER_PHYSICS = "import racereferee.domain.setup as setup\nsetup.PHYSICS_VERSION = 2"
+OTHER_PHYSICS = "import racereferee.domain.setup.race_setup as setup\nsetup.PHYSICS_VERSION = 2"
 
 
 @pytest.fixture

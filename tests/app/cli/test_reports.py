@@ -2,10 +2,10 @@ import attrs
 import pytest
 
 import racereferee
-from racereferee.domain.race_events import CarFinished
-from racereferee.replay.forgery import with_events, with_steering_nudged
-from racereferee.replay.race_file import write_race_file
-from racereferee.replay.race_log import RaceLog
+from racereferee.domain.race.events import CarFinished
+from racereferee.replay.log.race_log import RaceLog
+from racereferee.replay.racefile.format import write_race_file
+from racereferee.replay.racefile.tampering import with_events, with_steering_nudged
 
 RESULT_KEYS = {
     *("position", "driver", "number", "class", "class_position", "laps", "total_ms", "gap_ms"),
@@ -71,7 +71,7 @@ def test_importing_again_changes_nothing_and_another_file_is_refused(cli, refere
 
 
 def test_a_file_whose_tape_or_events_do_not_fit_is_not_imported(cli, short_log, tmp_path):
-    other_tape = RaceLog(short_log.records, with_steering_nudged(short_log, 5, 0).reels)
+    other_tape = RaceLog(short_log.records, with_steering_nudged(short_log, 5, 0).batches)
     no_such_car = with_events(
         short_log,
         lambda all_: [attrs.evolve(e, car=9) if type(e) is CarFinished else e for e in all_],

@@ -2,9 +2,9 @@ import math
 
 import pytest
 
-from racereferee.catalogue import find_track
+from racereferee.catalogue.lookup import find_track
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.track import Point, TrackKind
+from racereferee.domain.setup.track import Point, TrackKind
 from tests.support.tables import WAYS_TO_SAVE, clean
 
 HEADER = ["x_m", "y_m", "w_tr_right_m", "w_tr_left_m"]

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import pytest
 
-from racereferee.catalogue import find_track
+from racereferee.catalogue.lookup import find_track
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.track import TrackKind
+from racereferee.domain.setup.track import TrackKind
 from racereferee.files.geojson import parse_geojson
 
 # At 60 degrees north a degree is 55,800 m east and 111,412 m north.

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from racereferee import Referee
-from racereferee.replay.gauges import CAR_GAUGES
+from racereferee.physics.builtin.channels import CAR_GAUGES
 from racereferee.viewer.packing import packed
 
 ENGINE = {"idle_rpm": 1000, "redline_rpm": 9000}

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from racereferee import Inputs, Referee
-from racereferee.domain.hud import panels_of
-from racereferee.domain.shipped_modes import MODES
-from racereferee.replay.forgery import with_steering_nudged
-from racereferee.replay.race_file import write_race_file
+from racereferee.domain.modes.hud import panels_of
+from racereferee.domain.setup.shipped_modes import MODES
+from racereferee.replay.racefile.format import write_race_file
+from racereferee.replay.racefile.tampering import with_steering_nudged
 from tests.support.browser import HOSTILE, PHONE, in_replay, tower_expected, tower_shown
 from tests.support.leagues import STEWARD
 

@@ -5,18 +5,18 @@ import math
 import numpy as np
 import pytest
 
-from racereferee.domain.damage import Tier
-from racereferee.domain.handling import NO_ASSISTS
 from racereferee.domain.observations import Failure, Order, OrderKind, Seen
-from racereferee.domain.ruleset import PitRules, Sky, Weather, WeatherChange
-from racereferee.domain.setup import Difficulty
-from racereferee.domain.shipped_vehicles import VEHICLES
-from racereferee.domain.track import Point, Track
+from racereferee.domain.setup.damage import Tier
+from racereferee.domain.setup.handling import NO_ASSISTS
+from racereferee.domain.setup.race_setup import Difficulty
+from racereferee.domain.setup.ruleset import PitRules, Sky, Weather, WeatherChange
+from racereferee.domain.setup.shipped_vehicles import VEHICLES
+from racereferee.domain.setup.track import Point, Track
 from racereferee.physics.bots.driving import choose_inputs
 from racereferee.physics.bots.minds import bot_at, paddock_in
 from racereferee.physics.bots.speed_plan import braking_mps2, permitted_speed_mps
-from racereferee.physics.core.chassis import MAX_SPEED_MPS
-from racereferee.physics.simulation import Simulation
+from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
+from racereferee.physics.v1.simulation import Simulation
 from tests.support.scenes import FOUR_GATES, BotRace, changed, ring, speed, straight
 
 THROTTLE, BRAKE = 1, 2
@@ -74,7 +74,7 @@ def test_a_bad_reading_gives_full_brake(reading, bad):
 
 def gate_limit_mps(before_m, speed_mps=20.0, offset_m=0.0):
     race = under_way()
-    race.put(GATE_M * race.geometry.scale - before_m, speed_mps, offset_m=offset_m)
+    race.put(GATE_M * race.road.scale - before_m, speed_mps, offset_m=offset_m)
     choose_inputs(race.race, paddock_in(race.bots.minds))
     return mind(race).gate_mps, race.car
 
@@ -95,7 +95,7 @@ def test_the_envelope_starts_further_out_where_braking_needs_it():
 def test_a_bot_passes_each_gate_at_its_corner_speed():
     race, speeds_mps = BotRace(), []
     for gate in FOUR_GATES.gates:
-        while race.car.distance_m < gate.at_m * race.geometry.scale - 1:
+        while race.car.distance_m < gate.at_m * race.road.scale - 1:
             race.go(1 / 60)
         speeds_mps.append(speed(race.car))
     assert speeds_mps == pytest.approx([15.5] * 4, abs=0.6)

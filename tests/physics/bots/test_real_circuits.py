@@ -4,10 +4,10 @@ from itertools import combinations
 
 import pytest
 
-from racereferee.catalogue import find_track
+from racereferee.catalogue.lookup import find_track
 from racereferee.domain.observations import Seen
-from racereferee.domain.setup import Difficulty
-from racereferee.domain.shipped_vehicles import VEHICLES
+from racereferee.domain.setup.race_setup import Difficulty
+from racereferee.domain.setup.shipped_vehicles import VEHICLES
 from scripts.pole_times import DATA, poles
 from tests.support.scenes import BotRace
 

@@ -1,0 +1,125 @@
+"""Recording a race, and finishing one that was interrupted."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from racereferee.api.moving import Moving
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.setup.mode import Mode
+from racereferee.domain.setup.race_setup import Difficulty
+from racereferee.domain.setup.track import Track
+from racereferee.domain.setup.vehicle import Vehicle
+from racereferee.races.archive import File
+
+if TYPE_CHECKING:
+    from racereferee.recording.grid import Drivers, Grid
+    from racereferee.recording.ordering import Controller, Fights
+    from racereferee.recording.racing import RunReport
+
+
+class Recording(Moving):
+    def run(
+        self,
+        plan: File | None = None,
+        *,
+        race: str | None = None,
+        title: str | None = None,
+        mode: Mode | File | None = None,
+        track: Track | File | None = None,
+        vehicle: Vehicle | File | None = None,
+        laps: int | None = None,
+        seed: int | None = None,
+        bots: int | None = None,
+        difficulty: Difficulty | str | None = None,
+        inputs: File | None = None,
+        drivers: "Drivers" = (),
+        orders: "Controller | Sequence[str]" = (),
+        fights: "Fights | str | None" = None,
+        online: bool = False,
+        export_to: File | None = None,
+    ) -> "RunReport":
+        """Record a race. An argument overrides `plan`, a TOML file, which overrides the mode."""
+        from racereferee.catalogue.garages import Garages
+        from racereferee.files.inputs_table import read_inputs
+        from racereferee.recording.grid import grid_for
+        from racereferee.recording.planning import planned
+        from racereferee.recording.racing import run_race
+        from racereferee.recording.tournaments import run_event
+        from racereferee.replay.racefile.format import require_writable
+
+        if inputs is not None and (drivers or bots):
+            raise BadInputError("an inputs file defines every entry, so give no bots or drivers")
+        if export_to is not None:
+            self._archive.require_not_the_store(Path(export_to))
+            require_writable(Path(export_to))
+        chosen = planned(
+            Garages(self.store),
+            plan,
+            id=race,
+            title=title,
+            mode=mode,
+            track=track,
+            vehicle=vehicle,
+            laps=laps,
+            seed=seed,
+            bots=bots,
+            difficulty=difficulty,
+        )
+        grid = grid_for(chosen, drivers, None if inputs is None else read_inputs(Path(inputs)))
+
+        def run_one(race_id: str | None, grid: "Grid") -> "RunReport":
+            return run_race(
+                self.store, race_id, chosen.title, grid, online, self._progress, orders, fights
+            )
+
+        report = run_event(self.store, chosen.id, grid, run_one)
+        if export_to is not None:
+            self.export(report.race, export_to)
+        return report
+
+    def resume(
+        self,
+        race: str,
+        *,
+        drivers: "Drivers" = (),
+        difficulty: Difficulty | str | None = None,
+        inputs: File | None = None,
+    ) -> "RunReport":
+        """Drive an interrupted race on. Only drivers who are not bots have to be named again."""
+        from racereferee.files.inputs_table import read_inputs
+        from racereferee.recording.planning import difficulty_named
+        from racereferee.recording.resuming import resume_race
+
+        if inputs is not None and (drivers or difficulty):
+            raise BadInputError("an inputs file drives every car, so give no difficulty or drivers")
+        level = None if difficulty is None else difficulty_named(difficulty)
+        table = None if inputs is None else read_inputs(Path(inputs))
+        with self._archive.holding(race) as store:
+            return resume_race(store, race, drivers, level, table, self._progress)
+
+    def abort(self, race: str, *, by: str = "", reason: str = "") -> int:
+        """End an unfinished race with no result, and return its version."""
+        from racereferee.replay.log.aborting import abort_race
+
+        with self._archive.holding(race) as store:
+            return abort_race(store, race, by, reason)
+
+    def recount(self, race: str, *, review: bool = False, by: str = "", reason: str = "") -> int:
+        """Bring rulings on a tournament's heats into its final, and return the final's version.
+
+        Points that are final change only with `review`, `by` and `reason`.
+        """
+        from racereferee.recording.tournaments import count_heats
+
+        with self._archive.holding(race) as store:
+            return count_heats(store, race, review=review, by=by, reason=reason)
+
+    def stage(self, kind: str, *, race: str, seed: int = 0) -> str | None:
+        """Record two laps with a scripted contact, to practise on. Returns who was to cause it."""
+        from racereferee.recording.staging import stage_contact
+
+        words = kind.casefold().replace("-", " ")
+        return stage_contact(
+            self.store, race, words, seed, to_the_flag=True, progress=self._progress
+        )

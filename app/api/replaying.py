@@ -1,0 +1,116 @@
+"""Whatever drives a recorded race again: verifying it, examining it and showing it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from racereferee.api.base import Base
+from racereferee.races import reports
+from racereferee.races.archive import File
+from racereferee.replay.verify.verdict import Verdict
+
+if TYPE_CHECKING:
+    from racereferee.viewer.presentation import Presentation
+
+
+class Replaying(Base):
+    def verify(
+        self, race_or_file: File, *, head: str | None = None, key: File | None = None
+    ) -> Verdict:
+        """Recompute a race from its causes. A file needs no store.
+
+        `key` is the public key, as a file or in hex, that must have sealed every event.
+        """
+        from racereferee.files.timing.kinds import read_timesheet
+        from racereferee.replay.log.race_log import stored_log
+        from racereferee.replay.racefile.format import errors_naming, read_race_file
+        from racereferee.replay.verify.verifier import verify
+
+        public_key = None
+        if key is not None:
+            from racereferee.replay.racefile.seals import read_public_key
+
+            public_key = read_public_key(key)
+        check = partial(
+            verify, head=head, key=public_key, progress=self._progress, read_result=read_timesheet
+        )
+        if self._archive.is_file(race_or_file):
+            path = Path(race_or_file)
+            with errors_naming(path):
+                return check(lambda: read_race_file(path))
+        race = os.fspath(race_or_file)
+        with self._archive.holding(race) as store:
+            return check(lambda: stored_log(store, race))
+
+    def evidence(self, race_or_file: File, incident: int) -> reports.Row:
+        """Measurements, what-ifs and a suggested fault, as plain data."""
+        from racereferee.races.replays import evidence, evidence_in
+
+        if self._archive.is_file(race_or_file):
+            with self._archive.log_of(race_or_file) as log:
+                return evidence_in(log, incident, self._progress)
+        with self._archive.holding(race := os.fspath(race_or_file)) as store:
+            return evidence(store, race, incident, self._progress)
+
+    def seek(self, race_or_file: File, frame: int) -> reports.Row:
+        """Every car's state just after a frame. A store keeps the keyframes that this makes."""
+        from racereferee.races.replays import replay_in, replay_of, state_at
+
+        if self._archive.is_file(race_or_file):
+            with self._archive.log_of(race_or_file) as log:
+                return state_at(replay_in(log, self._progress), frame)
+        with self._archive.holding(race := os.fspath(race_or_file)) as store:
+            return state_at(replay_of(store, race, self._progress), frame)
+
+    def watch(
+        self,
+        race_or_file: File,
+        html: File | None = None,
+        *,
+        incident: int | None = None,
+        what_ifs: int | None = None,
+    ) -> Path:
+        """Write the replay as one self-contained page, by default in a temporary folder."""
+        from racereferee.viewer.watching import write_replay
+
+        if html is not None:
+            self._archive.require_not_the_store(Path(html))
+        with self._presentation(race_or_file) as presentation:
+            return write_replay(presentation, html, incident, what_ifs)
+
+    def replay_page(self, race_or_file: File, *, incident: int | None = None) -> str:
+        """What `watch` writes."""
+        from racereferee.viewer.watching import replay_html, verdict_on
+
+        with self._presentation(race_or_file) as presentation:
+            return replay_html(presentation, verdict_on(presentation), incident)
+
+    def tower(self, race_or_file: File, frames: Sequence[int]) -> list[list[reports.Row]]:
+        """The positions and gaps at each of `frames`. At the last frame they are the result."""
+        with self._presentation(race_or_file) as presentation:
+            return list(map(presentation.tower_at, frames))
+
+    def telemetry(
+        self,
+        race_or_file: File,
+        driver: str,
+        *,
+        lap: int | None = None,
+        against: str | None = None,
+        against_lap: int | None = None,
+    ) -> reports.Row:
+        """A driver's trace, laps, heat map and style, and one lap against another by distance."""
+        from racereferee.viewer.driver_report import telemetry_of
+
+        with self._presentation(race_or_file) as presentation:
+            return telemetry_of(presentation, driver, lap, against, against_lap)
+
+    @contextmanager
+    def _presentation(self, race_or_file: File) -> Iterator["Presentation"]:
+        from racereferee.viewer.presentation import Presentation
+
+        with self._archive.log_of(race_or_file) as log:
+            yield Presentation(log, self._progress)

@@ -1,0 +1,1 @@
+"""Tracks, vehicles, modes and race plans, shipped or written by a user."""

@@ -1,0 +1,37 @@
+"""A board's set-up as a race file that stands alone."""
+
+import attrs
+
+from racereferee.domain.league.board import Board, Pool
+from racereferee.domain.setup.garage import with_approval
+from racereferee.domain.setup.shipped_modes import MODES
+from racereferee.domain.setup.shipped_tracks import TRACK_IDS, shipped_track
+from racereferee.domain.setup.shipped_vehicles import VEHICLES
+from racereferee.files.toml import to_toml
+
+_HEADING = """\
+# The set-up of the board {name}. Drive it, then submit the file:
+#   referee run THIS.toml --driver MODULE:FUNCTION -o ghost.race
+#   referee submit ghost.race --board NAME --as ENTRANT --device DEVICE
+# The most of each assist that a pool allows:
+"""
+
+
+def board_plan(name: str, board: Board) -> str:
+    """What is shipped is named, and anything else is written out in full."""
+    track, vehicle = board.track, with_approval(board.vehicle, approved=False)
+    shipped = track.id in TRACK_IDS and shipped_track(track.id) == track
+    plan = {
+        "seed": board.seed,
+        "mode": board.mode.id if MODES.get(board.mode.id) == board.mode else board.mode,
+        "vehicle": vehicle.id if VEHICLES.get(vehicle.id) == vehicle else vehicle,
+        "track": track.id if shipped else track,
+    }
+    caps = [f"#   {pool}: {_allowed(board, pool)}\n" for pool in Pool]
+    tune = "# The tune is fixed.\n" if board.fixed_tune else "# Any valid tune is allowed.\n"
+    return "".join([_HEADING.format(name=name), *caps, tune, "\n", to_toml(plan)])
+
+
+def _allowed(board: Board, pool: Pool) -> str:
+    caps = attrs.asdict(board.assist_caps(pool))
+    return ", ".join(f"{name} {cap:g}" for name, cap in caps.items() if cap)

@@ -1,0 +1,35 @@
+"""The names that races go by in a store."""
+
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.suggestions import did_you_mean
+from racereferee.replay.log.race_topics import IMPORTED, RACE_PREFIX, REGISTERED, race_stream
+from racereferee.replay.log.store import Store
+
+MAX_ID_LENGTH = 100
+
+
+def looks_like_a_file(name: str) -> bool:
+    return name.casefold().endswith(".race") or "/" in name or "\\" in name
+
+
+def require_well_formed(race_id: str, what: str = "race") -> None:
+    plain = race_id.isprintable() and race_id == race_id.strip() and not race_id.startswith("-")
+    if not plain or not 1 <= len(race_id) <= MAX_ID_LENGTH or looks_like_a_file(race_id):
+        raise BadInputError(
+            f"{race_id!r} cannot be a {what}'s id. Use 1 to {MAX_ID_LENGTH} printable characters, "
+            "with no slash, no leading dash, no space at either end and no .race ending"
+        )
+
+
+def has_race(store: Store, race_id: str) -> bool:
+    return race_id.isprintable() and store.last(race_stream(race_id)).topic != ""
+
+
+def require_race(store: Store, race_id: str) -> None:
+    if not has_race(store, race_id):
+        known = [
+            stream.removeprefix(RACE_PREFIX)
+            for _, stream, _ in store.since(0, (REGISTERED, IMPORTED))
+        ]
+        hint = did_you_mean(race_id, known) if known else "it has no races yet"
+        raise BadInputError(f"there is no race {race_id!r} in {store.path}; {hint}")

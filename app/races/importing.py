@@ -1,0 +1,155 @@
+"""A result file on its way into a store, as a race at level `log`."""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path, PurePath
+
+import attrs
+
+from racereferee.domain.decisions.imports import rulings_in, transcript
+from racereferee.domain.decisions.race import decide, race_from
+from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
+from racereferee.domain.race.events import Event
+from racereferee.domain.race.import_events import ResultImported, Terms
+from racereferee.domain.race.state import Race, evolve
+from racereferee.domain.race.steward_events import RaceVoided, Stamp
+from racereferee.domain.race.timesheet import Timesheet
+from racereferee.domain.setup.regulations import PRESETS, Regulations
+from racereferee.domain.setup.track import Track
+from racereferee.domain.stewarding.commands import Rule
+from racereferee.files.given import Given, Upload, opened
+from racereferee.files.table import MAX_TABLE_BYTES
+from racereferee.files.timing.decisions import read_decisions
+from racereferee.files.timing.kinds import read_timesheet
+from racereferee.files.timing.sheets import tidy
+from racereferee.files.toml import given_toml, take, value_from
+from racereferee.projections.tables.read_models import ReadModels
+from racereferee.races.ids import require_well_formed
+from racereferee.replay.clock import now
+from racereferee.replay.log.location import Location
+from racereferee.replay.log.race_topics import RACE_TOPICS, race_stream
+from racereferee.replay.log.store import Store
+
+_TERMS_IN_WORDS = {
+    "sha256": "another result file",
+    "session": "another session",
+    "regulations": "other rules",
+    "decisions_sha256": "other decisions",
+    "track": "another track",
+}
+
+
+@attrs.frozen(kw_only=True)
+class ImportOptions:
+    rules: Regulations | Given | None = None
+    decisions: Given | None = None
+    track: Track | None = None
+    session: str = ""
+    title: str | None = None
+
+
+def import_result(
+    store_path: Location, file: Upload, race_id: str, given: ImportOptions
+) -> list[str]:
+    """Returns warnings. Everything is read and decided before anything is written."""
+    require_well_formed(race_id)
+    sheet = read_timesheet(file.content, file.name, given.session)
+    decisions = None
+    if given.decisions is not None:
+        decisions = opened(given.decisions, "the decisions", MAX_TABLE_BYTES)
+    terms = Terms(
+        sha256=sha256(file.content).hexdigest(),
+        session=tidy(given.session).casefold(),
+        regulations=find_regulations(given.rules),
+        decisions_sha256=sha256(decisions.content).hexdigest() if decisions else "",
+        track=given.track,
+    )
+    events = _events(sheet, file, terms, given.title, decisions)
+    warnings = list(sheet.warnings)
+
+    def unless_there(recorded: list[Event]) -> list[Event]:
+        if not recorded:
+            return events
+        _require_same(recorded[0], terms, race_id)
+        if any(isinstance(event, RaceVoided) for event in recorded):
+            warnings.append(f"{race_id} was voided and stays so; import it under a new --id")
+        return []
+
+    with Store(store_path, create=True) as store:
+        store.update(race_stream(race_id), RACE_TOPICS, unless_there)
+        ReadModels(store).catch_up()
+    return warnings
+
+
+def find_regulations(rules: Regulations | Given | None) -> Regulations:
+    """A preset, or a TOML file, which may begin from one with `extends`."""
+    if rules is None or isinstance(rules, Regulations):
+        return rules or Regulations()
+    if isinstance(rules, str) and rules.casefold() in PRESETS:
+        return preset_named(rules)
+    presets = " and ".join(PRESETS)
+    if isinstance(rules, str) and not Path(rules).suffix and not Path(rules).exists():
+        raise BadInputError(f"there is no preset or file {rules!r}; the presets are {presets}")
+    name, data = given_toml(rules, "the rules")
+    base = str(take(data, "extends") or "default")
+    if base.casefold() not in PRESETS:
+        raise BadInputError(f"{name}: extends is {base!r}, and the presets are {presets}")
+    return value_from(Regulations, data, name, PRESETS[base.casefold()])
+
+
+def preset_named(name: str) -> Regulations:
+    if name.casefold() not in PRESETS:
+        raise BadInputError(f"there is no preset {name!r}; the presets are {' and '.join(PRESETS)}")
+    return PRESETS[name.casefold()]
+
+
+def _events(
+    sheet: Timesheet, file: Upload, terms: Terms, title: str | None, decisions: Upload | None
+) -> list[Event]:
+    at = now()
+    if title is None:
+        title = f"{sheet.track} {sheet.session}".strip()
+    name = tidy(PurePath(file.name).name)
+    events: list[Event] = [
+        *transcript(sheet, file.content, terms, file_name=name, title=title, at=at)
+    ]
+    race = race_from(events)
+    for where, rule in _rulings(sheet, race, file.name, decisions):
+        try:
+            made = decide(race, rule)
+        except RefereeError as error:
+            raise BadInputError(f"{where}: {error}") from None
+        for event in made:
+            race = evolve(race, event)
+        events += made
+    return events
+
+
+def _rulings(
+    sheet: Timesheet, race: Race, source: str, decisions: Upload | None
+) -> Iterator[tuple[str, Rule]]:
+    """Each with where it stands, for a message."""
+    if isinstance(race.registration, ResultImported):
+        yield from ((source, rule) for rule in rulings_in(sheet, race.registration))
+    if decisions is None:
+        return
+    name = tidy(PurePath(decisions.name).name)
+    for row in read_decisions(decisions.content, decisions.name, sheet.cars):
+        reason = row.reason or f"listed in {name}"
+        stamp = Stamp(row.by or "the stewards", reason, race.officiating_since)
+        yield f"{decisions.name}, line {row.line}", Rule(stamp, (row.sanction,))
+
+
+def _require_same(first: Event, terms: Terms, race_id: str) -> None:
+    if not isinstance(first, ResultImported):
+        raise RefusedError(f"the id {race_id!r} is already taken; choose another with --id")
+    differences = [
+        words
+        for name, words in _TERMS_IN_WORDS.items()
+        if getattr(first.terms, name) != getattr(terms, name)
+    ]
+    if differences:
+        raise RefusedError(
+            f"the id {race_id!r} is already taken, by an import with {' and '.join(differences)}. "
+            "If that one is wrong, `referee void` it; either way, give this one a new --id"
+        )

@@ -1,0 +1,200 @@
+"""The page_data: everything that one replay page shows, as plain data.
+
+Each field is picked by name, so a result file's player ids and chat can never reach a page.
+"""
+
+from typing import Any
+
+import attrs
+import numpy as np
+
+from racereferee.domain.race.events import IncidentKind, SectorCompleted
+from racereferee.domain.race.import_events import ResultImported
+from racereferee.domain.race.incidents import Incident
+from racereferee.domain.race.lifecycle import Phase
+from racereferee.domain.race.state import Race
+from racereferee.domain.race.steward_events import ProtestFiled
+from racereferee.domain.scoring.classification import standings
+from racereferee.projections.analysis.history import result_history
+from racereferee.projections.analysis.lap_order import frame_at
+from racereferee.projections.analysis.style import conduct_of, style_of
+from racereferee.projections.analysis.telemetry import TRACED, lap_points_m, lap_traces
+from racereferee.projections.analysis.tower import Line, Tower
+from racereferee.projections.tables.casebook_rows import penalty_rows
+from racereferee.replay.verify.verdict import Outcome, Verdict
+from racereferee.viewer.moments import moments_of
+from racereferee.viewer.packing import packed
+from racereferee.viewer.presentation import Presentation
+from racereferee.viewer.scenery import road_of, scene_of
+
+Data = dict[str, Any]
+
+_WHAT_IFS_TIMES_CAR_FRAMES = 5_000_000
+"""A contact takes about a second to examine, so a race that is slow to replay gets fewer."""
+_MOST_ALONE = 500
+
+
+def page_data_of(
+    presentation: Presentation, verdict: Verdict, *, incident: int | None, what_ifs: int | None
+) -> Data:
+    race = presentation.race
+    shown = _driven(presentation) if presentation.driven else _imported(presentation)
+    examined = presentation.driven and verdict.verdict is Outcome.VERIFIED
+    return shown | {
+        "frames": presentation.frames,
+        "tower": _packed_tower(presentation.tower),
+        "moments": moments_of(presentation),
+        "laps": _laps(presentation),
+        "evidence": _evidence(presentation, incident, what_ifs) if examined else {},
+        "open_incident": incident,
+        "verdict": attrs.asdict(verdict),
+        "result": {
+            "state": result_state(race),
+            "rows": [attrs.asdict(row) for row in standings(race)],
+            "penalties": penalty_rows(race),
+            "history": list(result_history(presentation.recorded)),
+        },
+    }
+
+
+def result_state(race: Race) -> str:
+    states = {Phase.RESULTS: "Final", Phase.OFFICIATING: "Provisional", Phase.ABORTED: "Aborted"}
+    return "Void" if race.voided else states.get(race.phase, "Unfinished")
+
+
+def _driven(presentation: Presentation) -> Data:
+    from racereferee.physics.builtin.channels import CAR_GAUGES, WORLD_GAUGES
+
+    race, footage = presentation.race, presentation.footage
+    steps = {name: gauge.step for name, gauge in (CAR_GAUGES | WORLD_GAUGES).items()}
+    traces = [one for i, car in enumerate(race.cars) for one in lap_traces(footage, car.laps, i)]
+    conducts = (conduct_of(race, footage, presentation.overtakes, i) for i in range(len(race.cars)))
+    whole = race.tape is None or race.tape.frames == footage.frames
+    return {
+        "scene": scene_of(race, footage.simulation),
+        "every": footage.every,
+        "cars": packed({name: table.T for name, table in footage.cars.items()}, steps),
+        "world": packed(footage.world, steps),
+        "traces": {
+            "laps": [(one.lap.car, one.lap.lap) for one in traces],
+            "points": len(lap_points_m(footage.simulation.road.length_m)),
+            **packed({n: [one.columns[n] for one in traces] for n in ("time_ms", *TRACED)}, steps),
+        },
+        "styles": list(map(style_of, conducts)),
+        "notes": [] if whole else [f"The replay stops at frame {footage.frames}: it fails there."],
+    }
+
+
+def _imported(presentation: Presentation) -> Data:
+    race = presentation.race
+    shown: Data = {"scene": scene_of(race, None), "every": 1, "notes": [_support(presentation)]}
+    track = race.registration.terms.track if isinstance(race.registration, ResultImported) else None
+    if track and presentation.crossings:
+        from racereferee.physics.road import road_for
+        from racereferee.replay.frames.sampling import sampling_for
+        from racereferee.viewer.estimates import estimated_poses
+
+        road, every = road_for(track), max(sampling_for(presentation.frames * len(race.cars)), 20)
+        poses = {
+            name: table.T for name, table in estimated_poses(presentation, road, every).items()
+        }
+        shown["scene"]["road"] = road_of(track, road)
+        steps = {"x_m": 0.1, "y_m": 0.1, "heading_rad": 0.02}
+        shown |= {"every": every, "cars": packed(poses, steps)}
+    return shown
+
+
+def _support(presentation: Presentation) -> str:
+    """What the result file can and cannot show."""
+    laps = [lap for car in presentation.race.cars for lap in car.laps]
+    given = presentation.race.registration
+    if presentation.crossings:
+        return "Positions and gaps are as timed at the line, before penalties."
+    if not any(lap.lap_ms for lap in laps):
+        return "This file has no lap times, so it shows the result alone."
+    if isinstance(given, ResultImported) and not given.session.is_race:
+        return "This session is ranked by best lap, so it has no running order or gaps by lap."
+    return (
+        "This file's laps do not add up to race time, so no gap or position is shown "
+        "before the finish."
+    )
+
+
+def _packed_tower(tower: Tower) -> Data:
+    """Each column runs place by place through time, in which it changes least."""
+    words: dict[str, int] = {}
+    columns: Data = {"frame": [frame for frame, _ in tower.boards]}
+    lines = [
+        line for place in zip(*(one for _, one in tower.boards), strict=True) for line in place
+    ]
+    for index, name in enumerate(Line._fields):
+        cells = (line[index] for line in lines)
+        columns[name] = np.array(
+            [words.setdefault(c, len(words)) if isinstance(c, str) else c or 0 for c in cells]
+        )
+    return {"words": list(words), **packed(columns, {})}
+
+
+def _laps(presentation: Presentation) -> list[list[Data]]:
+    crossed = {(one.car, one.lap): one for one in presentation.crossings}
+    sectors: dict[tuple[int, int], dict[int, tuple[int, int]]] = {}
+    for event in presentation.recorded:
+        if isinstance(event, SectorCompleted):
+            own = sectors.setdefault((event.car, event.lap), {})
+            own[event.sector] = (event.frame, event.sector_ms)
+    return [
+        [
+            {
+                "lap": lap.lap,
+                "lap_ms": lap.lap_ms or None,
+                "valid": lap.valid,
+                "pit": lap.pit_lane,
+                "frame": lap.frame or (crossing and frame_at(crossing.elapsed_ms)),
+                "position": crossing and crossing.position,
+                "gap_ms": crossing and crossing.gap_ms,
+                "sectors": list(sectors.get((index, lap.lap), {}).values()),
+            }
+            for lap in car.laps
+            for crossing in [crossed.get((index, lap.lap))]
+        ]
+        for index, car in enumerate(presentation.race.cars)
+    ]
+
+
+def _evidence(
+    presentation: Presentation, asked: int | None, what_ifs: int | None
+) -> dict[int, Data]:
+    """For each incident in a case or a ruling, the hardest other contacts, and lone cars."""
+    from racereferee.replay.evidence.report import evidence_for
+    from racereferee.replay.playback.seeking import Replay
+
+    race = presentation.race
+    if what_ifs is None:
+        affordable = _WHAT_IFS_TIMES_CAR_FRAMES // (presentation.frames * len(race.cars))
+        what_ifs = min(max(affordable, 2), 12)
+    protests = (case for case in race.casebook.cases.values() if isinstance(case, ProtestFiled))
+    rulings = (ruling for ruling in race.casebook.rulings if ruling.frame is None)
+    disputed = {asked, *(one.incident for one in protests), *(one.incident for one in rulings)}
+    rest = [one for one in race.incidents if one.noted.incident not in disputed]
+    chosen: list[Incident] = [
+        *(one for one in race.incidents if one.noted.incident in disputed),
+        *sorted((one for one in rest if len(one.cars) > 1), key=_hardest_first)[:what_ifs],
+        *[one for one in rest if len(one.cars) == 1][:_MOST_ALONE],
+    ]
+    replay = Replay(
+        race.setup,
+        presentation.frames,
+        lambda: presentation.log,
+        keyframes=presentation.footage.keyframes,
+    )
+    found = {}
+    for done, one in enumerate(chosen):
+        presentation.progress("Examining incidents", done / len(chosen))
+        evidence = evidence_for(race, one, lambda: replay)
+        # The page has the real paths and inputs already.
+        found[one.noted.incident] = evidence | {"path": None, "inputs": None}
+    return found
+
+
+def _hardest_first(incident: Incident) -> tuple[bool, int]:
+    return incident.noted.kind is not IncidentKind.CONTACT, -incident.worst_amount

@@ -1,0 +1,1 @@
+"""Checks on the tracks, vehicles and rulesets that users write."""

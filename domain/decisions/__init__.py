@@ -1,0 +1,1 @@
+"""The commands that a race takes, and the events that answer them."""

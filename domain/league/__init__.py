@@ -1,0 +1,1 @@
+"""Seasons, licences, leaderboards and anti-cheat flags."""

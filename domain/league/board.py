@@ -1,0 +1,147 @@
+"""A leaderboard: what it fixes, what its stream holds, and which runs it ranks."""
+
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+
+import attrs
+
+from racereferee.domain.errors import RefusedError
+from racereferee.domain.league.flags import Flag, FlagKind
+from racereferee.domain.league.lap_flags import ON_A_BOARD, had_head_start, standing_out
+from racereferee.domain.penalties import PenaltyKind
+from racereferee.domain.race.events import Event, PenaltyIncurred
+from racereferee.domain.race.state import Race
+from racereferee.domain.setup.handling import Assists
+from racereferee.domain.setup.mode import Mode, Scoring
+from racereferee.domain.setup.race_setup import (
+    PHYSICS_VERSION,
+    RULES_VERSION,
+    Device,
+    Entry,
+    RaceSetup,
+)
+from racereferee.domain.setup.track import Track
+from racereferee.domain.setup.vehicle import Vehicle
+from racereferee.domain.validation import require_valid
+
+
+class Pool(StrEnum):
+    WHEEL = "wheel"
+    PAD = "pad"
+    """Gamepads, keyboards and adaptive controllers."""
+    BOT = "bot"
+
+    @classmethod
+    def of(cls, device: Device) -> "Pool":
+        return {Device.WHEEL: cls.WHEEL, Device.BOT: cls.BOT}.get(device, cls.PAD)
+
+
+@attrs.frozen(kw_only=True)
+class Board:
+    """The first event of a board's stream. Nothing in it ever changes."""
+
+    physics_version: int = PHYSICS_VERSION
+    rules_version: int = RULES_VERSION
+    mode: Mode
+    track: Track
+    vehicle: Vehicle
+    seed: int
+    fixed_tune: bool = False
+
+    def assist_caps(self, pool: Pool) -> Assists:
+        """Never less than an entry gets by choosing nothing. Advice moves no car, so it is free."""
+        rules = self.mode.ruleset
+        caps = rules.top_tier_assist_caps if pool is Pool.WHEEL else rules.ranked_assist_caps
+        given = attrs.asdict(rules.assists) | {"racing_line": 1.0, "cornering_suggestion": 1.0}
+        return Assists(**{name: max(cap, given[name]) for name, cap in attrs.asdict(caps).items()})
+
+
+@attrs.frozen(kw_only=True)
+class RunSubmitted:
+    """A rejected run is kept too."""
+
+    entrant: str
+    at: str
+    file_sha256: str
+    device: Device | None = None
+    device_maker: str = ""
+    inputs_sha256: str = ""
+    time_ms: int | None = None
+    """As the replay gave it."""
+    flags: tuple[Flag, ...] = ()
+    rejection: str = ""
+    race: str = ""
+    """Where the store keeps an accepted run."""
+
+
+BoardEvent = Board | RunSubmitted
+
+
+@attrs.frozen(kw_only=True)
+class Precedents:
+    """What the board's accepted runs say about a new one."""
+
+    same_inputs_as: str | None = None
+    """Another entrant."""
+    copies: tuple[Flag, ...] = ()
+    own_ms: Sequence[int] = ()
+    rivals_ms: Sequence[int] = ()
+    """Each other entrant's best in the same pool."""
+
+
+def require_fit(board: Board) -> None:
+    mode = board.mode
+    timed = mode.scoring in (Scoring.BEST_ELAPSED_TIME, Scoring.FINISH_ORDER)
+    if not timed or mode.min_drivers > 1 or mode.requires_online:
+        raise RefusedError(
+            f"a board ranks one car's lap time, driven offline, and {mode.id} is not such a "
+            "mode; try Race.TimeTrial"
+        )
+    entries = (Entry(name="entrant", number=1, vehicle=board.vehicle),)
+    setup = RaceSetup(mode=mode, track=board.track, entries=entries, seed=board.seed)
+    require_valid(setup, "the board's set-up")
+
+
+def ranked_time_ms(race: Race, recorded: Iterable[Event]) -> int | None:
+    """A one-car race's best clean lap, with the time that the ladders added on that lap.
+
+    Rulings are left out, since whoever made the file made those too.
+    """
+    (car,) = race.cars
+    incurred = [event for event in recorded if isinstance(event, PenaltyIncurred)]
+    fouled = car.jumped_start and race.mode.ruleset.games.launch
+    if fouled or any(one.kind is PenaltyKind.DISQUALIFICATION for one in incurred):
+        return None
+    added = [one for one in incurred if one.kind is PenaltyKind.TIME]
+    return min(
+        (
+            lap.lap_ms + sum(one.amount for one in added if one.lap == lap.lap)
+            for lap in car.laps
+            if lap.clean and not had_head_start(lap, car.jumped_start)
+        ),
+        default=None,
+    )
+
+
+def judged(run: RunSubmitted, precedents: Precedents) -> RunSubmitted:
+    """`run` holds what its own file showed. Suspicion adds a flag, and never rejects."""
+    flags = [*run.flags, *precedents.copies]
+    proof = next((flag for flag in flags if flag.is_proof), None)
+    rejection = ""
+    if proof:
+        rejection = f"{proof.kind}: {proof.detail}"
+    elif precedents.same_inputs_as is not None:
+        rejection = f"duplicate: {precedents.same_inputs_as} has already entered these very inputs"
+    elif run.time_ms is None:
+        rejection = (
+            "no time to rank: it takes a whole lap with no jumped start, contact, wall hit, "
+            "excursion, recovery or pit lane, in a run with no foul"
+        )
+    elif why := standing_out(run.time_ms, precedents.own_ms, precedents.rivals_ms, ON_A_BOARD):
+        flags.append(Flag(FlagKind.IMPLAUSIBLE_TIME, why))
+    return attrs.evolve(
+        run,
+        flags=tuple(attrs.evolve(flag, driver=None) for flag in flags),
+        rejection=rejection,
+        time_ms=None if proof else run.time_ms,
+    )

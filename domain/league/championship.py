@@ -1,0 +1,182 @@
+"""From the sessions held to the standings of drivers and teams. Points are exact fractions."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import groupby
+
+import attrs
+
+from racereferee.domain.league.season import Fixture, Season
+from racereferee.domain.league.season_entries import Entrant, Held
+from racereferee.domain.league.season_rules import SeasonRules, exact
+from racereferee.domain.penalties import PenaltyKind
+from racereferee.domain.race.state import Status
+from racereferee.domain.race.timesheet import Session
+from racereferee.domain.stewarding.procedure import name_key
+
+_Key = tuple[str, str]
+"""A class, and a driver or team in it."""
+
+
+@attrs.frozen
+class Score:
+    fixture: Fixture
+    entrant: Entrant
+    points: Fraction
+    counted: bool = True
+
+
+@attrs.frozen(kw_only=True)
+class Contender:
+    """One line of the drivers' or the teams' table."""
+
+    position: int | None = None
+    """In its class. None if excluded."""
+    name: str
+    car_class: str
+    scores: tuple[Score, ...]
+    deducted: Fraction
+    """Taken from the total once, whichever results are dropped."""
+    excluded: bool
+
+    @property
+    def points(self) -> Fraction:
+        return sum((one.points for one in self.scores if one.counted), Fraction()) - self.deducted
+
+    @property
+    def places(self) -> Counter[int]:
+        """How often it finished in each place of a full race, dropped results included."""
+        races = (one for one in self.scores if one.fixture.session is Session.RACE)
+        return Counter(one.entrant.place for one in races if one.entrant.place)
+
+
+def driver_standings(season: Season, held: Sequence[Held]) -> list[Contender]:
+    rules = season.rules or SeasonRules()
+    by_driver: dict[_Key, list[Score]] = defaultdict(list)
+    for score in _scores(rules, held):
+        one = score.entrant
+        if rules.reserves_score or not (one.seat and one.seat.reserve):
+            by_driver[one.car_class, one.driver].append(score)
+    rounds = sorted({one.fixture.round for one in held if one.fixture.session.is_race})
+    excluded = {name_key(season.merged_name(name)) for name in rules.excluded}
+    outside = _deductions((season.merged_name(d.driver), d.points) for d in rules.deductions)
+    return _ranked(
+        rules,
+        [
+            Contender(
+                name=driver,
+                car_class=car_class,
+                scores=_after_drops(scores, rules, rounds),
+                deducted=outside.pop(name_key(driver), Fraction()) + _penalty_points(scores),
+                excluded=name_key(driver) in excluded,
+            )
+            for (car_class, driver), scores in by_driver.items()
+        ],
+    )
+
+
+def team_standings(season: Season, held: Sequence[Held]) -> list[Contender]:
+    """Points stay with the team that they were scored for, and no round is dropped."""
+    rules = season.rules or SeasonRules()
+    by_team: dict[_Key, list[Score]] = defaultdict(list)
+    cars = Counter[tuple[str, str, str]]()
+    for score in sorted(_scores(rules, held), key=lambda one: -one.points):
+        if score.entrant.team:
+            key = score.entrant.car_class, score.entrant.team
+            cars[score.fixture.name, *key] += 1
+            counted = not 0 < rules.team_best_cars < cars[score.fixture.name, *key]
+            by_team[key].append(attrs.evolve(score, counted=counted))
+    outside = _deductions((one.team, one.points) for one in rules.deductions)
+    return _ranked(
+        rules,
+        [
+            Contender(
+                name=team,
+                car_class=car_class,
+                scores=tuple(scores),
+                deducted=outside.pop(name_key(team), Fraction()),
+                excluded=name_key(team) in map(name_key, rules.excluded_teams),
+            )
+            for (car_class, team), scores in by_team.items()
+        ],
+    )
+
+
+def _scores(rules: SeasonRules, held: Sequence[Held]) -> Iterator[Score]:
+    qualified = {one.fixture.round for one in held if one.fixture.session is Session.QUALIFYING}
+    for session in held:
+        fixture = session.fixture
+        for one in session.entrants:
+            if one.scores:
+                points = _points(rules, fixture.session, one)
+                if one.placing.pole and fixture.round not in qualified:
+                    points += exact(rules.pole.points)
+                yield Score(fixture, one, points * Fraction(fixture.scale))
+
+
+def _points(rules: SeasonRules, session: Session, one: Entrant) -> Fraction:
+    points = rules.points.pooled(session, one.place, one.sharing) if one.place else Fraction()
+    if session is Session.QUALIFYING:
+        return points + (exact(rules.pole.points) / one.sharing if one.place == 1 else 0)
+    bonus = rules.fastest_lap
+    high_enough = not bonus.within_top or 0 < (one.place or 0) <= bonus.within_top
+    if one.fastest_lap and high_enough and (session is Session.RACE or bonus.in_sprints):
+        points += exact(bonus.points)
+    return points
+
+
+def _after_drops(scores: list[Score], rules: SeasonRules, rounds: list[int]) -> tuple[Score, ...]:
+    """Scores are dropped in lots: a whole round, or one result with the qualifying before it."""
+    lots: dict[object, list[Score]]
+    if rules.drop_rounds:
+        lots = {number: [s for s in scores if s.fixture.round == number] for number in rounds}
+        kept = max(len(lots) - rules.drop_rounds, 1)
+    elif rules.best_results:
+        lots, kept = defaultdict(list), rules.best_results
+        races = [one.fixture for one in scores if one.fixture.session is Session.RACE]
+        main = {fixture.round: fixture.name for fixture in reversed(races)}
+        for score in scores:
+            fixture = score.fixture
+            own = fixture.session.is_race
+            lots[fixture.name if own else main.get(fixture.round, fixture.name)].append(score)
+    else:
+        return tuple(scores)
+
+    def worth(lot: list[Score]) -> tuple[bool, Fraction]:
+        barred = any(one.entrant.placing.status is Status.DISQUALIFIED for one in lot)
+        return barred and rules.keep_disqualifications, sum((s.points for s in lot), Fraction())
+
+    worst = sorted(lots.values(), key=worth, reverse=True)[kept:]
+    dropped = {id(score) for lot in worst if not worth(lot)[0] for score in lot}
+    return tuple(attrs.evolve(score, counted=id(score) not in dropped) for score in scores)
+
+
+def _penalty_points(scores: Iterable[Score]) -> int:
+    return sum(sum(one.entrant.amounts(PenaltyKind.CHAMPIONSHIP_POINTS)) for one in scores)
+
+
+def _deductions(named: Iterable[tuple[str, float]]) -> dict[str, Fraction]:
+    totals: dict[str, Fraction] = defaultdict(Fraction)
+    for name, points in named:
+        totals[name_key(name)] += exact(points)
+    return totals
+
+
+def _ranked(rules: SeasonRules, contenders: list[Contender]) -> list[Contender]:
+    """By class, then points, then most wins, seconds and so on. Those still level share a place."""
+    lowest = max((place for one in contenders for place in one.places), default=0)
+    depth = range(1, (rules.countback_depth or lowest) + 1)
+
+    def merit(one: Contender) -> tuple[str, bool, Fraction, list[int]]:
+        places = one.places
+        return one.car_class, one.excluded, -one.points, [-places[place] for place in depth]
+
+    table, ahead = [], Counter[str]()
+    in_order = sorted(contenders, key=lambda one: (merit(one), name_key(one.name)))
+    for (car_class, excluded, *_), level in groupby(in_order, key=merit):
+        position = None if excluded else ahead[car_class] + 1
+        tied = [attrs.evolve(one, position=position) for one in level]
+        ahead[car_class] += len(tied)
+        table += tied
+    return table

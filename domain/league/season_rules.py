@@ -1,0 +1,131 @@
+"""A championship's rules and its roster."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+import attrs
+
+from racereferee.domain.race.timesheet import Session
+from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.validation import Fault, counted, within
+
+MAX_ROUNDS = 1000
+MAX_POINTS = 1_000_000
+MAX_ROSTER_ROWS = 10_000
+
+
+def exact(points: float) -> Fraction:
+    """The decimal that was written, and not the binary fraction nearest to it."""
+    return Fraction(repr(points))
+
+
+@attrs.frozen(kw_only=True)
+class PointsTables:
+    """From first place down. A place beyond the table scores nothing."""
+
+    race: tuple[float, ...] = within(0, MAX_POINTS, (25, 18, 15, 12, 10, 8, 6, 4, 2, 1))
+    sprint: tuple[float, ...] = within(0, MAX_POINTS, ())
+    qualifying: tuple[float, ...] = within(0, MAX_POINTS, ())
+
+    def pooled(self, session: Session, place: int, cars: int) -> Fraction:
+        """What each of `cars` that share `place` scores."""
+        table: tuple[float, ...] = getattr(self, session)
+        return sum(map(exact, table[place - 1 : place - 1 + cars]), Fraction()) / cars
+
+
+@attrs.frozen(kw_only=True)
+class FastestLap:
+    points: float = within(0, MAX_POINTS, 0)
+    within_top: int = within(0, 1000, 0)
+    """The place that its driver needs. 0 asks for none, so a retired car can score it."""
+    in_sprints: bool = False
+
+
+@attrs.frozen(kw_only=True)
+class Pole:
+    points: float = within(0, MAX_POINTS, 0)
+
+
+@attrs.frozen(kw_only=True)
+class Licence:
+    """What licence points bring, each as they reach its number. 0 turns one off."""
+
+    grid_drop_at: int = within(0, 1000, 0)
+    grid_drop_places: int = within(1, 1000, 5)
+    qualifying_ban_at: int = within(0, 1000, 0)
+    race_ban_at: int = within(0, 1000, 12)
+    """This many points then come off the licence."""
+    last_rounds: int = within(0, MAX_ROUNDS, 0)
+    """How many rounds points stay for, their own included. 0 keeps them all season."""
+
+
+@attrs.frozen(kw_only=True)
+class Deduction:
+    """A points penalty that belongs to no race."""
+
+    driver: str = ""
+    team: str = ""
+    points: float = within(0, MAX_POINTS)
+    reason: str = ""
+
+    def conflicts(self) -> Iterator[Fault]:
+        if bool(self.driver) == bool(self.team):
+            yield Fault("driver", "a deduction names either a driver or a team")
+
+
+@attrs.frozen(kw_only=True)
+class SeasonRules:
+    points: PointsTables = PointsTables()
+    fastest_lap: FastestLap = FastestLap()
+    pole: Pole = Pole()
+    best_results: int = within(0, 10_000, 0)
+    """How many of a driver's races and sprints count. 0 counts all."""
+    drop_rounds: int = within(0, MAX_ROUNDS, 0)
+    """How many of a driver's worst whole rounds do not count. An absence scores zero."""
+    keep_disqualifications: bool = False
+    """Whether a result or round with a disqualification cannot be dropped."""
+    countback_depth: int = within(0, 1000, 0)
+    """The lowest place that can break a tie. 0 lets every place."""
+    team_best_cars: int = within(0, 1000, 0)
+    """How many of a team's cars score for it in each session. 0 lets all."""
+    by_class: bool = True
+    guests_score: bool = True
+    """Whether one who is not on the roster for a round scores. If not, the others move up."""
+    reserves_score: bool = True
+    """For themselves. They score for their team either way."""
+    excluded: tuple[str, ...] = counted(0, 1000, ())
+    excluded_teams: tuple[str, ...] = counted(0, 1000, ())
+    deductions: tuple[Deduction, ...] = counted(0, 1000, ())
+    licence: Licence = Licence()
+
+    def conflicts(self) -> Iterator[Fault]:
+        if self.best_results and self.drop_rounds:
+            yield Fault("drop_rounds", "give this or best_results, not both")
+
+
+@attrs.frozen(kw_only=True)
+class Seat:
+    """One row of a roster. A driver who changes team has a row for each."""
+
+    driver: str
+    player_id: str = ""
+    number: int | None = None
+    team: str = ""
+    car_class: str = ""
+    rounds: tuple[int, ...] = within(1, MAX_ROUNDS, ())
+    """Empty for every round."""
+    reserve: bool = False
+
+    def holds_in(self, round_number: int) -> bool:
+        return not self.rounds or round_number in self.rounds
+
+    def clash_with(self, other: "Seat") -> str | None:
+        if name_key(self.driver) != name_key(other.driver):
+            if self.player_id and self.player_id == other.player_id:
+                return f"{self.driver} has the same player id as {other.driver}"
+        elif not (self.rounds and other.rounds) or set(self.rounds) & set(other.rounds):
+            return (
+                f"{self.driver} is listed twice for one round; give each row its own rounds, or "
+                "give two drivers two names"
+            )
+        return None

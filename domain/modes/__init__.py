@@ -1,0 +1,1 @@
+"""What follows from a mode: its screen panels, its scenery and its heats."""

@@ -1,0 +1,1 @@
+"""A race's events, and the state that they add up to."""

@@ -1,0 +1,77 @@
+"""How a race at level `log` begins: the result file itself, and then what was read from it."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import attrs
+
+from racereferee.domain.race.events import Cause, Event
+from racereferee.domain.race.timesheet import Report, Session, TimedCar
+from racereferee.domain.setup.mode import Mode, Scoring
+from racereferee.domain.setup.regulations import Regulations
+from racereferee.domain.setup.ruleset import Ruleset
+from racereferee.domain.setup.track import Track
+
+READER_VERSION = 1
+"""Raise it when a reader makes something else of a file that it could already read."""
+
+
+@attrs.frozen
+class Transcribed(Cause):
+    """The record takes these as given. `verify` reads the kept file again, and compares."""
+
+
+@attrs.frozen(kw_only=True)
+class Terms:
+    """What the steward gave. Importing again on the same terms changes nothing."""
+
+    sha256: str
+    """Of the result file."""
+    session: str = ""
+    """As it was asked for, if it was."""
+    regulations: Regulations = Regulations()
+    decisions_sha256: str = ""
+    track: Track | None = None
+
+
+@attrs.frozen(kw_only=True)
+class ResultImported(Transcribed):
+    rules_version: int
+    reader_version: int
+    title: str
+    at: str
+    file_name: str
+    terms: Terms
+    kind: str
+    session: Session
+    venue: str
+    personal: tuple[str, ...]
+
+    @cached_property
+    def mode(self) -> Mode:
+        return Mode(
+            id=f"Imported.{self.session.title()}",
+            scoring=Scoring.FINISH_ORDER if self.session.is_race else Scoring.BEST_ELAPSED_TIME,
+            ruleset=Ruleset(regulations=self.terms.regulations),
+        )
+
+
+@attrs.frozen
+class SourceKept(Transcribed):
+    """The next part of the result file."""
+
+    content: bytes
+
+
+@attrs.frozen
+class CarTimed(Transcribed):
+    timing: TimedCar
+
+
+@attrs.frozen
+class IncidentReported(Transcribed):
+    report: Report
+
+
+def kept_source(recorded: Iterable[Event]) -> bytes:
+    return b"".join(event.content for event in recorded if isinstance(event, SourceKept))

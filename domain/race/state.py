@@ -1,0 +1,271 @@
+"""A race's state, and how each event changes it. `race_decisions` says which events may happen."""
+
+from enum import StrEnum
+from typing import TypeVar
+
+import attrs
+
+from racereferee.domain.errors import RefusedError
+from racereferee.domain.observations import Feat, OrderKind
+from racereferee.domain.race import events, race_control, steward_events
+from racereferee.domain.race.casebook import Casebook
+from racereferee.domain.race.import_events import (
+    CarTimed,
+    IncidentReported,
+    ResultImported,
+    Transcribed,
+)
+from racereferee.domain.race.incidents import Incident
+from racereferee.domain.race.lifecycle import DRIVING, Level, Phase
+from racereferee.domain.race.timesheet import Listing, TimedCar
+from racereferee.domain.setup.mode import Mode
+from racereferee.domain.setup.race_setup import Entry, RaceSetup
+
+T = TypeVar("T")
+
+
+class Status(StrEnum):
+    RUNNING = "running"
+    FINISHED = "finished"
+    RETIRED = "retired"
+    NOT_CLASSIFIED = "nc"
+    DISQUALIFIED = "dsq"
+    DID_NOT_START = "dns"
+
+
+@attrs.frozen(slots=False)
+class Car:
+    """All that classification needs of one entry, however its race was driven."""
+
+    driver: str
+    number: int | None
+    car_class: str = ""
+    status: Status = Status.RUNNING
+    laps: tuple[events.LapCompleted, ...] = ()
+    retirement: str = ""
+    penalty_ms: int = 0
+    score_penalty: int = 0
+    laps_docked: int = 0
+    places_dropped: int = 0
+    deleted_laps: frozenset[int] = frozenset()
+    """With the four before it, set by `sanctioning.penalised_cars` from the penalties in force."""
+    stops: int = 0
+    side: str = ""
+    """Its team, in a game that has teams."""
+    feats: tuple[tuple[Feat, int], ...] = ()
+    """Each with its points."""
+    out_frame: int | None = None
+    """When it finished or retired."""
+    jumped_start: bool = False
+    heat_places: tuple[int | None, ...] = ()
+    timing: TimedCar | None = None
+    """In an imported race. `laps` then have 0 for the frame, and for any time that is unknown."""
+
+    @property
+    def laps_counted(self) -> int:
+        return max(len(self.laps) - self.laps_docked, 0)
+
+    @property
+    def crew(self) -> tuple[str, ...]:
+        """Its driver, and any who shared it."""
+        return (self.driver, *(self.timing.co_drivers if self.timing else ()))
+
+    @property
+    def listing(self) -> Listing | None:
+        return self.timing.listing if self.timing else None
+
+    @property
+    def timed_laps(self) -> list[events.LapCompleted]:
+        """A deleted lap still counts as distance, and can no longer be a best lap."""
+        return [lap for lap in self.laps if lap.lap_ms and lap.lap not in self.deleted_laps]
+
+    @property
+    def fighting(self) -> bool:
+        """Whether it is waiting for an outside fight's outcome."""
+        begun, over = self.points_for(Feat.FIGHT_BEGUN), self.points_for(Feat.REJOINED)
+        return self.status is Status.RUNNING and len(begun) > len(over)
+
+    def points_for(self, kind: Feat) -> list[int]:
+        return [points for feat, points in self.feats if feat is kind]
+
+
+@attrs.frozen(slots=False)
+class Race:
+    registration: events.RaceRegistered | ResultImported
+    phase: Phase = Phase.REGISTERED
+    level: Level = Level.PHYSICS
+    entries: tuple[Entry, ...] = ()
+    cars: tuple[Car, ...] = ()
+    incidents: tuple[Incident, ...] = ()
+    started: bool = False
+    tape: events.TapeClosed | None = None
+    red_flagged: bool = False
+    officiating_since: str = ""
+    """The finish or the import, from which the protest window runs."""
+    casebook: Casebook = Casebook()
+    voided: bool = False
+
+    @property
+    def title(self) -> str:
+        return self.registration.title
+
+    @property
+    def mode(self) -> Mode:
+        return self.registration.mode
+
+    @property
+    def venue(self) -> str:
+        """The track's id, or what a result file calls it."""
+        given = self.registration
+        if isinstance(given, ResultImported):
+            return given.terms.track.id if given.terms.track else given.venue
+        return given.track.id
+
+    @property
+    def setup(self) -> RaceSetup:
+        given = self.registration
+        if isinstance(given, ResultImported):
+            raise RefusedError(
+                "this race was imported, at level log, so it has no inputs or frames"
+            )
+        return RaceSetup(mode=given.mode, track=given.track, entries=self.entries, seed=given.seed)
+
+    @property
+    def driving(self) -> bool:
+        return self.phase in DRIVING and self.tape is None
+
+
+def evolve(race: Race | None, event: events.Event) -> Race:
+    """The race after `event`. Before its registration a race is None."""
+    if race is None:
+        return _begun_by(event)
+    match event:
+        case events.SectorCompleted():
+            return race  # First, because most events are these.
+        case (
+            events.LapCompleted()
+            | events.LapTakenBack()
+            | events.CarFinished()
+            | events.CarRetired()
+            | events.SpeedTrapPassed()
+            | events.FeatDone()
+            | events.PitStopMade()
+        ):
+            car = _evolve_car(race.cars[event.car], event)
+            return _with(race, cars=_replaced(race.cars, event.car, car))
+        case events.IncidentNoted():
+            if event.kind is events.IncidentKind.JUMP_START:
+                car = attrs.evolve(race.cars[event.car], jumped_start=True)
+                race = attrs.evolve(race, cars=_replaced(race.cars, event.car, car))
+            return attrs.evolve(race, incidents=(*race.incidents, Incident.begun_by(event)))
+        case events.IncidentProlonged():
+            incident = race.incidents[event.incident - 1].prolonged_by(event)
+            incidents = _replaced(race.incidents, event.incident - 1, incident)
+            return attrs.evolve(race, incidents=incidents)
+        case events.DriverEntered(entry):
+            side = race.mode.ruleset.games.side_of(len(race.cars))
+            car = Car(entry.name, entry.number, entry.car_class, side=side)
+            return attrs.evolve(race, entries=(*race.entries, entry), cars=(*race.cars, car))
+        case events.PhaseOrdered(phase=Phase.OFFICIATING):
+            return attrs.evolve(race, phase=event.phase, officiating_since=event.at)
+        case events.PhaseOrdered():
+            return attrs.evolve(race, phase=event.phase)
+        case events.PhaseReached():
+            return attrs.evolve(race, phase=event.phase, started=True)
+        case events.HeatCounted(heat, places):
+            cars = (
+                attrs.evolve(car, heat_places=_replaced(car.heat_places, heat - 1, place))
+                for car, place in zip(race.cars, places, strict=True)
+            )
+            return attrs.evolve(race, cars=tuple(cars))
+        case events.TapeClosed():
+            return attrs.evolve(race, tape=event)
+        case Transcribed():
+            return _evolve_imported(race, event)
+    return _evolve_casebook(race, event)
+
+
+def _begun_by(event: events.Event) -> Race:
+    if isinstance(event, ResultImported):
+        return Race(event, Phase.OFFICIATING, Level.LOG, officiating_since=event.at)
+    if not isinstance(event, events.RaceRegistered):
+        raise ValueError("a race begins with its registration")
+    return Race(event)
+
+
+def _evolve_imported(race: Race, event: Transcribed) -> Race:
+    if isinstance(event, IncidentReported):
+        incident = Incident.reported(len(race.incidents) + 1, event.report)
+        return attrs.evolve(race, incidents=(*race.incidents, incident))
+    if not isinstance(event, CarTimed):
+        return race
+    timing, index = event.timing, len(race.cars)
+    laps = tuple(
+        events.LapCompleted(
+            *(0, index, number, lap.lap_ms or 0, lap.elapsed_ms or 0),
+            excursion=not lap.valid,
+            pit_lane=lap.pit_lane,
+        )
+        for number, lap in enumerate(timing.laps, start=1)
+    )
+    entered = (timing.driver, timing.number, timing.car_class)
+    car = Car(*entered, Status(timing.ending), laps, timing.retirement, timing=timing)
+    return attrs.evolve(race, cars=(*race.cars, car), started=True)
+
+
+def _evolve_casebook(race: Race, event: events.Event) -> Race:
+    match event:
+        case events.PenaltyIncurred():
+            return attrs.evolve(race, casebook=race_control.after_incurred(race.casebook, event))
+        case events.PenaltyServed():
+            return attrs.evolve(race, casebook=race_control.after_served(race.casebook, event))
+        case events.OrderGiven():
+            most_laps = max(len(car.laps) for car in race.cars)
+            return attrs.evolve(
+                race,
+                casebook=race_control.after_order(race.casebook, event, race.mode, most_laps),
+                red_flagged=race.red_flagged or event.kind is OrderKind.RED_FLAG,
+            )
+        case steward_events.Decision():
+            final = isinstance(event, steward_events.ResultsFinalized)
+            return attrs.evolve(
+                race,
+                casebook=race.casebook.after(event),
+                phase=Phase.RESULTS if final else race.phase,
+                voided=isinstance(event, steward_events.RaceVoided),
+            )
+    return race
+
+
+def _evolve_car(car: Car, event: events.CarClaim) -> Car:
+    if isinstance(event, events.FeatDone):
+        # What a car had pending is settled as its race ends, and so just after it.
+        return attrs.evolve(car, feats=(*car.feats, (event.feat, event.points)))
+    if car.status is not Status.RUNNING:
+        return car  # Driving after the flag changes nothing.
+    match event:
+        case events.LapCompleted():
+            return _with(car, laps=(*car.laps, event))
+        case events.LapTakenBack():
+            return attrs.evolve(car, laps=tuple(lap for lap in car.laps if lap.lap < event.lap))
+        case events.SpeedTrapPassed():
+            speed_kmh = (event.speed_mmps * 36 + 5000) // 10_000
+            return attrs.evolve(car, feats=(*car.feats, (Feat.SPEED_TRAP, speed_kmh)))
+        case events.PitStopMade():
+            return attrs.evolve(car, stops=car.stops + 1)
+        case events.CarRetired():
+            return attrs.evolve(
+                car, status=Status.RETIRED, retirement=event.reason, out_frame=event.frame
+            )
+    return attrs.evolve(car, status=Status.FINISHED, out_frame=event.frame)
+
+
+def _replaced(items: tuple[T, ...], index: int, item: T) -> tuple[T, ...]:
+    return (*items[:index], item, *items[index + 1 :])
+
+
+def _with(value: T, **parts: object) -> T:
+    """`attrs.evolve` in a tenth of the time, for what every lap changes."""
+    changed = object.__new__(type(value))
+    vars(changed).update(vars(value), **parts)
+    return changed

@@ -1,0 +1,95 @@
+"""What people put on a race's record once the driving is over. Each is a cause."""
+
+from enum import StrEnum
+
+import attrs
+
+from racereferee.domain.penalties import Sanction
+from racereferee.domain.race.events import Cause
+
+
+@attrs.frozen
+class Stamp:
+    """Who, why and when."""
+
+    by: str
+    reason: str
+    at: str
+    """In ISO 8601, with its offset."""
+    request: str = ""
+    """The sender's own id for the command, so that a retry is applied once."""
+
+
+class Finding(StrEnum):
+    PENALTY = "penalty"
+    NO_ACTION = "no_action"
+    UPHELD = "upheld"
+    """With the next two, what an appeal did to the ruling that it was against."""
+    CHANGED = "changed"
+    LIFTED = "lifted"
+
+
+@attrs.frozen
+class Decision(Cause):
+    id: str
+    """A letter for its kind and a count: P1 is the first protest."""
+    stamp: Stamp
+
+
+@attrs.frozen
+class ProtestFiled(Decision):
+    against: int
+    incident: int | None
+    lap: int | None
+    links: tuple[str, ...]
+    """Stored, and never fetched."""
+    received: str | None
+    """When it reached the stewards, if that was not when it was recorded."""
+    accepted_by: str
+    """The steward who let a late protest in."""
+    accepted_because: str
+
+
+@attrs.frozen
+class AppealFiled(Decision):
+    ruling: str
+
+
+@attrs.frozen
+class RulingMade(Decision):
+    sanctions: tuple[Sanction, ...]
+    case: str
+    """The protest or appeal that it decides. Empty for the stewards' own decision."""
+    uphold: bool
+    incident: int | None
+    rule: str
+    evidence: str
+    """The SHA-256 of the evidence shown."""
+    review: bool
+    finding: Finding
+
+
+@attrs.frozen
+class PenaltyRevoked(Decision):
+    penalty: str
+    """One penalty, or a ruling for all that it imposed."""
+    review: bool
+
+
+@attrs.frozen
+class ResultsFinalized(Decision):
+    pass
+
+
+@attrs.frozen
+class RaceVoided(Decision):
+    pass
+
+
+@attrs.frozen
+class RaceSealed(Cause):
+    """An Ed25519 signature over the link before it, and so over the whole race."""
+
+    at: str
+    public_key: bytes
+    signature: bytes

@@ -1,0 +1,105 @@
+"""A session as a result file tells it, whichever game or timekeeper wrote the file.
+
+What the file does not say is None. No time is invented.
+"""
+
+from enum import StrEnum
+
+import attrs
+
+from racereferee.domain.race.events import IncidentKind
+
+MAX_TIMED_CARS = 1000
+MAX_TIMED_LAPS = 20_000
+"""For one car."""
+
+
+class Session(StrEnum):
+    RACE = "race"
+    SPRINT = "sprint"
+    QUALIFYING = "qualifying"
+    PRACTICE = "practice"
+
+    @property
+    def is_race(self) -> bool:
+        return self in (Session.RACE, Session.SPRINT)
+
+
+class Ending(StrEnum):
+    FINISHED = "finished"
+    RETIRED = "retired"
+    DID_NOT_START = "dns"
+
+
+@attrs.frozen
+class TimedLap:
+    lap_ms: int | None = None
+    elapsed_ms: int | None = None
+    """From the start to the end of this lap. After a race's last lap, it is the car's total."""
+    valid: bool = True
+    pit_lane: bool = False
+    sectors_ms: tuple[int, ...] = ()
+
+
+@attrs.frozen
+class Listing:
+    """Where a game lists a car, for games whose own order is the result."""
+
+    place: int
+    laps: int
+    time_ms: int | None
+    """What a time penalty is added to: a total, or a gap to the winner. None if neither exists."""
+    gap_ms: int | None = None
+    """To the winner, where the game gives that and no total."""
+
+
+@attrs.frozen(kw_only=True)
+class TimedCar:
+    driver: str
+    number: int | None = None
+    team: str = ""
+    car_class: str = ""
+    player_id: str = ""
+    co_drivers: tuple[str, ...] = ()
+    ending: Ending = Ending.FINISHED
+    retirement: str = ""
+    laps: tuple[TimedLap, ...] = ()
+    best_lap_ms: int | None = None
+    """A best lap that the file states and that is not among `laps`."""
+    listing: Listing | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Report:
+    """Something that the game noted. It changes no result until the stewards rule on it."""
+
+    kind: IncidentKind
+    car: int
+    other_car: int | None = None
+    lap: int | None = None
+    elapsed_ms: int | None = None
+    detail: str = ""
+
+
+@attrs.frozen
+class Imposed:
+    """A penalty that the file states and that its times do not hold. It becomes a ruling."""
+
+    car: int
+    time_ms: int = 0
+    laps: int = 0
+    disqualified: bool = False
+
+
+@attrs.frozen(kw_only=True)
+class Timesheet:
+    kind: str
+    """Of file, in words."""
+    session: Session
+    track: str = ""
+    cars: tuple[TimedCar, ...]
+    reports: tuple[Report, ...] = ()
+    imposed: tuple[Imposed, ...] = ()
+    personal: tuple[str, ...] = ()
+    """What the file holds that its drivers may not want posted."""
+    warnings: tuple[str, ...] = ()

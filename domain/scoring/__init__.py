@@ -1,0 +1,1 @@
+"""The scoring models, and the classification that they give."""

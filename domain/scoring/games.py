@@ -1,0 +1,201 @@
+"""One pure function for each scoring model that is not about time. Each states its tie-break."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+import attrs
+
+from racereferee.domain.inputs import FRAMES_PER_SECOND
+from racereferee.domain.observations import Feat
+from racereferee.domain.race.state import Car, Status
+from racereferee.domain.scoring.merit import Details, Merit
+from racereferee.domain.setup.ruleset import Ruleset
+from racereferee.domain.times import clock
+
+_TERMS_SHOWN = 6
+
+
+def drift_score(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Merit:
+    """The sum of banked chains. Ties go to the best single chain."""
+    chains, lost = car.points_for(Feat.DRIFT_CHAIN), car.points_for(Feat.CHAIN_LOST)
+    details = {"chains": len(chains), "best_chain": max(chains, default=0), "lost": len(lost)}
+    return _scored(car, {"chain": chains}, (-max(chains, default=0),), details)
+
+
+def stunt_combo_score(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Merit:
+    """The sum of banked combos. Ties go to the best single combo."""
+    combos, lost = car.points_for(Feat.STUNT_COMBO), car.points_for(Feat.CHAIN_LOST)
+    details = {"combos": len(combos), "best_combo": max(combos, default=0), "lost": len(lost)}
+    return _scored(car, {"combo": combos}, (-max(combos, default=0),), details)
+
+
+def speed_trap_aggregate(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Merit:
+    """The sum of trap speeds in whole km/h. Ties go to the fastest single trap."""
+    speeds = car.points_for(Feat.SPEED_TRAP)
+    details = {"traps": len(speeds), "fastest_kmh": max(speeds, default=0)}
+    return _scored(car, {"trap": speeds}, (-max(speeds, default=0),), details)
+
+
+def crash_damage_score(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Merit:
+    """The sum of damage done to traffic. Ties go to the biggest single crash."""
+    crashes = car.points_for(Feat.CRASH_DAMAGE)
+    details = {"crashes": len(crashes), "biggest": max(crashes, default=0)}
+    return _scored(car, {"crash": crashes}, (-max(crashes, default=0),), details)
+
+
+def combat_takedown(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Merit:
+    """Points for takedowns and hits. Ties go to fewer wrecks, and then to finishing order."""
+    takedowns, hits = car.points_for(Feat.TAKEDOWN), car.points_for(Feat.HIT)
+    wrecks = len(car.points_for(Feat.WRECKED))
+    details = {"takedowns": len(takedowns), "hits": len(hits), "wrecks": wrecks}
+    return _scored(car, {"takedown": takedowns, "hit": hits}, (wrecks, *_road_order(car)), details)
+
+
+def canyon_lead_distance(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Merit:
+    """Metres of lead, negative for a car behind. A car that retired stands below all that did
+    not, and equal leads share the place."""
+    leads = car.points_for(Feat.LEAD)
+    merit = _scored(car, {"lead": leads}, (), {"lead_m": sum(leads)})
+    gaps = ", then ".join(f"{abs(one):,} m {'behind' if one < 0 else 'ahead'}" for one in leads)
+    return attrs.evolve(
+        merit,
+        rank=(car.status is Status.RETIRED, *(merit.rank or ())),
+        why=gaps + _less(car.score_penalty) if leads else merit.why,
+    )
+
+
+def pursuit_escape(car: Car, field: Sequence[Car], _ruleset: Ruleset) -> Merit:
+    """Points for escaping, for heat and for busts. In teams the side's total comes first. Ties
+    go to the earlier escape, or to the later bust."""
+
+    def terms(one: Car) -> dict[str, list[int]]:
+        kinds = {"escape": Feat.ESCAPE, "heat level": Feat.HEAT, "bust": Feat.BUST}
+        return {name: one.points_for(kind) for name, kind in kinds.items()}
+
+    escaped, out_frame = bool(car.points_for(Feat.ESCAPE)), car.out_frame or 0
+    outcome = "escaped" if escaped else "busted" if car.retirement == "busted" else None
+    details: Details = {"outcome": outcome, "heat": len(car.points_for(Feat.HEAT))}
+    merit = _scored(car, terms(car), (out_frame if escaped else -out_frame,), details)
+    if not car.side:
+        return merit
+    side_total = sum(_total(one, terms(one)) for one in field if one.side == car.side)
+    return attrs.evolve(
+        merit,
+        rank=(-side_total, *(merit.rank or ())),
+        why=f"{car.side} scored {side_total:,}; own {merit.why}",
+        details={"team": car.side, **details, "busts": len(car.points_for(Feat.BUST))},
+    )
+
+
+def goal_score(car: Car, field: Sequence[Car], _ruleset: Ruleset) -> Merit:
+    """The side's goals, the other side's own goals included. Ties go to the driver's own goals
+    scored, and then to fewer put into their own net."""
+
+    def goals_of(side_is_ours: bool) -> int:
+        return sum(
+            len(
+                one.points_for(
+                    Feat.GOAL if (one.side == car.side) == side_is_ours else Feat.OWN_GOAL
+                )
+            )
+            for one in field
+        )
+
+    ours, theirs = goals_of(True), goals_of(False)
+    score = ours - car.score_penalty
+    scored, own = len(car.points_for(Feat.GOAL)), len(car.points_for(Feat.OWN_GOAL))
+    personal = f"{_counted(scored, 'goal')}, {_counted(own, 'own goal')}"
+    return Merit(
+        rank=(-score, -scored, own),
+        score=score,
+        why=f"{car.side} {ours}-{theirs}{_less(car.score_penalty)}; {personal}",
+        details={"team": car.side, "goals": scored, "own_goals": own},
+    )
+
+
+def eliminator_survival(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Merit:
+    """Milliseconds survived. Cars that were never out tie on that, and go by finishing order."""
+    out = car.status is Status.RETIRED
+    last_frame = max((one.out_frame or 0 for one in field), default=0)
+    frames = (car.out_frame or 0) if out else last_frame
+    survived_ms = max((frames + 1) * 1000 // FRAMES_PER_SECOND - ruleset.countdown_s * 1000, 0)
+    outlasted = sum(
+        one.status is Status.RETIRED and (not out or (one.out_frame or 0) < frames) for one in field
+    )
+    penalty_ms = car.score_penalty + car.penalty_ms
+    score = survived_ms - penalty_ms
+    survived = f"survived {clock(survived_ms)} and outlasted {_counted(outlasted, 'car')}"
+    return Merit(
+        rank=(-score, out, *_road_order(car)),
+        score=score,
+        best_lap_ms=_best_lap_ms(car),
+        why=survived + _less(penalty_ms),
+        details={"outlasted": outlasted},
+    )
+
+
+def tournament_points(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Merit:
+    """Points from each heat and from the final. Ties go to the better place in the final."""
+    table = ruleset.games.tournament.points if ruleset.games.tournament else ()
+    placed = [one for one in field if one.laps and one.status is not Status.DISQUALIFIED]
+    orders = [_road_order(one) for one in placed]
+    final = 1 + sum(order < _road_order(car) for order in orders) if car in placed else None
+    places = [*car.heat_places, final]
+    sharing = [
+        sum(one.heat_places[heat] == place for one in field)
+        for heat, place in enumerate(car.heat_places)
+    ]
+    sharing.append(orders.count(_road_order(car)))
+    points = [_pooled(table, place, cars) for place, cars in zip(places, sharing, strict=True)]
+    names = [*(f"heat_{heat}" for heat in range(1, len(places))), "final"]
+    return _scored(car, {"race": points}, _road_order(car), dict(zip(names, places, strict=True)))
+
+
+def _pooled(table: Sequence[int], place: int | None, cars: int) -> int:
+    """Cars in a dead heat share the points of the places that they cover, rounded down."""
+    return int(Fraction(sum(table[place - 1 : place - 1 + cars]), cars)) if place else 0
+
+
+def _road_order(car: Car) -> tuple[int, int]:
+    return -len(car.laps), car.laps[-1].elapsed_ms + car.penalty_ms if car.laps else 0
+
+
+def _best_lap_ms(car: Car) -> int | None:
+    return min((lap.lap_ms for lap in car.timed_laps), default=None)
+
+
+def _total(car: Car, terms: dict[str, list[int]]) -> int:
+    return sum(map(sum, terms.values())) - car.score_penalty
+
+
+def _scored(
+    car: Car, terms: dict[str, list[int]], tie_break: tuple[int, ...], details: Details
+) -> Merit:
+    """A score that is the sum of events, with that sum spelt out."""
+    score = _total(car, terms)
+    parts = [f"{_counted(len(ps), name)} ({_summed(ps)})" for name, ps in terms.items() if ps]
+    why = f"{score:,} from {', '.join(parts)}" if parts else "nothing scored"
+    return Merit(
+        rank=(-score, *tie_break),
+        score=score,
+        why=why + _less(car.score_penalty),
+        best_lap_ms=_best_lap_ms(car),
+        details=details,
+    )
+
+
+def _less(penalty: int) -> str:
+    return f", less a penalty of {penalty:,}" if penalty else ""
+
+
+def _summed(points: list[int]) -> str:
+    if len(points) > 1 and len(set(points)) == 1:
+        return f"{points[0]:,} each"
+    shown, rest = points[:_TERMS_SHOWN], points[_TERMS_SHOWN:]
+    more = [f"{sum(rest):,} from {len(rest)} more"] if rest else []
+    return " + ".join([*(f"{one:,}" for one in shown), *more])
+
+
+def _counted(count: int, noun: str) -> str:
+    plural = "es" if noun.endswith("sh") else "s"
+    return f"{count} {noun}{plural * (count != 1)}"

@@ -1,0 +1,1 @@
+"""What is fixed before a race starts: tracks, vehicles, rulesets and modes."""

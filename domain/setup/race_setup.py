@@ -1,0 +1,109 @@
+"""Everything that is fixed before a race starts. With the inputs and orders, it is the race."""
+
+from collections import Counter
+from collections.abc import Iterator
+from enum import StrEnum
+
+import attrs
+
+from racereferee.domain.setup.handling import (
+    ARCADE_DIAL,
+    GAMEPAD_ASSISTS,
+    KEYBOARD_ASSISTS,
+    SIMULATION_DIAL,
+    Assists,
+)
+from racereferee.domain.setup.mode import MAX_CARS, Mode
+from racereferee.domain.setup.ruleset import Ranking, Ruleset
+from racereferee.domain.setup.track import Track
+from racereferee.domain.setup.vehicle import Vehicle
+from racereferee.domain.validation import Fault, counted, within
+
+PHYSICS_VERSION = 1
+RULES_VERSION = 1
+DEFAULT_SEED = 1337
+MAX_SEED = 2**32 - 1
+
+
+class Difficulty(StrEnum):
+    NOVICE = "novice"
+    AMATEUR = "amateur"
+    PRO = "pro"
+    EXPERT = "expert"
+
+
+class Device(StrEnum):
+    WHEEL = "wheel"
+    GAMEPAD = "gamepad"
+    KEYBOARD = "keyboard"
+    ADAPTIVE = "adaptive"
+    BOT = "bot"
+
+
+def default_assists(device: Device, others: Assists) -> Assists:
+    """A keyboard or a gamepad gets more help than the ruleset gives `others`."""
+    return {Device.KEYBOARD: KEYBOARD_ASSISTS, Device.GAMEPAD: GAMEPAD_ASSISTS}.get(device, others)
+
+
+class Specialist(StrEnum):
+    """Who is on the pit crew."""
+
+    NONE = "none"
+    MECHANIC = "mechanic"
+    OTHER = "other"
+
+
+@attrs.frozen(kw_only=True)
+class Entry:
+    """One car and its driver. Only the vehicle, assists, dial and specialist reach the physics."""
+
+    name: str
+    number: int = within(0, 9999)
+    vehicle: Vehicle
+    assists: Assists | None = None
+    dial: int | None = within(ARCADE_DIAL, SIMULATION_DIAL, None)
+    specialist: Specialist = Specialist.NONE
+    team: str = ""
+    car_class: str = ""
+    device: Device = Device.BOT
+    device_maker: str = ""
+
+    def dial_under(self, ruleset: Ruleset) -> int:
+        casual = ruleset.ranking is Ranking.CASUAL
+        return self.dial if casual and self.dial is not None else ruleset.dial
+
+    def assists_under(self, ruleset: Ruleset) -> Assists:
+        assists = self.assists or ruleset.assists
+        if ruleset.ranking is not Ranking.CASUAL:
+            assists = assists.capped(ruleset.ranked_assist_caps)
+        if ruleset.ranking is Ranking.TOP_TIER:
+            assists = assists.capped(ruleset.top_tier_assist_caps)
+        return assists
+
+
+@attrs.frozen(kw_only=True)
+class RaceSetup:
+    mode: Mode
+    track: Track
+    entries: tuple[Entry, ...] = counted(1, MAX_CARS)
+    """In grid order. A car's index here is how the step names it."""
+    seed: int = within(0, MAX_SEED, DEFAULT_SEED)
+
+    @property
+    def ruleset(self) -> Ruleset:
+        return self.mode.ruleset
+
+    def conflicts(self) -> Iterator[Fault]:
+        mode, drivers = self.mode, len(self.entries)
+        if not mode.min_drivers <= drivers <= mode.max_drivers:
+            band = " to ".join(map(str, sorted({mode.min_drivers, mode.max_drivers})))
+            yield Fault("entries", f"{mode.id} takes {band} drivers, not {drivers}")
+        yield from mode.track_faults(self.track)
+        for name, count in Counter(entry.name for entry in self.entries).items():
+            if count > 1:
+                yield Fault("entries", f"{count} drivers are named {name!r}")
+        if self.ruleset.ranking is not Ranking.CASUAL:
+            for entry in self.entries:
+                build = entry.vehicle.customisation
+                if not build.stock and not build.approved:
+                    yield Fault("entries", f"{entry.name}'s build is not approved for ranked races")

@@ -1,0 +1,1 @@
+"""Protests, rulings, penalties, and the advice on who was at fault."""

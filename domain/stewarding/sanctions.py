@@ -1,0 +1,131 @@
+"""Which sanctions a race can take, and what those in force do to each car."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import attrs
+
+from racereferee.domain.errors import BadInputError, RefusedError
+from racereferee.domain.penalties import PenaltyKind, Sanction, amount_problem
+from racereferee.domain.race.casebook import Penalty
+from racereferee.domain.race.incidents import Incident
+from racereferee.domain.race.state import Car, Race, Status
+from racereferee.domain.setup.mode import Scoring
+from racereferee.domain.setup.regulations import Regulations
+
+MAX_SANCTIONS = 32
+_ADDING_TIME = (PenaltyKind.TIME, PenaltyKind.DRIVE_THROUGH, PenaltyKind.STOP_GO)
+_UNMOVED_BY_TIME = frozenset(Scoring) - {
+    Scoring.FINISH_ORDER,
+    Scoring.BEST_ELAPSED_TIME,
+    Scoring.ELIMINATOR_SURVIVAL,
+    Scoring.TOURNAMENT_POINTS,
+}
+_ABOUT_LAPS = (PenaltyKind.LAPS, PenaltyKind.RESULT_AT_LAP)
+
+
+def penalised_cars(race: Race) -> list[Car]:
+    """The cars in grid order. Penalties apply by kind, so the order they came in cannot matter."""
+    by_car: dict[int | None, list[Penalty]] = defaultdict(list)
+    for penalty in race.casebook.in_force:
+        by_car[penalty.sanction.car].append(penalty)
+    cars = list(race.cars)
+    if by_car[None]:
+        cars = _at_lap(cars, min(penalty.sanction.amount for penalty in by_car[None]))
+    regulations = race.mode.ruleset.regulations
+    return [
+        _penalised(car, by_car[index], regulations) if by_car[index] else car
+        for index, car in enumerate(cars)
+    ]
+
+
+def require_fitting(race: Race, sanctions: Sequence[Sanction]) -> None:
+    """Refuse a sanction that is malformed, or that could not touch this kind of result."""
+    if len(sanctions) > MAX_SANCTIONS:
+        raise BadInputError(f"one ruling can impose at most {MAX_SANCTIONS} penalties")
+    scoring = race.mode.scoring
+    for car, kind, amount in map(attrs.astuple, sanctions):
+        if problem := amount_problem(kind, amount):
+            raise BadInputError(problem)
+        if kind in _ABOUT_LAPS and scoring is not Scoring.FINISH_ORDER:
+            raise RefusedError(f"laps do not decide a {scoring} result; drop places instead")
+        if kind in _ADDING_TIME and scoring in _UNMOVED_BY_TIME:
+            raise RefusedError(
+                f"time does not decide a {scoring} result; use --score or --places instead"
+            )
+        if kind is PenaltyKind.SCORE and scoring in (
+            Scoring.FINISH_ORDER,
+            Scoring.BEST_ELAPSED_TIME,
+        ):
+            raise RefusedError(f"a {scoring} result has no score; add time or drop places instead")
+        if kind is PenaltyKind.RESULT_AT_LAP:
+            if car is not None:
+                raise BadInputError("a result is taken at a lap for the whole race, not one driver")
+            require_lap(amount, max((len(one.laps) for one in race.cars), default=0), "the race")
+            if any(one.listing for one in race.cars):
+                raise RefusedError("the result file does not say when each lap ended")
+        elif car is None or not 0 <= car < len(race.cars):
+            raise BadInputError(f"a {kind} penalty needs a driver of this race")
+        elif kind is PenaltyKind.DELETED_LAP:
+            require_lap(amount, len(race.cars[car].laps), race.cars[car].driver)
+        elif kind in _ADDING_TIME and scoring is Scoring.FINISH_ORDER:
+            _require_a_time(race.cars[car])
+
+
+def _require_a_time(car: Car) -> None:
+    listing = car.listing
+    if car.laps and not car.laps[-1].elapsed_ms and (listing is None or listing.time_ms is None):
+        raise RefusedError(
+            f"the result file has no total or gap for {car.driver}, as for any lapped car in "
+            "iRacing, so a time penalty cannot be ranked; drop places or take laps instead"
+        )
+
+
+def require_lap(lap: int, laps: int, whose: str) -> None:
+    if not 1 <= lap <= laps:
+        has = f"laps 1 to {laps}" if laps else "no laps"
+        raise BadInputError(f"there is no lap {lap}: {whose} has {has}")
+
+
+def require_incident(race: Race, number: int) -> Incident:
+    if not 1 <= number <= len(race.incidents):
+        has = f"incidents 1 to {len(race.incidents)}" if race.incidents else "none"
+        raise BadInputError(f"there is no incident {number}: the race has {has}")
+    return race.incidents[number - 1]
+
+
+def _at_lap(cars: list[Car], lap: int) -> list[Car]:
+    """As if the flag had fallen when the leader ended `lap`."""
+    ends_ms = [car.laps[lap - 1].elapsed_ms for car in cars if len(car.laps) >= lap]
+    if not (flag_ms := min(filter(None, ends_ms), default=0)):
+        return cars
+
+    def flagged(car: Car) -> Car:
+        for count, one in enumerate(car.laps, start=1):
+            if one.elapsed_ms >= flag_ms:
+                return attrs.evolve(car, laps=car.laps[:count], status=Status.FINISHED)
+        return car
+
+    return [flagged(car) for car in cars]
+
+
+def _penalised(car: Car, penalties: list[Penalty], regulations: Regulations) -> Car:
+    amounts, unserved = Counter[PenaltyKind](), Counter[PenaltyKind]()
+    for penalty in penalties:
+        amounts[penalty.sanction.kind] += penalty.sanction.amount
+        # A car that is still running can yet serve it.
+        unserved[penalty.sanction.kind] += not penalty.served and car.status is not Status.RUNNING
+    converted_s = (
+        unserved[PenaltyKind.DRIVE_THROUGH] * regulations.unserved_drive_through_s
+        + unserved[PenaltyKind.STOP_GO] * regulations.unserved_stop_go_s
+    )
+    deleted = {p.sanction.amount for p in penalties if p.sanction.kind is PenaltyKind.DELETED_LAP}
+    return attrs.evolve(
+        car,
+        status=Status.DISQUALIFIED if PenaltyKind.DISQUALIFICATION in amounts else car.status,
+        deleted_laps=frozenset(deleted),
+        laps_docked=amounts[PenaltyKind.LAPS],
+        penalty_ms=car.penalty_ms + amounts[PenaltyKind.TIME] + converted_s * 1000,
+        score_penalty=amounts[PenaltyKind.SCORE],
+        places_dropped=amounts[PenaltyKind.PLACES],
+    )

@@ -1,0 +1,1 @@
+"""The built-in engine: physics version 1 and its bots, behind the `Engine` protocol."""

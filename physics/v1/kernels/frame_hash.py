@@ -1,0 +1,126 @@
+"""The end of a frame: state is rounded to a binary grid, and hashed onto the chain."""
+
+import ctypes
+from typing import Any
+
+import llvmlite.binding
+import numpy as np
+import xxhash
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from racereferee.physics.v1.kernels.car import LANES, MOVING_FIELDS, CarState
+from racereferee.physics.v1.kernels.compiler import INTERPRETED, compile_as, kernel, subroutine
+from racereferee.physics.v1.kernels.games.fields import CarGameState
+from racereferee.physics.v1.kernels.lanes import pick, side_by_side
+from racereferee.physics.v1.kernels.records import CELL_BYTES, Cell, cell_at
+from racereferee.physics.v1.kernels.world import CARS_AT, PACK_CELLS, Race, RaceState
+
+GRID = 2.0**-20
+# Adding this to a number within 2**31 leaves its count of grid steps in the low bits of the sum.
+# So one addition both rounds a value and gives its integer form, in any vector width.
+_SHIFT = 1.5 * 2.0**52 * GRID
+RACE_STATE_CELLS = len(RaceState.FIELDS)
+_PLAIN_PACK_CELLS = len(CarState.FIELDS) * LANES
+PACK_STATE_CELLS = _PLAIN_PACK_CELLS + len(CarGameState.FIELDS) * LANES
+_MOVING_CELLS = tuple(CarState.FIELDS.index(name) * LANES for name in MOVING_FIELDS)
+_SYMBOL = "racereferee_xxh3_64"
+
+
+def _xxh3(first: Cell, cells: int, seed: int) -> int:
+    return xxhash.xxh3_64_intdigest(first.cells[first.start : first.start + cells], int(seed))
+
+
+def _xxh3_of_bytes(address: int, size: int, seed: int) -> int:
+    return xxhash.xxh3_64_intdigest(ctypes.string_at(address, size), seed)
+
+
+_C_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_uint64)
+XXH3_THROUGH_PYTHON = _C_SIGNATURE(_xxh3_of_bytes)
+
+
+def _native_xxh3() -> Any:
+    """The C function inside the xxhash package, or a call back into Python where it is hidden."""
+    try:
+        library = ctypes.CDLL(vars(xxhash)["_xxhash"].__file__)
+        # On x86, only the dispatching one uses the processor's widest instructions.
+        return getattr(library, "XXH3_64bits_withSeed_dispatch", library.XXH3_64bits_withSeed)
+    except (KeyError, OSError, AttributeError):
+        return XXH3_THROUGH_PYTHON
+
+
+llvmlite.binding.add_symbol(_SYMBOL, ctypes.cast(_native_xxh3(), ctypes.c_void_p).value)
+
+
+def _emit_xxh3(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    first, cells, seed = arguments
+    word = ir.IntType(64)
+    kind = ir.FunctionType(word, [cgutils.voidptr_t, word, word])
+    function = cgutils.get_or_insert_function(builder.module, kind, _SYMBOL)
+    size = builder.mul(
+        context.cast(builder, cells, signature.args[1], types.int64), word(CELL_BYTES)
+    )
+    return builder.call(function, [builder.bitcast(first, cgutils.voidptr_t), size, seed])
+
+
+compile_as(_xxh3, types.uint64, (types.Record, types.Integer, types.Integer), _emit_xxh3)
+
+
+@kernel
+def _round_cell(value: float, state: Cell, hashed: Cell) -> None:
+    shifted = value + _SHIFT
+    state.value = shifted - _SHIFT
+    hashed.value = shifted
+
+
+@side_by_side
+def _round_field(lane: int, state: Cell, hashed: Cell, cars: int) -> None:
+    """A lane that holds no car is cleared of whatever the rules worked out in it."""
+    value = pick(lane < cars, cell_at(state, lane).value, 0.0)
+    _round_cell(value, cell_at(state, lane), cell_at(hashed, lane))
+
+
+@subroutine
+def _round_in_lanes(state: Cell, hashed: Cell, cells: int, cars: int, disturbed: bool) -> None:
+    if disturbed:
+        for first in range(0, cells, LANES):
+            _round_field(LANES, (cell_at(state, first), cell_at(hashed, first), cars))
+    else:
+        for first in _MOVING_CELLS:
+            _round_field(LANES, (cell_at(state, first), cell_at(hashed, first), cars))
+
+
+def _round_as_arrays(state: Cell, hashed: Cell, cells: int, _cars: int, _disturbed: bool) -> None:
+    """The same sums, which cell by cell would take most of the interpreter's time.
+
+    It takes no field on trust, so the interpreter's hashes show up a change that did not disturb.
+    """
+    values, shifted = (np.asarray(at.cells[at.start : at.start + cells]) for at in (state, hashed))
+    shifted[:] = values + _SHIFT
+    values[:] = shifted - _SHIFT
+
+
+_round_to_grid = _round_as_arrays if INTERPRETED else _round_in_lanes
+
+
+@kernel
+def _round_race(state: Cell, hashed: Cell) -> None:
+    for first in range(0, RACE_STATE_CELLS - LANES + 1, LANES):
+        _round_field(LANES, (cell_at(state, first), cell_at(hashed, first), LANES))
+    for index in range(RACE_STATE_CELLS // LANES * LANES, RACE_STATE_CELLS):
+        _round_cell(cell_at(state, index).value, cell_at(state, index), cell_at(hashed, index))
+
+
+@kernel
+def seal_frame(race: Race, previous_hash: int) -> int:
+    """Round the whole state, which includes the frame's inputs, and return its chained hash."""
+    hashed = cell_at(race, int(race.hashed_at))
+    pack_cells = PACK_STATE_CELLS if race.has_games else _PLAIN_PACK_CELLS
+    cells = int(race.packs) * pack_cells
+    disturbed = race.disturbed_frame + 1.0 >= race.frame
+    for pack in range(int(race.packs)):
+        state, cars = cell_at(race, CARS_AT + pack * PACK_CELLS), int(race.cars) - pack * LANES
+        _round_to_grid(state, cell_at(hashed, pack * pack_cells), pack_cells, cars, disturbed)
+    _round_race(cell_at(race, 0), cell_at(hashed, cells))
+    return _xxh3(hashed, cells + RACE_STATE_CELLS, previous_hash)

@@ -1,0 +1,143 @@
+"""Named fields over one flat array of float64 cells.
+
+A `Record` subclass lists its fields as annotations. In Python an instance is a view whose
+attributes read and write the array. In compiled code it is a bare pointer with constant offsets.
+The same kernel source runs on both.
+"""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import models, register_model
+from numpy.typing import NDArray
+
+from racereferee.physics.v1.kernels.compiler import compile_as
+
+Memory = NDArray[np.float64]
+CELL_BYTES = 8
+
+
+class Record:
+    """A view of the fields that start at one cell. Inherited fields come first, base by base."""
+
+    STRIDE: ClassVar[int] = 1
+    """Cells from one field to the next."""
+    FIELDS: ClassVar[tuple[str, ...]] = ()
+    _OFFSETS: ClassVar[dict[str, int]]
+
+    def __init__(self, cells: Any, start: int) -> None:
+        self.cells = cells
+        self.start = start
+
+    def __init_subclass__(cls) -> None:
+        inherited = [name for base in cls.__bases__ for name in getattr(base, "FIELDS", ())]
+        cls.FIELDS = (*inherited, *inspect.get_annotations(cls))
+        if len(set(cls.FIELDS)) < len(cls.FIELDS):
+            raise TypeError(f"{cls.__name__} has two fields with one name")
+        cls._OFFSETS = {name: index * cls.STRIDE for index, name in enumerate(cls.FIELDS)}
+        for name, offset in cls._OFFSETS.items():
+            setattr(cls, name, _cell_property(offset))
+
+    def fill(self, **values: float) -> None:
+        for name, value in values.items():
+            self.cells[self.start + self._OFFSETS[name]] = value
+
+
+AnyRecord = TypeVar("AnyRecord", bound=Record)
+
+
+def _cell_property(offset: int) -> property:
+    def read(record: Record) -> Any:
+        return record.cells[record.start + offset]
+
+    def write(record: Record, value: float) -> None:
+        record.cells[record.start + offset] = value
+
+    return property(read, write)
+
+
+class _Layout(types.Record):  # type: ignore[misc]
+    """numba spells every field out in each symbol and each pass's log, which slows the compile."""
+
+    def __init__(self, kind: type[Record]) -> None:
+        step = kind.STRIDE * CELL_BYTES
+        fields = [
+            (name, {"type": types.float64, "offset": index * step})
+            for index, name in enumerate(kind.FIELDS)
+        ]
+        super().__init__(fields, size=len(fields) * step, aligned=True)
+        self.name = f"Record({kind.__module__}.{kind.__name__})"
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+register_model(_Layout)(models.RecordModel)
+
+
+def locator(kind: type[AnyRecord]) -> Callable[[Record, int], AnyRecord]:
+    """A kernel that gives the `kind` of record lying some cells after another record."""
+
+    def locate(anchor: Record, cells: int) -> AnyRecord:
+        return kind(anchor.cells, anchor.start + cells)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first_cell = builder.bitcast(arguments[0], ir.DoubleType().as_pointer())
+        cells = context.cast(builder, arguments[1], signature.args[1], types.int64)
+        cell = builder.gep(first_cell, [cells], inbounds=True)
+        return builder.bitcast(cell, context.get_value_type(signature.return_type))
+
+    compile_as(locate, _Layout(kind), (types.Record, types.Integer), emit)
+    return locate
+
+
+def opener(kind: type[AnyRecord]) -> Callable[[Memory], AnyRecord]:
+    """A kernel that gives the `kind` of record at the start of an array."""
+
+    def open_memory(memory: Memory) -> AnyRecord:
+        return kind(memory.data, 0)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        return builder.bitcast(array.data, context.get_value_type(signature.return_type))
+
+    compile_as(open_memory, _Layout(kind), (types.Array,), emit)
+    return open_memory
+
+
+class Cell(Record):
+    value: float
+
+
+cell_at = locator(Cell)
+
+
+class Allotment:
+    """Hands out room in an array that does not exist yet."""
+
+    def __init__(self, head: type[Record]) -> None:
+        self.cells = 0
+        self.take(head, 1)
+
+    def take(self, kind: type[Record], count: int) -> int:
+        """The first cell of `count` records, at the start of a cache line."""
+        start = self.cells
+        self.cells += -(-len(kind.FIELDS) * count // 8) * 8
+        return start
+
+    def memory(self) -> Memory:
+        """The zeroed array, aligned so that no vector load straddles two cache lines."""
+        padded = np.zeros(self.cells + 8)
+        skip = -padded.ctypes.data % 64 // CELL_BYTES
+        return padded[skip : skip + self.cells]
+
+
+def write_table(memory: Memory, start: int, kind: type[Record], **columns: Memory) -> None:
+    """Fill consecutive records of `kind` from one array per field."""
+    for name, column in columns.items():
+        first = start + kind.FIELDS.index(name)
+        memory[first :: len(kind.FIELDS)][: len(column)] = column

@@ -1,0 +1,179 @@
+"""One frame of the race. Recording, verifying, seeking and what-if all come through here."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from racereferee.domain.inputs import Button
+from racereferee.physics.v1.kernels.car import Car, Status
+from racereferee.physics.v1.kernels.chassis import accelerate, move, ride, sense_motion
+from racereferee.physics.v1.kernels.compiler import entry_point, kernel
+from racereferee.physics.v1.kernels.contacts import meet_each_other
+from racereferee.physics.v1.kernels.controls import (
+    assist_driver,
+    just_pressed,
+    read_axes,
+    read_buttons,
+    take_buttons,
+)
+from racereferee.physics.v1.kernels.cruising import cruise
+from racereferee.physics.v1.kernels.damage import feel_condition, feel_damage
+from racereferee.physics.v1.kernels.frame_hash import seal_frame
+from racereferee.physics.v1.kernels.games.play import play_games, prepare_for_games, settle_games
+from racereferee.physics.v1.kernels.lanes import pick, whole
+from racereferee.physics.v1.kernels.limits import recover, watch_edges
+from racereferee.physics.v1.kernels.passes import (
+    across_cars,
+    disturb,
+    for_eventful_cars,
+    is_calm,
+    unless_calm,
+)
+from racereferee.physics.v1.kernels.pit import attend_pit
+from racereferee.physics.v1.kernels.powertrain import run_powertrain
+from racereferee.physics.v1.kernels.race_control import (
+    declare_finished,
+    is_ending,
+    marshal,
+    open_frame,
+    stop_every_car,
+    wait_for_start,
+    watch_for_stall,
+)
+from racereferee.physics.v1.kernels.records import Memory
+from racereferee.physics.v1.kernels.road import locate
+from racereferee.physics.v1.kernels.steering import steer
+from racereferee.physics.v1.kernels.surface import (
+    face_road,
+    feel_features,
+    feel_pavement,
+    has_features,
+)
+from racereferee.physics.v1.kernels.timing import keep_time
+from racereferee.physics.v1.kernels.tyres import grip_road, heat_and_wear
+from racereferee.physics.v1.kernels.walls import keep_inside_walls
+from racereferee.physics.v1.kernels.world import Phase, Race, car_at, race_in
+
+CORE_SOURCES = Path(__file__).parent
+InputArray = NDArray[np.uint8]
+"""Indexed by frame, car and byte."""
+HashArray = NDArray[np.uint64]
+
+
+@kernel
+def can_go_on(race: Race) -> bool:
+    """False once the race is over, or until its observations have been collected."""
+    has_room = race.reports + race.reports_per_frame <= race.report_room
+    return has_room and race.phase != Phase.FINISHED
+
+
+@entry_point(CORE_SOURCES)
+def run_frames(memory: Memory, inputs: InputArray, hashes: HashArray, first: int, end: int) -> int:
+    """Run frames from `first` toward `end`, and return the one reached.
+
+    A frame's hash goes to `hashes[frame + 1]`, chained from `hashes[frame]`.
+    """
+    race = race_in(memory)
+    for frame in range(first, end):
+        if not can_go_on(race):
+            return frame
+        open_frame(race)
+        _take_inputs(race, inputs, frame)
+        _step(race)
+        hashes[frame + 1] = seal_frame(race, hashes[frame])
+    return end
+
+
+@kernel
+def _take_inputs(race: Race, inputs: InputArray, frame: int) -> None:
+    for index in range(int(race.entries)):
+        wheel, throttle = _byte(inputs, frame, index, 0), _byte(inputs, frame, index, 1)
+        car_at(race, index).held_axes = wheel | throttle << 8 | _byte(inputs, frame, index, 2) << 16
+        if _byte(inputs, frame, index, 3) != whole(car_at(race, index).held_buttons):
+            disturb(race)
+    if not is_calm(race):
+        for index in range(int(race.entries)):
+            take_buttons(car_at(race, index), _byte(inputs, frame, index, 3))
+
+
+@kernel
+def _byte(inputs: InputArray, frame: int, car: int, place: int) -> int:
+    # numba's `int` would leave the byte unsigned and narrow.
+    return int(np.int64(inputs[frame, car, place]))
+
+
+@kernel
+def _step(race: Race) -> None:
+    _take_stock(race)
+    if not is_calm(race):
+        feel_damage(race)
+    _sense(race)
+    _prepare(race)
+    run_powertrain(race)
+    ride(race)
+    steer(race)
+    grip_road(race)
+    accelerate(race)
+    move(race)
+    heat_and_wear(race)
+    meet_each_other(race)
+    cruise(race)
+    _follow_up(race)
+    if race.has_games:
+        play_games(race)
+    if is_ending(race):
+        stop_every_car(race)
+        if race.has_games:
+            settle_games(race)
+        declare_finished(race)
+    race.frame += 1.0
+
+
+@unless_calm
+def _take_stock(race: Race, car: Car) -> None:
+    # None of these is ever below 0.
+    extras = race.has_games + car.steering_assist + car.auto_brake
+    timers = car.ghost_frames + car.hold_frames
+    car.needs_preparing = pick((car.status == Status.WAITING) | (extras + timers > 0.0), 1.0, 0.0)
+    read_buttons(car)
+    marshal(car)
+    feel_pavement(race, car)
+    feel_condition(race, car)
+
+
+@across_cars
+def _sense(race: Race, car: Car) -> None:
+    read_axes(car)
+    sense_motion(car)
+    face_road(race, car)
+    car.eventful = pick(has_features(race, car), 1.0, car.needs_preparing)
+
+
+@for_eventful_cars
+def _prepare(race: Race, car: Car) -> None:
+    if car.status == Status.WAITING:
+        wait_for_start(race, car)
+    if has_features(race, car):
+        feel_features(race, car)
+    if race.has_games:
+        prepare_for_games(race, car)
+    assist_driver(race, car)
+
+
+@for_eventful_cars
+def _follow_up(race: Race, car: Car) -> None:
+    """What the car's move has led to. `cruise` must count anything new here as eventful."""
+    locate(race, car)
+    # Walls come after contacts, so that no shove can leave a car beyond one.
+    keep_inside_walls(race, car)
+    progress_m = car.distance_m - car.distance_before_m
+    watch_edges(race, car, progress_m)
+    car.pit_window_open = 0.0
+    if car.status == Status.RACING and car.index < race.entries:
+        watch_for_stall(race, car)
+        if race.has_laps and car.status == Status.RACING:
+            attend_pit(race, car)
+            keep_time(race, car, progress_m)
+    if just_pressed(car, Button.RECOVERY):
+        recover(race, car)

@@ -1,0 +1,1 @@
+"""The tower, telemetry, driving styles and season standings."""

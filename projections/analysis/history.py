@@ -1,0 +1,103 @@
+"""Each decision in a race, in words, with the places that it changed."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import attrs
+
+from racereferee.domain.decisions.race import history
+from racereferee.domain.penalties import Sanction
+from racereferee.domain.race import steward_events as decisions
+from racereferee.domain.race.casebook import Casebook
+from racereferee.domain.race.events import Event, HeatCounted
+from racereferee.domain.race.import_events import Transcribed
+from racereferee.domain.race.state import Race
+from racereferee.domain.race.steward_events import Finding
+from racereferee.domain.scoring.classification import Standing, standings
+
+Row = dict[str, Any]
+
+
+def result_history(stream: Sequence[Event]) -> Iterator[Row]:
+    """First what the penalties given during the race did to the order on the road."""
+    before: list[Standing] | None = None
+    for version, (event, race) in enumerate(zip(stream, history(stream), strict=True), start=1):
+        if before is None:
+            # An imported race is with the stewards from its first event, before its cars are in.
+            more_to_read = version < len(stream) and isinstance(stream[version], Transcribed)
+            if race.officiating_since and not more_to_read:
+                before = standings(race)
+                yield _opening(race, version, before)
+        elif isinstance(event, decisions.Decision | HeatCounted):
+            after = standings(race)
+            yield _entry(race, event, version) | {"changes": place_changes(before, after)}
+            before = after
+
+
+def _entry(race: Race, event: decisions.Decision | HeatCounted, version: int) -> Row:
+    if isinstance(event, HeatCounted):
+        given = {"by": event.by or None, "reason": event.reason or None, "at": event.at or None}
+        return {"version": version, "id": None, "what": f"heat {event.heat} counted", **given}
+    signed = {"by": event.stamp.by, "reason": event.stamp.reason, "at": event.stamp.at}
+    return {"version": version, "id": event.id, "what": described(race, event), **signed}
+
+
+def place_changes(before: Sequence[Standing], after: Sequence[Standing]) -> list[Row]:
+    was = {row.driver: row.position for row in before}
+    return [
+        {"driver": row.driver, "from": was[row.driver], "to": row.position}
+        for row in after
+        if row.position != was[row.driver]
+    ]
+
+
+def described(race: Race, decision: decisions.Decision) -> str:
+    """`race` is as it stood just after the decision, or later."""
+    match decision:
+        case decisions.ProtestFiled():
+            where = f"lap {decision.lap}" if decision.lap else f"incident {decision.incident}"
+            late = f", accepted by {decision.accepted_by}" if decision.accepted_by else ""
+            return f"protest against {race.cars[decision.against].driver}, {where}{late}"
+        case decisions.AppealFiled():
+            return f"appeal against {decision.ruling}"
+        case decisions.RulingMade():
+            return _ruling(race, decision)
+        case decisions.PenaltyRevoked():
+            lifted = [p.sanction for p in race.casebook.penalties if p.revoked_by == decision.id]
+            review = " on review" * decision.review
+            return f"{decision.penalty} revoked{review} ({_imposed(race, lifted)})"
+        case decisions.RaceVoided():
+            return "the race is void"
+    return "the results are final"
+
+
+def _opening(race: Race, version: int, provisional: list[Standing]) -> Row:
+    during = ", ".join(ruling.id for ruling in race.casebook.rulings)
+    return {
+        "version": version,
+        "id": None,
+        "what": f"provisional results{f', after {during} during the race' if during else ''}",
+        "by": None,
+        "reason": None,
+        "at": race.officiating_since,
+        "changes": place_changes(standings(attrs.evolve(race, casebook=Casebook())), provisional),
+    }
+
+
+def _ruling(race: Race, ruling: decisions.RulingMade) -> str:
+    case, imposed = race.casebook.cases.get(ruling.case), _imposed(race, ruling.sanctions)
+    if isinstance(case, decisions.AppealFiled):
+        instead = f" to {imposed}" if ruling.finding is Finding.CHANGED else ""
+        return f"on {case.id}, {case.ruling} is {ruling.finding}{instead}"
+    occasion = f"on {case.id}, " if case else "on review, " * ruling.review
+    return occasion + (imposed or "no further action")
+
+
+def _imposed(race: Race, sanctions: Sequence[Sanction]) -> str:
+    by_car: dict[int | None, list[str]] = {}
+    for sanction in sanctions:
+        by_car.setdefault(sanction.car, []).append(str(sanction))
+    return "; ".join(
+        ("" if car is None else f"{race.cars[car].driver}: ") + ", ".join(words)
+        for car, words in by_car.items()
+    )

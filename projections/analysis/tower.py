@@ -1,0 +1,132 @@
+"""The position tower: who stands where at any frame, with the gaps in the words shown."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import attrs
+
+from racereferee.domain.race import events
+from racereferee.domain.race.state import Race, Status, evolve
+from racereferee.domain.scoring.classification import Standing, standings
+from racereferee.domain.setup.mode import Scoring
+from racereferee.domain.stewarding.sanctions import penalised_cars
+from racereferee.domain.times import clock
+
+_BY_ROAD = (Scoring.FINISH_ORDER, Scoring.ELIMINATOR_SURVIVAL, Scoring.TOURNAMENT_POINTS)
+_STATES = {
+    Status.RUNNING: "",
+    Status.FINISHED: "flag",
+    Status.RETIRED: "out",
+    Status.NOT_CLASSIFIED: "nc",
+    Status.DISQUALIFIED: "dsq",
+    Status.DID_NOT_START: "dns",
+}
+_UNITS = {Scoring.CANYON_LEAD_DISTANCE: " m", Scoring.TOURNAMENT_POINTS: " pts"}
+
+
+class Line(NamedTuple):
+    car: int
+    position: int | None
+    gap: str
+    """To the leader. In a scored mode it is the score."""
+    interval: str
+    """To the car in front."""
+    state: str
+    """Empty, `pit`, `flag`, `out`, `nc`, `dsq` or `dns`."""
+    penalty: str
+
+
+Board = tuple[int, list[Line]]
+"""The lines that stand from a frame on."""
+
+
+@attrs.frozen
+class Tower:
+    boards: list[Board]
+
+    @classmethod
+    def ending_in_result(cls, boards: Iterable[Board], race: Race, last_frame: int) -> "Tower":
+        running = [board for board in boards if board[0] < last_frame]
+        return cls([*running, (last_frame, classified_lines(race))])
+
+    def at(self, frame: int) -> list[Line]:
+        return self.boards[max(bisect_right(self.boards, frame, key=lambda b: b[0]) - 1, 0)][1]
+
+
+def goes_by_road(race: Race) -> bool:
+    """Whether the running order is the order on the road, and not that of a score or a best lap."""
+    lead = race.mode.ruleset.games.lead
+    return race.mode.scoring in _BY_ROAD or bool(lead and not lead.swap_roles)
+
+
+def races_by_frame(recorded: Sequence[events.Event]) -> Iterator[tuple[int, Race]]:
+    """The race at frame 0, and after each later frame that changed a car or a penalty."""
+    race, shown = None, None
+    for frame, group in groupby(recorded, events.frame_of):
+        if frame is not None and race and shown is None:
+            yield 0, (shown := race)
+        for event in group:
+            race = evolve(race, event)
+        changed = race and shown and (race.cars, race.casebook) != (shown.cars, shown.casebook)
+        if frame is not None and race and changed:
+            yield frame, (shown := race)
+    if race and shown is None:
+        yield 0, race
+
+
+def scored_boards(recorded: Sequence[events.Event]) -> Iterator[Board]:
+    return ((frame, classified_lines(race)) for frame, race in races_by_frame(recorded))
+
+
+def classified_lines(race: Race) -> list[Line]:
+    """The classification as it stands, penalties included."""
+    rows, scoring = standings(race), race.mode.scoring
+    index = {car.driver: number for number, car in enumerate(race.cars)}
+    return [
+        Line(
+            index[row.driver],
+            row.position,
+            _figure(row, rows[0], scoring),
+            _figure(row, ahead, scoring),
+            _STATES[row.status],
+            _penalty(row.penalty_ms),
+        )
+        for row, ahead in zip(rows, [*rows[:1], *rows], strict=False)
+    ]
+
+
+def penalties_shown(race: Race) -> list[str]:
+    return [_penalty(car.penalty_ms) for car in penalised_cars(race)]
+
+
+def laps_down(laps: int) -> str:
+    return f"+{laps} lap{'s' * (laps != 1)}"
+
+
+def signed(gap_ms: int) -> str:
+    return "+" * (gap_ms >= 0) + clock(gap_ms)
+
+
+def _penalty(penalty_ms: int) -> str:
+    return f"+{penalty_ms / 1000:g}s" if penalty_ms else ""
+
+
+def _figure(row: Standing, ahead: Standing, scoring: Scoring) -> str:
+    if row.score is not None:
+        survival = scoring is Scoring.ELIMINATOR_SURVIVAL
+        return clock(row.score) if survival else f"{row.score:,}{_UNITS.get(scoring, '')}"
+    if row.position is None:
+        return ""
+    if row is ahead and scoring is Scoring.BEST_ELAPSED_TIME:
+        return clock((row.best_lap_ms or 0) + row.penalty_ms)
+    if row is ahead:
+        return "Winner" if row.total_ms is None else clock(row.total_ms)
+    if scoring is Scoring.FINISH_ORDER and row.laps < ahead.laps:
+        return laps_down(ahead.laps - row.laps)
+    if row.gap_ms is not None and ahead.gap_ms is not None:
+        return signed(row.gap_ms - ahead.gap_ms)
+    if scoring is Scoring.FINISH_ORDER and row.laps == ahead.laps and row.total_ms:
+        return signed(row.total_ms - ahead.total_ms) if ahead.total_ms else ""
+    return ""

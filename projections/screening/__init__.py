@@ -1,0 +1,1 @@
+"""Statistics on inputs and laps that point to a cheat."""

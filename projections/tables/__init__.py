@@ -1,0 +1,1 @@
+"""The read models: SQLite tables that follow the log."""

@@ -1,0 +1,1 @@
+"""Evidence for an incident: measurements from Frames, and what-ifs from an engine."""

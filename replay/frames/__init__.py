@@ -1,0 +1,1 @@
+"""Frames: where each body was and what it did, whatever the source."""

@@ -1,0 +1,1 @@
+"""The store, and the events in it. Only this folder imports eventsourcing."""

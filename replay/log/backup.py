@@ -1,0 +1,82 @@
+"""Copies a store's log to another store, on either database, while it is being written to."""
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import attrs
+
+from racereferee.domain.errors import BadInputError, RefusedError, StoreError
+from racereferee.replay.log.links import START, Record, TamperedError, require_next
+from racereferee.replay.log.location import Location, beside
+from racereferee.replay.log.store import Store
+from racereferee.replay.progress import Progress
+
+_EVENTS_PER_REPORT = 4096
+
+
+@attrs.frozen
+class Backup:
+    store: str
+    """The copy."""
+    streams: int
+    events: int
+    added: int
+    """Events that the copy did not have yet."""
+
+
+def back_up(source: Store, target: Location, progress: Progress) -> Backup:
+    """Into a new store, or an earlier copy. It takes all that it lacks, or is left as it was."""
+    if _resolved(target) == _resolved(source.path):
+        raise BadInputError(f"{target} is the store itself; name another file or database")
+    if not isinstance(target, Path) or target.exists():
+        with Store(target, create=True) as copy:
+            return _copy(source, copy, progress)
+    if not target.parent.is_dir():
+        raise BadInputError(f"cannot write {target}: there is no folder {target.parent}")
+    # Under another name until it is whole, since an empty store would pass for a backup.
+    partial = beside(target, f".{os.urandom(4).hex()}.partial")
+    try:
+        with Store(partial, create=True) as copy:
+            done = _copy(source, copy, progress)
+            copy.flush()
+        partial.replace(target)
+    except StoreError as error:
+        raise StoreError(str(error).replace(str(partial), str(target))) from None
+    finally:
+        for suffix in ("", "-wal", "-shm"):
+            beside(partial, suffix).unlink(missing_ok=True)
+    return attrs.evolve(done, store=str(target))
+
+
+def _resolved(location: Location) -> Location:
+    return location.resolve() if isinstance(location, Path) else location
+
+
+def _copy(source: Store, copy: Store, progress: Progress) -> Backup:
+    heads: dict[str, Record] = {}
+
+    def log() -> Iterator[tuple[str, Record]]:
+        # The log only grows, and a whole transaction at a time, so it ends at one moment's state.
+        for count, (_, stream, record) in enumerate(source.since(0)):
+            try:
+                require_next(heads.get(stream, START), record, stream)
+            except TamperedError as error:
+                raise TamperedError(f"{source.path}: {error}, so nothing was copied") from None
+            heads[stream] = record._replace(body=b"")
+            if not count % _EVENTS_PER_REPORT:
+                progress("Copying", None)
+            yield stream, record
+
+    remaining, held = log(), 0
+    for _, stream, record in copy.since(0):
+        if list(islice(remaining, 1)) != [(stream, record)]:
+            raise RefusedError(
+                f"{copy.path} holds events that {source.path} does not; name a new file, "
+                "an empty database or an earlier backup of this store"
+            )
+        held += 1
+    copy.append_in_order(remaining)
+    events = sum(head.version for head in heads.values())
+    return Backup(str(copy.path), len(heads), events, events - held)

@@ -1,0 +1,57 @@
+"""A race's two streams, wherever they are kept."""
+
+from collections.abc import Callable, Iterator
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+import attrs
+
+from racereferee.domain.decisions.race import race_from
+from racereferee.domain.race.state import Race
+from racereferee.replay.log.links import START, Record, TamperedError
+from racereferee.replay.log.race_topics import race_events, race_stream, tape_stream
+from racereferee.replay.log.tape import BlockBatch, batches_in, tape_records
+
+if TYPE_CHECKING:
+    from racereferee.replay.log.store import Store
+
+
+@attrs.frozen
+class RaceLog:
+    records: list[Record]
+    """The race's own stream."""
+    batches: Callable[[], Iterator[BlockBatch]]
+    """Reads the tape from its start, which may be far too long to hold in memory."""
+
+    @property
+    def head(self) -> str:
+        """The last link, which depends on every byte of a race whose tape is closed."""
+        return (self.records[-1] if self.records else START).link.hex()
+
+
+def stored_log(store: "Store", race_id: str) -> RaceLog:
+    """The race as it stands at one moment, even while it is still being recorded."""
+    tape = tape_stream(race_id)
+    while True:
+        last = store.last(tape)
+        records = list(store.records(race_stream(race_id)))
+        if store.last(tape) == last:
+            break
+
+    def batches() -> Iterator[BlockBatch]:
+        return batches_in(
+            takewhile(lambda block: block.version <= last.version, store.records(tape))
+        )
+
+    return RaceLog(records, batches)
+
+
+def intact_race(log: RaceLog) -> Race:
+    """The race in a log, after every check that needs no physics."""
+    race = race_from(race_events(log.records))
+    head = START.link
+    for block in tape_records(log.batches()):
+        head = block.link
+    if race.tape and race.tape.tape_head != head:
+        raise TamperedError("the tape is not the one that the race names")
+    return race

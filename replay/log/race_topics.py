@@ -1,0 +1,92 @@
+"""The topics of a race's stream, and the names of a race's two streams in a store."""
+
+from collections.abc import Sequence
+
+from racereferee.domain.decisions.race import race_from
+from racereferee.domain.race import events, import_events, steward_events
+from racereferee.domain.race.state import Race
+from racereferee.domain.setup.race_setup import PHYSICS_VERSION, RULES_VERSION
+from racereferee.replay.log.codec import Topics, UnknownVersionError, fields_of
+from racereferee.replay.log.links import Record
+
+REGISTERED = "race.registered.v1"
+IMPORTED = "race.result-imported.v1"
+_SECTOR = "race.sector-completed.v1"
+NOTED = "race.incident-noted.v1"
+SEALED = "race.sealed.v1"
+RACE_TOPICS: Topics[events.Event] = Topics(
+    {
+        REGISTERED: events.RaceRegistered,
+        IMPORTED: import_events.ResultImported,
+        "race.source-kept.v1": import_events.SourceKept,
+        "race.car-timed.v1": import_events.CarTimed,
+        "race.incident-reported.v1": import_events.IncidentReported,
+        "race.driver-entered.v1": events.DriverEntered,
+        "race.phase-ordered.v1": events.PhaseOrdered,
+        "race.order-given.v1": events.OrderGiven,
+        "race.driver-faulted.v1": events.DriverFaulted,
+        "race.inputs-ended.v1": events.InputsEnded,
+        "race.tape-closed.v1": events.TapeClosed,
+        "race.phase-reached.v1": events.PhaseReached,
+        "race.weather-changed.v1": events.WeatherChanged,
+        _SECTOR: events.SectorCompleted,
+        "race.lap-completed.v1": events.LapCompleted,
+        "race.lap-voided.v1": events.LapVoided,
+        "race.lap-taken-back.v1": events.LapTakenBack,
+        "race.car-finished.v1": events.CarFinished,
+        "race.car-retired.v1": events.CarRetired,
+        "race.speed-trap-passed.v1": events.SpeedTrapPassed,
+        NOTED: events.IncidentNoted,
+        "race.incident-prolonged.v1": events.IncidentProlonged,
+        "race.pit-entered.v1": events.PitEntered,
+        "race.pit-step-timed.v1": events.PitStepTimed,
+        "race.pit-stop-made.v1": events.PitStopMade,
+        "race.pit-left.v1": events.PitLeft,
+        "race.penalty-served.v1": events.PenaltyServed,
+        "race.car-damaged.v1": events.CarDamaged,
+        "race.car-recovered.v1": events.CarRecovered,
+        "race.feat-done.v1": events.FeatDone,
+        "race.heat-counted.v1": events.HeatCounted,
+        "race.penalty-incurred.v1": events.PenaltyIncurred,
+        "race.protest-filed.v1": steward_events.ProtestFiled,
+        "race.appeal-filed.v1": steward_events.AppealFiled,
+        "race.ruling-made.v1": steward_events.RulingMade,
+        "race.penalty-revoked.v1": steward_events.PenaltyRevoked,
+        "race.results-finalized.v1": steward_events.ResultsFinalized,
+        "race.voided.v1": steward_events.RaceVoided,
+        SEALED: steward_events.RaceSealed,
+    }
+)
+RACE_PREFIX = "race/"
+_KNOWN_VERSIONS = {
+    "physics": PHYSICS_VERSION,
+    "rules": RULES_VERSION,
+    "reader": import_events.READER_VERSION,
+}
+
+
+def race_stream(race_id: str) -> str:
+    return RACE_PREFIX + race_id
+
+
+def tape_stream(race_id: str) -> str:
+    return f"tape/{race_id}"
+
+
+def race_in(records: Sequence[Record]) -> Race:
+    """The race's state. Sectors are most of a stream and no part of that, so they stay unread."""
+    return race_from(race_events([record for record in records if record.topic != _SECTOR]))
+
+
+def race_events(records: Sequence[Record]) -> list[events.Event]:
+    """Decode a race's stream. Its versions are read first: a later set-up may not decode."""
+    if records and records[0].topic in (REGISTERED, IMPORTED):
+        fields = fields_of(records[0].topic, records[0].body)
+        for name, known in _KNOWN_VERSIONS.items():
+            version = fields.get(f"{name}_version")
+            if type(version) is int and version != known:
+                raise UnknownVersionError(
+                    f"the race ran under {name} version {version}, and this release knows only "
+                    f"version {known}; a later release may know it"
+                )
+    return [RACE_TOPICS.decode(record.topic, record.body) for record in records]

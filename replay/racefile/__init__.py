@@ -1,0 +1,1 @@
+"""The `.race` file, and the seals that sign a race."""

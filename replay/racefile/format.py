@@ -1,0 +1,300 @@
+"""The `.race` file, as docs/file-format.md lays it out."""
+
+import hashlib
+import io
+import os
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain, product
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import msgpack
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.inputs import INPUT_BYTES
+from racereferee.domain.setup.mode import MAX_CARS
+from racereferee.replay.log.blocks import BLOCK_FRAMES, HASH_BYTES, MAX_FRAMES
+from racereferee.replay.log.codec import UnknownVersionError
+from racereferee.replay.log.links import START, Record, linked
+from racereferee.replay.log.race_log import RaceLog
+from racereferee.replay.log.tape import BATCH_BLOCKS, HASH_TYPE, BlockBatch
+from racereferee.replay.progress import Progress, unreported
+
+MAGIC = b"\x89RACE\r\n\x1a"
+FORMAT_VERSION = 1
+CHECKSUM_BYTES = 32
+MAX_FILE_BYTES = 2 << 30
+MAX_CHUNKS = 100_000
+MAX_CHUNK_BYTES = 8 << 20
+MAX_STREAM_BYTES = 256 << 20
+MAX_EVENTS = 4_000_000
+
+_HEADER = struct.Struct("<8sH")
+_CHUNK_HEADER = struct.Struct("<cI")
+_REEL_HEADER = struct.Struct("<BB")
+_EVENTS, _TAPE = b"E", b"T"
+_EVENT_CHUNK_BYTES = 1 << 20
+_ARRAY_HEADER_BYTES = 5
+_READ_BYTES = 1 << 20
+_ZSTD_LEVEL = 15
+
+
+class _InMemory(NamedTuple):
+    name: str
+    content: bytes
+
+    def __str__(self) -> str:
+        return self.name
+
+    def open(self, _mode: str) -> BinaryIO:
+        return io.BytesIO(self.content)
+
+
+_Source = Path | _InMemory
+
+
+def is_race_file(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
+def require_writable(path: Path) -> None:
+    """Only another `.race` file may be replaced, so that a slip cannot cost a store or a track."""
+    if not path.parent.is_dir():
+        raise BadInputError(f"cannot write {path}: there is no folder {path.parent}")
+    if path.exists() and not (path.is_file() and (not path.stat().st_size or is_race_file(path))):
+        raise BadInputError(f"{path} exists and is not a .race file; choose another name")
+
+
+def write_race_file(log: RaceLog, path: Path, progress: Progress = unreported) -> None:
+    """The file appears whole or not at all."""
+    require_writable(path)
+    partial = path.with_name(f".{os.urandom(8).hex()}.partial")
+    try:
+        with partial.open("xb") as file:
+            for piece in _pieces(log, _ZSTD_LEVEL):
+                progress("Exporting", None)
+                file.write(piece)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise BadInputError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def race_file_bytes(log: RaceLog) -> bytes:
+    """A whole file in memory, packed for speed and not for size."""
+    return b"".join(_pieces(log, zstd_level=1))
+
+
+def parse_race_file(content: bytes, name: str) -> RaceLog:
+    """A file that is already in memory. Errors call it `name`."""
+    return _log_in(_InMemory(name, content))
+
+
+def read_race_file(path: Path) -> RaceLog:
+    if not path.is_file():
+        cause = "it is not a file" if path.exists() else "there is no such file"
+        raise BadInputError(f"cannot read {path}: {cause}")
+    return _log_in(path)
+
+
+def _log_in(path: _Source) -> RaceLog:
+    with path.open("rb") as file:
+        _check_large_early(file, path)
+        _check_whole(file, path)
+    _check_limits(path)
+    contents: list[tuple[str, bytes]] = []
+    for packed in _chunks(path, _EVENTS):
+        contents += _event_contents(_decompressed(packed, path), path)
+    return RaceLog(list(linked(START, contents)), lambda: _batches(path))
+
+
+@contextmanager
+def errors_naming(path: Path | str) -> Iterator[None]:
+    """The checks on a race's events do not know which file it came from."""
+    try:
+        yield
+    except BadInputError as error:
+        if str(path) in str(error).partition(": ")[0]:
+            raise
+        raise type(error)(f"{path}: {error}") from None
+
+
+def _pieces(log: RaceLog, zstd_level: int) -> Iterator[bytes]:
+    compressor, checksum = zstandard.ZstdCompressor(level=zstd_level), hashlib.sha256()
+    for piece in chain(
+        [_HEADER.pack(MAGIC, FORMAT_VERSION)],
+        (_chunk(_EVENTS, compressor.compress(batch)) for batch in _event_batches(log.records)),
+        (_chunk(_TAPE, _packed_batch(batch, compressor)) for batch in log.batches()),
+    ):
+        checksum.update(piece)
+        yield piece
+    yield checksum.digest()
+
+
+def _chunk(kind: bytes, payload: bytes) -> bytes:
+    return _CHUNK_HEADER.pack(kind, len(payload)) + payload
+
+
+def _event_batches(records: list[Record]) -> Iterator[bytes]:
+    batch: list[tuple[str, bytes]] = []
+    size = 0
+    for record in records:
+        batch.append((record.topic, record.body))
+        size += len(record.topic) + len(record.body)
+        if size >= _EVENT_CHUNK_BYTES or record is records[-1]:
+            yield msgpack.packb(batch)
+            batch, size = [], 0
+
+
+def _packed_batch(batch: BlockBatch, compressor: zstandard.ZstdCompressor) -> bytes:
+    # A control changes little from frame to frame, so each car's is laid out as its changes.
+    changes = np.diff(batch.inputs, axis=0, prepend=np.uint8(0)).transpose(2, 1, 0)
+    # Steering and pedals differ in their statistics, so each gets zstd blocks of its own.
+    stream = compressor.compressobj(size=changes.size)
+    pieces = [_REEL_HEADER.pack(batch.inputs.shape[1], len(batch.block_frames))]
+    pieces += [batch.block_frames, batch.hash_bytes]
+    for control in changes:
+        pieces += [stream.compress(control.tobytes())]
+        pieces += [stream.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK)]
+    return b"".join([*pieces, stream.flush()])
+
+
+def _check_large_early(file: BinaryIO, path: _Source) -> None:
+    """A large file's checksum takes seconds, which one that is past a limit is not given."""
+    is_ours = file.read(_HEADER.size) == _HEADER.pack(MAGIC, FORMAT_VERSION)
+    if is_ours and MAX_STREAM_BYTES < file.seek(0, os.SEEK_END) <= MAX_FILE_BYTES:
+        _check_limits(path)
+
+
+def _check_whole(file: BinaryIO, path: _Source) -> None:
+    """Comes before anything is believed, so that damage is never taken for a later version."""
+    left = file.seek(0, os.SEEK_END) - _HEADER.size - CHECKSUM_BYTES
+    file.seek(0)
+    header = file.read(_HEADER.size)
+    if not header.startswith(MAGIC):
+        raise BadInputError(f"{path} is not a .race file; `referee export` writes one")
+    if left > MAX_FILE_BYTES:
+        raise _damaged(path, f"it is over {MAX_FILE_BYTES >> 30} GiB, which no race is")
+    checksum = hashlib.sha256(header)
+    while left > 0 and (piece := file.read(min(left, _READ_BYTES))):
+        checksum.update(piece)
+        left -= len(piece)
+    if left < 0 or file.read() != checksum.digest():
+        raise _damaged(path, "its checksum does not match")
+    _, version = _HEADER.unpack(header)
+    if version != FORMAT_VERSION:
+        raise UnknownVersionError(
+            f"{path} is in format {version}, and this release reads only format {FORMAT_VERSION}"
+        )
+
+
+def _check_limits(path: _Source) -> None:
+    """From the chunks' headers, before any of them is parsed."""
+    size = events = frames = 0
+    for packed in _chunks(path, _EVENTS):
+        batch = _decompressed(packed, path)
+        size += len(batch)
+        header = msgpack.Unpacker()
+        header.feed(batch[:_ARRAY_HEADER_BYTES])
+        with suppress(ValueError, msgpack.UnpackException):  # Reported when it is parsed.
+            events += header.read_array_header()
+        if size > MAX_STREAM_BYTES or events > MAX_EVENTS:
+            raise _damaged(path, "it has more events than a race can")
+    for start in _chunks(path, _TAPE, _REEL_HEADER.size + BATCH_BLOCKS):
+        _, blocks = _batch_header(start)
+        frames += sum(start[_REEL_HEADER.size :][:blocks])
+        if frames > MAX_FRAMES:
+            raise _damaged(path, "it has more frames than a race can")
+
+
+def _batch_header(packed: bytes) -> tuple[int, ...]:
+    return _REEL_HEADER.unpack_from(packed.ljust(_REEL_HEADER.size, b"\0"))
+
+
+def _chunks(path: _Source, wanted: bytes, most_bytes: int = MAX_CHUNK_BYTES) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        end = file.seek(0, os.SEEK_END) - CHECKSUM_BYTES
+        at = _HEADER.size
+        for _ in range(MAX_CHUNKS + 1):
+            if at == end:
+                return
+            file.seek(at)
+            kind, size = _CHUNK_HEADER.unpack(file.read(_CHUNK_HEADER.size))
+            at += _CHUNK_HEADER.size + size
+            if kind not in (_EVENTS, _TAPE) or size > MAX_CHUNK_BYTES or at > end:
+                raise _damaged(path, "a chunk is malformed")
+            if kind == wanted:
+                yield file.read(min(size, most_bytes))
+    raise _damaged(path, "it has more chunks than a race can")
+
+
+def _decompressed(packed: bytes, path: _Source) -> bytes:
+    try:
+        if 0 < zstandard.frame_content_size(packed) <= MAX_CHUNK_BYTES:
+            return zstandard.ZstdDecompressor().decompress(packed, allow_extra_data=False)
+    except zstandard.ZstdError:
+        pass
+    raise _damaged(path, "a chunk does not decompress within its limit")
+
+
+def _event_contents(batch: bytes, path: _Source) -> list[tuple[str, bytes]]:
+    try:
+        contents = list(msgpack.unpackb(batch, use_list=False, max_map_len=0, max_ext_len=0))
+        if all(type(topic) is str and type(body) is bytes for topic, body in contents):
+            return contents
+    except (ValueError, TypeError, msgpack.UnpackException):
+        pass
+    raise _damaged(path, "a chunk of events is malformed")
+
+
+def _batches(path: _Source) -> Iterator[BlockBatch]:
+    frame = 0
+    for packed in _chunks(path, _TAPE):
+        batch = _unpacked_batch(packed, frame, path)
+        frame += len(batch.hashes)
+        yield batch
+
+
+def _unpacked_batch(packed: bytes, first_frame: int, path: _Source) -> BlockBatch:
+    cars, blocks = _batch_header(packed)
+    hashes_at = _REEL_HEADER.size + blocks
+    block_frames = packed[_REEL_HEADER.size : hashes_at]
+    frames = sum(block_frames)
+    changes = _decompressed(packed[hashes_at + frames * HASH_BYTES :], path)
+    if not (
+        len(changes) == frames * cars * INPUT_BYTES
+        and cars <= MAX_CARS
+        and blocks <= BATCH_BLOCKS
+        and all(1 <= count <= BLOCK_FRAMES for count in block_frames)
+    ):
+        raise _damaged(path, f"the tape is malformed at frame {first_frame}")
+    planes = np.frombuffer(changes, np.uint8).reshape(INPUT_BYTES, cars, frames)
+    hashes = np.frombuffer(packed, HASH_TYPE, frames, hashes_at)
+    return BlockBatch(first_frame, block_frames, _inputs_from(planes), hashes)
+
+
+def _inputs_from(changes: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The running sums, over spans that double. `np.cumsum` would add one byte at a time."""
+    _, cars, frames = changes.shape
+    sums = np.empty((frames, cars, INPUT_BYTES), np.uint8)
+    for control, car in product(range(INPUT_BYTES), range(cars)):
+        sums[:, car, control] = changes[control, car]
+    wider, span = np.empty_like(sums), 1
+    while span < frames:
+        wider[:span] = sums[:span]
+        np.add(sums[span:], sums[:-span], out=wider[span:])
+        sums, wider, span = wider, sums, 2 * span
+    return sums
+
+
+def _damaged(path: _Source, cause: str) -> BadInputError:
+    return BadInputError(f"{path} is damaged: {cause}. Get a fresh copy")

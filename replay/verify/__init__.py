@@ -1,0 +1,1 @@
+"""Checks a race's claims against its causes."""

@@ -1,0 +1,62 @@
+"""Verifies a race at level `log`: reads its kept file again, and decides each ruling again."""
+
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+from itertools import zip_longest
+
+from racereferee.domain.decisions.imports import rulings_in, transcript
+from racereferee.domain.decisions.race import command_behind, race_from
+from racereferee.domain.errors import RefereeError, RefusedError
+from racereferee.domain.race.events import Cause, Event
+from racereferee.domain.race.import_events import CarTimed, ResultImported, Transcribed, kept_source
+from racereferee.domain.race.lifecycle import Level
+from racereferee.domain.race.timesheet import Timesheet
+from racereferee.replay.log.race_log import RaceLog
+from racereferee.replay.log.race_topics import race_events
+from racereferee.replay.verify.verdict import Outcome, Verdict
+
+Reader = Callable[[bytes, str, str], Timesheet]
+"""From a result file's content, its name and the session asked for."""
+
+
+def verify_import(log: RaceLog, read: Reader | None) -> Verdict:
+    recorded = race_events(log.records)
+    outcome, reason, race = Outcome.VERIFIED, None, None
+    try:
+        race = race_from(recorded)
+        if next(log.batches(), None):
+            raise RefusedError("an imported race has a tape")
+        if read is None:
+            outcome, reason = Outcome.CANNOT_VERIFY, "no reader of result files was given"
+        else:
+            _require_faithful(recorded, read)
+    except RefereeError as error:
+        outcome, reason = Outcome.MISMATCH, str(error)
+    return Verdict(
+        verdict=outcome,
+        level=Level.LOG,
+        phase=race.phase if race and outcome is Outcome.VERIFIED else None,
+        head=log.head,
+        cars=len(race.cars) if race else None,
+        reason=reason,
+    )
+
+
+def _require_faithful(recorded: Sequence[Event], read: Reader) -> None:
+    first, content = recorded[0], kept_source(recorded)
+    if not isinstance(first, ResultImported) or sha256(content).hexdigest() != first.terms.sha256:
+        raise RefusedError("the kept result file does not match its SHA-256")
+    sheet = read(content, first.file_name, first.terms.session)
+    due = list(
+        transcript(
+            sheet, content, first.terms, file_name=first.file_name, title=first.title, at=first.at
+        )
+    )
+    written = [event for event in recorded if isinstance(event, Transcribed)]
+    for version, (event, true) in enumerate(zip_longest(written, due), start=1):
+        if event != true:
+            whose = f" for {true.timing.driver}" if isinstance(true, CarTimed) else ""
+            raise RefusedError(f"event {version} is not what {first.file_name} says{whose}")
+    following = (command_behind(one) for one in recorded[len(due) :] if isinstance(one, Cause))
+    if any(rule != next(following, None) for rule in rulings_in(sheet, first)):
+        raise RefusedError(f"the log lacks a penalty that {first.file_name} states")

@@ -1,0 +1,31 @@
+"""What `verify` says."""
+
+from enum import StrEnum
+
+import attrs
+
+from racereferee.domain.race.lifecycle import Level, Phase
+
+
+class Outcome(StrEnum):
+    VERIFIED = "verified"
+    MISMATCH = "mismatch"
+    CANNOT_VERIFY = "cannot_verify"
+    """Never a pass, and never an accusation."""
+
+
+@attrs.frozen(kw_only=True)
+class Verdict:
+    verdict: Outcome
+    level: Level = Level.PHYSICS
+    phase: Phase | None = None
+    """Where the verified log stops. One that was cut short shows here, and by its head."""
+    sealed: bool = False
+    """Whether the log ends in a true seal. Anyone can make one, so check whose it is."""
+    sealed_by: str | None = None
+    head: str | None = None
+    frames: int | None = None
+    cars: int | None = None
+    final_hash: str | None = None
+    first_bad_frame: int | None = None
+    reason: str | None = None
