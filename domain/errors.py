@@ -1,5 +1,8 @@
 """The errors that a user can cause. Each message names the cause and, where it can, the fix."""
 
+from collections.abc import Iterable
+from typing import Self
+
 
 class RefereeError(Exception):
     """Base of every error that is not a bug."""
@@ -15,3 +18,15 @@ class RefusedError(RefereeError):
 
 class StoreError(RefereeError):
     """The database failed, which says nothing about the command or the race."""
+
+
+class UnknownVersionError(BadInputError):
+    """The data comes from a later release, or needs an engine that is not installed."""
+
+    @classmethod
+    def of(cls, what: str, version: int, known: Iterable[object]) -> Self:
+        """Make the error for a version of the physics, the rules or a reader."""
+        return cls(
+            f"it needs {what} version {version}, and this release knows only "
+            f"version {' and '.join(map(str, known))}; a later release may know it"
+        )

@@ -29,6 +29,18 @@ def within(low: float, high: float, default: Any = attrs.NOTHING) -> Any:
     return attrs.field(default=default, metadata={"range": (low, high)})
 
 
+def added(default: object) -> Any:
+    """Declare a field that an event gained after it was released.
+
+    At its default the field is not recorded, so the event keeps the bytes that it always had.
+    """
+    return attrs.field(default=default, metadata={"added": True})
+
+
+def is_added(field: "attrs.Attribute[Any]") -> bool:
+    return "added" in field.metadata
+
+
 def counted(fewest: int, most: int, default: Any = attrs.NOTHING) -> Any:
     """A tuple field with a limited number of items."""
     return attrs.field(default=default, metadata={"count": (fewest, most)})

@@ -6,7 +6,7 @@ from contextlib import suppress
 import attrs
 
 from racereferee.domain.decisions.race import GiveOrder, check_order
-from racereferee.domain.errors import BadInputError, RefusedError
+from racereferee.domain.errors import BadInputError, RefusedError, UnknownVersionError
 from racereferee.domain.league.flags import Flag, FlagKind
 from racereferee.domain.league.lap_flags import LeagueLimits, imported_lap_flags
 from racereferee.domain.league.scrutineering import illegal_cars
@@ -28,7 +28,6 @@ from racereferee.projections.screening.steering import (
     inhuman_input,
     trace_on,
 )
-from racereferee.replay.log.codec import UnknownVersionError
 from racereferee.replay.log.links import TamperedError
 from racereferee.replay.log.race_log import RaceLog
 from racereferee.replay.log.race_topics import race_events

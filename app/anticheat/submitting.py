@@ -7,7 +7,7 @@ from itertools import count
 import attrs
 
 from racereferee.anticheat.examining import as_entered, examine_log, folded
-from racereferee.domain.errors import BadInputError
+from racereferee.domain.errors import BadInputError, UnknownVersionError
 from racereferee.domain.league.board import (
     Board,
     Pool,
@@ -19,9 +19,10 @@ from racereferee.domain.league.board import (
 from racereferee.domain.league.flags import Flag, FlagKind
 from racereferee.domain.league.lap_flags import LeagueLimits
 from racereferee.domain.league.scrutineering import departures, illegal_cars
-from racereferee.domain.setup.race_setup import PHYSICS_VERSION, RULES_VERSION, Device
+from racereferee.domain.setup.race_setup import BUILTIN_ENGINE, RULES_VERSION, Device
 from racereferee.domain.stewarding.procedure import name_key
 from racereferee.files.given import Upload
+from racereferee.physics.engine import require_engine
 from racereferee.projections.screening.copy_index import CANDIDATES, marks_of
 from racereferee.projections.screening.likeness import likeness
 from racereferee.projections.screening.steering import (
@@ -35,7 +36,6 @@ from racereferee.projections.tables.read_models import ReadModels
 from racereferee.races.ids import MAX_ID_LENGTH, has_race
 from racereferee.replay.clock import now
 from racereferee.replay.log.board_log import BOARD_PREFIX, BOARD_TOPICS, board_in, keep_rejected
-from racereferee.replay.log.codec import UnknownVersionError
 from racereferee.replay.log.links import linked
 from racereferee.replay.log.race_log import RaceLog, stored_log
 from racereferee.replay.log.race_topics import race_events, race_stream, tape_stream
@@ -61,11 +61,9 @@ def submit(
 ) -> int:
     """Returns the run's number on the board. Sending one's own run again changes nothing."""
     board, views, stream = board_in(store, name), ReadModels(store), BOARD_PREFIX + name
-    if (board.physics_version, board.rules_version) != (PHYSICS_VERSION, RULES_VERSION):
-        raise UnknownVersionError(
-            f"{name} runs under physics {board.physics_version} and rules {board.rules_version}, "
-            "which this release does not know"
-        )
+    require_engine(BUILTIN_ENGINE, board.physics_version)
+    if board.rules_version != RULES_VERSION:
+        raise UnknownVersionError.of("rules", board.rules_version, [RULES_VERSION])
     with errors_naming(file.name):
         ghost = _scrutinised(board, file, entrant, device, progress)
     for _ in range(_ATTEMPTS):

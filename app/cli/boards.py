@@ -166,7 +166,7 @@ def submit(
     as_json: Json = False,
 ) -> None:
     """Replay a ghost run under a board's set-up, and rank it. Exits 1 if it is rejected."""
-    from racereferee.replay.log.codec import UnknownVersionError
+    from racereferee.domain.errors import UnknownVersionError
 
     try:
         with working(store) as referee:

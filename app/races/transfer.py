@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from racereferee.domain.decisions.race import race_from
-from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
+from racereferee.domain.errors import BadInputError, RefereeError, RefusedError, UnknownVersionError
 from racereferee.domain.race.import_events import ResultImported, kept_source
 from racereferee.files.given import Given, Upload, opened
 from racereferee.files.inputs_table import write_inputs
@@ -16,7 +16,6 @@ from racereferee.projections.tables.read_models import ReadModels
 from racereferee.races.ids import has_race, require_well_formed
 from racereferee.races.importing import ImportOptions, import_result
 from racereferee.replay.log.blocks import block_in
-from racereferee.replay.log.codec import UnknownVersionError
 from racereferee.replay.log.location import Location
 from racereferee.replay.log.race_topics import race_events, race_stream, tape_stream
 from racereferee.replay.log.store import ConflictError, Store

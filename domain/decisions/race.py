@@ -28,7 +28,12 @@ from racereferee.domain.race.lifecycle import (
 from racereferee.domain.race.state import Race, Status, evolve
 from racereferee.domain.race.steward_events import RaceSealed
 from racereferee.domain.setup.mode import Mode
-from racereferee.domain.setup.race_setup import PHYSICS_VERSION, RULES_VERSION, Entry
+from racereferee.domain.setup.race_setup import (
+    BUILTIN_ENGINE,
+    PHYSICS_VERSION,
+    RULES_VERSION,
+    Entry,
+)
 from racereferee.domain.setup.track import Track
 from racereferee.domain.stewarding.commands import STEWARD_COMMANDS, Request, Seal
 from racereferee.domain.stewarding.procedure import (
@@ -46,6 +51,8 @@ class Register:
     track: Track
     seed: int
     online: bool = False
+    engine: str = BUILTIN_ENGINE
+    physics_version: int = PHYSICS_VERSION
 
 
 @attrs.frozen
@@ -203,7 +210,7 @@ def _register(command: Command | Observation) -> events.RaceRegistered:
     if len(command.title) > MAX_TEXT_LENGTH:
         raise BadInputError(f"a race's title can have at most {MAX_TEXT_LENGTH} characters")
     return events.RaceRegistered(
-        PHYSICS_VERSION, RULES_VERSION, *attrs.astuple(command, recurse=False)
+        rules_version=RULES_VERSION, **attrs.asdict(command, recurse=False)
     )
 
 

@@ -98,7 +98,13 @@ def require_fit(board: Board) -> None:
             "mode; try Race.TimeTrial"
         )
     entries = (Entry(name="entrant", number=1, vehicle=board.vehicle),)
-    setup = RaceSetup(mode=mode, track=board.track, entries=entries, seed=board.seed)
+    setup = RaceSetup(
+        mode=mode,
+        track=board.track,
+        entries=entries,
+        seed=board.seed,
+        physics_version=board.physics_version,
+    )
     require_valid(setup, "the board's set-up")
 
 

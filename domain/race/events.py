@@ -13,8 +13,9 @@ from racereferee.domain.penalties import PenaltyKind
 from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.setup.damage import Tier
 from racereferee.domain.setup.mode import Mode
-from racereferee.domain.setup.race_setup import Entry
+from racereferee.domain.setup.race_setup import BUILTIN_ENGINE, Entry
 from racereferee.domain.setup.track import Track
+from racereferee.domain.validation import added
 
 
 @attrs.frozen
@@ -39,6 +40,7 @@ class RaceRegistered(Cause):
     track: Track
     seed: int
     online: bool
+    engine: str = added(BUILTIN_ENGINE)
 
 
 @attrs.frozen

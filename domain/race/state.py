@@ -128,7 +128,14 @@ class Race:
             raise RefusedError(
                 "this race was imported, at level log, so it has no inputs or frames"
             )
-        return RaceSetup(mode=given.mode, track=given.track, entries=self.entries, seed=given.seed)
+        return RaceSetup(
+            mode=given.mode,
+            track=given.track,
+            entries=self.entries,
+            seed=given.seed,
+            engine=given.engine,
+            physics_version=given.physics_version,
+        )
 
     @property
     def driving(self) -> bool:

@@ -19,7 +19,9 @@ from racereferee.domain.setup.track import Track
 from racereferee.domain.setup.vehicle import Vehicle
 from racereferee.domain.validation import Fault, counted, within
 
+BUILTIN_ENGINE = "referee"
 PHYSICS_VERSION = 1
+"""The version of the built-in engine that a new race gets."""
 RULES_VERSION = 1
 DEFAULT_SEED = 1337
 MAX_SEED = 2**32 - 1
@@ -88,6 +90,8 @@ class RaceSetup:
     entries: tuple[Entry, ...] = counted(1, MAX_CARS)
     """In grid order. A car's index here is how the step names it."""
     seed: int = within(0, MAX_SEED, DEFAULT_SEED)
+    engine: str = BUILTIN_ENGINE
+    physics_version: int = PHYSICS_VERSION
 
     @property
     def ruleset(self) -> Ruleset:

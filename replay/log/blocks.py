@@ -6,11 +6,10 @@ Its layout is fixed, not MessagePack, because a verifier hashes one for each sec
 import struct
 from typing import NamedTuple
 
-from racereferee.domain.errors import BadInputError
+from racereferee.domain.errors import BadInputError, UnknownVersionError
 from racereferee.domain.inputs import FRAMES_PER_SECOND, INPUT_BYTES
 from racereferee.domain.setup.mode import MAX_CARS
 from racereferee.domain.setup.ruleset import MAX_RACE_S
-from racereferee.replay.log.codec import UnknownVersionError
 from racereferee.replay.log.links import Record
 
 BLOCK_TOPIC = "race.inputs.v1"

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 import attrs
 import msgpack
 
-from racereferee.domain.errors import BadInputError
+from racereferee.domain.errors import BadInputError, UnknownVersionError
+from racereferee.domain.validation import is_added
 
 if TYPE_CHECKING:
     import cattrs
@@ -22,10 +23,6 @@ MAX_PARTS = 500_000
 """The items of all the maps and lists in one event."""
 _SMALL_BODY_BYTES = 1 << 16
 _WRONG_SHAPE = "it has the wrong shape"
-
-
-class UnknownVersionError(BadInputError):
-    """The data needs a release that knows a later format, topic, physics or rules version."""
 
 
 class Topics(Generic[E]):
@@ -154,6 +151,13 @@ def _converter(*, detailed: bool = False) -> "cattrs.Converter":
     converter.register_unstructure_hook(int, _whole_number)
     converter.register_unstructure_hook(StrEnum, str)
     converter.register_unstructure_hook(IntEnum, lambda member: member.name.lower())
+
+    def without_unused_additions(kind: type) -> Any:
+        omitted = cattrs.override(omit_if_default=True)
+        added: dict[str, Any] = {one.name: omitted for one in attrs.fields(kind) if is_added(one)}
+        return cattrs.gen.make_dict_unstructure_fn(kind, converter, **added)
+
+    converter.register_unstructure_hook_factory(attrs.has, without_unused_additions)
     return converter
 
 

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from racereferee.domain.decisions.race import race_from
+from racereferee.domain.errors import UnknownVersionError
 from racereferee.domain.race import events, import_events, steward_events
 from racereferee.domain.race.state import Race
-from racereferee.domain.setup.race_setup import PHYSICS_VERSION, RULES_VERSION
-from racereferee.replay.log.codec import Topics, UnknownVersionError, fields_of
+from racereferee.domain.setup.race_setup import BUILTIN_ENGINE, RULES_VERSION
+from racereferee.physics.engine import require_engine
+from racereferee.replay.log.codec import Topics, fields_of
 from racereferee.replay.log.links import Record
 
 REGISTERED = "race.registered.v1"
@@ -58,11 +60,6 @@ RACE_TOPICS: Topics[events.Event] = Topics(
     }
 )
 RACE_PREFIX = "race/"
-_KNOWN_VERSIONS = {
-    "physics": PHYSICS_VERSION,
-    "rules": RULES_VERSION,
-    "reader": import_events.READER_VERSION,
-}
 
 
 def race_stream(race_id: str) -> str:
@@ -82,11 +79,9 @@ def race_events(records: Sequence[Record]) -> list[events.Event]:
     """Decode a race's stream. Its versions are read first: a later set-up may not decode."""
     if records and records[0].topic in (REGISTERED, IMPORTED):
         fields = fields_of(records[0].topic, records[0].body)
-        for name, known in _KNOWN_VERSIONS.items():
-            version = fields.get(f"{name}_version")
-            if type(version) is int and version != known:
-                raise UnknownVersionError(
-                    f"the race ran under {name} version {version}, and this release knows only "
-                    f"version {known}; a later release may know it"
-                )
+        physics, rules = fields.get("physics_version"), fields.get("rules_version")
+        if type(physics) is int:
+            require_engine(str(fields.get("engine", BUILTIN_ENGINE))[:80], physics)
+        if type(rules) is int and rules != RULES_VERSION:
+            raise UnknownVersionError.of("rules", rules, [RULES_VERSION])
     return [RACE_TOPICS.decode(record.topic, record.body) for record in records]

@@ -47,7 +47,15 @@ class Recorder:
         self.race, self.events = _decided(
             None,
             [
-                Register(title, setup.mode, setup.track, setup.seed, online),
+                Register(
+                    title,
+                    setup.mode,
+                    setup.track,
+                    setup.seed,
+                    online,
+                    setup.engine,
+                    setup.physics_version,
+                ),
                 *([MoveTo(Phase.LOBBY, now())] if online else []),
                 *map(Enter, setup.entries),
                 MoveTo(Phase.STAGING, now()),

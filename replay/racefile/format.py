@@ -15,11 +15,10 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
-from racereferee.domain.errors import BadInputError
+from racereferee.domain.errors import BadInputError, UnknownVersionError
 from racereferee.domain.inputs import INPUT_BYTES
 from racereferee.domain.setup.mode import MAX_CARS
 from racereferee.replay.log.blocks import BLOCK_FRAMES, HASH_BYTES, MAX_FRAMES
-from racereferee.replay.log.codec import UnknownVersionError
 from racereferee.replay.log.links import START, Record, linked
 from racereferee.replay.log.race_log import RaceLog
 from racereferee.replay.log.tape import BATCH_BLOCKS, HASH_TYPE, BlockBatch

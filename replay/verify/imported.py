@@ -6,9 +6,15 @@ from itertools import zip_longest
 
 from racereferee.domain.decisions.imports import rulings_in, transcript
 from racereferee.domain.decisions.race import command_behind, race_from
-from racereferee.domain.errors import RefereeError, RefusedError
+from racereferee.domain.errors import RefereeError, RefusedError, UnknownVersionError
 from racereferee.domain.race.events import Cause, Event
-from racereferee.domain.race.import_events import CarTimed, ResultImported, Transcribed, kept_source
+from racereferee.domain.race.import_events import (
+    READER_VERSION,
+    CarTimed,
+    ResultImported,
+    Transcribed,
+    kept_source,
+)
 from racereferee.domain.race.lifecycle import Level
 from racereferee.domain.race.timesheet import Timesheet
 from racereferee.replay.log.race_log import RaceLog
@@ -30,6 +36,8 @@ def verify_import(log: RaceLog, read: Reader | None) -> Verdict:
             outcome, reason = Outcome.CANNOT_VERIFY, "no reader of result files was given"
         else:
             _require_faithful(recorded, read)
+    except UnknownVersionError as error:
+        outcome, reason = Outcome.CANNOT_VERIFY, str(error)
     except RefereeError as error:
         outcome, reason = Outcome.MISMATCH, str(error)
     return Verdict(
@@ -46,6 +54,8 @@ def _require_faithful(recorded: Sequence[Event], read: Reader) -> None:
     first, content = recorded[0], kept_source(recorded)
     if not isinstance(first, ResultImported) or sha256(content).hexdigest() != first.terms.sha256:
         raise RefusedError("the kept result file does not match its SHA-256")
+    if first.reader_version != READER_VERSION:
+        raise UnknownVersionError.of("reader", first.reader_version, [READER_VERSION])
     sheet = read(content, first.file_name, first.terms.session)
     due = list(
         transcript(

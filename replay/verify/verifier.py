@@ -13,7 +13,7 @@ from racereferee.domain.decisions.race import (
     decide,
     race_from,
 )
-from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
+from racereferee.domain.errors import BadInputError, RefereeError, RefusedError, UnknownVersionError
 from racereferee.domain.modes.tournament import heats_of
 from racereferee.domain.race.events import (
     CarClaim,
@@ -28,7 +28,6 @@ from racereferee.domain.race.events import (
 )
 from racereferee.domain.race.lifecycle import Level, Phase
 from racereferee.domain.race.state import Race, evolve
-from racereferee.replay.log.codec import UnknownVersionError
 from racereferee.replay.log.links import Record, TamperedError
 from racereferee.replay.log.race_log import RaceLog
 from racereferee.replay.log.race_topics import IMPORTED, RACE_TOPICS, SEALED, race_events

@@ -2,12 +2,11 @@ import attrs
 import msgpack
 import pytest
 
-from racereferee.domain.errors import BadInputError
+from racereferee.domain.errors import BadInputError, UnknownVersionError
 from racereferee.domain.observations import Seen
 from racereferee.domain.race import events, import_events, steward_events
 from racereferee.domain.setup.shipped_vehicles import VEHICLES
 from racereferee.domain.setup.track import Gate, Point, Track
-from racereferee.replay.log.codec import UnknownVersionError
 from racereferee.replay.log.race_topics import RACE_TOPICS
 from tests.support.paper_race import CLOSE_TAPE, entry, racing, seen
 
