@@ -38,6 +38,7 @@ class Recording(Moving):
         fights: "Fights | str | None" = None,
         online: bool = False,
         export_to: File | None = None,
+        engine: str | None = None,
     ) -> "RunReport":
         """Record a race. An argument overrides `plan`, a TOML file, which overrides the mode."""
         from racereferee.catalogue.garages import Garages
@@ -65,6 +66,7 @@ class Recording(Moving):
             seed=seed,
             bots=bots,
             difficulty=difficulty,
+            engine=engine,
         )
         grid = grid_for(chosen, drivers, None if inputs is None else read_inputs(Path(inputs)))
 

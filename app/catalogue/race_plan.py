@@ -73,6 +73,8 @@ class RacePlan:
     vehicle: Vehicle | None = None
     laps: int | None = within(0, MAX_LAPS, None)
     seed: int | None = within(0, MAX_SEED, None)
+    engine: str | None = None
+    """A name for its newest version, or `NAME:VERSION`."""
     bots: int | None = within(0, MAX_CARS, None)
     """How many bots to add behind the `entries`."""
     difficulty: Difficulty | None = None
