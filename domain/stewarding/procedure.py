@@ -1,5 +1,6 @@
 """The stewards' procedure: who may file, rule, revoke and finalise, and when."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
@@ -77,14 +78,32 @@ def moment(text: str) -> datetime:
 
 
 def car_named(race: Race, driver: str) -> int:
-    """By the exact name, or else the only driver or co-driver so named but for case or spacing."""
+    """Return the grid index of the car that `driver` names.
+
+    An exact name comes first. Then comes the only driver or co-driver whose name differs only in
+    case or spacing, and then a car number such as `#7`.
+    """
     names = [car.driver for car in race.cars]
     if driver in names:
         return names.index(driver)
     alike = [at for at, car in enumerate(race.cars) if name_key(driver) in map(name_key, car.crew)]
-    if len(alike) != 1:
-        raise BadInputError(f"no driver is named {driver!r}; {did_you_mean(driver, names)}")
-    return alike[0]
+    if len(alike) == 1:
+        return alike[0]
+    if not alike and (number := re.fullmatch(r"#([0-9]{1,20})", driver.strip())):
+        return _car_numbered(race, int(number[1]))
+    raise BadInputError(f"no driver is named {driver!r}; {did_you_mean(driver, names)}")
+
+
+def _car_numbered(race: Race, number: int) -> int:
+    found = [at for at, car in enumerate(race.cars) if car.number == number]
+    if len(found) > 1:
+        drivers = " or ".join(race.cars[at].driver for at in found)
+        raise BadInputError(f"#{number} could be {drivers}; give the driver's name")
+    if not found:
+        numbers = sorted({car.number for car in race.cars if car.number is not None})
+        hint = _choices(f"#{one}" for one in numbers) if numbers else "this race has no car numbers"
+        raise BadInputError(f"no car has the number {number}; {hint}")
+    return found[0]
 
 
 def entered_for(filer: str, steward: str) -> str:
