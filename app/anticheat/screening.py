@@ -13,7 +13,9 @@ from racereferee.projections.screening.steering import Trace, busiest_second, in
 from racereferee.replay.progress import Progress
 
 
-def screen(files: Sequence[Given], progress: Progress) -> dict[str, Any]:
+def screen(
+    files: Sequence[Given], progress: Progress, encoding: str | None = None
+) -> dict[str, Any]:
     names: list[str] = []
     traces: list[Trace] = []
     rows, flags, unreadable = [], [], []
@@ -21,7 +23,7 @@ def screen(files: Sequence[Given], progress: Progress) -> dict[str, Any]:
         progress("Reading traces", number / len(files))
         name = _name(file, number)
         try:
-            trace = parse_trace(opened(file, name, MAX_TRACE_BYTES).content, name)
+            trace = parse_trace(opened(file, name, MAX_TRACE_BYTES).content, name, encoding)
         except BadInputError as error:
             unreadable.append({"file": name, "problem": str(error)})
             continue

@@ -55,12 +55,12 @@ class InputsTable:
         return len(self.records) // (INPUT_BYTES * len(self.drivers))
 
 
-def read_inputs(path: Path) -> InputsTable:
+def read_inputs(path: Path, encoding: str | None = None) -> InputsTable:
     """The rows of frame 0 define the grid, and every later frame must repeat it."""
     with open_bytes(path, MAX_INPUTS_BYTES, MAX_PIPED_BYTES) as file:
         if _last_frame(file) >= MAX_FRAMES:
             raise BadInputError(f"{path}: a race has at most {MAX_FRAMES:,} frames")
-        return _inputs_in(table_in(file, str(path), _COLUMNS))
+        return _inputs_in(table_in(file, str(path), _COLUMNS, encoding=encoding))
 
 
 def _last_frame(file: BinaryIO) -> float:

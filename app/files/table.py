@@ -144,6 +144,7 @@ def parse_table(
     *,
     bare_numbers: bool = False,
     most_rows: int = workbook.MAX_ROWS,
+    encoding: str | None = None,
 ) -> Table:
     """The table in `content` that has two or more `columns`. Errors call it `source`.
 
@@ -152,14 +153,21 @@ def parse_table(
     lines = max(content.count(b"\n"), content.count(b"\r"))
     if lines > most_rows and not workbook.is_workbook(content):
         raise BadInputError(f"{source}: a table of this kind can have at most {most_rows:,} rows")
-    return table_in(io.BytesIO(content), source, columns, bare_numbers=bare_numbers)
+    return table_in(
+        io.BytesIO(content), source, columns, bare_numbers=bare_numbers, encoding=encoding
+    )
 
 
 def table_in(
-    file: BinaryIO, source: str, columns: Sequence[Column], *, bare_numbers: bool = False
+    file: BinaryIO,
+    source: str,
+    columns: Sequence[Column],
+    *,
+    bare_numbers: bool = False,
+    encoding: str | None = None,
 ) -> Table:
     """As `parse_table`, with any number of rows, which are read from `file` as they are wanted."""
-    readings = [(list(_top(rows())), rows) for rows in _readings(file, source)]
+    readings = [(list(_top(rows())), rows) for rows in _readings(file, source, encoding)]
     headers = (
         (places, index, top, rows)
         for top, rows in readings
@@ -186,13 +194,15 @@ def table_in(
     raise _no_header(source, columns, chain.from_iterable(top for top, _ in readings))
 
 
-def _readings(file: BinaryIO, source: str) -> Iterator[Callable[[], _NumberedRows]]:
+def _readings(
+    file: BinaryIO, source: str, encoding: str | None
+) -> Iterator[Callable[[], _NumberedRows]]:
     """The ways in which `file` could be split into rows: one per sheet, or per separator."""
     if workbook.is_workbook(file.read(workbook.SIGNATURE_BYTES)):
         for sheet in workbook.sheets(file, source):
             yield lambda sheet=sheet: enumerate(map(list, sheet), start=1)  # type: ignore[misc]
         return
-    text = text_stream(file, source)
+    text = text_stream(file, source, encoding)
 
     def split(separator: str) -> _NumberedRows:
         line, room = 1, MAX_ROW_CHARACTERS

@@ -3,7 +3,7 @@
 import codecs
 import io
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
@@ -62,13 +62,17 @@ def read_text(path: Path, max_bytes: int) -> str:
     return decode(read_bytes(path, max_bytes), str(path))
 
 
-def decode(content: bytes, source: str) -> str:
+def decode(content: bytes, source: str, encoding: str | None = None) -> str:
     """`content` as text whose lines end in a line feed. Errors call it `source`."""
-    return text_stream(io.BytesIO(content), source, newline=None).read()
+    return text_stream(io.BytesIO(content), source, encoding, newline=None).read()
 
 
-def text_stream(file: BinaryIO, source: str, *, newline: str | None = "") -> TextIO:
-    """`file` as UTF-8, UTF-16, UTF-32 or Windows-1252, whichever it is, decoded line by line."""
+def text_stream(
+    file: BinaryIO, source: str, encoding: str | None = None, *, newline: str | None = ""
+) -> TextIO:
+    """Return `file` as text that is decoded line by line. With no `encoding`, it is detected."""
+    if encoding is not None:
+        return _checked_stream(file, source, codec_name(encoding), newline)
     file.seek(0)
     for encoding in _possible_encodings(file.read(_SNIFFED_BYTES)):
         file.seek(0)
@@ -81,6 +85,27 @@ def text_stream(file: BinaryIO, source: str, *, newline: str | None = "") -> Tex
             file.seek(0)
             return io.TextIOWrapper(file, encoding, newline=newline)
     raise BadInputError(f"{source}: this is not text, or it is cut off; save it again as UTF-8")
+
+
+def codec_name(encoding: str) -> str:
+    """Return Python's name for `encoding`. UTF-8 may begin with a byte order mark."""
+    try:
+        name = codecs.lookup(io.TextIOWrapper(io.BytesIO(), encoding).encoding).name
+    except (LookupError, ValueError):
+        raise BadInputError(
+            f"there is no encoding {encoding[:40]!r}; name one such as utf-8 or windows-1250"
+        ) from None
+    return "utf-8-sig" if name == "utf-8" else name
+
+
+def _checked_stream(file: BinaryIO, source: str, encoding: str, newline: str | None) -> TextIO:
+    file.seek(0)
+    pieces = codecs.iterdecode(iter(lambda: file.read(MEGABYTE), b""), encoding)
+    with suppress(UnicodeError):
+        if not any("\0" in piece for piece in pieces):
+            file.seek(0)
+            return io.TextIOWrapper(file, encoding, newline=newline)
+    raise BadInputError(f"{source}: this is not {encoding} text; name its true encoding")
 
 
 def decode_leniently(content: bytes) -> str:

@@ -35,8 +35,9 @@ _PLAIN_NUMBERS = re.compile(r"[-+.0-9eE]*")
 _PLAIN_HEADER = re.compile(rb"time_ms,steer(,throttle)?(,brake)?\r?\n(?=\d)")
 
 
-def parse_trace(content: bytes, source: str) -> Trace:
-    return _plain_trace(content) or _trace_in_table(content, source)
+def parse_trace(content: bytes, source: str, encoding: str | None = None) -> Trace:
+    plain = _plain_trace(content) if encoding is None else None
+    return plain or _trace_in_table(content, source, encoding)
 
 
 def _plain_trace(content: bytes) -> Trace | None:
@@ -57,8 +58,8 @@ def _plain_trace(content: bytes) -> Trace | None:
     return Trace.of(times_ms, steer) if in_order and np.abs(steer).max() <= _MOST_STEER else None
 
 
-def _trace_in_table(content: bytes, source: str) -> Trace:
-    table = parse_table(content, source, _COLUMNS, most_rows=MAX_TRACE_ROWS)
+def _trace_in_table(content: bytes, source: str, encoding: str | None) -> Trace:
+    table = parse_table(content, source, _COLUMNS, most_rows=MAX_TRACE_ROWS, encoding=encoding)
     rows, batches, lines = table.rows(), [], array("l")
     while batch := list(islice(rows, _BATCH_ROWS)):
         batches.append(_numbers(table, batch))

@@ -46,6 +46,8 @@ class ImportOptions:
     track: Track | None = None
     session: str = ""
     title: str | None = None
+    encoding: str | None = None
+    """Of the result file and the decisions. By default it is detected."""
 
 
 def import_result(
@@ -53,7 +55,7 @@ def import_result(
 ) -> list[str]:
     """Returns warnings. Everything is read and decided before anything is written."""
     require_well_formed(race_id)
-    sheet = read_timesheet(file.content, file.name, given.session)
+    sheet = read_timesheet(file.content, file.name, given.session, given.encoding)
     decisions = None
     if given.decisions is not None:
         decisions = opened(given.decisions, "the decisions", MAX_TABLE_BYTES)
@@ -63,6 +65,7 @@ def import_result(
         regulations=find_regulations(given.rules),
         decisions_sha256=sha256(decisions.content).hexdigest() if decisions else "",
         track=given.track,
+        encoding=given.encoding,
     )
     events = _events(sheet, file, terms, given.title, decisions)
     warnings = list(sheet.warnings)
@@ -114,7 +117,7 @@ def _events(
         *transcript(sheet, file.content, terms, file_name=name, title=title, at=at)
     ]
     race = race_from(events)
-    for where, rule in _rulings(sheet, race, file.name, decisions):
+    for where, rule in _rulings(sheet, race, file.name, decisions, terms.encoding):
         try:
             made = decide(race, rule)
         except RefereeError as error:
@@ -126,7 +129,7 @@ def _events(
 
 
 def _rulings(
-    sheet: Timesheet, race: Race, source: str, decisions: Upload | None
+    sheet: Timesheet, race: Race, source: str, decisions: Upload | None, encoding: str | None
 ) -> Iterator[tuple[str, Rule]]:
     """Each with where it stands, for a message."""
     if isinstance(race.registration, ResultImported):
@@ -134,7 +137,7 @@ def _rulings(
     if decisions is None:
         return
     name = tidy(PurePath(decisions.name).name)
-    for row in read_decisions(decisions.content, decisions.name, sheet.cars):
+    for row in read_decisions(decisions.content, decisions.name, sheet.cars, encoding):
         reason = row.reason or f"listed in {name}"
         stamp = Stamp(row.by or "the stewards", reason, race.officiating_since)
         yield f"{decisions.name}, line {row.line}", Rule(stamp, (row.sanction,))

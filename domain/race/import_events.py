@@ -11,6 +11,7 @@ from racereferee.domain.setup.mode import Mode, Scoring
 from racereferee.domain.setup.regulations import Regulations
 from racereferee.domain.setup.ruleset import Ruleset
 from racereferee.domain.setup.track import Track
+from racereferee.domain.validation import added
 
 READER_VERSION = 1
 """Raise it when a reader makes something else of a file that it could already read."""
@@ -32,6 +33,8 @@ class Terms:
     regulations: Regulations = Regulations()
     decisions_sha256: str = ""
     track: Track | None = None
+    encoding: str | None = added(None)
+    """As it was asked for, if it was."""
 
 
 @attrs.frozen(kw_only=True)

@@ -21,7 +21,7 @@ from racereferee.replay.log.race_log import RaceLog
 from racereferee.replay.log.race_topics import race_events
 from racereferee.replay.verify.verdict import Outcome, Verdict
 
-Reader = Callable[[bytes, str, str], Timesheet]
+Reader = Callable[[bytes, str, str, str | None], Timesheet]
 """From a result file's content, its name and the session asked for."""
 
 
@@ -56,7 +56,7 @@ def _require_faithful(recorded: Sequence[Event], read: Reader) -> None:
         raise RefusedError("the kept result file does not match its SHA-256")
     if first.reader_version != READER_VERSION:
         raise UnknownVersionError.of("reader", first.reader_version, [READER_VERSION])
-    sheet = read(content, first.file_name, first.terms.session)
+    sheet = read(content, first.file_name, first.terms.session, first.terms.encoding)
     due = list(
         transcript(
             sheet, content, first.terms, file_name=first.file_name, title=first.title, at=first.at

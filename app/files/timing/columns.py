@@ -13,8 +13,8 @@ MAX_ENTRY_ROWS = 200_000
 """For 64 cars, that is 24 hours of 28-second laps."""
 
 
-def table_of(content: bytes, source: str, wanted: Sequence[Column]) -> Table:
-    return parse_table(content, source, wanted, most_rows=MAX_ENTRY_ROWS)
+def table_of(content: bytes, source: str, wanted: Sequence[Column], encoding: str | None) -> Table:
+    return parse_table(content, source, wanted, most_rows=MAX_ENTRY_ROWS, encoding=encoding)
 
 
 def column(name: str, synonyms: str = "", *, required: bool = False) -> Column:

@@ -43,8 +43,10 @@ class DecisionRow(NamedTuple):
     reason: str
 
 
-def read_decisions(content: bytes, source: str, cars: Sequence[TimedCar]) -> Iterator[DecisionRow]:
-    table = columns.table_of(content, source, _COLUMNS)
+def read_decisions(
+    content: bytes, source: str, cars: Sequence[TimedCar], encoding: str | None = None
+) -> Iterator[DecisionRow]:
+    table = columns.table_of(content, source, _COLUMNS, encoding)
     for line, (named, driver, seconds, lap, amount, by, reason) in table.rows(
         is_entry=lambda _: False
     ):

@@ -9,7 +9,7 @@ import attrs
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.race.timesheet import Timesheet
 from racereferee.files.json_text import parse_json
-from racereferee.files.text import MEGABYTE, decode_leniently
+from racereferee.files.text import MEGABYTE, decode, decode_leniently
 from racereferee.files.timing import assetto_corsa, competizione, iracing, lap_table, rfactor
 from racereferee.files.timing.json_tree import Node
 from racereferee.files.timing.sheets import require_few_cars, with_unique_names
@@ -36,12 +36,14 @@ _JSON_START = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*(\{|\]|$))')
 _XML_START = re.compile(r"\s*<(\?xml|!|rFactorXML|\w+[^\n,;\t]*>\s*(<|$))")
 
 
-def read_timesheet(content: bytes, source: str, session: str = "") -> Timesheet:
+def read_timesheet(
+    content: bytes, source: str, session: str = "", encoding: str | None = None
+) -> Timesheet:
     """`session` picks one where a file has several, and says what a lap table is."""
     if len(content) > MAX_SOURCE_BYTES:
         limit = f"{MAX_SOURCE_BYTES // MEGABYTE} MB"
         raise BadInputError(f"{source}: a result file can be at most {limit}")
-    sheet = _read(content, source, session)
+    sheet = _read(content, source, session, encoding)
     if not sheet.cars:
         raise unreadable(f"{source}: no driver took part in this session, so it has no result")
     require_few_cars(len(sheet.cars), source)
@@ -52,8 +54,10 @@ def unreadable(problem: str) -> BadInputError:
     return BadInputError("\n  ".join([f"{problem}. These kinds can be read:", *KINDS]))
 
 
-def _read(content: bytes, source: str, session: str) -> Timesheet:
-    text = "" if is_workbook(content) else decode_leniently(content)
+def _read(content: bytes, source: str, session: str, encoding: str | None) -> Timesheet:
+    text = ""
+    if not is_workbook(content):
+        text = decode_leniently(content) if encoding is None else decode(content, source, encoding)
     if _JSON_START.match(text):
         return _read_json(text, source, session)
     if _XML_START.match(text):
@@ -63,7 +67,7 @@ def _read(content: bytes, source: str, session: str) -> Timesheet:
             raise unreadable(f"{source}: {error}") from None
         return rfactor.read(root, source, session)
     try:
-        table = lap_table.find(content, source)
+        table = lap_table.find(content, source, encoding)
     except BadInputError as error:
         raise unreadable(str(error)) from None
     return lap_table.read(table, session)

@@ -65,13 +65,13 @@ class _Row(NamedTuple):
     status: Status
 
 
-def find(content: bytes, source: str) -> Table:
-    table = columns.table_of(content, source, _COLUMNS)
+def find(content: bytes, source: str, encoding: str | None) -> Table:
+    table = columns.table_of(content, source, _COLUMNS, encoding)
     if _LAP_TIME.place_in(table.headings) is None:
         return table
     # Beside a lap time, a plain `time` is the time of day or of the race.
     wanted = [_LAP_TIME if column is _TIME else column for column in _COLUMNS]
-    return columns.table_of(content, source, wanted)
+    return columns.table_of(content, source, wanted, encoding)
 
 
 def read(table: Table, wanted: str) -> Timesheet:

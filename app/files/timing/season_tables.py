@@ -37,8 +37,8 @@ _ROUNDS = re.compile(r"(\d{1,4})(?:(-|\+)(\d{1,4})?)?")
 _UNPLACED = (Status.DISQUALIFIED, Status.DID_NOT_START, Status.NOT_CLASSIFIED)
 
 
-def read_roster(content: bytes, source: str) -> tuple[Seat, ...]:
-    table = columns.table_of(content, source, _ROSTER)
+def read_roster(content: bytes, source: str, encoding: str | None = None) -> tuple[Seat, ...]:
+    table = columns.table_of(content, source, _ROSTER, encoding)
     seats: list[Seat] = []
     alike: dict[str, list[tuple[int, Seat]]] = defaultdict(list)
     for line, (driver, player_id, number, team, car_class, rounds, reserve) in table.rows(
@@ -68,9 +68,9 @@ def read_roster(content: bytes, source: str) -> tuple[Seat, ...]:
     return tuple(sorted(seats, key=lambda seat: (name_key(seat.driver), seat.rounds)))
 
 
-def read_places(content: bytes, source: str) -> list[Fixture]:
+def read_places(content: bytes, source: str, encoding: str | None = None) -> list[Fixture]:
     """The same fixtures, whatever order the rows came in."""
-    table = columns.table_of(content, source, _PLACES)
+    table = columns.table_of(content, source, _PLACES, encoding)
     sessions: dict[tuple[int, Session, str], dict[tuple[str, str], tuple[int, Placing]]] = {}
     scales: dict[tuple[int, Session, str], tuple[int, str]] = {}
     rows = list(table.rows(is_entry=_is_a_placing))
