@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from racereferee.replay.verify.verdict import Verdict
     from racereferee.service.limits import ServiceLimits
 
+__version__ = "0.1.0"
+
 __all__ = [
     "BadInputError",
     "Call",
@@ -64,4 +66,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__"]

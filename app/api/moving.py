@@ -43,44 +43,41 @@ class Moving(Base):
         )
         return import_any(self.store, file, race, options)
 
-    def export(self, race: str, file: File) -> str:
+    def export(self, race: File, file: File) -> str:
         """Write a `.race` file, and return its head."""
-        from racereferee.replay.log.race_log import stored_log
         from racereferee.replay.racefile.format import write_race_file
 
-        with self._archive.holding(race) as store:
-            log = stored_log(store, race)
+        with self._archive.log_of(race) as log:
             write_race_file(log, Path(file), self._progress)
         return log.head
 
-    def export_bytes(self, race: str) -> bytes:
+    def export_bytes(self, race: File) -> bytes:
         """What `export` writes."""
-        from racereferee.replay.log.race_log import stored_log
         from racereferee.replay.racefile.format import race_file_bytes
 
-        with self._archive.holding(race) as store:
-            return race_file_bytes(stored_log(store, race))
+        with self._archive.log_of(race) as log:
+            return race_file_bytes(log)
 
-    def export_warnings(self, race: str) -> list[str]:
+    def export_warnings(self, race: File) -> list[str]:
         """What to know before passing on a race's `.race` file."""
         from racereferee.races.transfer import export_warnings
 
-        with self._archive.holding(race) as store:
-            return export_warnings(store, race)
+        with self._archive.reading(race) as found:
+            return export_warnings(*found)
 
-    def write_inputs(self, race: str, out: TextIO) -> None:
+    def write_inputs(self, race: File, out: TextIO) -> None:
         """Write the table that `run(inputs=...)` reads."""
         from racereferee.races.transfer import write_race_inputs
 
-        with self._archive.holding(race) as store:
-            write_race_inputs(store, race, out)
+        with self._archive.reading(race, tape=True) as found:
+            write_race_inputs(*found, out)
 
-    def source(self, race: str) -> "Upload":
+    def source(self, race: File) -> "Upload":
         """The result file that an imported race was read from, byte for byte."""
         from racereferee.races.transfer import source_of
 
-        with self._archive.holding(race) as store:
-            return source_of(store, race)
+        with self._archive.reading(race) as found:
+            return source_of(*found)
 
     def backup(self, target: File | Server) -> "Backup":
         """Copy the log to a path or a PostgreSQL URL, which is also how a store is moved."""

@@ -1,6 +1,5 @@
 """Everything that `Referee` does, except serve. The HTTP service is built on this."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +10,7 @@ from racereferee.domain.setup.mode import Mode
 from racereferee.domain.setup.track import Track
 from racereferee.domain.setup.vehicle import Vehicle
 from racereferee.races.archive import File
+from racereferee.races.ids import race_name
 
 if TYPE_CHECKING:
     from racereferee.anticheat.auditor import Auditor
@@ -27,11 +27,11 @@ if TYPE_CHECKING:
 class Api(Recording, Reading, Replaying):
     """The methods that the commands, the HTTP service and users' programs share."""
 
-    def stewards(self, race: str) -> "Stewards":
+    def stewards(self, race: File) -> "Stewards":
         """Protests, rulings, appeals, the record of them and the seal, for one race."""
         from racereferee.stewarding.stewards import Stewards
 
-        return Stewards(partial(self._archive.holding, race), race)
+        return Stewards(self._archive, race_name(race))
 
     @property
     def garages(self) -> "Garages":

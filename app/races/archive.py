@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import attrs
@@ -11,6 +12,7 @@ import attrs
 from racereferee.domain.errors import BadInputError
 from racereferee.races.ids import has_race, looks_like_a_file, require_race
 from racereferee.replay.log.location import Location
+from racereferee.replay.log.race_topics import race_stream, tape_stream
 from racereferee.replay.log.store import Store
 
 if TYPE_CHECKING:
@@ -21,11 +23,17 @@ File = str | os.PathLike[str]
 
 @attrs.frozen
 class Archive:
+    """A store's races, and the `.race` files that can be read in their place."""
+
     location: Location
 
     @contextmanager
     def holding(self, race: str) -> Iterator[Store]:
-        """The open store, which has this race."""
+        """Open the store, which must have this race."""
+        if looks_like_a_file(race):
+            raise BadInputError(
+                f"{race} is a file, which can only be read. To change the race, import it first"
+            )
         if not self.location.exists():
             raise BadInputError(
                 f"there is no race {race!r}, because there is no store at {self.location}. "
@@ -36,8 +44,34 @@ class Archive:
             yield store
 
     @contextmanager
+    def reading(self, race: File, *, tape: bool = False) -> Iterator[tuple[Store, str]]:
+        """Open a store that has the race, and give the race's id in it.
+
+        A file goes into a temporary store, so that the same code answers for it as for a stored
+        race. Its tape is copied only if `tape` is set.
+        """
+        name = os.fspath(race)
+        if not self.is_file(race):
+            with self.holding(name) as store:
+                yield store, name
+            return
+        from racereferee.replay.log.race_log import intact_race
+        from racereferee.replay.log.tape import tape_records
+
+        name = name.encode(errors="replace").decode()
+        with (
+            self.log_of(race) as log,
+            TemporaryDirectory() as folder,
+            Store(Path(folder, "file.db"), create=True) as store,
+        ):
+            intact_race(log)
+            blocks = tape_records(log.batches()) if tape else ()
+            store.append({race_stream(name): log.records, tape_stream(name): blocks})
+            yield store, name
+
+    @contextmanager
     def log_of(self, race_or_file: File) -> Iterator["RaceLog"]:
-        """Its tape is read as it is needed, so use it inside the block."""
+        """Open a race's log. Its tape is read on demand, so use it inside the block."""
         from racereferee.replay.log.race_log import stored_log
         from racereferee.replay.racefile.format import errors_naming, read_race_file
 
@@ -50,15 +84,18 @@ class Archive:
                 yield stored_log(store, race)
 
     def is_file(self, name: File) -> bool:
-        """A plain name is a stored race's before it is a file's."""
-        if not isinstance(name, str) or looks_like_a_file(name):
+        """Return whether `name` means a file. A stored race wins over a file of the same name."""
+        if looks_like_a_file(name):
             return True
-        if not os.path.isfile(name):  # noqa: PTH113 (Path's raises on a name that is too long)
-            return False
+        # Unlike Path's method, this does not raise on a name that is too long.
+        return os.path.isfile(name) and not self.stored_version(os.fspath(name))  # noqa: PTH113
+
+    def stored_version(self, race: str) -> int:
+        """Return the version of a race in the store, or 0. It never looks at a file."""
         if not self.location.exists():
-            return True
+            return 0
         with Store(self.location) as store:
-            return not has_race(store, name)
+            return store.last(race_stream(race)).version if has_race(store, race) else 0
 
     def require_not_the_store(self, path: Path) -> None:
         if isinstance(self.location, Path) and path.resolve() == self.location.resolve():

@@ -1,5 +1,7 @@
 """The names that races go by in a store."""
 
+import os
+
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.replay.log.race_topics import IMPORTED, RACE_PREFIX, REGISTERED, race_stream
@@ -8,8 +10,17 @@ from racereferee.replay.log.store import Store
 MAX_ID_LENGTH = 100
 
 
-def looks_like_a_file(name: str) -> bool:
+def looks_like_a_file(name: object) -> bool:
+    """Return whether `name` can only be a path, and so is no race's id."""
+    if not isinstance(name, str):
+        return True
     return name.casefold().endswith(".race") or "/" in name or "\\" in name
+
+
+def race_name(race: str | os.PathLike[str]) -> str:
+    """Return a race's id or path as text. A path stays recognisable as one."""
+    name = os.fspath(race)
+    return name if isinstance(race, str) or looks_like_a_file(name) else f".{os.sep}{name}"
 
 
 def require_well_formed(race_id: str, what: str = "race") -> None:

@@ -1,5 +1,6 @@
 """What can be read about the races in a store."""
 
+import dataclasses
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -30,6 +31,9 @@ _LAPS = """SELECT * FROM laps LEFT JOIN (SELECT * FROM positions WHERE race = ?1
 _OPEN_CASES = """SELECT race, id, kind, "by", against, reason FROM cases JOIN races USING (race)
     WHERE coalesce(decided_by, '') = '' AND NOT voided ORDER BY received, line"""
 _LAP_FLAGS = ("valid", "contact", "wall_hit", "excursion", "recovery", "pit_lane")
+
+# pandas takes the names of its columns from a dataclass, but not from an attrs class.
+dataclasses.dataclass(Standing, init=False, repr=False, eq=False, match_args=False)
 
 
 @attrs.frozen

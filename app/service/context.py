@@ -17,6 +17,7 @@ from racereferee.domain.race.lifecycle import DRIVING, Phase
 from racereferee.files.given import Upload
 from racereferee.live.lobbies import Lobbies
 from racereferee.live.lobby import Lobby
+from racereferee.races.archive import Archive
 from racereferee.service.event_feed import EventFeed
 from racereferee.service.limits import ServiceLimits
 from racereferee.service.recent import Recent
@@ -46,6 +47,10 @@ class Context:
     @feeds.default
     def _no_feeds(self) -> Shared[str, EventFeed]:
         return Shared(lambda race: EventFeed(self.referee.store, race, lambda: self.closing))
+
+    def version(self, race: str) -> int:
+        """Return a stored race's version, or 0. Unlike `Referee.version`, it opens no file."""
+        return Archive(self.referee.store).stored_version(race)
 
     def require_room_for_stream(self, connection: HTTPConnection) -> None:
         limits, address = self.limits, address_of(connection)
@@ -90,7 +95,7 @@ async def _race(served: Served, race: Annotated[str, Path(description="A race's 
     """Only an id in the store gets through, so the facade never takes one for a path."""
     lobby = served.lobbies.find(race)
     # A crowd that arrives for the start need not each ask the store.
-    if not (lobby and lobby.latest) and not await run_in_threadpool(served.referee.version, race):
+    if not (lobby and lobby.latest) and not await run_in_threadpool(served.version, race):
         raise HTTPException(404, f"there is no race {race!r}")
     return race
 
@@ -109,17 +114,17 @@ def _board(served: Served, board: str) -> str:
 
 async def known_lobby(served: Served, lobby: str) -> Lobby:
     if (found := served.lobbies.find(lobby)) is None:
-        raise HTTPException(404, await run_in_threadpool(_why_no_lobby, served.referee, lobby))
+        raise HTTPException(404, await run_in_threadpool(_why_no_lobby, served, lobby))
     return found
 
 
-def _why_no_lobby(referee: Api, lobby: str) -> str:
-    if not referee.version(lobby):
+def _why_no_lobby(served: Context, lobby: str) -> str:
+    if not served.version(lobby):
         return (
             f"there is no lobby {lobby!r}. A restart of the server ends those that have not "
             "started, and a steward can open another"
         )
-    if Phase(referee.results(lobby).phase) not in {*DRIVING, Phase.FINISHED}:
+    if Phase(served.referee.results(lobby).phase) not in {*DRIVING, Phase.FINISHED}:
         return f"the lobby {lobby!r} has closed. Its race is in the list of races"
     return (
         f"the lobby {lobby!r} was lost when the server stopped. What was driven is kept: a "

@@ -50,7 +50,7 @@ def download(content: bytes | str, name: str, kind: str = "application/octet-str
 async def replayed(
     served: Context, race: str, work: Callable[..., Answer], **asked: object
 ) -> Answer:
-    version = await run_in_threadpool(served.referee.version, race)
+    version = await run_in_threadpool(served.version, race)
     question = (race, version, work, *asked.items())
     return await served.recent.answer(question, lambda: work(race, **asked))
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from datetime import datetime
 from pathlib import Path
 
@@ -15,12 +14,12 @@ from racereferee.domain.stewarding import commands
 from racereferee.domain.stewarding.procedure import car_named, decide_request
 from racereferee.projections.analysis.history import result_history
 from racereferee.races import reports
+from racereferee.races.archive import Archive
 from racereferee.races.replays import evidence_digest
 from racereferee.replay.clock import now
 from racereferee.replay.log.links import Record
 from racereferee.replay.log.race_log import stored_log
 from racereferee.replay.log.race_topics import RACE_TOPICS, race_events, race_in, race_stream
-from racereferee.replay.log.store import Store
 from racereferee.stewarding.arguments import (
     Penalties,
     decision_id,
@@ -48,7 +47,7 @@ class Stewards:
     With `preview` it is decided as usual, and not recorded.
     """
 
-    _opened: Callable[[], AbstractContextManager[Store]]
+    _archive: Archive
     race: str
 
     def protest(
@@ -147,7 +146,7 @@ class Stewards:
             if race.mode.ruleset.games.tournament:
                 from racereferee.recording.tournaments import require_heats_settled
 
-                with self._opened() as store:
+                with self._archive.holding(self.race) as store:
                     require_heats_settled(store, self.race, race)
             return commands.Finalize(stamped(by, reason, request))
 
@@ -157,13 +156,13 @@ class Stewards:
         return self._put(lambda _: commands.Void(stamped(by, reason, request)), preview)
 
     def penalties(self) -> list[reports.Row]:
-        with self._opened() as store:
-            return reports.penalties(store, self.race)
+        with self._archive.reading(self.race) as found:
+            return reports.penalties(*found)
 
     def cases(self) -> list[reports.Row]:
         """Protests and appeals, open or decided."""
-        with self._opened() as store:
-            return reports.cases(store, self.race)
+        with self._archive.reading(self.race) as found:
+            return reports.cases(*found)
 
     def history(self, driver: str | None = None) -> list[reports.Row]:
         """Each decision with the places that it changed, or only those that moved `driver`."""
@@ -207,15 +206,15 @@ class Stewards:
             seal = seal_over(records[-1].link, key, now())
             return [RACE_TOPICS.encode(event) for event in decide(race_in(records), seal)]
 
-        with self._opened() as store:
+        with self._archive.holding(self.race) as store:
             last = store.extend(race_stream(self.race), contents)
         exposed = os.name == "posix" and path.stat().st_mode & 0o077
         warnings = (f"others can read {path}; run chmod 600 on it",) if exposed else ()
         return Sealed(last.version, last.link.hex(), public_key.hex(), warnings)
 
     def _records(self) -> list[Record]:
-        with self._opened() as store:
-            return list(store.records(race_stream(self.race)))
+        with self._archive.log_of(self.race) as log:
+            return log.records
 
     def _put(
         self,
@@ -239,6 +238,6 @@ class Stewards:
             receipts.append(unrecorded if preview else receipt)
             return [] if preview else [RACE_TOPICS.encode(new[0])]
 
-        with self._opened() as store:
+        with self._archive.holding(self.race) as store:
             store.extend(race_stream(self.race), contents)
         return receipts[-1]
