@@ -54,7 +54,7 @@ export class Controls {
       this.play,
       button("step", "back", "Back one frame (,)", () => player.step(-1)),
       button("step", "forward", "On one frame (.)", () => player.step(1)),
-      [this.speed, this.time, legend(moments), framing, !stage.scene.estimated && this.mute],
+      [this.speed, this.time, legend(moments), framing, speaker.hasSound && this.mute],
       button("link", "link", "Copy a link to this moment", onLink),
     );
     this.element = el(
@@ -109,7 +109,7 @@ export class Controls {
   }
 
   #toggleSound() {
-    if (!this.stage.scene.estimated) this.speaker.toggle();
+    this.speaker.toggle();
     this.player.onTick();
   }
 

@@ -126,7 +126,8 @@ function measurements(facts, units) {
     table(["", ...cars.map(({ driver }) => driver)], lines),
     el(
       "p.note",
-      `Closing at ${inUnits(facts.closing_speed_mps)}. Overlap: ${overlaps.join(", ")}.`,
+      facts.closing_speed_mps != null && `Closing at ${inUnits(facts.closing_speed_mps)}. `,
+      overlaps.length > 0 && `Overlap: ${overlaps.join(", ")}.`,
     ),
   ];
 }
@@ -146,6 +147,6 @@ function traces(recording, { scene, colours, hud }, { frame, cars }) {
   return [
     el("h3", "Inputs, by seconds from the incident"),
     key(cars.map((car) => [scene.cars[car].name, colours[car]])),
-    inputCharts(hud.units, seriesOf, { rule: 0 }),
+    inputCharts(hud.units, recording.cars, seriesOf, { rule: 0 }),
   ];
 }

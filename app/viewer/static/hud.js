@@ -2,7 +2,7 @@
 
 import { el, setHidden, setText } from "./dom.js";
 import { UNITS } from "./format.js";
-import { clamp, ramp } from "./maths.js";
+import { clamp } from "./maths.js";
 import { PANELS } from "./panels.js";
 
 const ANCHORS = [
@@ -74,8 +74,9 @@ class DriverCard {
     setText(this.name, build.name);
     setText(this.speed, Math.round(car.speed_mps * UNITS[units]));
     setText(this.units, units);
-    setText(this.gear, { "-1": "R", 0: "N" }[car.gear] ?? car.gear);
-    const shares = [ramp(car.rpm, 0, build.redline_rpm), car.throttle, car.brake];
+    setText(this.gear, { "-1": "R", 0: "N" }[car.gear] ?? car.gear ?? "");
+    const revs = car.rpm != null && build.redline_rpm ? car.rpm / build.redline_rpm : null;
+    const shares = [revs, car.throttle, car.brake];
     this.meters.forEach((meter, index) => meter.show(shares[index]));
   }
 }

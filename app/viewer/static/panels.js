@@ -15,7 +15,7 @@ function timer({ scene, shot }) {
 }
 
 function objective({ scene, car }) {
-  if (!scene.winning_lead_m)
+  if (!scene.winning_lead_m || car?.lead_m == null)
     return scene.objective ? { title: "Objective", note: scene.objective } : null;
   const figure = `${car.lead_m > 0 ? "+" : ""}${car.lead_m} m`;
   return { title: "Lead", figure, meter: car.lead_m / scene.winning_lead_m, note: scene.objective };
@@ -31,19 +31,16 @@ function sectorSplits({ shot, followed, car, build }) {
     const own = timeMs <= bestOf(laps, sector) ? "#2ee07a" : "#ffd21f";
     return [clock(timeMs), timeMs <= bestOf(shot.laps.flat(), sector) ? "#c77dff" : own];
   });
-  const runningMs = Math.max(
-    framesInMs(shot.frame + 1 - build.release_frame) - car.lap_start_ms,
-    0,
-  );
   const last = done(laps, shot.frame).at(-1);
-  if (car.finished || car.retired)
+  if (car.finished || car.retired || car.lap_start_ms == null || build.release_frame == null)
     return last ? { title: "Last lap", figure: clock(last.lap_ms), cells } : null;
-  return { title: "This lap", figure: clock(runningMs, 1), cells };
+  const runningMs = framesInMs(shot.frame + 1 - build.release_frame) - car.lap_start_ms;
+  return { title: "This lap", figure: clock(Math.max(runningMs, 0), 1), cells };
 }
 
 const chain = (title) => (view) => ({
   title: view.car.air_m > 0 ? "Airborne" : title,
-  figure: `${view.car.chain_points.toLocaleString("en")} ×${Math.max(view.car.chain_links, 1)}`,
+  figure: `${view.car.chain_points.toLocaleString("en")} ×${view.car.chain_links || 1}`,
   note: `Banked ${scoreOf(view)}`,
 });
 
@@ -53,46 +50,51 @@ function pursuitHeat({ car }) {
   return { title: "Heat", figure, note, meter: car.bust || car.escape };
 }
 
+const goals = ({ shot: { world } }) => ({
+  cells: [
+    [`Blue ${world.blue_goals}`, SIDES.Blue],
+    [`${world.orange_goals} Orange`, SIDES.Orange],
+  ],
+});
+
+function powerUp({ scene, car }) {
+  const name = car.item ? scene.items[car.item] : "none";
+  const charges = car.item && car.charges > 1 ? ` ×${car.charges}` : "";
+  return name && { title: "Power-up", figure: capitalised(name) + charges };
+}
+
+function damage({ scene, car }) {
+  return { title: "Damage", figure: scene.tiers?.[car.tier], meter: car.damage_points / 100 };
+}
+
+function powerPlay({ car }) {
+  return { title: "Power play", figure: car.power > 0.99 ? "Ready" : "Charging", meter: car.power };
+}
+
+/** Hide a panel in a race that does not have its channel. */
+const needing = (channel, panel) => (view) =>
+  (view.car?.[channel] ?? view.shot.world[channel]) == null ? null : panel(view);
+
 export const PANELS = {
   Timer: timer,
   ObjectiveTracker: objective,
   SectorSplits: sectorSplits,
-  DriftMeter: chain("Drift"),
-  StuntMeter: chain("Combo"),
-  PursuitHeat: pursuitHeat,
-  GoalScoreboard: ({ shot: { world } }) => ({
-    cells: [
-      [`Blue ${world.blue_goals}`, SIDES.Blue],
-      [`${world.orange_goals} Orange`, SIDES.Orange],
-    ],
-  }),
+  DriftMeter: needing("chain_points", chain("Drift")),
+  StuntMeter: needing("chain_points", chain("Combo")),
+  PursuitHeat: needing("heat", pursuitHeat),
+  GoalScoreboard: needing("blue_goals", goals),
   CrashDamage: (view) => ({ title: "Damage done", figure: scoreOf(view) }),
-  PowerUpInventory: ({ scene, car }) => ({
-    title: "Power-up",
-    figure: car.item
-      ? capitalised(scene.items[car.item]) + (car.charges > 1 ? ` ×${car.charges}` : "")
-      : "None",
-  }),
-  VehicleDamage: ({ scene, car }) => ({
-    title: "Damage",
-    figure: scene.tiers[car.tier],
-    meter: car.damage_points / 100,
-  }),
-  PowerPlayPrompt: ({ car }) => ({
-    title: "Power play",
-    figure: car.power > 0.99 ? "Ready" : "Charging",
-    meter: car.power,
-  }),
+  PowerUpInventory: needing("item", powerUp),
+  VehicleDamage: needing("damage_points", damage),
+  PowerPlayPrompt: needing("power", powerPlay),
 };
 
 /** The line over the tower. */
 export function towerHeading(scene, { ended, frame, laps, world, cars }) {
   if (ended) return "Result";
   if (scene.road?.arena || (scene.road && !scene.road.closed)) return "Order";
-  const counts = scene.estimated
-    ? laps.map((own) => done(own, frame).at(-1)?.lap ?? 0)
-    : cars.slice(0, laps.length).map((car) => car.laps);
-  const total = scene.estimated ? Math.max(...laps.map((own) => own.length)) : world.target_laps;
+  const counts = laps.map((own, car) => cars[car]?.laps ?? done(own, frame).at(-1)?.lap ?? 0);
+  const total = world.target_laps ?? Math.max(...laps.map((own) => own.length));
   const lap = Math.max(...counts) + 1;
   const open =
     !total ||

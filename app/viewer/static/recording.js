@@ -10,7 +10,10 @@ const BLENDED = ["progress_m", "speed_mps", "rpm", "air_m", "slip_deg", "camera_
 // Further than any car goes in a frame: it was put back on the road, and must not glide there.
 const JUMP_M_PER_FRAME = 4;
 
-/** A car between two rows. A frame uses few of its gauges, so each is read only when asked for. */
+/**
+ * Return the class of a car between two samples. Each channel is read only when it is asked for,
+ * and one that the race does not have is undefined.
+ */
 function carReading(columns) {
   class Car {
     constructor(row, next, share, x_m, y_m) {
@@ -95,7 +98,7 @@ export class Recording {
 
   /** A lap's columns by distance, or null. */
   lapTrace(car, lap) {
-    const { laps, points } = this.pageData.traces;
+    const { laps = [], points } = this.pageData.traces ?? {};
     const index = laps.findIndex(([whose, number]) => whose === car && number === lap);
     const cut = (column) => range(points).map((at) => column?.[index * points + at] ?? 0);
     const columns = Object.entries(this.traces);
@@ -115,6 +118,7 @@ export class Recording {
   #worldAt(frame) {
     const [row, next, share] = this.#rowsAt(0, frame);
     const readings = Object.entries(this.world).map(([name, all]) => [name, all?.[row] ?? 0]);
+    if (!("ball_x_m" in this.world)) return Object.fromEntries(readings);
     const ball = this.#placeAt(this.world, "ball_x_m", "ball_y_m", row, next, share);
     return { ...Object.fromEntries(readings), ball_x_m: ball.x_m, ball_y_m: ball.y_m };
   }

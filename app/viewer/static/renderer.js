@@ -48,7 +48,7 @@ export class Renderer {
     for (const one of detailed)
       paintBurst(pen, one.car, one.build, one.effects, struckAt(shot, one));
     paintBolts(pen, shot);
-    if (scene.ball) paintBall(pen, shot.world, scene.ball.radius_m);
+    if (scene.ball && shot.world.ball_x_m != null) paintBall(pen, shot.world, scene.ball.radius_m);
     pen.restore();
     paintWeather(pen, view, road.weathers[shot.world.weather], shot.frame);
     const tags = seen

@@ -22,7 +22,7 @@ export class Replay {
     this.recording = recording;
     this.stage = new Stage(scene, () => this.#showSheet());
     this.player = new Player(recording.lastFrame, () => this.#showFrame());
-    this.speaker = new Speaker(scene);
+    this.speaker = new Speaker(scene, "rpm" in recording.cars);
     this.telemetry = new Telemetry(recording, this.stage);
     const { stage, player, speaker } = this;
     const actions = { onIncident: (id) => this.openIncident(id), onLink: () => this.#copyLink() };

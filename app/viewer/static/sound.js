@@ -31,14 +31,18 @@ export function ambienceZone(car, road) {
 
 /** `before` is the same car a moment earlier: a blow-off is a lift with the turbo spooled. */
 export function soundOf(car, before, build, listener, road) {
+  // A channel that is absent makes no sound.
+  const { rpm = 0, throttle = 0, spool = 0, tyre_skid = 0, off_pavement = 0 } = car;
+  const { spool: spoolBefore = 0, throttle: throttleBefore = 0 } = before;
+  const hasEngine = car.rpm != null && build.idle_rpm != null && build.redline_rpm != null;
   const distanceM = Math.hypot(car.x_m - listener.x_m, car.y_m - listener.y_m);
   return {
-    bands: rpmBands(car.rpm, build),
-    pitchHz: (car.rpm / 30) * doppler(car, listener),
-    volume: car.retired ? 0 : (0.45 + 0.55 * car.throttle) / (1 + distanceM / HALF_VOLUME_M),
-    spool: car.spool,
-    blowOff: before.spool * ramp(before.throttle - car.throttle, 0.3, 0.8),
-    screech: car.tyre_skid * ramp(car.speed_mps, 3, 15) * (1 - car.off_pavement),
+    bands: hasEngine ? rpmBands(rpm, build) : Array(RPM_BANDS).fill(0),
+    pitchHz: (rpm / 30) * doppler(car, listener),
+    volume: car.retired ? 0 : (0.45 + 0.55 * throttle) / (1 + distanceM / HALF_VOLUME_M),
+    spool,
+    blowOff: spoolBefore * ramp(throttleBefore - throttle, 0.3, 0.8),
+    screech: tyre_skid * ramp(car.speed_mps, 3, 15) * (1 - off_pavement),
     ambience: ambienceZone(car, road),
   };
 }

@@ -9,11 +9,12 @@ const GLIDE_S = 0.03;
 export class Speaker {
   muted = true;
 
-  constructor(scene) {
-    this.scene = scene;
+  constructor(scene, hasSound = true) {
+    Object.assign(this, { scene, hasSound });
   }
 
   toggle() {
+    if (!this.hasSound) return;
     this.muted = !this.muted;
     if (!this.audio) this.#build();
     this.audio[this.muted ? "suspend" : "resume"]();

@@ -20,14 +20,14 @@ export class Telemetry {
     const car = stage.followed;
     if (this.own?.car !== car) this.#chooseLaps(car);
     const drivers = pageData.laps.map((_, index) => [index, pageData.scene.cars[index].name]);
-    const [style, why] = pageData.styles[car];
+    const [style, why] = pageData.styles[car] ?? [];
     return [
       el(
         ".pickers",
         picker("Driver", drivers, car, (one) => stage.follow(one)),
         this.#lapPicker("own"),
       ),
-      el(".verdict", el("small", "Driving style"), el("b", spaced(style)), el("p", why)),
+      style && el(".verdict", el("small", "Driving style"), el("b", spaced(style)), el("p", why)),
       this.own.lap ? this.#byDistance(drivers) : this.#byTime(),
       this.#heatMap(),
     ];
@@ -98,7 +98,7 @@ export class Telemetry {
       chart("Time gained in seconds, by metres into the lap", [
         { points: placed(gained), colour: "#2ee07a" },
       ]),
-      inputCharts(stage.hud.units, (gauge) =>
+      inputCharts(stage.hud.units, this.recording.traces, (gauge) =>
         traces.map((trace, at) => ({ points: placed(trace[gauge]), colour: colours[at] })),
       ),
     ];
@@ -120,7 +120,7 @@ export class Telemetry {
     ];
     return [
       el("p.note", "No complete lap, so these run over the whole race, in seconds."),
-      inputCharts(this.stage.hud.units, over),
+      inputCharts(this.stage.hud.units, this.recording.cars, over),
     ];
   }
 
@@ -151,7 +151,7 @@ export class Telemetry {
       ["speed_mps", "Speed"],
       ["throttle", "Throttle"],
       ["brake", "Brake"],
-    ];
+    ].filter(([gauge]) => gauge in this.recording.cars);
     const label = (value) =>
       isSpeed ? `${Math.round(value * UNITS[hud.units])} ${hud.units}` : `${100 * value}%`;
     return [
@@ -171,14 +171,18 @@ export class Telemetry {
   }
 }
 
-/** `seriesOf(gauge)` gives the lines for one gauge. */
-export function inputCharts(units, seriesOf, options = {}) {
+/** Chart the speed and each input that `columns` has. `seriesOf(gauge)` gives one chart's lines. */
+export function inputCharts(units, columns, seriesOf, options = {}) {
   const scaled = (gauge, factor) =>
     seriesOf(gauge).map((one) => ({ ...one, points: one.points.map(([x, y]) => [x, y * factor]) }));
   return [
-    chart(`Speed, ${units}`, scaled("speed_mps", UNITS[units]), { height: 130, ...options }),
-    chart("Throttle, %", scaled("throttle", 100), { height: 76, ySpan: [0, 100], ...options }),
-    chart("Brake, %", scaled("brake", 100), { height: 76, ySpan: [0, 100], ...options }),
-    chart("Steering, % to the right", scaled("steer", 100), { height: 96, ...options }),
-  ];
+    ["speed_mps", `Speed, ${units}`, UNITS[units], { height: 130 }],
+    ["throttle", "Throttle, %", 100, { height: 76, ySpan: [0, 100] }],
+    ["brake", "Brake, %", 100, { height: 76, ySpan: [0, 100] }],
+    ["steer", "Steering, % to the right", 100, { height: 96 }],
+  ]
+    .filter(([gauge]) => gauge in columns)
+    .map(([gauge, title, factor, size]) =>
+      chart(title, scaled(gauge, factor), { ...size, ...options }),
+    );
 }

@@ -25,14 +25,16 @@ export class TrackPainter {
     const at = (alongM, paint) => ({ place: road.point(road.stationAt(alongM)), paint });
     const lines = road.closed ? [0] : [0, road.length_m];
     const boxes = (car, index) => [
-      at(car.home_distance_m, (pen) => this.#paintSlot(pen, car)),
-      road.pit_lane && at(car.pit_box_m, (pen) => this.#paintPitBox(pen, car, colours[index])),
+      car.home_distance_m != null &&
+        car.home_across != null &&
+        at(car.home_distance_m, (pen) => this.#paintSlot(pen, car)),
+      road.pit_lane &&
+        car.pit_box_m != null &&
+        at(car.pit_box_m, (pen) => this.#paintPitBox(pen, car, colours[index])),
     ];
     return [
       ...lines.map((alongM) => at(alongM, (pen) => this.#paintLine(pen, alongM))),
-      ...scene.cars.flatMap((car, index) =>
-        car.name && !scene.estimated ? boxes(car, index) : [],
-      ),
+      ...scene.cars.flatMap((car, index) => (car.name ? boxes(car, index) : [])),
     ].filter(Boolean);
   }
 
