@@ -97,9 +97,9 @@ class Auditor:
                 ]
         return {"checked": len(sources) - len(unreadable), "laps": laps, "unreadable": unreadable}
 
-    def screen(self, files: Sequence[Given]) -> Row:
+    def screen(self, files: Sequence[Given], *, encoding: str | None = None) -> Row:
         """Input statistics on traces from any game, as paths or bytes, and copies among them."""
-        return screen(files, self._progress)
+        return screen(files, self._progress, encoding)
 
     def review(
         self, race: str, kind: str, *, confirmed: bool, by: str, reason: str, driver: str = ""

@@ -27,6 +27,7 @@ class Moving(Base):
         track: Track | File | None = None,
         session: str = "",
         title: str | None = None,
+        encoding: str | None = None,
     ) -> list[str]:
         """Take in a `.race` file, a lap table or a simulator's result, and return any warnings.
 
@@ -39,7 +40,12 @@ class Moving(Base):
         if not isinstance(track, Track | None):
             track = find_track(track)
         options = ImportOptions(
-            rules=rules, decisions=decisions, track=track, session=session, title=title
+            rules=rules,
+            decisions=decisions,
+            track=track,
+            session=session,
+            title=title,
+            encoding=encoding,
         )
         return import_any(self.store, file, race, options)
 

@@ -39,6 +39,7 @@ class Recording(Moving):
         online: bool = False,
         export_to: File | None = None,
         engine: str | None = None,
+        encoding: str | None = None,
     ) -> "RunReport":
         """Record a race. An argument overrides `plan`, a TOML file, which overrides the mode."""
         from racereferee.catalogue.garages import Garages
@@ -68,7 +69,8 @@ class Recording(Moving):
             difficulty=difficulty,
             engine=engine,
         )
-        grid = grid_for(chosen, drivers, None if inputs is None else read_inputs(Path(inputs)))
+        table = None if inputs is None else read_inputs(Path(inputs), encoding)
+        grid = grid_for(chosen, drivers, table)
 
         def run_one(race_id: str | None, grid: "Grid") -> "RunReport":
             return run_race(
@@ -87,6 +89,7 @@ class Recording(Moving):
         drivers: "Drivers" = (),
         difficulty: Difficulty | str | None = None,
         inputs: File | None = None,
+        encoding: str | None = None,
     ) -> "RunReport":
         """Drive an interrupted race on. Only drivers who are not bots have to be named again."""
         from racereferee.files.inputs_table import read_inputs
@@ -96,7 +99,7 @@ class Recording(Moving):
         if inputs is not None and (drivers or difficulty):
             raise BadInputError("an inputs file drives every car, so give no difficulty or drivers")
         level = None if difficulty is None else difficulty_named(difficulty)
-        table = None if inputs is None else read_inputs(Path(inputs))
+        table = None if inputs is None else read_inputs(Path(inputs), encoding)
         with self._archive.holding(race) as store:
             return resume_race(store, race, drivers, level, table, self._progress)
 

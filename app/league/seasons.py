@@ -77,16 +77,18 @@ class Seasons:
         rules: Rules | None = None,
         roster: Given | None = None,
         results: Given | None = None,
+        encoding: str | None = None,
         by: str = "",
         reason: str = "",
     ) -> Row:
         """Open a season. `results` is a table of places, whose new rounds can be added later."""
         require_well_formed(name, "season")
         stamp = _stamp(by, reason)
-        adopted, added = _adopted(stamp, rules, roster), list[SeasonEvent]()
+        adopted, added = _adopted(stamp, rules, roster, encoding), list[SeasonEvent]()
         if results is not None:
             source, content = opened(results, "the results", MAX_TABLE_BYTES)
-            added += (events.FixtureAdded(stamp, one) for one in read_places(content, source))
+            fixtures = read_places(content, source, encoding)
+            added += (events.FixtureAdded(stamp, one) for one in fixtures)
 
         def propose(season: Season) -> list[SeasonEvent]:
             if season.rules is None:
@@ -172,6 +174,7 @@ class Seasons:
         rules: Rules | None = None,
         roster: Given | None = None,
         merge: Sequence[tuple[str, str]] = (),
+        encoding: str | None = None,
         by: str = "",
         reason: str = "",
     ) -> Row:
@@ -179,7 +182,7 @@ class Seasons:
         if rules is None and roster is None and not merge:
             raise BadInputError("give --rules, --roster or --merge")
         stamp = _stamp(by, reason)
-        proposals = _adopted(stamp, rules, roster)
+        proposals = _adopted(stamp, rules, roster, encoding)
         with self._holding(name) as store:
             view = SeasonView(store, name)
             proposals += (events.DriverMerged(stamp, *_known_pair(view, *pair)) for pair in merge)
@@ -208,7 +211,9 @@ def _stamp(by: str, reason: str) -> Stamp:
     return Stamp(by, reason, now())
 
 
-def _adopted(stamp: Stamp, rules: Rules | None, roster: Given | None) -> list[SeasonEvent]:
+def _adopted(
+    stamp: Stamp, rules: Rules | None, roster: Given | None, encoding: str | None
+) -> list[SeasonEvent]:
     adopted: list[SeasonEvent] = []
     if rules is not None:
         if not isinstance(rules, SeasonRules):
@@ -217,7 +222,7 @@ def _adopted(stamp: Stamp, rules: Rules | None, roster: Given | None) -> list[Se
         adopted.append(events.RulesAdopted(stamp, rules))
     if roster is not None:
         source, content = opened(roster, "the roster", MAX_TABLE_BYTES)
-        adopted.append(events.RosterAdopted(stamp, read_roster(content, source)))
+        adopted.append(events.RosterAdopted(stamp, read_roster(content, source, encoding)))
     return adopted
 
 

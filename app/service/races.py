@@ -30,6 +30,7 @@ public = router_for(None, "races")
 stewards = router_for(Role.STEWARD, "races")
 
 AsOf = Annotated[int | None, Query(ge=1, le=MAX_NUMBER, description="An earlier version.")]
+Encoding = Annotated[Name, Form(description="Such as windows-1250. By default it is detected.")]
 
 _PAGE_POLICY = (
     "sandbox allow-scripts allow-downloads allow-popups; default-src 'none'; img-src data: blob:; "
@@ -71,6 +72,7 @@ def import_race(
     track: Annotated[Name, Form(description="A shipped track.")] = "",
     rules: UploadFile | None = None,
     decisions: UploadFile | None = None,
+    encoding: Encoding = "",
 ) -> Row:
     """Take in a simulator's result, a lap table or a `.race` file."""
     referee = served.referee
@@ -82,6 +84,7 @@ def import_race(
         track=referee.catalogue("tracks").shipped(track) if track else None,
         session=session,
         title=title or None,
+        encoding=encoding or None,
     )
     return {"race": race, "warnings": warnings}
 

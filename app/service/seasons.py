@@ -11,7 +11,7 @@ from racereferee.service.bodies import Name, Prose
 from racereferee.service.context import Caller, SeasonId, Served, uploaded_if_any
 from racereferee.service.guard import router_for
 from racereferee.service.privacy import without_player_ids
-from racereferee.service.races import AsOf
+from racereferee.service.races import AsOf, Encoding
 
 public = router_for(None, "seasons")
 stewards = router_for(Role.STEWARD, "seasons")
@@ -30,6 +30,7 @@ def new_season(
     rules: UploadFile | None = None,
     roster: UploadFile | None = None,
     results: UploadFile | None = None,
+    encoding: Encoding = "",
 ) -> Row:
     """`results` is a table of places, for rounds that were run before."""
     return served.referee.seasons.new(
@@ -37,6 +38,7 @@ def new_season(
         rules=uploaded_if_any(rules),
         roster=uploaded_if_any(roster),
         results=uploaded_if_any(results),
+        encoding=encoding or None,
         by=caller.name,
     )
 
@@ -56,12 +58,14 @@ def amend_season(
     reason: Annotated[Prose, Form()] = "",
     rules: UploadFile | None = None,
     roster: UploadFile | None = None,
+    encoding: Encoding = "",
 ) -> Row:
     """Replace the rules or the roster, for all rounds."""
     return served.referee.seasons.amend(
         season,
         rules=uploaded_if_any(rules),
         roster=uploaded_if_any(roster),
+        encoding=encoding or None,
         by=caller.name,
         reason=reason,
     )
