@@ -11,12 +11,7 @@ from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.modes.tournament import CountHeat, count_heat
 from racereferee.domain.observations import NO_CAR, Observation, OrderKind
 from racereferee.domain.race import events
-from racereferee.domain.race.claims import (
-    claims_from,
-    require_car,
-    require_driving,
-    require_possible,
-)
+from racereferee.domain.race.claims import require_car, require_driving, require_possible
 from racereferee.domain.race.import_events import Transcribed
 from racereferee.domain.race.lifecycle import (
     DRIVING,
@@ -27,6 +22,7 @@ from racereferee.domain.race.lifecycle import (
 )
 from racereferee.domain.race.state import Race, Status, evolve
 from racereferee.domain.race.steward_events import RaceSealed
+from racereferee.domain.rules import rules_numbered, rules_of
 from racereferee.domain.setup.mode import Mode
 from racereferee.domain.setup.race_setup import (
     BUILTIN_ENGINE,
@@ -36,11 +32,7 @@ from racereferee.domain.setup.race_setup import (
 )
 from racereferee.domain.setup.track import Track
 from racereferee.domain.stewarding.commands import STEWARD_COMMANDS, Request, Seal
-from racereferee.domain.stewarding.procedure import (
-    decide_request,
-    require_no_open_protest,
-    require_not_driving,
-)
+from racereferee.domain.stewarding.procedure import require_no_open_protest, require_not_driving
 from racereferee.domain.validation import MAX_TEXT_LENGTH, require_valid
 
 
@@ -53,6 +45,7 @@ class Register:
     online: bool = False
     engine: str = BUILTIN_ENGINE
     physics_version: int = PHYSICS_VERSION
+    rules_version: int = RULES_VERSION
 
 
 @attrs.frozen
@@ -131,7 +124,7 @@ def decide(race: Race | None, command: Command | Observation) -> Sequence[events
     match command:
         case Observation():
             require_driving(race)
-            return claims_from(race, command)
+            return rules_of(race).claims_from(race, command)
         case Register():
             raise RefusedError("the race is already registered")
         case Enter():
@@ -152,7 +145,7 @@ def decide(race: Race | None, command: Command | Observation) -> Sequence[events
         case CountHeat():
             return count_heat(race, command)
         case Request():
-            return decide_request(race, command)
+            return rules_of(race).decide_request(race, command)
         case Seal(at, public_key, signature):
             require_not_driving(race)
             return [RaceSealed(at, public_key, signature)]
@@ -209,9 +202,8 @@ def _register(command: Command | Observation) -> events.RaceRegistered:
         raise RefusedError(f"{command.mode.id} requires online racing services")
     if len(command.title) > MAX_TEXT_LENGTH:
         raise BadInputError(f"a race's title can have at most {MAX_TEXT_LENGTH} characters")
-    return events.RaceRegistered(
-        rules_version=RULES_VERSION, **attrs.asdict(command, recurse=False)
-    )
+    rules_numbered(command.rules_version)
+    return events.RaceRegistered(**attrs.asdict(command, recurse=False))
 
 
 def _enter(race: Race, entry: Entry) -> events.DriverEntered:

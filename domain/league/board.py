@@ -12,7 +12,7 @@ from racereferee.domain.penalties import PenaltyKind
 from racereferee.domain.race.events import Event, PenaltyIncurred
 from racereferee.domain.race.state import Race
 from racereferee.domain.setup.handling import Assists
-from racereferee.domain.setup.mode import Mode, Scoring
+from racereferee.domain.setup.mode import Mode
 from racereferee.domain.setup.race_setup import (
     PHYSICS_VERSION,
     RULES_VERSION,
@@ -91,8 +91,7 @@ class Precedents:
 
 def require_fit(board: Board) -> None:
     mode = board.mode
-    timed = mode.scoring in (Scoring.BEST_ELAPSED_TIME, Scoring.FINISH_ORDER)
-    if not timed or mode.min_drivers > 1 or mode.requires_online:
+    if mode.basis.has_score or mode.min_drivers > 1 or mode.requires_online:
         raise RefusedError(
             f"a board ranks one car's lap time, driven offline, and {mode.id} is not such a "
             "mode; try Race.TimeTrial"

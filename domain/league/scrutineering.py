@@ -43,6 +43,7 @@ def departures(setup: RaceSetup, board: Board, pool: Pool) -> Iterator[Flag]:
     compared = (
         (FlagKind.WRONG_SETUP, "engine", setup.engine, BUILTIN_ENGINE),
         (FlagKind.WRONG_SETUP, "physics_version", setup.physics_version, board.physics_version),
+        (FlagKind.WRONG_SETUP, "rules_version", setup.rules_version, board.rules_version),
         (FlagKind.WRONG_SETUP, "track", setup.track, board.track),
         (FlagKind.WRONG_SETUP, "seed", setup.seed, board.seed),
         (FlagKind.WRONG_SETUP, "scoring", setup.mode.scoring, board.mode.scoring),

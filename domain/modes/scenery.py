@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 
 import attrs
 
-from racereferee.domain.setup.mode import Mode, Scoring
+from racereferee.domain.setup.mode import Mode
 from racereferee.domain.setup.shipped_tracks import shipped_track
 from racereferee.domain.setup.track import Hazard, Pickup, Point, Ramp, Track, TrackKind
 
@@ -22,11 +22,11 @@ _STEP_M = 10
 def with_scenery(track: Track, mode: Mode) -> tuple[Track, list[str]]:
     """The track to race, and what was done to it, in words."""
     games = mode.ruleset.games
-    if games.launch and mode.scoring is Scoring.BEST_ELAPSED_TIME and track.closed:
+    if games.launch and mode.basis.by_best_lap and track.closed:
         strip = attrs.evolve(shipped_track("drag-strip"), id=track.id, name=track.name)
         return _as_a_strip(track, strip)
     wanted = {
-        "speed_traps_m": mode.scoring is Scoring.SPEED_TRAP_AGGREGATE,
+        "speed_traps_m": mode.basis.speed_traps,
         "pickups": games.combat,
         "hazards": games.power_plays,
         "ramps": games.stunts,

@@ -7,14 +7,13 @@ from racereferee.domain.penalties import PenaltyKind, Sanction
 from racereferee.domain.race import events
 from racereferee.domain.race.casebook import REFEREE, Casebook, Ruling
 from racereferee.domain.race.steward_events import Stamp
-from racereferee.domain.setup.mode import Mode, Scoring
+from racereferee.domain.setup.mode import Mode
 from racereferee.domain.setup.regulations import Ladder
 
 _PENALTY_OF = {
     OrderKind.DRIVE_THROUGH: PenaltyKind.DRIVE_THROUGH,
     OrderKind.STOP_GO: PenaltyKind.STOP_GO,
 }
-_DECIDED_BY_TIME = (Scoring.FINISH_ORDER, Scoring.BEST_ELAPSED_TIME, Scoring.TOURNAMENT_POINTS)
 _OFF_THE_TRACK = (events.IncidentKind.TRACK_LIMITS, events.IncidentKind.CUT)
 
 
@@ -22,12 +21,12 @@ def ladder_for(mode: Mode, kind: events.IncidentKind) -> Ladder | None:
     """None where the mode has its own answer to the offence, or the ladder's would mean nothing."""
     games = mode.ruleset.games
     ladder: Ladder | None = getattr(mode.ruleset.regulations.ladders, kind, None)
-    loses_the_lap = mode.scoring is Scoring.BEST_ELAPSED_TIME and not games.any_lap_counts
+    loses_the_lap = mode.basis.by_best_lap and not games.any_lap_counts
     is_a_foul = games.launch and kind is events.IncidentKind.JUMP_START
     if ladder is None or is_a_foul or (loses_the_lap and kind in _OFF_THE_TRACK):
         return None
     adds_time = any(rung.kind is PenaltyKind.TIME for rung in ladder.rungs)
-    return None if adds_time and mode.scoring not in _DECIDED_BY_TIME else ladder
+    return None if adds_time and not mode.basis.timed_ladders else ladder
 
 
 def ladders_give_orders(mode: Mode) -> bool:
@@ -66,7 +65,7 @@ def after_order(
     )
     if order.kind is OrderKind.RED_FLAG:
         laps_back = mode.ruleset.regulations.red_flag_laps_back
-        if not (laps_back and most_laps and mode.scoring is Scoring.FINISH_ORDER):
+        if not (laps_back and most_laps and mode.basis.by_laps):
             return casebook
         lap = max(most_laps + 1 - laps_back, 1)
         return casebook.with_ruling(ruling, [Sanction(None, PenaltyKind.RESULT_AT_LAP, lap)])

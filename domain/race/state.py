@@ -135,6 +135,7 @@ class Race:
             seed=given.seed,
             engine=given.engine,
             physics_version=given.physics_version,
+            rules_version=given.rules_version,
         )
 
     @property

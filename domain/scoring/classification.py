@@ -3,18 +3,20 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 import attrs
 
 from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.race.state import Car, Race, Status
-from racereferee.domain.scoring.imported import IMPORTED_SCORERS
-from racereferee.domain.scoring.merit import Details, Merit
-from racereferee.domain.scoring.timed import SCORERS, total_time_ms
+from racereferee.domain.rules import Rules, rules_of
+from racereferee.domain.scoring.models import MODELS
+from racereferee.domain.scoring.performance import Details, Performance
+from racereferee.domain.scoring.timed import total_time_ms
 from racereferee.domain.setup.mode import Scoring
 from racereferee.domain.setup.ruleset import Ruleset
-from racereferee.domain.stewarding.sanctions import penalised_cars
+
+_Scored = dict[str, Performance]
+"""Each driver's performance."""
 
 
 @attrs.frozen(kw_only=True)
@@ -41,18 +43,10 @@ class Standing:
     """The mode's own columns."""
 
 
-class _Judged(NamedTuple):
-    car: Car
-    merit: Merit
-
-
-_Place = list[_Judged]
-"""One car, or those in a dead heat."""
-
-
 def standings(race: Race) -> list[Standing]:
     """The classification as the race stands, best first."""
-    rows = classify(penalised_cars(race), race.mode.scoring, race.mode.ruleset)
+    rules = rules_of(race)
+    rows = classify(rules.penalised_cars(race), race.mode.scoring, race.mode.ruleset, rules)
     if race.phase is not Phase.ABORTED and not race.voided:
         return rows
     stopped = Status.NOT_CLASSIFIED if race.started else Status.DID_NOT_START
@@ -69,52 +63,50 @@ def standings(race: Race) -> list[Standing]:
     ]
 
 
-def classify(cars: Sequence[Car], scoring: Scoring, ruleset: Ruleset) -> list[Standing]:
-    """Best first. Cars with no place come last, by laps, and then in grid order."""
-    if scoring is Scoring.FINISH_ORDER and ruleset.regulations.penalty_costs_laps:
+def classify(
+    cars: Sequence[Car], scoring: Scoring, ruleset: Ruleset, rules: Rules
+) -> list[Standing]:
+    """Rank penalised cars, best first. Those with no place come last, by laps and then by grid."""
+    basis, scorer = scoring.basis, MODELS[scoring].scorer
+    if basis.by_laps and ruleset.regulations.penalty_costs_laps:
         cars = [_less_laps_covered(car) for car in cars]
-    scorers = IMPORTED_SCORERS if any(car.timing for car in cars) else SCORERS
-    judged = [_judged(car, scorers[scoring](car, cars, ruleset)) for car in cars]
-    if scoring is Scoring.FINISH_ORDER:
-        judged = _after_threshold(judged, ruleset.regulations.classified_from_percent)
-    ranked = sorted((one for one in judged if one.merit.rank is not None), key=_rank)
-    places = _after_drops([list(tied) for _, tied in groupby(ranked, key=_rank)])
+    scored = {car.driver: scorer(car, cars, ruleset) for car in cars}
+    for car in filter(_disqualified, cars):
+        why = f"disqualified; {scored[car.driver].why}"
+        scored[car.driver] = attrs.evolve(scored[car.driver], rank=None, why=why)
+    if basis.by_laps:
+        scored |= _short_of_laps(cars, scored, ruleset.regulations.classified_from_percent)
+
+    def rank(car: Car) -> tuple[float, ...]:
+        return scored[car.driver].rank or ()
+
+    ranked = groupby(sorted(filter(rank, cars), key=rank), key=rank)
+    places = rules.drop_places([list(tied) for _, tied in ranked])
     unplaced = sorted(
-        (one for one in judged if one.merit.rank is None),
-        key=lambda one: (not one.car.laps, _disqualified(one.car), -one.car.laps_counted),
+        (car for car in cars if not rank(car)),
+        key=lambda car: (not car.laps, _disqualified(car), -car.laps_counted),
     )
-    fastest = _fastest_laps(judged)
+    fastest = _fastest_laps(cars, scored)
     rows, ahead = [], Counter[str]()
     for place in places:
-        for one in place:
-            row = _row(one, fastest, dead_heat=len(place) > 1)
-            rows.append(
-                attrs.evolve(
-                    row,
-                    position=ahead.total() + 1,
-                    class_position=ahead[one.car.car_class] + 1,
-                    gap_ms=_gap_ms(one.merit, winner=places[0][0].merit),
-                )
+        rows += [
+            attrs.evolve(
+                _row(car, scored[car.driver], fastest, dead_heat=len(place) > 1),
+                position=ahead.total() + 1,
+                class_position=ahead[car.car_class] + 1,
+                gap_ms=_gap_ms(scored[car.driver], winner=scored[places[0][0].driver]),
             )
-        ahead.update(one.car.car_class for one in place)
-    rows += [_row(one, fastest, dead_heat=False) for one in unplaced]
-    if scorers is IMPORTED_SCORERS and scoring is Scoring.BEST_ELAPSED_TIME:
+            for car in place
+        ]
+        ahead.update(car.car_class for car in place)
+    rows += [_row(car, scored[car.driver], fastest, dead_heat=False) for car in unplaced]
+    if basis.by_best_lap and any(car.timing for car in cars):
         return [attrs.evolve(row, total_ms=None) for row in rows]  # It is only a time of day.
     return rows
 
 
-def _rank(one: _Judged) -> tuple[float, ...]:
-    return one.merit.rank or ()
-
-
 def _disqualified(car: Car) -> bool:
     return car.status is Status.DISQUALIFIED
-
-
-def _judged(car: Car, merit: Merit) -> _Judged:
-    if _disqualified(car):
-        merit = attrs.evolve(merit, rank=None, why=f"disqualified; {merit.why}")
-    return _Judged(car, merit)
 
 
 def _less_laps_covered(car: Car) -> Car:
@@ -125,54 +117,36 @@ def _less_laps_covered(car: Car) -> Car:
     return attrs.evolve(car, laps=laps) if car.penalty_ms else car
 
 
-def _after_threshold(judged: list[_Judged], percent: int) -> list[_Judged]:
-    most_laps = max((car.laps_counted for car, merit in judged if merit.rank), default=0)
-    needed = most_laps * percent // 100
-
-    def checked(car: Car, merit: Merit) -> Merit:
-        if car.laps_counted >= needed or car.status is Status.RUNNING or merit.rank is None:
-            return merit
-        return attrs.evolve(merit, rank=None, why=f"{merit.why}; a place needs {needed} laps")
-
-    return [_Judged(car, checked(car, merit)) for car, merit in judged]
-
-
-def _after_drops(places: list[_Place]) -> list[_Place]:
-    """From the last car upward. A car that drops into a dead heat goes behind all of it."""
-    dropped = [one for place in places for one in place if one.car.places_dropped]
-    for one in reversed(dropped):
-        index = next(i for i, place in enumerate(places) if any(one is other for other in place))
-        places[index] = [other for other in places[index] if other is not one]
-        passed = 0
-        while index < len(places) and passed < one.car.places_dropped:
-            passed += len(places[index])
-            index += 1
-        places.insert(index, [one])
-    return [place for place in places if place]
+def _short_of_laps(cars: Sequence[Car], scored: _Scored, percent: int) -> _Scored:
+    """Take the place away from each car that stopped short of the laps that a place needs."""
+    placed = [(car, scored[car.driver]) for car in cars if scored[car.driver].rank]
+    needed = max((car.laps_counted for car, _ in placed), default=0) * percent // 100
+    return {
+        car.driver: attrs.evolve(own, rank=None, why=f"{own.why}; a place needs {needed} laps")
+        for car, own in placed
+        if car.laps_counted < needed and car.status is not Status.RUNNING
+    }
 
 
-def _fastest_laps(judged: list[_Judged]) -> dict[str, Car]:
-    """The car that holds each class's fastest lap."""
+def _fastest_laps(cars: Sequence[Car], scored: _Scored) -> dict[str, Car]:
+    """Return the car that holds each class's fastest lap."""
 
-    def best_lap(one: _Judged) -> tuple[int, int, int]:
-        time_ms = one.merit.best_lap_ms or 0
-        set_at = [
-            (lap.frame, lap.elapsed_ms) for lap in one.car.timed_laps if lap.lap_ms == time_ms
-        ]
+    def best_lap(car: Car) -> tuple[int, int, int]:
+        time_ms = scored[car.driver].best_lap_ms or 0
+        set_at = [(lap.frame, lap.elapsed_ms) for lap in car.timed_laps if lap.lap_ms == time_ms]
         return time_ms, *min(set_at, default=(0, 0))
 
     holders: dict[str, Car] = {}
-    for car, merit in sorted(judged, key=best_lap):
-        if merit.best_lap_ms and not _disqualified(car):
+    for car in sorted(cars, key=best_lap):
+        if scored[car.driver].best_lap_ms and not _disqualified(car):
             holders.setdefault(car.car_class, car)
     return holders
 
 
-def _row(one: _Judged, fastest: dict[str, Car], *, dead_heat: bool) -> Standing:
-    """All but the place."""
-    car, merit = one
-    notes = [merit.why, *["dead heat"] * dead_heat]
-    if car.places_dropped and merit.rank is not None:
+def _row(car: Car, own: Performance, fastest: dict[str, Car], *, dead_heat: bool) -> Standing:
+    """Return a car's row, without its place."""
+    notes = [own.why, *["dead heat"] * dead_heat]
+    if car.places_dropped and own.rank is not None:
         notes.append(f"dropped {car.places_dropped} place{'s' * (car.places_dropped != 1)}")
     if car.deleted_laps:
         notes.append(f"time deleted for lap {', '.join(map(str, sorted(car.deleted_laps)))}")
@@ -180,7 +154,7 @@ def _row(one: _Judged, fastest: dict[str, Car], *, dead_heat: bool) -> Standing:
         notes.append(
             f"retired ({car.retirement.replace('_', ' ')})" if car.retirement else "retired"
         )
-    unplaced_finisher = merit.rank is None and car.status is Status.FINISHED
+    unplaced_finisher = own.rank is None and car.status is Status.FINISHED
     return Standing(
         position=None,
         driver=car.driver,
@@ -190,18 +164,18 @@ def _row(one: _Judged, fastest: dict[str, Car], *, dead_heat: bool) -> Standing:
         laps=car.laps_counted,
         total_ms=total_time_ms(car),
         gap_ms=None,
-        best_lap_ms=merit.best_lap_ms,
+        best_lap_ms=own.best_lap_ms,
         fastest_lap=fastest.get(car.car_class) is car,
-        score=merit.score,
+        score=own.score,
         penalty_ms=car.penalty_ms,
         status=Status.NOT_CLASSIFIED if unplaced_finisher else car.status,
         why="; ".join(notes),
-        details=merit.details,
+        details=own.details,
     )
 
 
-def _gap_ms(merit: Merit, winner: Merit) -> int | None:
-    if merit.gap_from is None or winner.gap_from is None:
+def _gap_ms(own: Performance, winner: Performance) -> int | None:
+    if own.gap_from is None or winner.gap_from is None:
         return None
-    (laps, time_ms), (winner_laps, winner_ms) = merit.gap_from, winner.gap_from
+    (laps, time_ms), (winner_laps, winner_ms) = own.gap_from, winner.gap_from
     return time_ms - winner_ms if laps == winner_laps else None

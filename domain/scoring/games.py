@@ -8,42 +8,33 @@ import attrs
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.observations import Feat
 from racereferee.domain.race.state import Car, Status
-from racereferee.domain.scoring.merit import Details, Merit
+from racereferee.domain.scoring.performance import Details, Performance
 from racereferee.domain.setup.ruleset import Ruleset
 from racereferee.domain.times import clock
 
 _TERMS_SHOWN = 6
 
 
-def drift_score(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Merit:
-    """The sum of banked chains. Ties go to the best single chain."""
-    chains, lost = car.points_for(Feat.DRIFT_CHAIN), car.points_for(Feat.CHAIN_LOST)
-    details = {"chains": len(chains), "best_chain": max(chains, default=0), "lost": len(lost)}
-    return _scored(car, {"chain": chains}, (-max(chains, default=0),), details)
+@attrs.frozen
+class SumOfFeats:
+    """A scorer that adds up the points of one kind of feat. Ties go to the best single feat."""
+
+    feat: Feat
+    noun: str
+    best_column: str
+    lost: Feat | None = None
+    """The feat that marks an attempt as lost, if those are counted."""
+
+    def __call__(self, car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Performance:
+        points = car.points_for(self.feat)
+        best = max(points, default=0)
+        details = {_plural(self.noun): len(points), self.best_column: best}
+        if self.lost is not None:
+            details["lost"] = len(car.points_for(self.lost))
+        return _scored(car, {self.noun: points}, (-best,), details)
 
 
-def stunt_combo_score(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Merit:
-    """The sum of banked combos. Ties go to the best single combo."""
-    combos, lost = car.points_for(Feat.STUNT_COMBO), car.points_for(Feat.CHAIN_LOST)
-    details = {"combos": len(combos), "best_combo": max(combos, default=0), "lost": len(lost)}
-    return _scored(car, {"combo": combos}, (-max(combos, default=0),), details)
-
-
-def speed_trap_aggregate(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Merit:
-    """The sum of trap speeds in whole km/h. Ties go to the fastest single trap."""
-    speeds = car.points_for(Feat.SPEED_TRAP)
-    details = {"traps": len(speeds), "fastest_kmh": max(speeds, default=0)}
-    return _scored(car, {"trap": speeds}, (-max(speeds, default=0),), details)
-
-
-def crash_damage_score(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Merit:
-    """The sum of damage done to traffic. Ties go to the biggest single crash."""
-    crashes = car.points_for(Feat.CRASH_DAMAGE)
-    details = {"crashes": len(crashes), "biggest": max(crashes, default=0)}
-    return _scored(car, {"crash": crashes}, (-max(crashes, default=0),), details)
-
-
-def combat_takedown(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Merit:
+def combat_takedown(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Performance:
     """Points for takedowns and hits. Ties go to fewer wrecks, and then to finishing order."""
     takedowns, hits = car.points_for(Feat.TAKEDOWN), car.points_for(Feat.HIT)
     wrecks = len(car.points_for(Feat.WRECKED))
@@ -51,20 +42,20 @@ def combat_takedown(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Merit
     return _scored(car, {"takedown": takedowns, "hit": hits}, (wrecks, *_road_order(car)), details)
 
 
-def canyon_lead_distance(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Merit:
+def canyon_lead_distance(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Performance:
     """Metres of lead, negative for a car behind. A car that retired stands below all that did
     not, and equal leads share the place."""
     leads = car.points_for(Feat.LEAD)
-    merit = _scored(car, {"lead": leads}, (), {"lead_m": sum(leads)})
+    own = _scored(car, {"lead": leads}, (), {"lead_m": sum(leads)})
     gaps = ", then ".join(f"{abs(one):,} m {'behind' if one < 0 else 'ahead'}" for one in leads)
     return attrs.evolve(
-        merit,
-        rank=(car.status is Status.RETIRED, *(merit.rank or ())),
-        why=gaps + _less(car.score_penalty) if leads else merit.why,
+        own,
+        rank=(car.status is Status.RETIRED, *(own.rank or ())),
+        why=gaps + _less(car.score_penalty) if leads else own.why,
     )
 
 
-def pursuit_escape(car: Car, field: Sequence[Car], _ruleset: Ruleset) -> Merit:
+def pursuit_escape(car: Car, field: Sequence[Car], _ruleset: Ruleset) -> Performance:
     """Points for escaping, for heat and for busts. In teams the side's total comes first. Ties
     go to the earlier escape, or to the later bust."""
 
@@ -75,37 +66,32 @@ def pursuit_escape(car: Car, field: Sequence[Car], _ruleset: Ruleset) -> Merit:
     escaped, out_frame = bool(car.points_for(Feat.ESCAPE)), car.out_frame or 0
     outcome = "escaped" if escaped else "busted" if car.retirement == "busted" else None
     details: Details = {"outcome": outcome, "heat": len(car.points_for(Feat.HEAT))}
-    merit = _scored(car, terms(car), (out_frame if escaped else -out_frame,), details)
+    own = _scored(car, terms(car), (out_frame if escaped else -out_frame,), details)
     if not car.side:
-        return merit
+        return own
     side_total = sum(_total(one, terms(one)) for one in field if one.side == car.side)
     return attrs.evolve(
-        merit,
-        rank=(-side_total, *(merit.rank or ())),
-        why=f"{car.side} scored {side_total:,}; own {merit.why}",
+        own,
+        rank=(-side_total, *(own.rank or ())),
+        why=f"{car.side} scored {side_total:,}; own {own.why}",
         details={"team": car.side, **details, "busts": len(car.points_for(Feat.BUST))},
     )
 
 
-def goal_score(car: Car, field: Sequence[Car], _ruleset: Ruleset) -> Merit:
+def goal_score(car: Car, field: Sequence[Car], _ruleset: Ruleset) -> Performance:
     """The side's goals, the other side's own goals included. Ties go to the driver's own goals
     scored, and then to fewer put into their own net."""
-
-    def goals_of(side_is_ours: bool) -> int:
-        return sum(
-            len(
-                one.points_for(
-                    Feat.GOAL if (one.side == car.side) == side_is_ours else Feat.OWN_GOAL
-                )
-            )
-            for one in field
-        )
-
-    ours, theirs = goals_of(True), goals_of(False)
+    goals = [
+        (one.side == car.side) == (feat is Feat.GOAL)
+        for one in field
+        for feat, _ in one.feats
+        if feat in (Feat.GOAL, Feat.OWN_GOAL)
+    ]
+    ours, theirs = goals.count(True), goals.count(False)
     score = ours - car.score_penalty
     scored, own = len(car.points_for(Feat.GOAL)), len(car.points_for(Feat.OWN_GOAL))
     personal = f"{_counted(scored, 'goal')}, {_counted(own, 'own goal')}"
-    return Merit(
+    return Performance(
         rank=(-score, -scored, own),
         score=score,
         why=f"{car.side} {ours}-{theirs}{_less(car.score_penalty)}; {personal}",
@@ -113,7 +99,7 @@ def goal_score(car: Car, field: Sequence[Car], _ruleset: Ruleset) -> Merit:
     )
 
 
-def eliminator_survival(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Merit:
+def eliminator_survival(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Performance:
     """Milliseconds survived. Cars that were never out tie on that, and go by finishing order."""
     out = car.status is Status.RETIRED
     last_frame = max((one.out_frame or 0 for one in field), default=0)
@@ -125,7 +111,7 @@ def eliminator_survival(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Mer
     penalty_ms = car.score_penalty + car.penalty_ms
     score = survived_ms - penalty_ms
     survived = f"survived {clock(survived_ms)} and outlasted {_counted(outlasted, 'car')}"
-    return Merit(
+    return Performance(
         rank=(-score, out, *_road_order(car)),
         score=score,
         best_lap_ms=_best_lap_ms(car),
@@ -134,7 +120,7 @@ def eliminator_survival(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Mer
     )
 
 
-def tournament_points(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Merit:
+def tournament_points(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Performance:
     """Points from each heat and from the final. Ties go to the better place in the final."""
     table = ruleset.games.tournament.points if ruleset.games.tournament else ()
     placed = [one for one in field if one.laps and one.status is not Status.DISQUALIFIED]
@@ -170,12 +156,12 @@ def _total(car: Car, terms: dict[str, list[int]]) -> int:
 
 def _scored(
     car: Car, terms: dict[str, list[int]], tie_break: tuple[int, ...], details: Details
-) -> Merit:
+) -> Performance:
     """A score that is the sum of events, with that sum spelt out."""
     score = _total(car, terms)
     parts = [f"{_counted(len(ps), name)} ({_summed(ps)})" for name, ps in terms.items() if ps]
     why = f"{score:,} from {', '.join(parts)}" if parts else "nothing scored"
-    return Merit(
+    return Performance(
         rank=(-score, *tie_break),
         score=score,
         why=why + _less(car.score_penalty),
@@ -197,5 +183,8 @@ def _summed(points: list[int]) -> str:
 
 
 def _counted(count: int, noun: str) -> str:
-    plural = "es" if noun.endswith("sh") else "s"
-    return f"{count} {noun}{plural * (count != 1)}"
+    return f"{count} {noun if count == 1 else _plural(noun)}"
+
+
+def _plural(noun: str) -> str:
+    return noun + ("es" if noun.endswith("sh") else "s")

@@ -1,49 +1,63 @@
-"""The two scoring models that are about time, and the table of all twelve."""
+"""The scorers that rank by time. In an imported race any time may be unknown."""
 
 from collections.abc import Sequence
+from math import inf
+from operator import attrgetter
 
 from racereferee.domain.observations import Feat
+from racereferee.domain.race.events import LapCompleted
 from racereferee.domain.race.state import Car, Status
-from racereferee.domain.scoring import games as game_scoring
-from racereferee.domain.scoring.merit import Details, Merit, Scorer
+from racereferee.domain.scoring.performance import Details, Performance
 from racereferee.domain.setup.games import Wreck
-from racereferee.domain.setup.mode import Scoring
 from racereferee.domain.setup.ruleset import Ruleset
 from racereferee.domain.times import clock
 
 
-def finish_order(car: Car, _field: Sequence[Car], ruleset: Ruleset) -> Merit:
-    """Most laps, then least time with penalties added."""
-    laps, total_ms = car.laps_counted, total_time_ms(car)
-    if total_ms is None:
-        return Merit(rank=None, why="no lap completed")
-    behind_finishers = ruleset.regulations.finishers_first and car.status is Status.RETIRED
-    penalties = f", with {clock(car.penalty_ms)} of penalties" if car.penalty_ms else ""
-    if car.laps_docked:
-        penalties += f", after {car.laps_docked} taken away"
-    return Merit(
-        rank=(-laps, behind_finishers, total_ms),
-        why=f"{laps} lap{'s' * (laps != 1)} in {clock(total_ms)}{penalties}",
-        best_lap_ms=min((lap.lap_ms for lap in car.timed_laps), default=None),
-        gap_from=(laps, total_ms),
+def finish_order(car: Car, _field: Sequence[Car], ruleset: Ruleset) -> Performance:
+    """Rank by most laps and then least time with penalties, or as the game itself listed them."""
+    if not car.laps:
+        return Performance(rank=None, why="no lap completed")
+    laps, total_ms, listing = car.laps_counted, total_time_ms(car), car.listing
+    known_ms, why = total_ms, f"{laps} lap{'s' * (laps != 1)}"
+    if total_ms is not None:
+        why += f" in {clock(total_ms)}"
+    elif listing and listing.gap_ms is not None:
+        known_ms = listing.gap_ms + car.penalty_ms
+        why += f", {clock(listing.gap_ms)} behind the first car home"
+    else:
+        why += ", and the file gives no time"
+    why += f", with {clock(car.penalty_ms)} of penalties" if car.penalty_ms else ""
+    why += f", after {car.laps_docked} taken away" if car.laps_docked else ""
+    rank: tuple[float, ...]
+    if listing and car.timing:
+        lost = len(car.timing.laps) - laps
+        time_ms = inf if listing.time_ms is None else listing.time_ms + car.penalty_ms
+        rank = (lost - listing.laps, time_ms, listing.place)
+    else:
+        behind_finishers = ruleset.regulations.finishers_first and car.status is Status.RETIRED
+        rank = (-laps, behind_finishers, inf if total_ms is None else total_ms)
+    best = _best_lap(car, valid_only=car.timing is not None)
+    return Performance(
+        rank=rank,
+        why=why,
+        best_lap_ms=best.lap_ms if best else None,
+        gap_from=None if known_ms is None else (laps, known_ms),
         details=_game_details(car, ruleset),
     )
 
 
-def best_elapsed_time(car: Car, _field: Sequence[Car], ruleset: Ruleset) -> Merit:
-    """The best valid lap. Of equal laps, the one set first wins."""
+def best_elapsed_time(car: Car, _field: Sequence[Car], ruleset: Ruleset) -> Performance:
+    """Rank by the best valid lap. Of equal laps, the one set first wins."""
     details = _game_details(car, ruleset)
     if ruleset.games.launch and car.jumped_start:
-        return Merit(rank=None, why="red-light foul", details=details)
-    valid = [lap for lap in car.timed_laps if lap.valid or ruleset.games.any_lap_counts]
-    if not valid:
-        return Merit(rank=None, why="no valid lap", details=details)
-    best = min(valid, key=lambda lap: lap.lap_ms)
+        return Performance(rank=None, why="red-light foul", details=details)
+    if (best := _best_lap(car, valid_only=not ruleset.games.any_lap_counts)) is None:
+        return Performance(rank=None, why="no valid lap", details=details)
     time_ms = best.lap_ms + car.penalty_ms
-    penalties = f", plus {clock(car.penalty_ms)} of penalties" if car.penalty_ms else ""
-    return Merit(
-        rank=(time_ms, best.frame, best.elapsed_ms),
-        why=f"best valid lap {clock(best.lap_ms)}, on lap {best.lap}{penalties}",
+    why = f"best valid lap {clock(best.lap_ms)}" + (f", on lap {best.lap}" if best.lap else "")
+    return Performance(
+        rank=(time_ms, best.frame, car.listing.place if car.listing else best.elapsed_ms),
+        why=why + (f", plus {clock(car.penalty_ms)} of penalties" if car.penalty_ms else ""),
         best_lap_ms=best.lap_ms,
         gap_from=(1, time_ms),
         details=details,
@@ -51,10 +65,17 @@ def best_elapsed_time(car: Car, _field: Sequence[Car], ruleset: Ruleset) -> Meri
 
 
 def total_time_ms(car: Car) -> int | None:
-    """To the end of the last complete lap, so that no time is invented."""
+    """Return the time to the end of the last complete lap, with penalties, if it is known."""
     if not car.laps or (car.timing and not car.laps[-1].elapsed_ms):
         return None
     return car.laps[-1].elapsed_ms + car.penalty_ms
+
+
+def _best_lap(car: Car, *, valid_only: bool) -> LapCompleted | None:
+    laps = [lap for lap in car.timed_laps if lap.valid or not valid_only]
+    if car.timing and car.timing.best_lap_ms:  # The file gives its time, and nothing more.
+        laps.append(LapCompleted(0, 0, lap=0, lap_ms=car.timing.best_lap_ms, elapsed_ms=0))
+    return min(laps, key=attrgetter("lap_ms", "frame", "elapsed_ms", "lap"), default=None)
 
 
 def _game_details(car: Car, ruleset: Ruleset) -> Details:
@@ -69,19 +90,3 @@ def _game_details(car: Car, ruleset: Ruleset) -> Details:
     if games.wreck is not Wreck.RETIRE:
         details["wrecks"] = len(car.points_for(Feat.WRECKED))
     return details
-
-
-SCORERS: dict[Scoring, Scorer] = {
-    Scoring.FINISH_ORDER: finish_order,
-    Scoring.BEST_ELAPSED_TIME: best_elapsed_time,
-    Scoring.DRIFT_SCORE: game_scoring.drift_score,
-    Scoring.ELIMINATOR_SURVIVAL: game_scoring.eliminator_survival,
-    Scoring.SPEED_TRAP_AGGREGATE: game_scoring.speed_trap_aggregate,
-    Scoring.CANYON_LEAD_DISTANCE: game_scoring.canyon_lead_distance,
-    Scoring.TOURNAMENT_POINTS: game_scoring.tournament_points,
-    Scoring.PURSUIT_ESCAPE: game_scoring.pursuit_escape,
-    Scoring.COMBAT_TAKEDOWN: game_scoring.combat_takedown,
-    Scoring.GOAL_SCORE: game_scoring.goal_score,
-    Scoring.STUNT_COMBO_SCORE: game_scoring.stunt_combo_score,
-    Scoring.CRASH_DAMAGE_SCORE: game_scoring.crash_damage_score,
-}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
+from typing import Self
 
 import attrs
 
@@ -13,38 +14,48 @@ MAX_CARS = 64
 MAX_BALL_PLAYERS = 8
 
 
+@attrs.frozen(kw_only=True)
+class Basis:
+    """What decides a result under one scoring model, and what the model needs from a set-up."""
+
+    by_laps: bool = False
+    by_best_lap: bool = False
+    timed: bool = False
+    """Whether a steward's time penalty can change the result."""
+    timed_ladders: bool = False
+    """Whether the ladders that add time apply."""
+    game: str = ""
+    """The table in `ruleset.games` that it needs."""
+    speed_traps: bool = False
+    fits_arena: bool = False
+
+    @property
+    def has_score(self) -> bool:
+        return not (self.by_laps or self.by_best_lap)
+
+
 class Scoring(StrEnum):
-    FINISH_ORDER = "FinishOrder"
-    BEST_ELAPSED_TIME = "BestElapsedTime"
-    DRIFT_SCORE = "DriftScore"
-    ELIMINATOR_SURVIVAL = "EliminatorSurvival"
-    SPEED_TRAP_AGGREGATE = "SpeedTrapAggregate"
-    CANYON_LEAD_DISTANCE = "CanyonLeadDistance"
-    TOURNAMENT_POINTS = "TournamentPoints"
-    PURSUIT_ESCAPE = "PursuitEscape"
-    COMBAT_TAKEDOWN = "CombatTakedown"
-    GOAL_SCORE = "GoalScore"
-    STUNT_COMBO_SCORE = "StuntComboScore"
-    CRASH_DAMAGE_SCORE = "CrashDamageScore"
+    """The recorded id of a scoring model. `domain.scoring.models` ranks and shows each one."""
 
+    basis: Basis
 
-_ARENA_SCORING = (
-    Scoring.GOAL_SCORE,
-    Scoring.DRIFT_SCORE,
-    Scoring.STUNT_COMBO_SCORE,
-    Scoring.COMBAT_TAKEDOWN,
-)
-_MECHANISM_BEHIND = {
-    Scoring.DRIFT_SCORE: "drifting",
-    Scoring.ELIMINATOR_SURVIVAL: "elimination",
-    Scoring.CANYON_LEAD_DISTANCE: "lead",
-    Scoring.TOURNAMENT_POINTS: "tournament",
-    Scoring.PURSUIT_ESCAPE: "pursuit",
-    Scoring.COMBAT_TAKEDOWN: "combat",
-    Scoring.GOAL_SCORE: "ball",
-    Scoring.STUNT_COMBO_SCORE: "stunts",
-    Scoring.CRASH_DAMAGE_SCORE: "traffic",
-}
+    def __new__(cls, name: str, basis: Basis) -> Self:
+        member = str.__new__(cls, name)
+        member._value_, member.basis = name, basis
+        return member
+
+    FINISH_ORDER = "FinishOrder", Basis(by_laps=True, timed=True, timed_ladders=True)
+    BEST_ELAPSED_TIME = "BestElapsedTime", Basis(by_best_lap=True, timed=True, timed_ladders=True)
+    DRIFT_SCORE = "DriftScore", Basis(game="drifting", fits_arena=True)
+    ELIMINATOR_SURVIVAL = "EliminatorSurvival", Basis(game="elimination", timed=True)
+    SPEED_TRAP_AGGREGATE = "SpeedTrapAggregate", Basis(speed_traps=True)
+    CANYON_LEAD_DISTANCE = "CanyonLeadDistance", Basis(game="lead")
+    TOURNAMENT_POINTS = "TournamentPoints", Basis(game="tournament", timed=True, timed_ladders=True)
+    PURSUIT_ESCAPE = "PursuitEscape", Basis(game="pursuit")
+    COMBAT_TAKEDOWN = "CombatTakedown", Basis(game="combat", fits_arena=True)
+    GOAL_SCORE = "GoalScore", Basis(game="ball", fits_arena=True)
+    STUNT_COMBO_SCORE = "StuntComboScore", Basis(game="stunts", fits_arena=True)
+    CRASH_DAMAGE_SCORE = "CrashDamageScore", Basis(game="traffic")
 
 
 @attrs.frozen(kw_only=True)
@@ -61,13 +72,17 @@ class Mode:
     requires_online: bool = False
     ruleset: Ruleset = Ruleset()
 
+    @property
+    def basis(self) -> Basis:
+        return self.scoring.basis
+
     def conflicts(self) -> Iterator[Fault]:
         games = self.ruleset.games
         if not self.min_drivers <= self.default_drivers <= self.max_drivers:
             yield Fault("default_drivers", "must lie from min_drivers to max_drivers")
-        if (needed := _MECHANISM_BEHIND.get(self.scoring)) and not getattr(games, needed):
+        if (needed := self.basis.game) and not getattr(games, needed):
             yield Fault("scoring", f"{self.scoring} needs a [ruleset.games.{needed}] table")
-        if games.tournament and self.scoring is not Scoring.TOURNAMENT_POINTS:
+        if games.tournament and needed != "tournament":
             yield Fault("scoring", f"a tournament is scored by {Scoring.TOURNAMENT_POINTS}")
         if (games.elimination or games.lead or games.in_teams) and self.min_drivers < 2:
             yield Fault("min_drivers", "this game needs at least 2 drivers")
@@ -79,12 +94,11 @@ class Mode:
     def track_faults(self, track: Track) -> Iterator[Fault]:
         """What keeps this mode from being played on a track."""
         games, arena = self.ruleset.games, track.kind is TrackKind.ARENA
-        trapped = self.scoring is Scoring.SPEED_TRAP_AGGREGATE
         needs = {
             "an arena": games.ball and not arena,
-            "a road, not an arena": arena and self.scoring not in _ARENA_SCORING,
+            "a road, not an arena": arena and not self.basis.fits_arena,
             "a circuit": not track.closed and (games.pursuit or games.elimination),
-            "a track with speed traps": trapped and not track.speed_traps_m,
+            "a track with speed traps": self.basis.speed_traps and not track.speed_traps_m,
             "a track with pickups": games.combat and not track.pickups,
             "a track with hazards": games.power_plays and not track.hazards,
             "a track with ramps": games.stunts and not track.ramps,

@@ -23,6 +23,7 @@ BUILTIN_ENGINE = "referee"
 PHYSICS_VERSION = 1
 """The version of the built-in engine that a new race gets."""
 RULES_VERSION = 1
+"""The version of the rules that a new race or board gets. `domain.rules` has them all."""
 DEFAULT_SEED = 1337
 MAX_SEED = 2**32 - 1
 
@@ -92,6 +93,7 @@ class RaceSetup:
     seed: int = within(0, MAX_SEED, DEFAULT_SEED)
     engine: str = BUILTIN_ENGINE
     physics_version: int = PHYSICS_VERSION
+    rules_version: int = RULES_VERSION
 
     @property
     def ruleset(self) -> Ruleset:

@@ -10,18 +10,14 @@ from racereferee.domain.penalties import PenaltyKind, Sanction, amount_problem
 from racereferee.domain.race.casebook import Penalty
 from racereferee.domain.race.incidents import Incident
 from racereferee.domain.race.state import Car, Race, Status
-from racereferee.domain.setup.mode import Scoring
 from racereferee.domain.setup.regulations import Regulations
 
 MAX_SANCTIONS = 32
 _ADDING_TIME = (PenaltyKind.TIME, PenaltyKind.DRIVE_THROUGH, PenaltyKind.STOP_GO)
-_UNMOVED_BY_TIME = frozenset(Scoring) - {
-    Scoring.FINISH_ORDER,
-    Scoring.BEST_ELAPSED_TIME,
-    Scoring.ELIMINATOR_SURVIVAL,
-    Scoring.TOURNAMENT_POINTS,
-}
 _ABOUT_LAPS = (PenaltyKind.LAPS, PenaltyKind.RESULT_AT_LAP)
+
+Place = list[Car]
+"""One car, or the cars in a dead heat."""
 
 
 def penalised_cars(race: Race) -> list[Car]:
@@ -39,24 +35,34 @@ def penalised_cars(race: Race) -> list[Car]:
     ]
 
 
+def drop_places(places: list[Place]) -> list[Place]:
+    """Apply place penalties, last car first. One that drops into a dead heat goes behind it all."""
+    for car in reversed([car for place in places for car in place if car.places_dropped]):
+        index = next(at for at, place in enumerate(places) if any(car is one for one in place))
+        places[index] = [one for one in places[index] if one is not car]
+        passed = 0
+        while index < len(places) and passed < car.places_dropped:
+            passed += len(places[index])
+            index += 1
+        places.insert(index, [car])
+    return [place for place in places if place]
+
+
 def require_fitting(race: Race, sanctions: Sequence[Sanction]) -> None:
     """Refuse a sanction that is malformed, or that could not touch this kind of result."""
     if len(sanctions) > MAX_SANCTIONS:
         raise BadInputError(f"one ruling can impose at most {MAX_SANCTIONS} penalties")
-    scoring = race.mode.scoring
+    scoring, basis = race.mode.scoring, race.mode.basis
     for car, kind, amount in map(attrs.astuple, sanctions):
         if problem := amount_problem(kind, amount):
             raise BadInputError(problem)
-        if kind in _ABOUT_LAPS and scoring is not Scoring.FINISH_ORDER:
+        if kind in _ABOUT_LAPS and not basis.by_laps:
             raise RefusedError(f"laps do not decide a {scoring} result; drop places instead")
-        if kind in _ADDING_TIME and scoring in _UNMOVED_BY_TIME:
+        if kind in _ADDING_TIME and not basis.timed:
             raise RefusedError(
                 f"time does not decide a {scoring} result; use --score or --places instead"
             )
-        if kind is PenaltyKind.SCORE and scoring in (
-            Scoring.FINISH_ORDER,
-            Scoring.BEST_ELAPSED_TIME,
-        ):
+        if kind is PenaltyKind.SCORE and not basis.has_score:
             raise RefusedError(f"a {scoring} result has no score; add time or drop places instead")
         if kind is PenaltyKind.RESULT_AT_LAP:
             if car is not None:
@@ -68,7 +74,7 @@ def require_fitting(race: Race, sanctions: Sequence[Sanction]) -> None:
             raise BadInputError(f"a {kind} penalty needs a driver of this race")
         elif kind is PenaltyKind.DELETED_LAP:
             require_lap(amount, len(race.cars[car].laps), race.cars[car].driver)
-        elif kind in _ADDING_TIME and scoring is Scoring.FINISH_ORDER:
+        elif kind in _ADDING_TIME and basis.by_laps:
             _require_a_time(race.cars[car])
 
 

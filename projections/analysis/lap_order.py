@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.state import Race, Status
-from racereferee.domain.setup.mode import Scoring
 from racereferee.projections.analysis.tower import Board, Line, laps_down, signed
 
 _MOST_LINES = 200_000
@@ -37,7 +36,7 @@ def crossings(race: Race) -> list[Crossing]:
     )
     most_laps = max((len(car.laps) for car in race.cars), default=0)
     only_totals = most_laps > 1 and all(lap == len(race.cars[car].laps) for _, car, lap in ends)
-    if only_totals or race.mode.scoring is Scoring.BEST_ELAPSED_TIME:
+    if only_totals or race.mode.basis.by_best_lap:
         return []
     found, by_lap = [], defaultdict[int, list[int]](list)
     for elapsed_ms, car, lap in ends:

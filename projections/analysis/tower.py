@@ -9,12 +9,12 @@ import attrs
 
 from racereferee.domain.race import events
 from racereferee.domain.race.state import Race, Status, evolve
+from racereferee.domain.rules import rules_of
 from racereferee.domain.scoring.classification import Standing, standings
+from racereferee.domain.scoring.models import MODELS
 from racereferee.domain.setup.mode import Scoring
-from racereferee.domain.stewarding.sanctions import penalised_cars
 from racereferee.domain.times import clock
 
-_BY_ROAD = (Scoring.FINISH_ORDER, Scoring.ELIMINATOR_SURVIVAL, Scoring.TOURNAMENT_POINTS)
 _STATES = {
     Status.RUNNING: "",
     Status.FINISHED: "flag",
@@ -23,7 +23,6 @@ _STATES = {
     Status.DISQUALIFIED: "dsq",
     Status.DID_NOT_START: "dns",
 }
-_UNITS = {Scoring.CANYON_LEAD_DISTANCE: " m", Scoring.TOURNAMENT_POINTS: " pts"}
 
 
 class Line(NamedTuple):
@@ -58,7 +57,7 @@ class Tower:
 def goes_by_road(race: Race) -> bool:
     """Whether the running order is the order on the road, and not that of a score or a best lap."""
     lead = race.mode.ruleset.games.lead
-    return race.mode.scoring in _BY_ROAD or bool(lead and not lead.swap_roles)
+    return MODELS[race.mode.scoring].by_road or bool(lead and not lead.swap_roles)
 
 
 def races_by_frame(recorded: Sequence[events.Event]) -> Iterator[tuple[int, Race]]:
@@ -98,7 +97,7 @@ def classified_lines(race: Race) -> list[Line]:
 
 
 def penalties_shown(race: Race) -> list[str]:
-    return [_penalty(car.penalty_ms) for car in penalised_cars(race)]
+    return [_penalty(car.penalty_ms) for car in rules_of(race).penalised_cars(race)]
 
 
 def laps_down(laps: int) -> str:
@@ -115,18 +114,17 @@ def _penalty(penalty_ms: int) -> str:
 
 def _figure(row: Standing, ahead: Standing, scoring: Scoring) -> str:
     if row.score is not None:
-        survival = scoring is Scoring.ELIMINATOR_SURVIVAL
-        return clock(row.score) if survival else f"{row.score:,}{_UNITS.get(scoring, '')}"
+        return MODELS[scoring].format_score(row.score)
     if row.position is None:
         return ""
-    if row is ahead and scoring is Scoring.BEST_ELAPSED_TIME:
+    if row is ahead and scoring.basis.by_best_lap:
         return clock((row.best_lap_ms or 0) + row.penalty_ms)
     if row is ahead:
         return "Winner" if row.total_ms is None else clock(row.total_ms)
-    if scoring is Scoring.FINISH_ORDER and row.laps < ahead.laps:
+    if scoring.basis.by_laps and row.laps < ahead.laps:
         return laps_down(ahead.laps - row.laps)
     if row.gap_ms is not None and ahead.gap_ms is not None:
         return signed(row.gap_ms - ahead.gap_ms)
-    if scoring is Scoring.FINISH_ORDER and row.laps == ahead.laps and row.total_ms:
+    if scoring.basis.by_laps and row.laps == ahead.laps and row.total_ms:
         return signed(row.total_ms - ahead.total_ms) if ahead.total_ms else ""
     return ""

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from racereferee.domain.decisions.race import race_from
-from racereferee.domain.errors import UnknownVersionError
 from racereferee.domain.race import events, import_events, steward_events
 from racereferee.domain.race.state import Race
-from racereferee.domain.setup.race_setup import BUILTIN_ENGINE, RULES_VERSION
+from racereferee.domain.rules import rules_numbered
+from racereferee.domain.setup.race_setup import BUILTIN_ENGINE
 from racereferee.physics.engine import require_engine
 from racereferee.replay.log.codec import Topics, fields_of
 from racereferee.replay.log.links import Record
@@ -82,6 +82,6 @@ def race_events(records: Sequence[Record]) -> list[events.Event]:
         physics, rules = fields.get("physics_version"), fields.get("rules_version")
         if type(physics) is int:
             require_engine(str(fields.get("engine", BUILTIN_ENGINE))[:80], physics)
-        if type(rules) is int and rules != RULES_VERSION:
-            raise UnknownVersionError.of("rules", rules, [RULES_VERSION])
+        if type(rules) is int:
+            rules_numbered(rules)
     return [RACE_TOPICS.decode(record.topic, record.body) for record in records]

@@ -7,7 +7,8 @@ import attrs
 import pytest
 
 from racereferee import Referee
-from racereferee.domain.modes.hud import Anchor, panels_of
+from racereferee.domain.modes.hud import panels_of
+from racereferee.domain.scoring.models import Anchor
 from racereferee.domain.setup.mode import Scoring
 from racereferee.domain.setup.shipped_modes import CIRCUIT, MODES, signature
 from scripts.golden.pins import FOLDER, pinned_hashes

@@ -9,6 +9,7 @@ from racereferee import Inputs
 from racereferee.domain.observations import Feat
 from racereferee.domain.race import events
 from racereferee.domain.race.state import Car, Status
+from racereferee.domain.rules import RULES
 from racereferee.domain.scoring.classification import classify
 from racereferee.domain.setup import games
 from racereferee.domain.setup.mode import Scoring
@@ -230,7 +231,7 @@ def test_in_a_circuit_184000_ms_beats_186000_ms():
         finished(name, laps=(events.LapCompleted(0, 0, 1, time_ms, time_ms),))
         for name, time_ms in (("Slower", 186_000), ("Quicker", 184_000))
     ]
-    rows = classify(cars, Scoring.FINISH_ORDER, Ruleset())
+    rows = classify(cars, Scoring.FINISH_ORDER, Ruleset(), RULES[1])
     assert [(row.driver, row.position) for row in rows] == [("Quicker", 1), ("Slower", 2)]
 
 
@@ -240,12 +241,12 @@ def chains(*points):
 
 def test_in_a_drift_120000_beats_101000():
     cars = [finished("Less", feats=chains(101_000)), finished("More", feats=chains(70_000, 50_000))]
-    rows = classify(cars, Scoring.DRIFT_SCORE, Ruleset())
+    rows = classify(cars, Scoring.DRIFT_SCORE, Ruleset(), RULES[1])
     assert [(row.driver, row.score) for row in rows] == [("More", 120_000), ("Less", 101_000)]
     assert rows[0].why == "120,000 from 2 chains (70,000 + 50,000)"
 
 
 def test_equal_drift_scores_go_to_the_best_chain_and_then_share_the_place():
     cars = [finished(n, feats=chains(*p)) for n, p in (("A", (5, 5)), ("B", (9, 1)), ("C", (5, 5)))]
-    rows = classify(cars, Scoring.DRIFT_SCORE, Ruleset())
+    rows = classify(cars, Scoring.DRIFT_SCORE, Ruleset(), RULES[1])
     assert [(row.driver, row.position) for row in rows] == [("B", 1), ("A", 2), ("C", 2)]

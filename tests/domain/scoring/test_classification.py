@@ -5,8 +5,9 @@ from racereferee.domain.observations import Seen
 from racereferee.domain.race.events import LapCompleted
 from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.race.state import Car, Status
+from racereferee.domain.rules import RULES
 from racereferee.domain.scoring.classification import classify, standings
-from racereferee.domain.scoring.timed import SCORERS
+from racereferee.domain.scoring.models import MODELS
 from racereferee.domain.setup.mode import Scoring
 from racereferee.domain.setup.regulations import Regulations
 from racereferee.domain.setup.ruleset import Ruleset
@@ -24,19 +25,21 @@ def car(driver, laps_ms, status=Status.FINISHED, invalid=(), **fields):
 
 
 def race(*cars, **regulations):
-    return classify(cars, Scoring.FINISH_ORDER, Ruleset(regulations=Regulations(**regulations)))
+    return classify(
+        cars, Scoring.FINISH_ORDER, Ruleset(regulations=Regulations(**regulations)), RULES[1]
+    )
 
 
 def trial(*cars):
-    return classify(cars, Scoring.BEST_ELAPSED_TIME, Ruleset())
+    return classify(cars, Scoring.BEST_ELAPSED_TIME, Ruleset(), RULES[1])
 
 
 def places(rows):
     return [(row.position, row.driver) for row in rows]
 
 
-def test_every_scoring_model_has_its_function():
-    assert set(SCORERS) == set(Scoring)
+def test_every_scoring_id_has_its_model():
+    assert set(MODELS) == set(Scoring)
 
 
 def test_in_a_circuit_184_seconds_beats_186():

@@ -11,18 +11,20 @@ Details = Mapping[str, int | str | None]
 
 
 @attrs.frozen(kw_only=True)
-class Merit:
+class Performance:
+    """How well one car did, by the measure of a scoring model."""
+
     rank: tuple[float, ...] | None
-    """Lower is better, and equal ranks share a place. None earns no place."""
+    """The sort key. Lower is better, equal ranks share a place, and None earns no place."""
     why: str
     best_lap_ms: int | None = None
     score: int | None = None
     """The model's own figure, where that is not a time."""
     gap_from: tuple[int, int] | None = None
-    """Laps and milliseconds. Cars on the same laps have a gap in time."""
+    """The laps and milliseconds from which gaps are measured, between cars on the same laps."""
     details: Details = attrs.field(factory=dict)
     """The mode's own columns."""
 
 
-Scorer = Callable[[Car, Sequence[Car], Ruleset], Merit]
-"""What one car's race was worth, given the whole field."""
+Scorer = Callable[[Car, Sequence[Car], Ruleset], Performance]
+"""A function that measures one car's race, given all the cars."""
