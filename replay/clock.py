@@ -1,8 +1,8 @@
-"""The wall time that goes on the record. The domain is handed it, and reads no clock."""
+"""The wall clock. The domain reads no clock, so its callers pass it the time."""
 
 from datetime import UTC, datetime
 
 
 def now() -> str:
-    """In ISO 8601, to the second."""
+    """Return the time in UTC, in ISO 8601, to the second."""
     return datetime.now(UTC).isoformat(timespec="seconds")

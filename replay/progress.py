@@ -1,4 +1,4 @@
-"""How long work tells its caller where it is."""
+"""Progress reports from slow work."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -9,11 +9,11 @@ if TYPE_CHECKING:
     from racereferee.physics.v1.simulation import Simulation
 
 Progress = Callable[[str, float | None], None]
-"""Is told what is being done, and the share of it that is done, if that can be known."""
+"""A callback that takes a description of the work, and the share done (0 to 1) or None."""
 
 
 def unreported(_work: str, _share: float | None) -> None:
-    pass
+    """Ignore a progress report."""
 
 
 def ready_simulation(setup: RaceSetup, progress: Progress) -> "Simulation":

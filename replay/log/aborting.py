@@ -1,4 +1,4 @@
-"""Ends a race whose recorder is gone, or from under one that is still running."""
+"""Aborts an unfinished race, whether or not its recorder is still running."""
 
 from racereferee.domain.decisions.race import CloseTape, MoveTo, decide, race_from
 from racereferee.domain.errors import RefusedError
@@ -17,12 +17,13 @@ _OVER = (Phase.OFFICIATING, Phase.RESULTS, Phase.ABORTED)
 
 
 def require_unfinished(race: Race, race_id: str) -> None:
+    """Raise `RefusedError` unless the race stopped while its cars were on track."""
     if race.phase not in _ON_TRACK:
         raise RefusedError(f"{race_id} was not interrupted on track: it is in {race.phase}")
 
 
 def abort_race(store: Store, race_id: str, by: str, reason: str) -> int:
-    """Returns the race's version. One that is aborted already is left as it is."""
+    """Abort a race and return its version. A race that is already aborted is left as it is."""
     move = MoveTo(Phase.ABORTED, now(), by, reason)
     require_valid(move, "the abort")
     stream, tape = race_stream(race_id), tape_stream(race_id)

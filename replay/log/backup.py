@@ -18,8 +18,10 @@ _EVENTS_PER_REPORT = 4096
 
 @attrs.frozen
 class Backup:
+    """What a backup holds, and what was added to it."""
+
     store: str
-    """The copy."""
+    """Where the copy is."""
     streams: int
     events: int
     added: int
@@ -27,7 +29,7 @@ class Backup:
 
 
 def back_up(source: Store, target: Location, progress: Progress) -> Backup:
-    """Into a new store, or an earlier copy. It takes all that it lacks, or is left as it was."""
+    """Copy a store to a new one, or bring an earlier copy up to date, all or nothing."""
     if _resolved(target) == _resolved(source.path):
         raise BadInputError(f"{target} is the store itself; name another file or database")
     if not isinstance(target, Path) or target.exists():
@@ -35,7 +37,7 @@ def back_up(source: Store, target: Location, progress: Progress) -> Backup:
             return _copy(source, copy, progress)
     if not target.parent.is_dir():
         raise BadInputError(f"cannot write {target}: there is no folder {target.parent}")
-    # Under another name until it is whole, since an empty store would pass for a backup.
+    # It has another name until it is complete, because an empty store would look like a backup.
     partial = beside(target, f".{os.urandom(4).hex()}.partial")
     try:
         with Store(partial, create=True) as copy:
@@ -58,7 +60,7 @@ def _copy(source: Store, copy: Store, progress: Progress) -> Backup:
     heads: dict[str, Record] = {}
 
     def log() -> Iterator[tuple[str, Record]]:
-        # The log only grows, and a whole transaction at a time, so it ends at one moment's state.
+        # The log grows by whole transactions, so the copy never ends in the middle of one.
         for count, (_, stream, record) in enumerate(source.since(0)):
             try:
                 require_next(heads.get(stream, START), record, stream)

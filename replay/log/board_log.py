@@ -1,4 +1,4 @@
-"""The streams of anti-cheat: a board's, a race's reviews, and each rejected file."""
+"""The anti-cheat streams: boards, reviews of flags, and rejected files."""
 
 from contextlib import suppress
 
@@ -18,6 +18,7 @@ REVIEW_TOPICS: Topics[FlagReviewed] = Topics({"review.flag-reviewed.v1": FlagRev
 
 
 def board_in(store: Store, name: str) -> Board:
+    """Return the board with this name, or raise `BadInputError`."""
     first = next(store.records(BOARD_PREFIX + name), None) if name.isprintable() else None
     board = first and BOARD_TOPICS.decode(first.topic, first.body)
     if not isinstance(board, Board):
@@ -28,7 +29,7 @@ def board_in(store: Store, name: str) -> Board:
 
 
 def keep_rejected(store: Store, sha256: str, content: bytes) -> None:
-    """So that anyone can check the accusation. It is no race, and no result reads it."""
+    """Store a rejected file, so that anyone can check the rejection. No result reads it."""
     with suppress(ConflictError):
         store.append({f"rejected/{sha256}": linked(START, [("rejected.file.v1", content)])})
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from contextlib import suppress
+from contextlib import closing, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,7 +23,7 @@ _SCHEMES = ("postgresql", "postgres")
 
 @attrs.frozen
 class Server:
-    """A PostgreSQL URL. However it is printed, its password is left out."""
+    """A PostgreSQL URL. It is always printed without its password."""
 
     url: str = attrs.field(repr=False)
 
@@ -37,28 +37,26 @@ class Server:
         return f"{scheme}://{login.partition(':')[0]}{at}{place}{'?' if shown else ''}{shown}"
 
     def exists(self) -> bool:
-        """Whether the database holds a store yet."""
-        log = self.log()
-        try:
-            with log.errors_explained():
-                return log.exists()
-        finally:
-            log.close()
+        """Return whether the database holds a store."""
+        with closing(self.log()) as log, log.errors_explained():
+            return log.exists()
 
     def log(self) -> "PostgresLog":
+        """Return the log in this database. It connects when it is first used."""
         try:
             from racereferee.replay.log.postgres import PostgresLog
         except ImportError:
             raise BadInputError(
                 "a PostgreSQL store needs psycopg. In the checkout, run: pip install '.[postgres]'"
             ) from None
-        return PostgresLog(self)
+        return PostgresLog(self.url, str(self), LOCK_TIMEOUT_S)
 
 
 Location = Path | Server
 
 
 def location_of(given: str | os.PathLike[str] | Server) -> Location:
+    """Return the location that a path or a PostgreSQL URL names."""
     if isinstance(given, Server):
         return given
     text = os.fspath(given)
@@ -78,18 +76,18 @@ def location_of(given: str | os.PathLike[str] | Server) -> Location:
 
 
 def beside(store: Location, suffix: str) -> Path:
-    """A file that belongs with a store. For PostgreSQL it is in the user's cache."""
+    """Return the path of a file that belongs to a store, such as its read models."""
     if isinstance(store, Path):
         return store.with_name(store.name + suffix)
     return folder_of(store) / f"store{suffix}"
 
 
 def folder_of(store: Location) -> Path:
+    """Return the folder for a store's files. For PostgreSQL it is in the user's cache."""
     if isinstance(store, Path):
         return store.parent
-    name = sha256(os.fsencode(str(store))).hexdigest()[:16]
-    folder = _cache() / "stores" / name
-    # Where it cannot be made, the read models are kept in memory.
+    folder = _cache() / "stores" / sha256(os.fsencode(str(store))).hexdigest()[:16]
+    # If it cannot be made, the read models are kept in memory.
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder

@@ -3,25 +3,24 @@
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
-from itertools import islice, starmap
+from itertools import islice
 from threading import RLock
 from typing import Any
 
 import psycopg
-from eventsourcing.persistence import IntegrityError, PersistenceError, StoredEvent
+from eventsourcing.persistence import IntegrityError, PersistenceError
 from eventsourcing.postgres import PostgresApplicationRecorder, PostgresDatastore
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import DictRow, dict_row
 from psycopg.types.composite import register_composite
 
 from racereferee.domain.errors import BadInputError, StoreError
-from racereferee.replay.log import location
 from racereferee.replay.log.links import Row
 
 _ROWS_PER_STATEMENT = 512
 _CREATION_LOCK = int.from_bytes(b"referee")
-# Without these, a server that has vanished from the network is waited for for many minutes.
-_PATIENCE = {
+# Without these, it takes many minutes to notice that a server has left the network.
+_TIMEOUTS = {
     "connect_timeout": 10,
     "keepalives_idle": 15,
     "keepalives_interval": 5,
@@ -38,8 +37,8 @@ _SCHEMA = """
     CREATE TRIGGER events_are_never_changed BEFORE UPDATE OR DELETE OR TRUNCATE ON stored_events
     EXECUTE FUNCTION refuse_to_change_events();
 
-    -- The primary key refuses a version twice. A scan planned for a small table would be kept
-    -- while one long import made it large.
+    -- The primary key refuses a repeated version. Sequential scans are off, because a plan made
+    -- for a small table would be kept while one long import made the table large.
     CREATE FUNCTION refuse_a_gap() RETURNS trigger LANGUAGE plpgsql
     SET search_path FROM CURRENT SET enable_seqscan = off AS $$ BEGIN
         IF NEW.originator_version <> 1 AND NOT EXISTS (
@@ -60,28 +59,26 @@ _FIXES = {
     psycopg.errors.ReadOnlySqlTransaction: "Use a server and a role that may write",
     psycopg.errors.InsufficientPrivilege: "Ask the database's owner for that right",
 }
-_LOST = (
+_CONNECTION_LOST = (
     "The connection was lost. The last write is there whole or not at all, "
     "so look before you repeat it"
 )
 
 
 class _Datastore(PostgresDatastore):
-    """One connection in place of the library's pool, which hides why it cannot connect.
+    """The library's datastore on one connection, because its pool hides why it cannot connect.
 
-    Errors stay psycopg's own, so the library does not repeat a write that may have committed.
+    Errors stay psycopg's own, so the library does not retry after a lost connection.
     """
 
-    def __init__(self, settings: dict[str, Any]) -> None:
-        super().__init__(
-            "", "", "", "", "", lock_timeout=location.LOCK_TIMEOUT_S, originator_id_type="text"
-        )
-        self._settings, self._turn = settings, RLock()
+    def __init__(self, settings: dict[str, Any], lock_timeout_s: int) -> None:
+        super().__init__("", "", "", "", "", lock_timeout=lock_timeout_s, originator_id_type="text")
+        self._settings, self._lock = settings, RLock()
         self.connection: psycopg.Connection[DictRow] | None = None
 
     @contextmanager
     def get_connection(self) -> Iterator[psycopg.Connection[DictRow]]:
-        with self._turn:
+        with self._lock:
             if self.connection is None or self.connection.closed:
                 self.connection = None
                 self.connection = self._connect()
@@ -101,32 +98,26 @@ class _Datastore(PostgresDatastore):
         return connection
 
 
-class _Recorder(PostgresApplicationRecorder):
-    def insert_all(self, rows: Iterator[StoredEvent]) -> None:
-        """One transaction of many statements, since a long tape is more than one can carry."""
-        with self.datastore.transaction(commit=True) as cursor:
-            self._lock_table(cursor)  # Before the rows are made, which may look at the store.
-            while batch := list(islice(rows, _ROWS_PER_STATEMENT)):
-                self._insert_stored_events(cursor, batch)
-
-
 class PostgresLog:
-    def __init__(self, server: location.Server) -> None:
-        self._server = server
+    """The log at `url`. Errors call it `name`, which must not hold the password."""
+
+    def __init__(self, url: str, name: str, lock_timeout_s: int) -> None:
+        self._name = name
         try:
-            given = conninfo_to_dict(server.url)
+            given = conninfo_to_dict(url)
         except (psycopg.Error, UnicodeError):
             # Its message can quote the whole URL, with the password.
             raise BadInputError(
                 "the store's URL is malformed. Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE,"
                 " with % as %25 and a space as %20"
             ) from None
-        self._datastore = _Datastore({**_PATIENCE, **given, "client_encoding": "utf8"})
+        settings = {**_TIMEOUTS, **given, "client_encoding": "utf8"}
+        self._datastore = _Datastore(settings, lock_timeout_s)
 
     @cached_property
-    def recorder(self) -> _Recorder:
+    def recorder(self) -> PostgresApplicationRecorder:
         self._datastore.schema = self._value("SELECT coalesce(current_schema(), 'public')")
-        return _Recorder(self._datastore)
+        return PostgresApplicationRecorder(self._datastore)
 
     def exists(self) -> bool:
         return self.has_table("store_identity")
@@ -140,8 +131,16 @@ class PostgresLog:
         return str(self._value("SELECT max(id) FROM store_identity"))
 
     def insert(self, rows: Iterable[Row]) -> None:
+        """Add rows in one transaction, a batch at a time, so a long tape is never all in memory."""
+        recorder = self.recorder
+        events = (recorder.construct_pg_stored_event(*row) for row in rows)
         try:
-            self.recorder.insert_all(starmap(StoredEvent, rows))
+            with self.transaction() as cursor:
+                # Lock first, because the code that makes the rows may read the store.
+                for statement in recorder.lock_table_statements:
+                    cursor.execute(statement, prepare=True)
+                while batch := list(islice(events, _ROWS_PER_STATEMENT)):
+                    cursor.execute(recorder.insert_events_statement, [batch])
         except psycopg.IntegrityError as error:
             raise IntegrityError from error
 
@@ -149,11 +148,12 @@ class PostgresLog:
         self._datastore.close()
 
     def transaction(self) -> AbstractContextManager[psycopg.Cursor[DictRow]]:
-        """For a table that stands beside the log."""
+        """Begin a transaction that commits at the end of its block."""
         return self._datastore.transaction(commit=True)
 
     @contextmanager
     def errors_explained(self) -> Iterator[None]:
+        """Turn a database error into one that names the store, the cause and the fix."""
         try:
             yield
         except (psycopg.Error, PersistenceError) as error:
@@ -161,21 +161,21 @@ class PostgresLog:
             if connection is None:
                 fix = "Check the URL, that the server is running, and that the database exists"
             elif connection.closed:
-                fix = _LOST
+                fix = _CONNECTION_LOST
             else:
                 fixes = (fix for kind, fix in _FIXES.items() if isinstance(error, kind))
                 fix = next(fixes, "The server's log may say more")
             cause = " ".join(str(error).partition("\n")[0].split()).rstrip(".")
-            raise StoreError(f"cannot use {self._server} as a store: {cause}. {fix}") from None
+            raise StoreError(f"cannot use {self._name} as a store: {cause}. {fix}") from None
 
     def _create(self) -> None:
-        with self._datastore.transaction(commit=True) as cursor:
+        with self.transaction() as cursor:
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_CREATION_LOCK])
             if self.exists():
                 return
             if self.has_table("stored_events"):
                 raise BadInputError(
-                    f"{self._server} holds another program's events; choose another database"
+                    f"{self._name} holds another program's events; choose another database"
                 )
             for statement in self.recorder.sql_create_statements:
                 cursor.execute(statement)

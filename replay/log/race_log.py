@@ -1,4 +1,4 @@
-"""A race's two streams, wherever they are kept."""
+"""A race's two streams: its events and its tape."""
 
 from collections.abc import Callable, Iterator
 from itertools import takewhile
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 @attrs.frozen
 class RaceLog:
+    """A race's log, from a store or a file."""
+
     records: list[Record]
     """The race's own stream."""
     batches: Callable[[], Iterator[BlockBatch]]
@@ -30,7 +32,7 @@ class RaceLog:
 
 
 def stored_log(store: "Store", race_id: str) -> RaceLog:
-    """The race as it stands at one moment, even while it is still being recorded."""
+    """Return a race's log as it is at one moment, even while the race is being recorded."""
     tape = tape_stream(race_id)
     while True:
         last = store.last(tape)
@@ -47,7 +49,7 @@ def stored_log(store: "Store", race_id: str) -> RaceLog:
 
 
 def intact_race(log: RaceLog) -> Race:
-    """The race in a log, after every check that needs no physics."""
+    """Return the race in a log, after every check that needs no physics."""
     race = race_from(race_events(log.records))
     head = START.link
     for block in tape_records(log.batches()):

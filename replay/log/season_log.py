@@ -1,4 +1,4 @@
-"""A season's stream, and its history: its own events, with its races' later ones among them."""
+"""A season's stream, and its history: its own events and the later decisions in its races."""
 
 from collections.abc import Iterator
 from functools import reduce
@@ -28,7 +28,7 @@ SEASON_PREFIX = "season/"
 
 
 class Step(NamedTuple):
-    """One version of a season."""
+    """One event in a season's history. Each makes a new version of the season."""
 
     event: SeasonEvent | Decision
     race: str = ""
@@ -41,7 +41,7 @@ def season_of(events: list[SeasonEvent]) -> Season:
 
 
 def steps(store: Store, name: str) -> Iterator[Step]:
-    """In the store's own order, which never changes, so a version always means the same."""
+    """Yield a season's history in the store's order, so a version always means the same."""
     stream, season = SEASON_PREFIX + name, Season()
     own = store.events(stream, SEASON_TOPICS)
     topics = (*SEASON_TOPICS, *RACE_TOPICS.of_kind(Decision))
@@ -60,7 +60,7 @@ def steps(store: Store, name: str) -> Iterator[Step]:
 
 
 def races_after(store: Store, history: list[Step], season: Season) -> dict[str, Race]:
-    """Each of the season's races, as it stood at the end of `history`."""
+    """Return each of the season's races, as it stood at the end of `history`."""
     decided: dict[str, int] = {}
     for step in history:
         if isinstance(step.event, FixtureAdded):

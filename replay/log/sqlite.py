@@ -16,7 +16,7 @@ from racereferee.replay.log.links import Row
 _ATTEMPTS = 50
 _RETRY_PAUSE_S = 0.02
 _PAGE_BYTES = 8192
-"""A second of eight cars leaves 40% of a default page empty."""
+"""With the default size, a block of eight cars leaves 40% of its page empty."""
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS store_identity AS SELECT hex(randomblob(16)) AS id",
     """CREATE TRIGGER IF NOT EXISTS events_are_never_changed BEFORE UPDATE ON stored_events
@@ -43,7 +43,7 @@ _FIXES = {
 
 
 def sqlite_cause(error: BaseException) -> int:
-    """SQLite's primary result code, whether or not the library has wrapped the error."""
+    """Return SQLite's primary result code, even from an error that the library has wrapped."""
     code = getattr(error, "sqlite_errorcode", 0) or getattr(error.__cause__, "sqlite_errorcode", 0)
     return code & 0xFF
 
@@ -67,9 +67,7 @@ class SQLiteLog:
             raise BadInputError(f"cannot make the store {path}: there is no folder {path.parent}")
         if path.is_dir():
             raise BadInputError(f"{path} is a folder; a store is a file, such as {path}/referee.db")
-        # Looked at with a plain connection first, because the library's would alter the file.
-        plain = sqlite3.connect(self._uri, uri=True, timeout=location.LOCK_TIMEOUT_S)
-        with closing(plain):
+        with self._plain_connection() as plain:
             tables = {name for (name,) in plain.execute("SELECT name FROM sqlite_master")}
         if tables and "store_identity" not in tables:
             raise BadInputError(f"{path} is another program's database; choose another store")
@@ -80,7 +78,7 @@ class SQLiteLog:
             return str(cursor.fetchone()[0])
 
     def insert(self, rows: Iterable[Row]) -> None:
-        """The recorder's own statement, run once for all. A long tape is never all in memory."""
+        """Add rows in one transaction, as they come, so a long tape is never all in memory."""
         with self._datastore.transaction(commit=True) as cursor:
             cursor.executemany(self.recorder.insert_events_statement, rows)
 
@@ -93,21 +91,25 @@ class SQLiteLog:
 
     @contextmanager
     def errors_explained(self) -> Iterator[None]:
+        """Turn a database error into one that names the store, the cause and the fix."""
         try:
             yield
         # Python cannot decode SQLite's own message when it quotes a damaged schema.
         except (sqlite3.Error, PersistenceError, UnicodeDecodeError) as error:
             cause = sqlite_cause(error)
-            said = f"cannot use {self._path} as a store: {error}"
+            message = f"cannot use {self._path} as a store: {error}"
             if cause == sqlite3.SQLITE_NOTADB:
-                raise BadInputError(f"{said}. Name another, or go on from a backup") from None
-            raise StoreError(f"{said}. {_FIXES.get(cause, _DAMAGED)}") from None
+                raise BadInputError(f"{message}. Name another, or go on from a backup") from None
+            raise StoreError(f"{message}. {_FIXES.get(cause, _DAMAGED)}") from None
 
     def _create(self) -> None:
         # Two processes that create one store at once do not wait for each other's locks.
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
-                self._choose_page_size()
+                # The page size cannot change after the switch to a write-ahead log.
+                with self._plain_connection() as plain:
+                    plain.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
+                    plain.execute("PRAGMA journal_mode = WAL")
                 with self._datastore.transaction(commit=True) as cursor:
                     for statement in (*self.recorder.create_table_statements, *_SCHEMA):
                         cursor.execute(statement)
@@ -118,10 +120,6 @@ class SQLiteLog:
             else:
                 return
 
-    def _choose_page_size(self) -> None:
-        """It is fixed by the switch to a write-ahead log, which the library would make at once."""
-        with closing(
-            sqlite3.connect(self._uri, uri=True, timeout=location.LOCK_TIMEOUT_S)
-        ) as plain:
-            plain.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
-            plain.execute("PRAGMA journal_mode = WAL")
+    def _plain_connection(self) -> closing[sqlite3.Connection]:
+        """Connect without the library, which switches any file to a write-ahead log."""
+        return closing(sqlite3.connect(self._uri, uri=True, timeout=location.LOCK_TIMEOUT_S))

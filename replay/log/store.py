@@ -16,7 +16,7 @@ from racereferee.replay.log.sqlite import SQLiteLog
 
 E = TypeVar("E")
 
-_PAGE = 512
+_PAGE_ROWS = 512
 _ATTEMPTS = 50
 _RETRY_PAUSE_S = 0.02
 
@@ -26,7 +26,7 @@ class ConflictError(RefusedError):
 
 
 class Store:
-    """A stream's name is its kind and its id, as in `race/monza`."""
+    """An open store. A stream's name is its kind and its id, as in `race/monza`."""
 
     def __init__(self, path: Location, *, create: bool = False) -> None:
         self.path = path
@@ -39,7 +39,7 @@ class Store:
                     f"there is no store at {path}. Record a race first, or name one with --store"
                 )
             self.identity = self._log.open()
-            """Tells this log from any other that is later put at the same path."""
+            """A random id, which tells this log from another that is later put at its path."""
             self._recorder = self._log.recorder
             on_failure.pop_all()
 
@@ -53,14 +53,15 @@ class Store:
         self._log.close()
 
     def records(self, stream: str, after: Record = START) -> Iterator[Record]:
-        """A stream, by default from its first record, a page at a time, with every link checked."""
+        """Yield a stream's records after `after`, by default all, and check every link."""
         return checked(self._pages(stream, after.version or None), stream, after)
 
     def events(self, stream: str, topics: Topics[E]) -> list[E]:
+        """Return all of a stream's events."""
         return [topics.decode(record.topic, record.body) for record in self.records(stream)]
 
     def last(self, stream: str) -> Record:
-        """A stream's latest record, or `START` if it has none."""
+        """Return a stream's latest record, or `START` if it has none."""
         with self._errors_explained():
             found = self._recorder.select_events(stream, desc=True, limit=1)
         return _record(found[0]) if found else START
@@ -70,13 +71,14 @@ class Store:
     ) -> None:
         """Add records to any number of streams, all or nothing.
 
-        `unchanged` gives the record in which each of some other streams must still end.
+        `unchanged` maps other streams to the record that must still be their last.
+        Raises `ConflictError` if another writer has extended any of the streams.
         """
 
         def rows() -> Iterator[tuple[str, Record]]:
             for stream, records in streams.items():
                 yield from ((stream, record) for record in records)
-            # Asked last, when this writer holds the lock.
+            # Checked last, when this writer holds the lock.
             for stream, last in (unchanged or {}).items():
                 if self.last(stream).version != last.version:
                     raise _conflict(stream)
@@ -84,7 +86,7 @@ class Store:
         self.append_in_order(rows(), " or ".join(streams))
 
     def append_in_order(self, rows: Iterable[tuple[str, Record]], what: str = "the store") -> None:
-        """As `append`, for records of streams that take turns."""
+        """Add pairs of stream and record in the order given, all or nothing."""
         with self._errors_explained():
             try:
                 self._log.insert(
@@ -95,7 +97,7 @@ class Store:
                 raise _conflict(what) from None
 
     def flush(self) -> None:
-        """Leave nothing in SQLite's write-ahead log, so that the file alone is the store."""
+        """Empty SQLite's write-ahead log, so that the one file holds the whole store."""
         if isinstance(self._log, SQLiteLog):
             with self._errors_explained():
                 self._log.checkpoint()
@@ -103,9 +105,9 @@ class Store:
     def update(
         self, stream: str, topics: Topics[E], decide: Callable[[list[E]], Sequence[E]]
     ) -> int:
-        """Append what `decide` makes of a stream's events, and return the stream's new version.
+        """Call `decide` on a stream's events, append its answer, and return the new version.
 
-        If another writer gets in first, `decide` is asked again with their events included.
+        If another writer appends first, `decide` is called again with their events included.
         """
 
         def contents(records: list[Record]) -> Iterable[tuple[str, bytes]]:
@@ -116,7 +118,7 @@ class Store:
     def extend(
         self, stream: str, contents: Callable[[list[Record]], Iterable[tuple[str, bytes]]]
     ) -> Record:
-        """As `update`, for a caller that works on records. Returns the stream's last."""
+        """Do as `update` does, with records for events, and return the stream's last record."""
         for attempt in range(_ATTEMPTS):
             records = list(self.records(stream))
             last = records[-1] if records else START
@@ -125,30 +127,30 @@ class Store:
                 if new:
                     self.append({stream: new})
             except ConflictError:
-                # Out of step with the other writer, who would otherwise keep winning.
+                # A random pause, so that the same writer does not always win.
                 time.sleep(random.uniform(0, attempt * _RETRY_PAUSE_S))
                 continue
             return new[-1] if new else last
         raise ConflictError(f"{stream} keeps being changed by someone else; try again")
 
     def since(self, position: int, topics: Iterable[str] = ()) -> Iterator[tuple[int, str, Record]]:
-        """The position, stream and record of all after `position`, or all with these topics."""
+        """Yield each later record with its position and stream. `topics`, if any, filter them."""
         wanted = tuple(topics)
         while True:
             with self._errors_explained():
-                page = self._recorder.select_notifications(position + 1, _PAGE, topics=wanted)
+                page = self._recorder.select_notifications(position + 1, _PAGE_ROWS, topics=wanted)
             for row in page:
                 position = row.id
                 yield position, str(row.originator_id), _record(row)
-            if len(page) < _PAGE:
+            if len(page) < _PAGE_ROWS:
                 return
 
     def _pages(self, stream: str, version: int | None) -> Iterator[Record]:
         while True:
             with self._errors_explained():
-                page = self._recorder.select_events(stream, gt=version, limit=_PAGE)
+                page = self._recorder.select_events(stream, gt=version, limit=_PAGE_ROWS)
             yield from map(_record, page)
-            if len(page) < _PAGE:
+            if len(page) < _PAGE_ROWS:
                 return
             version = page[-1].originator_version
 

@@ -1,4 +1,4 @@
-"""The table of access tokens. It is as durable as the log, and no part of it."""
+"""The table of access tokens. It is kept with the store, but outside the log."""
 
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
@@ -18,10 +18,10 @@ _CREATE = f"""CREATE TABLE IF NOT EXISTS {_TABLE} (
 
 
 def token_table(store: Location, *, create: bool = False) -> AbstractContextManager[Query]:
-    """One transaction. Without `create`, a table that is not there reads as empty."""
+    """Open the table for one transaction. Without `create`, a missing table reads as empty."""
     if isinstance(store, Server):
         return _on_postgres(store, create)
-    # A file of its own, so that sharing the store shares none.
+    # A file of its own, so that a shared store gives away no token.
     return _in_a_file(beside(store, "-tokens"), create)
 
 
@@ -42,13 +42,13 @@ def _in_a_file(path: Path, create: bool) -> Iterator[Query]:
 @contextmanager
 def _on_postgres(server: Server, create: bool) -> Iterator[Query]:
     with closing(server.log()) as log, log.errors_explained():
-        there = log.has_table(_TABLE)
+        exists = log.has_table(_TABLE)
         with log.transaction() as cursor:
-            if create and not there:
+            if create and not exists:
                 cursor.execute(_CREATE.format("SERIAL", "BYTEA"))
 
             def query(statement: str, values: Sequence[object]) -> list[dict[str, Any]]:
-                if not (there or create):
+                if not (exists or create):
                     return []
                 cursor.execute(statement.replace("?", "%s"), values)
                 return cursor.fetchall() if cursor.description else []
