@@ -1,4 +1,4 @@
-"""Reads boards from the read models. Every query goes by an index to one board's rows."""
+"""Reads boards from the read models. A query on one board finds its rows through an index."""
 
 import json
 from collections import Counter
@@ -11,11 +11,11 @@ from racereferee.projections.tables.read_models import ReadModels
 
 Row = dict[str, Any]
 
-_STANDING = """
+_ACCEPTED = """
     run.race IS NOT NULL
     AND NOT EXISTS (SELECT 1 FROM races WHERE races.race = run.race AND voided)
 """
-_RANKED = f"""{_STANDING}
+_RANKED = f"""{_ACCEPTED}
     AND NOT EXISTS (SELECT 1 FROM results WHERE results.race = run.race AND status = 'dsq')
     AND NOT EXISTS (
         SELECT 1 FROM flag_reviews WHERE flag_reviews.race = run.race AND outcome = 'confirmed')
@@ -31,22 +31,22 @@ _COLUMNS = """
 """
 
 
-def boards(views: ReadModels) -> list[Row]:
-    return views.query(
+def boards(models: ReadModels) -> list[Row]:
+    return models.query(
         """SELECT board AS id, mode, track, vehicle, seed, physics_version,
             (SELECT count(*) FROM board_runs WHERE board = boards.board) AS runs
         FROM boards ORDER BY board"""
     )
 
 
-def ranking(views: ReadModels, board: str) -> list[Row]:
-    """Each entrant's best in each pool. Of equal times, the one submitted first is ahead.
+def ranking(models: ReadModels, board: str) -> list[Row]:
+    """Return each entrant's best run in each pool. Of equal times, the earlier run is ahead.
 
     A run that was sent again with another device counts only as it was last declared.
     """
     best = f"""SELECT *, row_number() OVER (PARTITION BY pool, entrant_key ORDER BY time_ms, run)
         AS nth FROM board_runs AS run WHERE board = ? AND {_RANKED}"""  # noqa: S608
-    rows = _runs(views, f"({best}) AS run WHERE nth = 1 ORDER BY time_ms, run", board)
+    rows = _runs(models, f"({best}) AS run WHERE nth = 1 ORDER BY time_ms, run", board)
     ranked: list[Row] = []
     for pool in Pool:
         rivals = [row for row in rows if row["pool"] == pool]
@@ -58,26 +58,26 @@ def ranking(views: ReadModels, board: str) -> list[Row]:
     return ranked
 
 
-def runs(views: ReadModels, board: str, *, only: int | None = None) -> list[Row]:
-    """Every submission in order, accepted or not."""
+def runs(models: ReadModels, board: str, *, only: int | None = None) -> list[Row]:
+    """Return a board's runs in order, accepted or not, or the run numbered `only`."""
     if only is not None:
-        return _runs(views, "board_runs AS run WHERE board = ? AND run = ?", board, only)
-    return _runs(views, "board_runs AS run WHERE board = ? ORDER BY run", board)
+        return _runs(models, "board_runs AS run WHERE board = ? AND run = ?", board, only)
+    return _runs(models, "board_runs AS run WHERE board = ? ORDER BY run", board)
 
 
-def accepted_runs(views: ReadModels) -> list[Row]:
-    """On every board."""
-    return _runs(views, "board_runs AS run WHERE race IS NOT NULL ORDER BY board, run")
+def accepted_runs(models: ReadModels) -> list[Row]:
+    """Return the accepted runs of every board."""
+    return _runs(models, "board_runs AS run WHERE race IS NOT NULL ORDER BY board, run")
 
 
-def with_inputs(views: ReadModels, board: str, inputs_sha256: str) -> list[Row]:
-    """The accepted runs that have these very inputs. A voided one has no claim on them."""
-    found = f"board_runs AS run WHERE inputs_sha256 = ? AND +board = ? AND {_STANDING} ORDER BY run"
-    return _runs(views, found, inputs_sha256, board)
+def with_inputs(models: ReadModels, board: str, inputs_sha256: str) -> list[Row]:
+    """Return the accepted runs with exactly these inputs, except voided ones."""
+    found = f"board_runs AS run WHERE inputs_sha256 = ? AND +board = ? AND {_ACCEPTED} ORDER BY run"
+    return _runs(models, found, inputs_sha256, board)
 
 
-def ranked_times(views: ReadModels, board: str, pool: Pool) -> list[Row]:
-    return views.query(
+def ranked_times(models: ReadModels, board: str, pool: Pool) -> list[Row]:
+    return models.query(
         f"""SELECT entrant_key, time_ms FROM board_runs AS run
         WHERE board = ? AND pool = ? AND {_RANKED}""",  # noqa: S608
         (board, pool),
@@ -85,10 +85,10 @@ def ranked_times(views: ReadModels, board: str, pool: Pool) -> list[Row]:
 
 
 def sharing_marks(
-    views: ReadModels, board: str, entrant_key: str, marks: Sequence[int], most: int
+    models: ReadModels, board: str, entrant_key: str, marks: Sequence[int], most: int
 ) -> list[Row]:
-    """Other entrants' runs that share the most marks. A rare mark counts for more."""
-    holders = views.query(
+    """Return the runs of other entrants that share the most marks. Rare marks count for more."""
+    holders = models.query(
         """SELECT (SELECT json_group_array(run) FROM (
             SELECT run FROM steering_marks WHERE board = ? AND mark = value LIMIT 64)) AS runs
         FROM json_each(?)""",
@@ -97,22 +97,22 @@ def sharing_marks(
     votes: Counter[int] = Counter()
     for sharing in (json.loads(row["runs"]) for row in holders):
         votes.update(dict.fromkeys(sharing, 1_000_000 // (len(sharing) or 1)))
-    return views.query(
+    return models.query(
         f"""SELECT run, entrant, race FROM json_each(?) AS voted
         CROSS JOIN board_runs AS run ON board = ? AND run = value
-        WHERE entrant_key != ? AND {_STANDING} ORDER BY voted.key LIMIT ?""",  # noqa: S608
+        WHERE entrant_key != ? AND {_ACCEPTED} ORDER BY voted.key LIMIT ?""",  # noqa: S608
         (json.dumps([run for run, _ in votes.most_common()]), board, entrant_key, most),
     )
 
 
-def reviews(views: ReadModels) -> dict[tuple[str, str, str], str]:
-    """The outcome for each race, driver and kind of flag."""
-    rows = views.query("SELECT race, driver, kind, outcome FROM flag_reviews")
+def reviews(models: ReadModels) -> dict[tuple[str, str, str], str]:
+    """Return the review's outcome for each race, driver and kind of flag."""
+    rows = models.query("SELECT race, driver, kind, outcome FROM flag_reviews")
     return {(row["race"], row["driver"], row["kind"]): row["outcome"] for row in rows}
 
 
-def _runs(views: ReadModels, source: str, *parameters: object) -> list[Row]:
-    rows = views.query(f"SELECT {_COLUMNS} FROM {source}", parameters)  # noqa: S608
+def _runs(models: ReadModels, source: str, *parameters: object) -> list[Row]:
+    rows = models.query(f"SELECT {_COLUMNS} FROM {source}", parameters)  # noqa: S608
     for row in rows:
         outcomes, accepted = json.loads(row.pop("reviews")), row["race"] is not None
         row.update(accepted=accepted, reason=row.pop("rejection"), flags=json.loads(row["flags"]))

@@ -5,10 +5,15 @@ import sqlite3
 from sqlite_utils import Database
 
 from racereferee.domain.errors import RefereeError, StoreError
-from racereferee.projections.tables.board_rows import create_board_tables, project_board_record
+from racereferee.projections.tables.board_rows import project_board_record
 from racereferee.projections.tables.race_rows import Changes, changes_after
-from racereferee.projections.tables.read_models import FOLLOWED, Known
-from racereferee.projections.tables.schema import SCHEMA_VERSION, TABLES, VIEWS
+from racereferee.projections.tables.schema import (
+    FOLLOWED_TOPICS,
+    SCHEMA_VERSION,
+    TABLES,
+    VIEWS,
+    KnownRaces,
+)
 from racereferee.replay.log.links import Record
 from racereferee.replay.log.race_topics import RACE_PREFIX, race_events
 from racereferee.replay.log.store import Store
@@ -18,23 +23,32 @@ _CURSOR = "log_followed"
 
 
 def project(
-    connection: sqlite3.Connection, store: Store, position: int, progress: Progress, known: Known
+    connection: sqlite3.Connection,
+    store: Store,
+    position: int,
+    progress: Progress,
+    known: KnownRaces,
 ) -> None:
-    """Apply what the log holds after `position`; from 0, start afresh.
+    """Apply the log's records after `position`. If that is 0, make the tables again first.
 
     The caller holds the write transaction, so the rows and the cursor move together.
     """
     database = Database(connection, execute_plugins=False)
     if not position:
-        _start_afresh(database)
+        _recreate_tables(database)
     unseen: dict[str, tuple[int, Record]] = {}
     cursor: dict[str, object] = {"store": store.identity}
-    for reached, stream, record in store.since(position, FOLLOWED):
+    for reached, stream, record in store.since(position, FOLLOWED_TOPICS):
         if stream.startswith(RACE_PREFIX):
             first, _ = unseen.get(stream, (record.version, record))
             unseen[stream] = first, record
         else:
-            project_board_record(database, store, stream, record)
+            try:
+                project_board_record(database, store, stream, record)
+            except RefereeError as error:
+                # One unreadable record must not hide every race. `audit` checks its links.
+                if isinstance(error, StoreError):
+                    raise
         cursor["position"], cursor["link"] = reached, record.link
     for done, (stream, (first, last)) in enumerate(unseen.items()):
         progress("Updating the read models", done / len(unseen))
@@ -42,21 +56,21 @@ def project(
     database.table(_CURSOR).update(1, cursor)
 
 
-def _start_afresh(database: Database) -> None:
+def _recreate_tables(database: Database) -> None:
     for view in database.views:
         view.drop()
     for table in database.tables:
         table.drop()
     for name, (key, columns) in TABLES.items():
         database.create_table(name, columns, pk=key if len(key) > 1 else key[0])
-    create_board_tables(database)
+    database.table("board_runs").create_index(["inputs_sha256"], "board_runs_by_inputs")
     for name, query in VIEWS.items():
         database.create_view(name, query)
     cursor = {"schema_version": SCHEMA_VERSION, "store": "", "position": 0, "link": b""}
     database.table(_CURSOR).insert({"id": 1, **cursor}, pk="id")
 
 
-def _changes(store: Store, stream: str, first: int, last: Record, known: Known) -> Changes:
+def _changes(store: Store, stream: str, first: int, last: Record, known: KnownRaces) -> Changes:
     race_id = stream.removeprefix(RACE_PREFIX)
     try:
         events = known.get(last.link) or race_events(list(store.records(stream))[: last.version])
@@ -76,10 +90,6 @@ def _write(database: Database, changes: Changes) -> None:
         by_key = " AND ".join(f"{column} = ?" for column in TABLES[name].key)
         for key in [key for key, row in rows.items() if row is None]:
             table.delete_where(by_key, key)
-        # Several times quicker than `insert_all`, which looks at every value of every lap.
-        columns = TABLES[name].columns
-        names, marks = ", ".join(f'"{column}"' for column in columns), ", ".join("?" * len(columns))
-        database.conn.executemany(
-            f"REPLACE INTO {name} ({names}) VALUES ({marks})",  # noqa: S608 (our own names)
-            filter(None, rows.values()),
-        )
+        # Column names and then tuples are quicker for sqlite-utils than dictionaries.
+        names = tuple(TABLES[name].columns)
+        table.insert_all([names, *filter(None, rows.values())], replace=True, batch_size=1000)

@@ -1,4 +1,4 @@
-"""What a race's events write into the tables. Pure: it returns rows and touches no database."""
+"""Turns a race's events into rows of the read models. It touches no database."""
 
 import json
 from collections import defaultdict
@@ -17,7 +17,7 @@ from racereferee.projections.tables.casebook_rows import case_rows, penalty_rows
 from racereferee.projections.tables.schema import TABLES
 
 Values = tuple[object, ...]
-_TABLED_CLAIMS = (
+_CLAIMS_WITH_ROWS = (
     events.SectorCompleted,
     events.LapCompleted,
     events.LapTakenBack,
@@ -42,7 +42,7 @@ class Changes:
 
 
 def changes_after(race_id: str, stream: Sequence[events.Event], projected: int) -> Changes:
-    """What the events past version `projected` change."""
+    """Return the rows that the events after version `projected` change."""
     changes = Changes(race_id)
     for version, (event, race) in enumerate(zip(stream, history(stream), strict=True), start=1):
         if version > projected:
@@ -53,7 +53,7 @@ def changes_after(race_id: str, stream: Sequence[events.Event], projected: int) 
 
 
 def _project(changes: Changes, race: Race, event: events.Event) -> None:
-    if isinstance(event, _TABLED_CLAIMS):
+    if isinstance(event, _CLAIMS_WITH_ROWS):
         _put_claim(changes, race.cars[event.car], event)
     elif isinstance(event, events.IncidentNoted | events.IncidentProlonged):
         _put_incident(changes, race, race.incidents[event.incident - 1])

@@ -1,9 +1,17 @@
 """The read models' tables, named for people who open the file with sqlite-utils or Datasette."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-SCHEMA_VERSION = 7
+from racereferee.domain.race.events import Event
+from racereferee.replay.log.board_log import BOARD_TOPICS, REVIEW_TOPICS
+from racereferee.replay.log.race_topics import RACE_TOPICS
+
+SCHEMA_VERSION = 8
 """Raise it whenever a table, or what goes into one, changes: old files then rebuild themselves."""
+FOLLOWED_TOPICS = (*RACE_TOPICS, *BOARD_TOPICS, *REVIEW_TOPICS)
+KnownRaces = Mapping[bytes, Sequence[Event]]
+"""The events of races that need not be read from the store, by the link of their last event."""
 
 
 class Table(NamedTuple):
@@ -11,10 +19,10 @@ class Table(NamedTuple):
     columns: dict[str, type]
 
 
-def _table(key: str, text: str, integers: str) -> Table:
-    """Every table begins with the race, and so does its key."""
-    columns = {"race": str} | dict.fromkeys(text.split(), str)
-    return Table(("race", *key.split()), columns | dict.fromkeys(integers.split(), int))
+def _table(key: str, text: str, integers: str = "", first: str = "race") -> Table:
+    """Describe a table by its columns' names. `first` begins both the table and its key."""
+    columns = {first: str} | dict.fromkeys(text.split(), str)
+    return Table((first, *key.split()), columns | dict.fromkeys(integers.split(), int))
 
 
 TABLES = {
@@ -52,6 +60,16 @@ TABLES = {
         "line incident lap",
     ),
     "pit_stops": _table("driver frame", "driver", "frame lap stood_ms perfect"),
+    "flag_reviews": _table("driver kind", "driver kind outcome by reason at"),
+    "boards": _table("", "mode track vehicle", "seed physics_version", first="board"),
+    "board_runs": _table(
+        "run",
+        "entrant entrant_key at pool device device_maker flags rejection race file_sha256 "
+        "inputs_sha256",
+        "run time_ms",
+        first="board",
+    ),
+    "steering_marks": _table("mark run", "", "mark run", first="board"),
 }
 
 VIEWS = {

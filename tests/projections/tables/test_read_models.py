@@ -137,3 +137,22 @@ def test_the_views_that_a_run_leaves_equal_those_rebuilt_from_its_log(tmp_path):
         views.rebuild()
         assert everything(views) == left
     assert len(left["sectors"]) == 3 * 2 * 3
+
+
+def test_rows_and_cursor_move_together_or_not_at_all(path):
+    def stop_at_the_second_race(_work, share):
+        if share:
+            raise KeyboardInterrupt
+
+    def kept():
+        with closing(sqlite3.connect(path.with_name("s.db-views"))) as connection:
+            return list(connection.iterdump())
+
+    before = kept()
+    with Store(path) as store:
+        add(store, "b", racing("AB").events)
+        add(store, "c", racing("AB").events)
+        with pytest.raises(KeyboardInterrupt):
+            ReadModels(store, stop_at_the_second_race).catch_up()
+    assert kept() == before
+    assert [race["id"] for race in Referee(path).races()] == ["a", "b", "c"]
