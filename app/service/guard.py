@@ -1,4 +1,4 @@
-"""The door. Host, origin, rate, token, role and size are all checked before a body is read."""
+"""Checks a request's host, origin, rate, token, role and size before its body is read."""
 
 from collections.abc import Awaitable, Callable, Collection, Coroutine
 from typing import Any, ClassVar
@@ -33,7 +33,7 @@ _POLICY_VIOLATION = 1008
 
 
 class Guard:
-    """No write passes without a token, even to a route that forgot to ask for a role."""
+    """Middleware that checks every request. Any write needs a token, whatever its route asks."""
 
     def __init__(self, app: ASGIApp, context: Context, hosts: Collection[str] | None) -> None:
         self._app, self._context, self._hosts = app, context, hosts
@@ -46,27 +46,28 @@ class Guard:
             return await self._app(scope, receive, send)
         connection = HTTPConnection(scope)
         try:
-            self._require_welcome(connection)
+            self._check_caller(connection)
             if scope["type"] == "http":
                 connection.state.holder = await self._holder(connection)
-                receive = self._bounded(connection, receive)
+                receive = self._size_limited(connection, receive)
         except HTTPException as error:
             if scope["type"] == "websocket":
                 return await send({"type": "websocket.close", "code": _POLICY_VIOLATION})
             answer = refusal(error.status_code, error.detail)
+            answer.headers.update(error.headers or {})
             return await answer(scope, receive, _with_headers(send))
         return await self._app(scope, receive, _with_headers(send))
 
-    def _require_welcome(self, connection: HTTPConnection) -> None:
+    def _check_caller(self, connection: HTTPConnection) -> None:
         host, origin = connection.headers.get("host", ""), connection.headers.get("origin")
         # A site that points its own name at this machine would otherwise count as this site.
-        if self._hosts is not None and _parts(f"//{host}")[1] not in self._hosts:
+        if self._hosts is not None and _host_of(f"//{host}")[1] not in self._hosts:
             raise HTTPException(421, f"this server is not {host!r}; start it with --allow-host")
-        if not self._requests.allows(address_of(connection)):
-            most = self._context.limits.requests_per_s
-            raise HTTPException(429, f"one address can make {most:g} requests a second")
+        most = self._context.limits.requests_per_s
+        rule = f"one address can make {most:g} requests a second"
+        _count_hit(self._requests, address_of(connection), rule)
         reads = connection.scope.get("method") in _READS
-        if not reads and origin is not None and _parts(origin)[0] != host.casefold():
+        if not reads and origin is not None and _host_of(origin)[0] != host.casefold():
             raise HTTPException(403, "a page from another site cannot write here")
 
     async def _holder(self, connection: HTTPConnection) -> Holder | None:
@@ -78,12 +79,11 @@ class Guard:
             return holder
         if holder is None:
             raise _unknown_caller()
-        if not self._writes.allows(holder.name):
-            most = self._context.limits.writes_per_s
-            raise HTTPException(429, f"one token holder can write {most:g} times a second")
+        most = self._context.limits.writes_per_s
+        _count_hit(self._writes, holder.name, f"one token holder can write {most:g} times a second")
         return holder
 
-    def _bounded(self, connection: HTTPConnection, receive: Receive) -> Receive:
+    def _size_limited(self, connection: HTTPConnection, receive: Receive) -> Receive:
         limits, headers = self._context.limits, connection.headers
         upload = headers.get("content-type", "").startswith("multipart/form-data")
         what, most = ("an upload", limits.upload_bytes) if upload else ("a body", limits.body_bytes)
@@ -104,7 +104,7 @@ class Guard:
 
 
 class GuardedRoute(APIRoute):
-    """FastAPI parses a body before it runs dependencies, so the role is checked around both."""
+    """A route that checks the role first. A dependency would run only after the body is parsed."""
 
     role: ClassVar[Role]
 
@@ -119,7 +119,7 @@ class GuardedRoute(APIRoute):
 
 
 def router_for(role: Role | None, tag: str) -> APIRouter:
-    """Every route of the API is made through one of these. None lets anyone read."""
+    """Return a router whose routes need at least `role`. With None, anyone may read them."""
     if role is None:
         return APIRouter(prefix="/api", tags=[tag], responses=REFUSALS)
     bearer = HTTPBearer(auto_error=False, scheme_name=role, description=f"At least a {role} token.")
@@ -133,6 +133,7 @@ def router_for(role: Role | None, tag: str) -> APIRouter:
 
 
 async def holder_of(context: Context, token: str) -> Holder | None:
+    """Return who holds a token, or None if it is unknown or revoked."""
     try:
         return await run_in_threadpool(context.tokens.holder, token)
     except StoreError as error:
@@ -140,6 +141,7 @@ async def holder_of(context: Context, token: str) -> Holder | None:
 
 
 def require_role(holder: Holder | None, role: Role, doing: str = "this") -> Holder:
+    """Return the holder if they have at least `role`, and otherwise refuse the request."""
     if holder is None:
         raise _unknown_caller()
     if not holder.role.covers(role):
@@ -147,12 +149,17 @@ def require_role(holder: Holder | None, role: Role, doing: str = "this") -> Hold
     return holder
 
 
+def _count_hit(rate: Rate, key: str, rule: str) -> None:
+    if not rate.allows(key):
+        raise HTTPException(429, rule, {"Retry-After": str(rate.wait_s(key))})
+
+
 def _unknown_caller() -> HTTPException:
     return HTTPException(401, "this needs a valid token, sent as `Authorization: Bearer TOKEN`")
 
 
-def _parts(url: str) -> tuple[str, str]:
-    """The host with its port, and without."""
+def _host_of(url: str) -> tuple[str, str]:
+    """Return a URL's host with its port, and without."""
     try:
         split = urlsplit(url.casefold())
         return split.netloc, split.hostname or ""
@@ -161,11 +168,11 @@ def _parts(url: str) -> tuple[str, str]:
 
 
 def _with_headers(send: Send) -> Callable[[Message], Awaitable[None]]:
-    async def sending(message: Message) -> None:
+    async def send_with_headers(message: Message) -> None:
         if message["type"] == "http.response.start":
             headers = MutableHeaders(scope=message)
             for name, value in _HEADERS.items():
                 headers.setdefault(name, value)
         await send(message)
 
-    return sending
+    return send_with_headers

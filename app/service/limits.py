@@ -1,22 +1,30 @@
-"""Everything that a client can send has an upper limit, and it stands here."""
+"""The upper limits on everything that a client can send."""
 
+import math
 import time
-from collections import OrderedDict
 
 import attrs
+from limits.storage import MemoryStorage
 
 from racereferee.files.text import MEGABYTE
 
-_CLIENTS_REMEMBERED = 10_000
+_LONGEST_WINDOW_S = 365 * 24 * 3600
 
 
 @attrs.frozen(kw_only=True)
 class ServiceLimits:
+    """The sizes and rates that the service accepts. Pass it to `Referee.service(limits=...)`.
+
+    >>> ServiceLimits(writes_per_s=20).burst_s
+    10
+    """
+
     body_bytes: int = 2 * MEGABYTE
     upload_bytes: int = 64 * MEGABYTE
     message_bytes: int = 1024
-    """Of one WebSocket message."""
+    """The size of one WebSocket message."""
     messages_per_s: float = 240
+    """For each driver's WebSocket."""
     writes_per_s: float = 5
     """For each token holder."""
     requests_per_s: float = 50
@@ -27,21 +35,25 @@ class ServiceLimits:
     """Event streams and WebSockets that are open together."""
     streams_per_address: int = 32
     replays_at_once: int = 2
-    """Requests that run the physics. Others wait their turn."""
+    """Requests that run the physics at the same time. Others wait their turn."""
 
 
 class Rate:
-    """A token bucket for each key."""
+    """A rate limit for each key: a burst's worth of hits in a window that opens at the first hit.
+
+    A key is forgotten when its window ends, so memory does not grow with the keys ever seen.
+    """
 
     def __init__(self, per_s: float, burst_s: float) -> None:
-        self._per_s, self._most = per_s, max(per_s * burst_s, 1.0)
-        self._buckets: OrderedDict[str, tuple[float, float]] = OrderedDict()
+        # The library's limiters take whole hits and seconds. Its counters take any length of time.
+        self._hits = MemoryStorage()
+        self._most = max(per_s * burst_s, 1)
+        self._window_s = max(burst_s, 1 / per_s) if per_s else _LONGEST_WINDOW_S
 
     def allows(self, key: str = "") -> bool:
-        now_s = time.monotonic()
-        left, then_s = self._buckets.pop(key, (self._most, now_s))
-        left = min(left + (now_s - then_s) * self._per_s, self._most)
-        self._buckets[key] = (left - 1 if left >= 1 else left, now_s)
-        if len(self._buckets) > _CLIENTS_REMEMBERED:
-            self._buckets.popitem(last=False)
-        return left >= 1
+        """Count one hit, and return whether it is within the limit."""
+        return self._hits.incr(key, self._window_s) <= self._most
+
+    def wait_s(self, key: str) -> int:
+        """Return the whole seconds until a key's window ends."""
+        return max(math.ceil(self._hits.get_expiry(key) - time.time()), 1)

@@ -186,7 +186,7 @@ def test_rates_past_their_limits_are_refused_in_words(tmp_path):
         hosted.ok("admin", "POST", "/lobbies", json={})
         reads = [hosted.call(None, "GET", "/races") for _ in range(3)]
         assert [answer.status_code for answer in reads] == [200, 200, 429]
-        assert "retry-after" in reads[-1].headers
+        assert 1 < int(reads[-1].headers["retry-after"]) <= 1000
 
 
 def refusal_after(hosted, *messages):
