@@ -12,8 +12,8 @@ _CONTROL = re.compile(r"[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]
 
 
 def to_csv(rows: Sequence[Mapping[str, object]]) -> str:
-    """One column for each key. A mapping in a row is spread over columns of its own."""
-    flat = [dict(_spread(row)) for row in rows]
+    """Return rows as CSV, with a column for each key. A mapping in a row gets its own columns."""
+    flat = [dict(_flattened(row)) for row in rows]
     out = io.StringIO()
     headings = list(dict.fromkeys(name for row in flat for name in row))
     csv.writer(out, lineterminator="\n").writerow(headings)
@@ -25,7 +25,7 @@ def to_csv(rows: Sequence[Mapping[str, object]]) -> str:
 def to_markdown(
     headings: Sequence[tuple[str, bool]], rows: Iterable[Sequence[object]], title: str = ""
 ) -> str:
-    """Each heading comes with whether its column is aligned right."""
+    """Return a Markdown table. Each heading is paired with whether its column aligns right."""
     lines = [
         [markdown_text(heading) for heading, _ in headings],
         ["---:" if right else "---" for _, right in headings],
@@ -36,14 +36,16 @@ def to_markdown(
 
 
 def markdown_text(text: str) -> str:
+    """Escape text, so that it makes no formatting, link or mention."""
     return _MARKDOWN.sub(r"\\\g<0>", one_line(text))
 
 
 def one_line(text: str) -> str:
+    """Replace line breaks and other control characters with spaces."""
     return _CONTROL.sub(" ", text)
 
 
-def _spread(row: Mapping[str, object]) -> Iterable[tuple[str, object]]:
+def _flattened(row: Mapping[str, object]) -> Iterable[tuple[str, object]]:
     for name, value in row.items():
         if isinstance(value, Mapping):
             yield from value.items()
@@ -54,6 +56,6 @@ def _spread(row: Mapping[str, object]) -> Iterable[tuple[str, object]]:
 def _csv_cell(value: object) -> str:
     if value is None or isinstance(value, int | float):
         return "" if value is None else str(value).lower()
-    text = inert(_CONTROL.sub(" ", str(value))).replace('"', '""')
+    text = inert(one_line(str(value))).replace('"', '""')
     # A semicolon is quoted too, because it is the separator where the comma is the decimal mark.
     return f'"{text}"' if re.search('[,;"]', text) else text

@@ -1,6 +1,5 @@
-"""The stewards' decisions as a page that a league can post. Whatever people wrote stays text."""
+"""The stewards' decisions as a document that a league can post, in Markdown or HTML."""
 
-import html
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -8,32 +7,15 @@ from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.race.state import Race
 from racereferee.domain.scoring.classification import standings
 from racereferee.domain.times import clock
-from racereferee.files.postable import markdown_text, one_line, to_markdown
+from racereferee.files.postable import markdown_text, to_markdown
 from racereferee.projections.tables.casebook_rows import case_rows, penalty_rows, ruling_rows
 
 Row = dict[str, Any]
 
-_PAGE = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{title}</title>
-<style>
-:root {{ color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; }}
-body {{ max-width: 52rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere; }}
-table {{ border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }}
-th, td {{ text-align: left; padding: .3rem .6rem; border-bottom: 1px solid #8886; }}
-dl {{ display: grid; grid-template-columns: 8rem 1fr; gap: .2rem 1rem; }}
-dt {{ font-weight: 600; }}
-dd {{ margin: 0; }}
-</style>
-{body}
-</html>
-"""
-
 
 class Section(NamedTuple):
+    """A heading, with any named facts and any table under it."""
+
     level: int
     heading: str
     facts: Sequence[tuple[str, object]] = ()
@@ -42,9 +24,10 @@ class Section(NamedTuple):
 
 
 def sections(race: Race, history: Sequence[Row], version: int, head: str) -> Iterator[Section]:
+    """Yield the document: the result, the penalties, and each entry of the result's history."""
     state = "void" if race.voided else "final" if race.phase is Phase.RESULTS else "provisional"
     facts = {"Results": state, "Evidence level": race.level, "Version": version, "Head": head}
-    yield Section(1, f"Stewards' decisions: {race.title}", _known(facts))
+    yield Section(1, f"Stewards' decisions: {race.title}", _non_empty(facts))
     yield Section(2, "Classification", table=_classification(race))
     if penalties := penalty_rows(race):
         lines = [
@@ -54,11 +37,11 @@ def sections(race: Race, history: Sequence[Row], version: int, head: str) -> Ite
         heads = ["Id", "Driver", "Penalty", "By", "Reason", "State"]
         yield Section(2, "Penalties", table=[heads, *lines])
     yield Section(2, "The record")
-    more = {row["id"]: row for row in (*case_rows(race), *ruling_rows(race))}
+    details = {row["id"]: row for row in (*case_rows(race), *ruling_rows(race))}
     for entry in history:
         what = entry["what"]
-        heading = f"{entry['id']}: {what}" if entry["id"] in more else what[0].upper() + what[1:]
-        yield Section(3, heading, _entry_facts(entry, more.get(entry["id"], {})))
+        heading = f"{entry['id']}: {what}" if entry["id"] in details else what[0].upper() + what[1:]
+        yield Section(3, heading, _entry_facts(entry, details.get(entry["id"], {})))
 
 
 def as_markdown(document: Sequence[Section]) -> str:
@@ -74,22 +57,13 @@ def as_markdown(document: Sequence[Section]) -> str:
 
 
 def as_html(document: Sequence[Section]) -> str:
-    lines = []
-    for level, heading, facts, table in document:
-        lines.append(_tagged(f"h{level}", heading))
-        if facts:
-            pairs = (_tagged("dt", name) + _tagged("dd", value) for name, value in facts)
-            lines += ["<dl>", *pairs, "</dl>"]
-        if table:
-            rows = (
-                f"<tr>{''.join(_tagged('td' if number else 'th', cell) for cell in row)}</tr>"
-                for number, row in enumerate(table)
-            )
-            lines += ["<table>", *rows, "</table>"]
-    return _PAGE.format(title=html.escape(one_line(document[0].heading)), body="\n".join(lines))
+    from racereferee.files.templates import render  # Jinja2 is slow to import.
+
+    return render("racereferee.stewarding", "decisions.html", sections=document)
 
 
 def moves_in_words(changes: Sequence[Row]) -> str:
+    """Describe changes of position, as in `Ada 1 to 2, Ben 2 to 1`."""
     return ", ".join(
         f"{change['driver']} {change['from'] or 'unplaced'} to {change['to'] or 'unplaced'}"
         for change in changes
@@ -116,26 +90,22 @@ def penalty_state(penalty: Row) -> str:
     return {None: "stands", True: "served", False: "not served"}[penalty["served"]]
 
 
-def _entry_facts(entry: Row, more: Row) -> list[tuple[str, object]]:
-    return _known(
+def _entry_facts(entry: Row, details: Row) -> list[tuple[str, object]]:
+    return _non_empty(
         {
             "By": entry["by"],
             "Reason": entry["reason"],
-            "Rule": more.get("rule"),
-            "Links": " ".join(more.get("links", ())),
-            "Accepted": more.get("accepted_because"),
-            "Evidence": more.get("evidence"),
+            "Rule": details.get("rule"),
+            "Links": " ".join(details.get("links", ())),
+            "Accepted": details.get("accepted_because"),
+            "Evidence": details.get("evidence"),
             "Places": moves_in_words(entry["changes"]),
-            "State": "open" if more.get("finding") == "open" else None,
+            "State": "open" if details.get("finding") == "open" else None,
             "Recorded": f"as version {entry['version']}"
             + f", at {entry['at']}" * bool(entry["at"]),
         }
     )
 
 
-def _known(facts: Row) -> list[tuple[str, object]]:
+def _non_empty(facts: Row) -> list[tuple[str, object]]:
     return [(name, value) for name, value in facts.items() if value]
-
-
-def _tagged(tag: str, value: object) -> str:
-    return f"<{tag}>{html.escape(one_line('' if value is None else str(value)))}</{tag}>"

@@ -1,4 +1,4 @@
-"""Finds what a name stands for, and writes its site."""
+"""Publishes a season or a board as a static site."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,7 +7,7 @@ from racereferee.domain.errors import BadInputError
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.viewer.board_site import board_site
 from racereferee.viewer.season_site import Opener, season_site
-from racereferee.viewer.site import require_room, write_site
+from racereferee.viewer.site import require_site_folder, write_site
 
 if TYPE_CHECKING:
     from racereferee.anticheat.boards import Boards
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 def publish(
     name: str, folder: Path, seasons: "Seasons", boards: "Boards", open_race: Opener
 ) -> list[str]:
-    """Nothing is written until every page is made. Returns the files' names."""
-    require_room(folder)
+    """Write a site and return its files' names. Nothing is written until every page is made."""
+    require_site_folder(folder)
     known = {
         key: f"board/{row['id']}"
         for row in boards.all()
