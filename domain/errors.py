@@ -30,3 +30,8 @@ class UnknownVersionError(BadInputError):
             f"it needs {what} version {version}, and this release knows only "
             f"version {' and '.join(map(str, known))}; a later release may know it"
         )
+
+    @classmethod
+    def naming(cls, what: str) -> Self:
+        """Make the error for an event, a field or a value."""
+        return cls(f"this release does not know {what}; a later release may know it")

@@ -37,7 +37,7 @@ class Block(NamedTuple):
 
 def block_in(record: Record) -> Block:
     if record.topic != BLOCK_TOPIC:
-        raise UnknownVersionError(f"this release does not know the event {record.topic[:80]!r}")
+        raise UnknownVersionError.naming(f"the event {record.topic[:80]!r}")
     body = record.body
     if len(body) > BLOCK_HEADER.size:
         first_frame, frames, cars = BLOCK_HEADER.unpack_from(body)

@@ -1,6 +1,7 @@
 """Events to bytes and back. Equal events give equal bytes, and reading converts nothing."""
 
 from collections.abc import Iterator, Mapping, Sized
+from contextlib import suppress
 from enum import IntEnum, StrEnum
 from functools import cache
 from math import isfinite
@@ -58,17 +59,25 @@ class Topics(Generic[E]):
         return bool(msgpack.packb(vars(event)) == body)
 
     def decode(self, topic: str, body: bytes) -> E:
+        """Read an event.
+
+        An unknown topic, field or enum value raises `UnknownVersionError`, since a later release
+        may have written it. A missing field or a wrong type raises `BadInputError`.
+        """
         if topic not in self._classes:
-            raise UnknownVersionError(f"this release does not know the event {topic[:80]!r}")
+            raise UnknownVersionError.naming(f"the event {topic[:80]!r}")
         kind, fields = self._classes[topic], fields_of(topic, body)
         if (shape := self._flat_shapes[kind]) and shape.fits(fields):
             return kind(*fields.values())
         try:
             return _converter().structure(fields, kind)
-        except Exception:  # noqa: BLE001 (cattrs raises whatever a wrong shape does)
-            small = len(body) <= _SMALL_BODY_BYTES
-            fault = _first_fault(fields, kind) if small else _WRONG_SHAPE
-        raise BadInputError(f"{topic} is malformed: {fault}")
+        except Exception as error:  # noqa: BLE001 (cattrs raises whatever a wrong shape does)
+            # Naming a fault makes an error for every wrong part, so only a small body gets that.
+            if fault := _first_fault(fields, kind, detailed=len(body) <= _SMALL_BODY_BYTES):
+                raise BadInputError(f"{topic} is malformed: {fault}") from None
+            extra = sorted(map(repr, getattr(error, "extra_fields", ())))
+            what = f"the field {extra[0]:.80}" if extra else error
+            raise UnknownVersionError.naming(f"{what} in {topic}") from None
 
 
 class _FlatShape(NamedTuple):
@@ -122,35 +131,51 @@ def as_data(value: object) -> Any:
     return _converter().unstructure(value)
 
 
-def _first_fault(fields: object, kind: type) -> str:
-    """Reads again, with the slower converter that keeps track of where it is."""
+def _first_fault(fields: object, kind: type, *, detailed: bool) -> str | None:
+    """Say what is wrong with an event, apart from unknown fields and enum values."""
     from cattrs import BaseValidationError, transform_error
 
     try:
-        _converter(detailed=True).structure(fields, kind)
-    except BaseValidationError as error:
-        return transform_error(error)[0]
-    return _WRONG_SHAPE
+        _converter(lenient=True, detailed=detailed).structure(fields, kind)
+    except Exception as error:  # noqa: BLE001
+        return transform_error(error)[0] if isinstance(error, BaseValidationError) else _WRONG_SHAPE
+    return None
 
 
 @cache
-def _converter(*, detailed: bool = False) -> "cattrs.Converter":
-    # Imported here because reading an up-to-date view decodes nothing.
-    import cattrs
+def _converter(*, lenient: bool = False, detailed: bool = False) -> "cattrs.Converter":
+    """Make a converter. A lenient one passes over what is unknown, and serves only to diagnose."""
+    import cattrs  # Not at the top, because reading an up-to-date read model decodes nothing.
+
+    def member(value: object, kind: type[StrEnum | IntEnum]) -> object:
+        """Read a `StrEnum` by its value, and an `IntEnum` by its name."""
+        text = _exactly(value, str)
+        with suppress(KeyError, ValueError):
+            return kind(text) if issubclass(kind, StrEnum) else kind[text.upper()]
+        if not lenient:
+            raise ValueError(f"the value {text[:80]!r}")
+        return None
+
+    def without_unknown_fields(kind: type) -> Any:
+        read: Any = cattrs.gen.make_dict_structure_fn(kind, converter)
+        known = attrs.fields_dict(kind)
+        return lambda fields, _: read({k: v for k, v in fields.items() if k in known}, kind)
 
     converter = cattrs.Converter(forbid_extra_keys=True, detailed_validation=detailed)
+    if lenient:
+        converter.register_structure_hook_factory(attrs.has, without_unknown_fields)
     for kind in (bool, str, bytes):
         converter.register_structure_hook(kind, _exactly)
     converter.register_structure_hook(float, _finite_float)
     converter.register_structure_hook(int, _exact_integer)
-    converter.register_structure_hook(StrEnum, _by_value)
-    converter.register_structure_hook(IntEnum, _by_name)
+    converter.register_structure_hook(StrEnum, member)
+    converter.register_structure_hook(IntEnum, member)
     # Python lets 6 stand for 6.0, and they must not give different links.
     converter.register_unstructure_hook(float, float)
     converter.register_unstructure_hook(bool, bool)
     converter.register_unstructure_hook(int, _whole_number)
     converter.register_unstructure_hook(StrEnum, str)
-    converter.register_unstructure_hook(IntEnum, lambda member: member.name.lower())
+    converter.register_unstructure_hook(IntEnum, lambda one: one.name.lower())
 
     def without_unused_additions(kind: type) -> Any:
         omitted = cattrs.override(omit_if_default=True)
@@ -183,11 +208,3 @@ def _whole_number(value: float) -> int:
     if not abs(value) <= MAX_INTEGER or value != int(value):
         raise ValueError(f"{value!r} stands where a whole number must")
     return int(value)
-
-
-def _by_value(value: str, kind: type[StrEnum]) -> StrEnum:
-    return kind(value)
-
-
-def _by_name(name: str, kind: type[IntEnum]) -> IntEnum:
-    return kind[name.upper()]

@@ -1,5 +1,6 @@
 """A tape's blocks in batches, held as arrays so that the engine gets many in one call."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple, Self
@@ -7,12 +8,14 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from racereferee.domain.errors import UnknownVersionError
 from racereferee.domain.inputs import INPUT_BYTES
 from racereferee.replay.log.blocks import (
     BLOCK_FRAMES,
     BLOCK_HEADER,
     BLOCK_TOPIC,
     HASH_BYTES,
+    Block,
     block_in,
 )
 from racereferee.replay.log.links import START, Record, TamperedError, linked
@@ -60,9 +63,16 @@ def tape_records(batches: Iterable[BlockBatch]) -> Iterator[Record]:
     return linked(START, (block for batch in batches for block in batch.blocks()))
 
 
+def _blocks_in(records: Iterator[Record]) -> Iterator[Block]:
+    try:
+        yield from map(block_in, records)
+    except UnknownVersionError:
+        deque(records, maxlen=0)  # Reading the rest checks its links.
+        raise
+
+
 def batches_in(records: Iterable[Record]) -> Iterator[BlockBatch]:
-    remaining = map(block_in, records)
-    frame = 0
+    remaining, frame = _blocks_in(iter(records)), 0
     while blocks := list(islice(remaining, BATCH_BLOCKS)):
         first_frame, cars = frame, blocks[0].cars
         for block in blocks:

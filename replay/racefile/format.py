@@ -35,12 +35,12 @@ MAX_EVENTS = 4_000_000
 
 _HEADER = struct.Struct("<8sH")
 _CHUNK_HEADER = struct.Struct("<cI")
-_REEL_HEADER = struct.Struct("<BB")
+_BATCH_HEADER = struct.Struct("<BB")
 _EVENTS, _TAPE = b"E", b"T"
 _EVENT_CHUNK_BYTES = 1 << 20
 _ARRAY_HEADER_BYTES = 5
 _READ_BYTES = 1 << 20
-_ZSTD_LEVEL = 15
+ZSTD_LEVEL = 15
 
 
 class _InMemory(NamedTuple):
@@ -76,7 +76,7 @@ def write_race_file(log: RaceLog, path: Path, progress: Progress = unreported) -
     partial = path.with_name(f".{os.urandom(8).hex()}.partial")
     try:
         with partial.open("xb") as file:
-            for piece in _pieces(log, _ZSTD_LEVEL):
+            for piece in _pieces(log, ZSTD_LEVEL):
                 progress("Exporting", None)
                 file.write(piece)
             file.flush()
@@ -88,9 +88,9 @@ def write_race_file(log: RaceLog, path: Path, progress: Progress = unreported) -
         partial.unlink(missing_ok=True)
 
 
-def race_file_bytes(log: RaceLog) -> bytes:
+def race_file_bytes(log: RaceLog, zstd_level: int = 1) -> bytes:
     """A whole file in memory, packed for speed and not for size."""
-    return b"".join(_pieces(log, zstd_level=1))
+    return b"".join(_pieces(log, zstd_level))
 
 
 def parse_race_file(content: bytes, name: str) -> RaceLog:
@@ -159,7 +159,7 @@ def _packed_batch(batch: BlockBatch, compressor: zstandard.ZstdCompressor) -> by
     changes = np.diff(batch.inputs, axis=0, prepend=np.uint8(0)).transpose(2, 1, 0)
     # Steering and pedals differ in their statistics, so each gets zstd blocks of its own.
     stream = compressor.compressobj(size=changes.size)
-    pieces = [_REEL_HEADER.pack(batch.inputs.shape[1], len(batch.block_frames))]
+    pieces = [_BATCH_HEADER.pack(batch.inputs.shape[1], len(batch.block_frames))]
     pieces += [batch.block_frames, batch.hash_bytes]
     for control in changes:
         pieces += [stream.compress(control.tobytes())]
@@ -171,7 +171,8 @@ def _check_large_early(file: BinaryIO, path: _Source) -> None:
     """A large file's checksum takes seconds, which one that is past a limit is not given."""
     is_ours = file.read(_HEADER.size) == _HEADER.pack(MAGIC, FORMAT_VERSION)
     if is_ours and MAX_STREAM_BYTES < file.seek(0, os.SEEK_END) <= MAX_FILE_BYTES:
-        _check_limits(path)
+        with suppress(UnknownVersionError):  # Until the checksum is known, it may be damage.
+            _check_limits(path)
 
 
 def _check_whole(file: BinaryIO, path: _Source) -> None:
@@ -208,15 +209,15 @@ def _check_limits(path: _Source) -> None:
             events += header.read_array_header()
         if size > MAX_STREAM_BYTES or events > MAX_EVENTS:
             raise _damaged(path, "it has more events than a race can")
-    for start in _chunks(path, _TAPE, _REEL_HEADER.size + BATCH_BLOCKS):
+    for start in _chunks(path, _TAPE, _BATCH_HEADER.size + BATCH_BLOCKS):
         _, blocks = _batch_header(start)
-        frames += sum(start[_REEL_HEADER.size :][:blocks])
+        frames += sum(start[_BATCH_HEADER.size :][:blocks])
         if frames > MAX_FRAMES:
             raise _damaged(path, "it has more frames than a race can")
 
 
 def _batch_header(packed: bytes) -> tuple[int, ...]:
-    return _REEL_HEADER.unpack_from(packed.ljust(_REEL_HEADER.size, b"\0"))
+    return _BATCH_HEADER.unpack_from(packed.ljust(_BATCH_HEADER.size, b"\0"))
 
 
 def _chunks(path: _Source, wanted: bytes, most_bytes: int = MAX_CHUNK_BYTES) -> Iterator[bytes]:
@@ -229,8 +230,10 @@ def _chunks(path: _Source, wanted: bytes, most_bytes: int = MAX_CHUNK_BYTES) -> 
             file.seek(at)
             kind, size = _CHUNK_HEADER.unpack(file.read(_CHUNK_HEADER.size))
             at += _CHUNK_HEADER.size + size
-            if kind not in (_EVENTS, _TAPE) or size > MAX_CHUNK_BYTES or at > end:
+            if not kind.isupper() or size > MAX_CHUNK_BYTES or at > end:
                 raise _damaged(path, "a chunk is malformed")
+            if kind not in (_EVENTS, _TAPE):
+                raise UnknownVersionError.naming(f"the chunk {kind.decode()!r} in {path}")
             if kind == wanted:
                 yield file.read(min(size, most_bytes))
     raise _damaged(path, "it has more chunks than a race can")
@@ -265,8 +268,8 @@ def _batches(path: _Source) -> Iterator[BlockBatch]:
 
 def _unpacked_batch(packed: bytes, first_frame: int, path: _Source) -> BlockBatch:
     cars, blocks = _batch_header(packed)
-    hashes_at = _REEL_HEADER.size + blocks
-    block_frames = packed[_REEL_HEADER.size : hashes_at]
+    hashes_at = _BATCH_HEADER.size + blocks
+    block_frames = packed[_BATCH_HEADER.size : hashes_at]
     frames = sum(block_frames)
     changes = _decompressed(packed[hashes_at + frames * HASH_BYTES :], path)
     if not (

@@ -1,17 +1,12 @@
 """A tournament's final carries each heat as a whole `.race` file, so that it verifies alone."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 from racereferee.domain.decisions.race import race_from
 from racereferee.domain.modes.tournament import CountHeat
 from racereferee.domain.race.state import Race
 from racereferee.domain.scoring.classification import standings
 from racereferee.replay.log.race_log import RaceLog
 from racereferee.replay.log.race_topics import race_events
-from racereferee.replay.racefile.format import read_race_file, write_race_file
+from racereferee.replay.racefile.format import ZSTD_LEVEL, race_file_bytes
 
 
 def places_in(heat: Race, final: Race) -> tuple[int | None, ...]:
@@ -21,14 +16,5 @@ def places_in(heat: Race, final: Race) -> tuple[int | None, ...]:
 
 
 def heat_to_count(number: int, log: RaceLog, final: Race) -> CountHeat:
-    with TemporaryDirectory() as folder:
-        write_race_file(log, path := Path(folder, "heat.race"))
-        places = places_in(race_from(race_events(log.records)), final)
-        return CountHeat(number, places, path.read_bytes())
-
-
-@contextmanager
-def carried_log(race_file: bytes) -> Iterator[RaceLog]:
-    with TemporaryDirectory() as folder:
-        (path := Path(folder, "heat.race")).write_bytes(race_file)
-        yield read_race_file(path)
+    places = places_in(race_from(race_events(log.records)), final)
+    return CountHeat(number, places, race_file_bytes(log, ZSTD_LEVEL))

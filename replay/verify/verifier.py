@@ -33,7 +33,8 @@ from racereferee.replay.log.race_log import RaceLog
 from racereferee.replay.log.race_topics import IMPORTED, RACE_TOPICS, SEALED, race_events
 from racereferee.replay.playback.player import MismatchError, Playback
 from racereferee.replay.progress import Progress, unreported
-from racereferee.replay.racefile.heats import carried_log, places_in
+from racereferee.replay.racefile.format import parse_race_file
+from racereferee.replay.racefile.heats import places_in
 from racereferee.replay.verify.imported import Reader, verify_import
 from racereferee.replay.verify.verdict import Outcome, Verdict
 
@@ -61,13 +62,27 @@ def verify(
         found = attrs.evolve(found, head=log.head, level=Level.LOG if imported else Level.PHYSICS)
         if head is not None and head.strip().lower() != log.head:
             return attrs.evolve(found, reason=f"the log's head is not {head}")
-        if imported:
-            return _with_seals(verify_import(log, read_result), log, key)
-        return _with_seals(_Audit(log, progress).verdict(), log, key)
+        try:
+            verdict = (
+                verify_import(log, read_result) if imported else _Replay(log, progress).verdict()
+            )
+        except UnknownVersionError:
+            _search_tape(log, TamperedError)  # A broken link is a mismatch in any release.
+            raise
+        return _with_seals(verdict, log, key)
     except UnknownVersionError as error:
         return attrs.evolve(found, verdict=Outcome.CANNOT_VERIFY, reason=str(error))
     except TamperedError as error:
         return attrs.evolve(found, reason=str(error))
+
+
+def _search_tape(log: RaceLog, wanted: type[BadInputError]) -> None:
+    """Read the whole tape, and raise its error only if that is of the `wanted` kind."""
+    try:
+        deque(log.batches(), maxlen=0)
+    except BadInputError as error:
+        if isinstance(error, wanted):
+            raise
 
 
 def _with_seals(verdict: Verdict, log: RaceLog, key: bytes | None) -> Verdict:
@@ -83,7 +98,7 @@ def _with_seals(verdict: Verdict, log: RaceLog, key: bytes | None) -> Verdict:
     return attrs.evolve(verdict, sealed=bool(sealer), sealed_by=sealer.hex() if sealer else None)
 
 
-class _Audit:
+class _Replay:
     def __init__(self, log: RaceLog, progress: Progress) -> None:
         self._log, self._progress = log, progress
         unusual = [
@@ -106,7 +121,9 @@ class _Audit:
                 self._confirm(record)
             race = self._confirm_end()
         except MismatchError as mismatch:
-            race_events(self._log.records)  # A log that cannot be read is refused, not accused.
+            # A log that cannot be read is refused, not accused.
+            race_events(self._log.records)
+            _search_tape(self._log, UnknownVersionError)
             closing = self._closing
             return Verdict(
                 verdict=Outcome.MISMATCH,
@@ -249,12 +266,14 @@ class _Audit:
 def _confirm_heat(final: Race, counted: HeatCounted, progress: Progress) -> None:
     name = f"heat {counted.heat}"
     try:
-        with carried_log(counted.race_file) as log:
-            heat = race_from(race_events(log.records))
-            # Checked first: a true heat is no tournament, so this cannot nest.
-            if heat.setup != heats_of(final.setup)[counted.heat - 1]:
-                raise MismatchError(None, f"{name} was not run under this tournament's set-up")
-            found = verify(lambda: log, progress=progress)
+        log = parse_race_file(counted.race_file, "its file")
+        heat = race_from(race_events(log.records))
+        # Checked first: a true heat is no tournament, so this cannot nest.
+        if heat.setup != heats_of(final.setup)[counted.heat - 1]:
+            raise MismatchError(None, f"{name} was not run under this tournament's set-up")
+        found = verify(lambda: log, progress=progress)
+    except UnknownVersionError as error:
+        raise UnknownVersionError(f"{name}: {error}") from None
     except BadInputError:
         raise MismatchError(None, f"{name}'s file is damaged") from None
     if found.verdict is not Outcome.VERIFIED:
