@@ -1,28 +1,27 @@
 """The `referee` command. Each module here holds one group of commands, and no rules.
 
-Command modules import the rest of the product inside their functions, so that a command pays
-only for what it uses.
+A command imports the rest of the product inside its function, so that it loads only what it uses.
 """
 
 import copy
 import io
 import sys
 from collections.abc import Sequence
+from typing import Annotated
 
 import typer
-from typer.main import get_command_name
 
+from racereferee import __version__
 from racereferee.cli import (
     auditing,
     boards,
     catalogue,
+    demo,
     evidence,
-    floor,
     garage,
     online,
     racing,
     record,
-    recovery,
     reports,
     seasons,
     serving,
@@ -40,18 +39,27 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _group in (
-    *(racing, verifying, reports, transfer, evidence, stewarding, record, floor),
-    *(watching, auditing, boards, recovery),
+for _module in (
+    *(demo, racing, verifying, reports, transfer, evidence, stewarding, record, watching),
+    *(auditing, boards, catalogue, garage, seasons, serving, online),
 ):
-    app.add_typer(_group.app)
-catalogue.register(app)
-app.add_typer(garage.commands, name="garage")
-app.add_typer(seasons.commands, name="season")
-app.add_typer(serving.app)
-app.add_typer(online.app)
-app.add_typer(serving.tokens, name="token")
-app.add_typer(online.lobbies, name="lobby")
+    app.registered_commands += _module.app.registered_commands
+    app.registered_groups += _module.app.registered_groups
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"referee {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _flags_before_the_command(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -62,23 +70,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     first_word = next(iter(sys.argv[1:] if arguments is None else arguments), "")
     try:
         with errors_reported():
-            (_narrowed(app, first_word) or app)(args=arguments, prog_name="referee")
+            _app_for(first_word)(args=arguments, prog_name="referee")
     except SystemExit as stop:
         return int(stop.code or 0)
     return 0
 
 
-def _narrowed(group: typer.Typer, name: str) -> typer.Typer | None:
-    """`group` with only the command `name`, as Typer builds every one that it is given."""
-    only = copy.copy(group)
-    only.registered_groups = [part for part in group.registered_groups if part.name == name]
-    only.registered_commands = [
-        one
-        for one in group.registered_commands
-        if one.callback and name == (one.name or get_command_name(one.callback.__name__))
-    ]
-    for part in group.registered_groups:
-        unnamed = part.typer_instance if not isinstance(part.name, str) else None
-        if unnamed and (narrowed := _narrowed(unnamed, name)):
-            only.add_typer(narrowed)
-    return only if only.registered_groups or only.registered_commands else None
+def _app_for(name: str) -> typer.Typer:
+    """Return the app with only the command `name`, because Typer builds all that it is given."""
+    only = copy.copy(app)
+    only.registered_commands = [one for one in app.registered_commands if one.name == name]
+    only.registered_groups = [one for one in app.registered_groups if one.name == name]
+    return only if only.registered_commands or only.registered_groups else app

@@ -1,149 +1,127 @@
-"""`audit`, `screen`, and `flag` for a steward's word on what they find."""
+"""The anti-cheat commands: `audit`, `screen`, `floor`, and `flag` to review what they find."""
 
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Annotated, Any, TypedDict
 
-import typer
-
-from racereferee.cli.deciding import By, Reason
+from racereferee.cli.commands import Answer, Commands, Referee, Storeless, TableAnswer
 from racereferee.cli.errors import Exit
-from racereferee.cli.options import DEFAULT_STORE, Json, RaceId, Store, flag
-from racereferee.cli.output import print_error, print_json, print_table, print_text, warn
-from racereferee.cli.progress import working
+from racereferee.cli.options import By, Encoding, RaceId, Reason, Track, Vehicle, argument, flag
+from racereferee.cli.output import Data, counted, print_fields, print_lines, warn
+from racereferee.cli.tables import Column, Table, keyed, left
+from racereferee.domain.times import clock
 
-app = typer.Typer()
-reviewing = typer.Typer(
-    help="Confirm or dismiss a review flag.", rich_markup_mode=None, no_args_is_help=True
-)
-app.add_typer(reviewing, name="flag")
+app = Commands()
+reviews = app.group("flag", "Confirm or dismiss a review flag.")
 
-Kind = Annotated[str, typer.Argument(metavar="KIND", help="Such as copied_run.")]
-Driver = Annotated[str, flag("NAME", "Whose flag, where several drivers have one.", "--driver")]
+Kind = Annotated[str, argument("KIND", "Such as copied_run.")]
+Driver = Annotated[str, flag("--driver NAME", "Whose flag, if several drivers have one.")]
+FloorPlan = Annotated[
+    Path | None,
+    argument("[RACE.toml]", "A plan with a tune, weather or rivals. Its first car counts."),
+]
 
 
-@app.command()
+class _Audit(TypedDict, total=False):
+    workers: Annotated[int, flag("--workers N", "By default, one for each core.")]
+    scheduler: Annotated[
+        str | None, flag("--scheduler ADDRESS", "Use a Dask scheduler's workers instead.")
+    ]
+    minimum_lap_s: Annotated[
+        float, flag("--minimum-lap SECONDS", "The league's minimum, for imported races.")
+    ]
+    top_speed_kmh: Annotated[
+        float, flag("--top-speed KMH", "The league's top speed, for imported races.")
+    ]
+    track: Annotated[str | None, flag("--track TRACK", "The track for a top speed.")]
+
+
+class _Floor(TypedDict, total=False):
+    track: Track
+    vehicle: Vehicle
+    mode: Annotated[str | None, flag("--mode ID", "By default, Race.TimeTrial.")]
+
+
+@app.add()
 def audit(
+    referee: Referee,
+    flags: _Audit,
     races: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[RACE_OR_FILE]...", help="Ids, files or folders. By default the whole store."
-        ),
+        argument("[RACE_OR_FILE]...", "Ids, files or folders. By default, the whole store."),
     ] = None,
-    workers: Annotated[int | None, flag("N", "By default one for each core.", "--workers")] = None,
-    scheduler: Annotated[
-        str | None, flag("ADDRESS", "Use a Dask scheduler's workers instead.", "--scheduler")
-    ] = None,
-    minimum_lap_s: Annotated[
-        float, flag("SECONDS", "The league's minimum, for imported races.", "--minimum-lap")
-    ] = 0.0,
-    top_speed_kmh: Annotated[
-        float, flag("KMH", "The league's top speed, for imported races.", "--top-speed")
-    ] = 0.0,
-    track: Annotated[str | None, flag("TRACK", "The track for a top speed.", "--track")] = None,
     no_replay: Annotated[
-        bool, typer.Option("--no-replay", help="Only list the claimed laps under the floor.")
+        bool, flag("--no-replay", "Only list the claimed laps that beat the floor.")
     ] = False,
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
+) -> TableAnswer:
     """Verify and flag many races. Exits 1 on a proof flag, else 2 if one cannot be read."""
-    with working(store) as referee:
-        if no_replay:
-            report = referee.auditor.quick_laps(races or ())
-        else:
-            report = referee.auditor.audit(
-                races or (),
-                workers=workers,
-                scheduler=scheduler,
-                minimum_lap_s=minimum_lap_s,
-                top_speed_kmh=top_speed_kmh,
-                track=track,
-            )
+    if no_replay:
+        columns = keyed("race", "driver", "detail")
+        return _findings(referee.auditor.quick_laps(races or ()), "race", "lap", columns)
+    columns = keyed("race", "driver", "kind", "strength", "review", "detail")
+    return _findings(referee.auditor.audit(races or (), **flags), "race", "flag", columns)
+
+
+@app.add()
+def screen(
+    referee: Storeless,
+    files: Annotated[list[str], argument("FILE...", "Tables with time_ms and steer columns.")],
+    encoding: Encoding = None,
+) -> TableAnswer:
+    """Flag inhuman steering and copies among input traces from any game."""
+    columns = [left("Files", show=" and ".join), *keyed("kind", "strength", "detail")]
+    return _findings(referee.auditor.screen(files, encoding=encoding), "trace", "flag", columns)
+
+
+@app.add()
+def floor(referee: Referee, flags: _Floor, plan: FloorPlan = None) -> Answer:
+    """Show the time that a clean lap cannot beat. By default: dry, alone, on the stock tune."""
+    found = referee.floor(plan, **flags)
+    times = {"floor": clock(found.floor_ms), "sectors": "  ".join(map(clock, found.sectors_ms))}
+    setup = {"track": found.track, "vehicle": found.vehicle, "mode": found.mode}
+    return Answer(found, lambda _: print_fields(times | setup))
+
+
+@reviews.add()
+def confirm(
+    referee: Referee, race: RaceId, kind: Kind, by: By, reason: Reason, driver: Driver = ""
+) -> Answer:
+    """Uphold a review flag. On a board, the run loses its rank."""
+    return _review(referee, race, kind, confirmed=True, by=by, reason=reason, driver=driver)
+
+
+@reviews.add()
+def dismiss(
+    referee: Referee, race: RaceId, kind: Kind, by: By, reason: Reason, driver: Driver = ""
+) -> Answer:
+    """Clear a review flag, even one that was confirmed."""
+    return _review(referee, race, kind, confirmed=False, by=by, reason=reason, driver=driver)
+
+
+def _review(referee: Referee, race: str, kind: str, **decision: Any) -> Answer:
+    done = referee.auditor.review(race, kind, **decision)
+    return Answer(done, f"{done['id']}: {done['driver']}'s {kind} in {race} is {done['review']}.")
+
+
+def _findings(report: Data, checked: str, finding: str, columns: list[Column]) -> TableAnswer:
+    """Return the answer for a report. `checked` and `finding` are nouns, such as race and flag."""
+    rows = report[f"{finding}s"]
     for one in [*report.get("cannot_verify", ()), *report.get("warnings", ())]:
         warn(f"{one['race']}: {one['problem']}")
-    if as_json:
-        print_json(report)
-    elif no_replay:
-        _print_findings(report, "race", "laps", ("race", "driver", "detail"))
-    else:
-        columns = ("race", "driver", "kind", "strength", "review", "detail")
-        _print_findings(report, "race", "flags", columns)
-    _finish(report)
+
+    def show(_: object) -> None:
+        if rows:
+            Table(columns).print(rows)
+            print()
+        found = counted(len(rows), finding) if rows else f"no {finding}s"
+        print_lines(f"Checked {counted(report['checked'], checked)}: {found}.")
+
+    errors = [one["problem"] for one in report["unreadable"]]
+    return TableAnswer(report, show, rows, errors=errors, status=_status(report))
 
 
-@app.command()
-def screen(
-    files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Tables with time_ms and steer columns.")
-    ],
-    as_json: Json = False,
-) -> None:
-    """Flag inhuman steering and copies among input traces from any game."""
-    with working(DEFAULT_STORE) as referee:
-        report = referee.auditor.screen(files)
-    if as_json:
-        print_json(report)
-    else:
-        flags = [one | {"files": " and ".join(one["files"])} for one in report["flags"]]
-        columns = ("files", "kind", "strength", "detail")
-        _print_findings(report | {"flags": flags}, "trace", "flags", columns)
-    _finish(report)
-
-
-@reviewing.command()
-def confirm(
-    race: RaceId,
-    kind: Kind,
-    by: By,
-    reason: Reason,
-    driver: Driver = "",
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
-    """Uphold a review flag. On a board, the run loses its rank."""
-    _review(store, as_json, race, kind, confirmed=True, by=by, reason=reason, driver=driver)
-
-
-@reviewing.command()
-def dismiss(
-    race: RaceId,
-    kind: Kind,
-    by: By,
-    reason: Reason,
-    driver: Driver = "",
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
-    """Clear a review flag, also one that was confirmed."""
-    _review(store, as_json, race, kind, confirmed=False, by=by, reason=reason, driver=driver)
-
-
-def _review(store: str, as_json: bool, race: str, kind: str, **decision: Any) -> None:
-    with working(store) as referee:
-        receipt = referee.auditor.review(race, kind, **decision)
-    if as_json:
-        print_json(receipt)
-    else:
-        print_text(
-            f"{receipt['id']}: {receipt['driver']}'s {kind} in {race} is {receipt['review']}."
-        )
-
-
-def _print_findings(report: dict[str, Any], noun: str, key: str, columns: tuple[str, ...]) -> None:
-    found, checked = report[key], report["checked"]
-    if found:
-        rows = [[one[column] for column in columns] for one in found]
-        print_table([column.title() for column in columns], rows)
-        print_text("")
-    what = key.removesuffix("s") if len(found) == 1 else key
-    print_text(f"Checked {checked:,} {noun}{'s' * (checked != 1)}: {len(found) or 'no'} {what}.")
-
-
-def _finish(report: dict[str, Any]) -> None:
-    for one in report["unreadable"]:
-        print_error(one["problem"])
+def _status(report: Data) -> Exit:
     if any(one["strength"] == "proof" for one in report.get("flags", ())):
-        raise typer.Exit(Exit.MISMATCH)
+        return Exit.MISMATCH
     if report["unreadable"]:
-        raise typer.Exit(Exit.BAD_INPUT)
-    if report.get("cannot_verify"):
-        raise typer.Exit(Exit.CANNOT_VERIFY)
+        return Exit.BAD_INPUT
+    return Exit.CANNOT_VERIFY if report.get("cannot_verify") else Exit.FINE

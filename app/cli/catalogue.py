@@ -1,13 +1,15 @@
-"""`tracks`, `vehicles`, `modes`, `tunes` and `rulesets`: list them, show one, check one."""
+"""The commands that list, show and check `tracks`, `vehicles`, `modes`, `tunes` and `rulesets`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from racereferee.cli.commands import Answer, Commands, TableAnswer
 from racereferee.cli.errors import Exit
-from racereferee.cli.options import Json
-from racereferee.cli.output import Column, print_error, print_json, print_table, print_text
+from racereferee.cli.options import argument
+from racereferee.cli.output import Data, print_lines
+from racereferee.cli.tables import Table, left, right
 
 if TYPE_CHECKING:
     from racereferee.catalogue.lookup import Catalogue
@@ -17,95 +19,71 @@ if TYPE_CHECKING:
     from racereferee.domain.setup.track import Track
     from racereferee.domain.setup.vehicle import Tune, Vehicle
 
-Name = Annotated[str, typer.Argument(metavar="NAME_OR_FILE", help="A shipped name, or a file.")]
-Row = dict[str, object]
+app = Commands()
 
-_ONLY_IN_JSON = ("network", "requires_online", "panels")
+Name = Annotated[str, argument("NAME_OR_FILE", "A built-in name, or a file.")]
 
-
-def register(app: typer.Typer) -> None:
-    for noun, summary in (
-        ("track", _track_row),
-        ("vehicle", _vehicle_row),
-        ("mode", _mode_row),
-        ("tune", _tune_row),
-        ("ruleset", _ruleset_row),
-    ):
-        app.add_typer(_commands(noun, summary), name=f"{noun}s")
+_NOT_IN_TABLE = ("network", "requires_online", "panels")
 
 
-def report(check: "Check", name: str, as_json: bool) -> None:
-    """Prints a check's outcome. One that is blocked exits as bad input."""
+def check_answer(check: "Check", name: str) -> Answer:
+    """Return a check's findings. A blocked check exits as bad input."""
     from racereferee.domain.checks.findings import Readiness
     from racereferee.files.structure import to_data
 
-    if as_json:
-        print_json(to_data(check))
-    else:
-        print_text(f"{name}: {check.status}")
-        for finding in check.findings:
-            where = f"{finding.field}: " if finding.field else ""
-            print_text(f"  {finding.severity}: {where}{finding.problem}")
+    lines = [f"{name}: {check.status}"]
+    for finding in check.findings:
+        where = f"{finding.field}: " if finding.field else ""
+        lines.append(f"  {finding.severity}: {where}{finding.problem}")
+    answer = Answer(to_data(check), lambda _: print_lines(*lines))
     if check.status is Readiness.BLOCKED:
-        print_error(f"{name} is blocked, and cannot be used until its findings are fixed")
-        raise typer.Exit(Exit.BAD_INPUT)
+        answer.errors = [f"{name} is blocked, and cannot be used until its findings are fixed"]
+        answer.status = Exit.BAD_INPUT
+    return answer
 
 
-def print_value(value: object, as_json: bool) -> None:
+def toml_answer(value: object) -> Answer:
+    """Return a value that is shown as TOML, which is UTF-8 whatever the console uses."""
     from racereferee.files.structure import to_data
     from racereferee.files.toml import to_toml
 
-    if as_json:
-        print_json(to_data(value))
-    else:
-        typer.echo(to_toml(value).encode(), nl=False)  # TOML is UTF-8, whatever the console is.
+    return Answer(to_data(value), lambda _: typer.echo(to_toml(value).encode(), nl=False))
 
 
-def print_rows(rows: list[Row], as_json: bool) -> None:
-    if as_json:
-        print_json(rows)
-        return
-    rows = [{key: cell for key, cell in row.items() if key not in _ONLY_IN_JSON} for row in rows]
-    columns = [Column(key, right=type(cell) in (int, float)) for key, cell in rows[0].items()]
-    print_table(columns, (list(row.values()) for row in rows))
+def print_rows(rows: Sequence[Data]) -> None:
+    """Print a table that is headed by its rows' keys."""
+    keys = {key: type(cell) in (int, float) for key, cell in rows[0].items()}
+    columns = [(right if number else left)(key) for key, number in keys.items()]
+    Table([column for column in columns if column.heading not in _NOT_IN_TABLE]).print(rows)
 
 
-def _commands(noun: str, summary: Callable[[Any], Row]) -> typer.Typer:
-    group = typer.Typer(
-        help=f"List the shipped {noun}s, or show or check one.", rich_markup_mode=None
-    )
+def _add_commands(noun: str, summary: Callable[[Any], Data]) -> None:
+    group = app.group(f"{noun}s", f"List the built-in {noun}s, or show or check one.")
 
-    @group.callback(invoke_without_command=True)
-    def listing(context: typer.Context, as_json: Json = False) -> None:
-        context.obj = as_json
-        if context.invoked_subcommand is None:
-            catalogue = _catalogue(noun)
-            print_rows(
-                [{"id": one, **summary(catalogue.find(one))} for one in catalogue.ids], as_json
-            )
+    def catalogue() -> "Catalogue[Any]":
+        from racereferee.catalogue.lookup import catalogue_of
 
-    @group.command(help=f"Print a {noun} as TOML that can be edited and loaded again.")
-    def show(context: typer.Context, name: Name, as_json: Json = False) -> None:
-        print_value(_catalogue(noun).find(name), as_json or context.obj)
+        return catalogue_of(noun)
 
-    @group.command(help=f"Say whether a {noun} is ready, needs attention or is blocked, and why.")
-    def check(context: typer.Context, name: Name, as_json: Json = False) -> None:
-        report(_catalogue(noun).check(name), name, as_json or context.obj)
+    @group.default
+    def list_all() -> TableAnswer:
+        rows = [{"id": one, **summary(catalogue().find(one))} for one in catalogue().ids]
+        return TableAnswer(rows, print_rows)
 
-    return group
+    @group.add(summary=f"Print a {noun} as TOML that can be edited and loaded again.")
+    def show(name: Name) -> Answer:
+        return toml_answer(catalogue().find(name))
+
+    @group.add(summary=f"Say whether a {noun} is ready, needs attention or is blocked, and why.")
+    def check(name: Name) -> Answer:
+        return check_answer(catalogue().check(name), name)
 
 
-def _catalogue(noun: str) -> "Catalogue[Any]":
-    from racereferee.catalogue.lookup import catalogue_of
-
-    return catalogue_of(noun)
-
-
-def _track_row(track: "Track") -> Row:
+def _track_row(track: "Track") -> Data:
     return {"name": track.name, "kind": track.kind, "length_m": round(track.length_m)}
 
 
-def _vehicle_row(vehicle: "Vehicle") -> Row:
+def _vehicle_row(vehicle: "Vehicle") -> Data:
     import attrs
 
     from racereferee.domain.setup.envelope import envelope
@@ -114,7 +92,7 @@ def _vehicle_row(vehicle: "Vehicle") -> Row:
     return {"name": vehicle.name, "profile": vehicle.base.profile, **figures}
 
 
-def _mode_row(mode: "Mode") -> Row:
+def _mode_row(mode: "Mode") -> Data:
     import attrs
 
     from racereferee.domain.modes.hud import panels_of
@@ -132,15 +110,16 @@ def _mode_row(mode: "Mode") -> Row:
     }
 
 
-def _tune_row(tune: "Tune") -> Row:
+def _tune_row(tune: "Tune") -> Data:
     return {"compound": tune.compound, "wing_scale": tune.wing_scale}
 
 
-def _ruleset_row(ruleset: "Ruleset") -> Row:
-    return {
-        "network": ruleset.network,
-        "ranking": ruleset.ranking,
-        "laps": ruleset.laps,
-        "dial": ruleset.dial,
-        "contact": ruleset.contact,
-    }
+def _ruleset_row(ruleset: "Ruleset") -> Data:
+    return {key: getattr(ruleset, key) for key in ("network", "ranking", "laps", "dial", "contact")}
+
+
+_add_commands("track", _track_row)
+_add_commands("vehicle", _vehicle_row)
+_add_commands("mode", _mode_row)
+_add_commands("tune", _tune_row)
+_add_commands("ruleset", _ruleset_row)

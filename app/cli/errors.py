@@ -11,6 +11,8 @@ from racereferee.domain.errors import RefereeError
 
 
 class Exit(IntEnum):
+    """A command's exit status."""
+
     FINE = 0
     MISMATCH = 1
     BAD_INPUT = 2
@@ -19,7 +21,7 @@ class Exit(IntEnum):
 
 @contextmanager
 def errors_reported() -> Iterator[None]:
-    """Wraps every command, so a command only has to raise a `RefereeError`."""
+    """Turn an error in a command into a message and an exit status."""
     try:
         yield
         sys.stdout.flush()

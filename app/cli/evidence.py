@@ -1,187 +1,143 @@
-"""`evidence` and `seek`, which go back into a race, and `stage`, which makes one to try them on."""
+"""The commands that look inside a race, `evidence` and `seek`, and `stage` to practise on."""
 
-from collections.abc import Callable
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated
 
-import typer
+from racereferee.cli.commands import Answer, Commands, Referee, TableAnswer
+from racereferee.cli.options import Frame, RaceOrFile, argument, flag
+from racereferee.cli.output import Data, counted, print_fields, print_lines, words
+from racereferee.cli.tables import Show, Table, by_position, left, right
 
-from racereferee.cli.options import DEFAULT_STORE, Json, RaceOrFile, Store
-from racereferee.cli.output import Column, plain, print_fields, print_json, print_table, print_text
-from racereferee.cli.progress import working
+app = Commands()
 
-app = typer.Typer()
-
-Data = dict[str, Any]
-
-_LEVELS = " .:-=+*#%@"
-_TRACE_EVERY_FRAMES = 10
+_PEDAL_MARKS = " .:-=+*#%@"
+_FRAMES_PER_MARK = 10
+_STAGED_KINDS = (
+    "missed-braking-point, dive-from-far-back, squeeze, move-under-braking, brake-test, "
+    "unsafe-rejoin or side-by-side."
+)
 
 
-@app.command()
+@app.add()
 def evidence(
-    race_or_file: RaceOrFile,
-    incident: Annotated[int, typer.Argument(metavar="INCIDENT", help="As `incidents` lists it.")],
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
+    referee: Referee,
+    race: RaceOrFile,
+    incident: Annotated[int, argument("INCIDENT", "As `incidents` lists it.")],
+) -> Answer:
     """Measure an incident, replay it with one thing changed, and suggest who is at fault."""
-    with working(store) as referee:
-        found = referee.evidence(race_or_file, incident)
-    if as_json:
-        print_json(found)
-        return
+    return Answer(referee.evidence(race, incident), _print_evidence)
+
+
+@app.add()
+def seek(referee: Referee, race: RaceOrFile, frame: Frame) -> TableAnswer:
+    """Show every car's state just after a frame."""
+    state = referee.seek(race, frame)
+    columns = [
+        *(left("Driver"), left("Status"), right("Laps")),
+        *(right(heading, show="{:.1f}".format) for heading in ("Along m", "Offset m")),
+        *(right("km/h", "speed_mps", lambda speed_mps: f"{speed_mps * 3.6:.0f}"), right("Gear")),
+        *(right(heading, show="{:.2f}".format) for heading in ("Steer", "Throttle", "Brake")),
+        left("Damage"),
+    ]
+    blank = dict.fromkeys(("status", "laps", "gear", "steer", "throttle", "brake", "damage"))
+    extras = [{**one, **blank, "driver": f"({one['kind']})"} for one in state["extras"]]
+    table, rows = Table(columns, f"Frame {frame}, hash {state['hash']}"), [*state["cars"], *extras]
+    return TableAnswer(state, lambda _: table.print(rows), rows)
+
+
+@app.add()
+def stage(
+    referee: Referee,
+    kind: Annotated[str, argument("KIND", _STAGED_KINDS)],
+    race: Annotated[str, flag("--id NAME", "The race's id.")] = "staged",
+    seed: Annotated[int, flag("--seed N", "Picks the corner, side and speed.")] = 0,
+) -> Answer:
+    """Record a short race with a scripted contact, to practise stewarding on."""
+    data = {"race": race, "culprit": referee.stage(kind, race=race, seed=seed)}
+    return Answer(data, f"Recorded {race}. `referee incidents {race}` lists what happened.")
+
+
+def _print_evidence(found: Data) -> None:
     lap = f", lap {found['lap']}" if found["lap"] else ""
-    title = f"Incident {found['incident']}{lap}: {found['kind'].replace('_', ' ')}"
-    print_text(plain(f"{title}, {' and '.join(found['drivers'])}") + "\n")
+    drivers = " and ".join(found["drivers"])
+    print_lines(f"Incident {found['incident']}{lap}: {words(found['kind'])}, {drivers}", "")
     print_suggestion(found)
     if found["measurements"]:
         _print_measurements(found["measurements"])
     if found["inputs"]:
         _print_inputs(found["inputs"], found["frame"])
     print_what_ifs(found)
-    print_text(f"\nEvidence level {found['level']}; digest {found['digest']}")
-
-
-@app.command()
-def seek(
-    race_or_file: RaceOrFile,
-    frame: Annotated[int, typer.Argument(metavar="FRAME", help="From 0, at 60 a second.")],
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
-    """Show every car's state just after a frame."""
-    with working(store) as referee:
-        state = referee.seek(race_or_file, frame)
-    if as_json:
-        print_json(state)
-        return
-    numbers = ["Laps", "Along m", "Offset m", "km/h", "Gear", "Steer", "Throttle", "Brake"]
-    print_table(
-        ["Driver", "Status", *(Column(heading, right=True) for heading in numbers), "Damage"],
-        [*map(_car_row, state["cars"]), *map(_extra_row, state["extras"])],
-        f"Frame {frame}, hash {state['hash']}",
-    )
-
-
-@app.command()
-def stage(
-    kind: Annotated[
-        str,
-        typer.Argument(
-            metavar="KIND",
-            help="missed-braking-point, dive-from-far-back, squeeze, move-under-braking, "
-            "brake-test, unsafe-rejoin or side-by-side.",
-        ),
-    ],
-    race: Annotated[str, typer.Option("--id", metavar="NAME", help="The race's id.")] = "staged",
-    seed: Annotated[int, typer.Option(metavar="N", help="Picks the corner, side and speed.")] = 0,
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
-    """Record a short race with a scripted contact, to practise stewarding on."""
-    with working(store) as referee:
-        culprit = referee.stage(kind, race=race, seed=seed)
-    if as_json:
-        print_json({"race": race, "culprit": culprit})
-    else:
-        print_text(plain(f"Recorded {race}. `referee incidents {race}` lists what happened."))
-
-
-def _car_row(car: Data) -> list[object]:
-    inputs = (f"{car[name]:.2f}" for name in ("steer", "throttle", "brake"))
-    who = car["driver"], car["status"], car["laps"]
-    return [*who, *_motion(car), car["gear"], *inputs, car["damage"]]
-
-
-def _extra_row(extra: Data) -> list[object]:
-    return [f"({extra['kind']})", None, None, *_motion(extra), *[None] * 5]
-
-
-def _motion(car: Data) -> list[str]:
-    return [f"{car['along_m']:.1f}", f"{car['offset_m']:.1f}", f"{car['speed_mps'] * 3.6:.0f}"]
+    print_lines("", f"Evidence level {found['level']}; digest {found['digest']}")
 
 
 def print_suggestion(found: Data) -> None:
+    """Print who the evidence suggests is at fault, and why."""
     blame = f"{found['at_fault']} at fault ({found['pattern']})"
-    print_text(plain(f"Advice: {blame if found['at_fault'] else found['pattern']}"))
+    print_lines(f"Advice: {blame if found['at_fault'] else found['pattern']}")
     for reason in found["reasons"]:
-        print_text(plain(f"  - {reason}"))
+        print_lines(f"  - {reason}")
 
 
 def print_what_ifs(found: Data) -> None:
+    """Print what happened in each replay with one thing changed."""
     if not found["what_if"]:
         return
-    print_text("")
-    print_table(
-        ["What if", "Contact", *(f"Real cost to {driver}" for driver in found["drivers"])],
-        (
-            [
-                one["description"],
-                f"yes, at {_kmh(one['closing_speed_mps'])}" if one["contact"] else "no",
-                *(_cost(one["cost"][driver]) for driver in found["drivers"]),
-            ]
-            for one in found["what_if"]
-        ),
-    )
-    print_text(found["caveat"])
+    columns = [left("What if", "description"), left("Contact", _contact)]
+    columns += [left(f"Real cost to {one}", partial(_cost, one)) for one in found["drivers"]]
+    print()
+    Table(columns).print(found["what_if"])
+    print_lines(found["caveat"])
 
 
 def _print_measurements(facts: Data) -> None:
     cars = [{**car, **car["braking"]} for car in (facts["attacker"], facts["defender"])]
     side = {True: "on the inside", False: "on the outside", None: "straight behind"}
-    place = f"{'in' if facts['in_corner'] else 'before'} turn {facts['corner']}"
-    print_text("")
-    print_fields(
-        {
-            "closing speed": _kmh(facts["closing_speed_mps"]),
-            "where": facts["corner"]
-            and f"{place}, {cars[0]['driver']} {side[facts['attacker_inside']]}",
-            **{
-                f"overlap at {words}": _overlap(facts[f"overlap_at_{words.replace('-', '_')}"])
-                for words in ("turn-in", "apex", "contact")
-            },
-        }
-    )
-    lines: dict[str, tuple[str, Callable[[Any], str]]] = {
-        "point of impact": ("impact", str),
-        "speed": ("speed_mps", _kmh),
-        "  on other laps": ("usual_speed_mps", _kmh),
-        "braked before turn-in": ("point_m", _metres),
-        "  on other laps ": ("usual_point_m", _metres),
-        "laps compared": ("laps_compared", lambda laps: ", ".join(map(str, laps)) or "none"),
-        "moved toward the other": ("moved_toward_m", _metres),
-        "  under braking": ("moved_under_braking_m", _metres),
-        "room left": ("room_left_m", _metres),
-        "time lost": ("time_lost_ms", lambda time_ms: f"{time_ms / 1000:z.2f} s"),
-        "places lost": ("places_lost", str),
-    }
-    print_text("")
-    print_table(
-        ["", f"{cars[0]['driver']} (from behind)", cars[1]["driver"]],
-        (
-            [label, *("-" if car[key] is None else shown(car[key]) for car in cars)]
-            for label, (key, shown) in lines.items()
-        ),
+    turn = f"{'in' if facts['in_corner'] else 'before'} turn {facts['corner']}"
+    where = facts["corner"] and f"{turn}, {cars[0]['driver']} {side[facts['attacker_inside']]}"
+    fields = {"closing speed": _kmh(facts["closing_speed_mps"]), "where": where}
+    for point in ("turn-in", "apex", "contact"):
+        fields[f"overlap at {point}"] = _overlap(facts[f"overlap_at_{point.replace('-', '_')}"])
+    print()
+    print_fields(fields)
+    lines: list[tuple[str, str, Show]] = [
+        ("point of impact", "impact", str),
+        ("speed", "speed_mps", _kmh),
+        ("  on other laps", "usual_speed_mps", _kmh),
+        ("braked before turn-in", "point_m", _metres),
+        ("  on other laps", "usual_point_m", _metres),
+        ("laps compared", "laps_compared", lambda laps: ", ".join(map(str, laps)) or "none"),
+        ("moved toward the other", "moved_toward_m", _metres),
+        ("  under braking", "moved_under_braking_m", _metres),
+        ("room left", "room_left_m", _metres),
+        ("time lost", "time_lost_ms", _seconds),
+        ("places lost", "places_lost", str),
+    ]
+    print()
+    Table(by_position("", f"{cars[0]['driver']} (from behind)", cars[1]["driver"])).print(
+        [label, *("-" if car[key] is None else show(car[key]) for car in cars)]
+        for label, key, show in lines
     )
 
 
 def _print_inputs(inputs: Data, frame: int) -> None:
     at = frame - inputs["first_frame"]
 
-    def strip(name: str, values: list[float]) -> str:
-        mark = _steer_mark if name == "steer" else lambda value: _LEVELS[round(value * 9)]
+    def marks(name: str, values: list[float]) -> str:
+        mark = _steer_mark if name == "steer" else lambda value: _PEDAL_MARKS[round(value * 9)]
         halves = values[:at], values[at:]
-        return "|".join("".join(map(mark, half[::_TRACE_EVERY_FRAMES])) for half in halves)
+        return "|".join("".join(map(mark, half[::_FRAMES_PER_MARK])) for half in halves)
 
-    print_text("")
-    print_table(
-        ["Driver", "Input", "Six marks a second; | is the incident, and @ is full"],
-        (
-            [driver, name, strip(name, values)]
-            for driver, traces in inputs["cars"].items()
-            for name, values in traces.items()
-        ),
+    legend = "Six marks a second; | is the incident, and @ is full"
+    print()
+    Table(by_position("Driver", "Input", legend)).print(
+        [driver, name, marks(name, values)]
+        for driver, traces in inputs["cars"].items()
+        for name, values in traces.items()
     )
+
+
+def _contact(what_if: Data) -> str:
+    return f"yes, at {_kmh(what_if['closing_speed_mps'])}" if what_if["contact"] else "no"
 
 
 def _steer_mark(steer: float) -> str:
@@ -196,9 +152,10 @@ def _overlap(overlap: Data | None) -> str | None:
     return f"{overlap['share']:.0%}; front axle {_metres(abs(lead_m))} {where} the mirror"
 
 
-def _cost(cost: Data) -> str:
-    time = "unknown" if cost["time_ms"] is None else f"{cost['time_ms'] / 1000:z.2f} s"
-    places = f", {cost['places']} place{'s' * (abs(cost['places']) != 1)}" * bool(cost["places"])
+def _cost(driver: str, what_if: Data) -> str:
+    cost = what_if["cost"][driver]
+    time = "unknown" if cost["time_ms"] is None else _seconds(cost["time_ms"])
+    places = f", {counted(cost['places'], 'place')}" if cost["places"] else ""
     return time + places + (" (goes off)" if cost["left_track"] else "")
 
 
@@ -208,3 +165,7 @@ def _kmh(speed_mps: float) -> str:
 
 def _metres(length_m: float) -> str:
     return f"{length_m:.1f} m"
+
+
+def _seconds(time_ms: int) -> str:
+    return f"{time_ms / 1000:z.2f} s"

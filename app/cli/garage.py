@@ -1,119 +1,83 @@
-"""`garage`: save custom builds, share them, and approve them for ranked races."""
+"""The `garage` commands: save custom builds, share them, and approve them for ranked races."""
 
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from racereferee.cli.catalogue import Row, print_rows, print_value, report
-from racereferee.cli.options import DEFAULT_STORE, Json, Store
-from racereferee.cli.output import print_json, print_text
+from racereferee.cli.catalogue import check_answer, print_rows, toml_answer
+from racereferee.cli.commands import Answer, Commands, Referee, Storeless, TableAnswer
+from racereferee.cli.options import By, Reason, argument, flag
+from racereferee.cli.output import Data
 
 if TYPE_CHECKING:
-    from racereferee.catalogue.garages import Garages, SavedBuild
+    from racereferee.catalogue.garages import SavedBuild
 
-commands = typer.Typer(help="List custom builds, or save or approve one.", rich_markup_mode=None)
+app = Commands()
+garage = app.group("garage", "List custom builds, or save or approve one.")
 
-Code = Annotated[
-    str, typer.Argument(metavar="CODE", help="A share code: V2-gt-1, or V2-gt-1@USER.")
-]
-Build = Annotated[str, typer.Argument(metavar="FILE", help="A vehicle file with `extends`.")]
-By = Annotated[str, typer.Option(metavar="NAME", help="Who decides.")]
-Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why.")]
+Code = Annotated[str, argument("CODE", "A share code: V2-gt-1, or V2-gt-1@USER.")]
+Build = Annotated[str, argument("FILE", "A vehicle file with `extends`.")]
 
 
-@commands.callback(invoke_without_command=True)
-def listing(
-    context: typer.Context,
-    user: Annotated[str | None, typer.Option(metavar="NAME", help="Only this user's.")] = None,
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
-    if context.invoked_subcommand is not None:
-        # An option given before the subcommand is meant for it.
-        given = {"store": store, "as_json": as_json} | ({"user": user} if user else {})
-        context.default_map = {context.invoked_subcommand: given}
-        return
-    rows = [_row(build) for build in _garages(store).builds(user)]
-    if rows or as_json:
-        print_rows(rows, as_json)
-    else:
-        print_text("There are no builds. Save one with `referee garage save FILE --user NAME`.")
+@garage.default
+def list_builds(
+    referee: Referee, user: Annotated[str | None, flag("--user NAME", "Only this user's.")] = None
+) -> TableAnswer:
+    rows = [_row(build) for build in referee.garages.builds(user)]
+    none = "There are no builds. Save one with `referee garage save FILE --user NAME`."
+    return TableAnswer(rows, print_rows if rows else none)
 
 
-@commands.command()
-def check(build: Build, as_json: Json = False) -> None:
-    """Lint a build without saving it."""
-    report(_garages(DEFAULT_STORE).lint(build), build, as_json)
+@garage.add()
+def check(referee: Storeless, build: Build) -> Answer:
+    """Check a build without saving it."""
+    return check_answer(referee.garages.lint(build), build)
 
 
-@commands.command()
+@garage.add()
 def save(
+    referee: Referee,
     build: Build,
-    user: Annotated[str, typer.Option(metavar="NAME", help="Whose garage.")],
+    user: Annotated[str, flag("--user NAME", "Whose garage.")],
     slot: Annotated[
-        int | None, typer.Option(help="1 to 10, to replace. By default the first free one.")
+        int | None, flag("--slot N", "1 to 10, to replace. By default, the first free one.")
     ] = None,
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
-    """Lint a build and save it. Its share code then works as a race's --vehicle."""
-    _announce("Saved", _garages(store).save(user, build, slot=slot), as_json)
+) -> Answer:
+    """Check a build and save it. Its share code then works as a race's --vehicle."""
+    return _changed("Saved", referee.garages.save(user, build, slot=slot))
 
 
-@commands.command()
-def show(code: Code, store: Store = DEFAULT_STORE, as_json: Json = False) -> None:
-    """Print a build as TOML that can be edited and saved again. Approval does not go with it."""
+@garage.add()
+def show(referee: Referee, code: Code) -> Answer:
+    """Print a build as TOML that can be edited and saved again. The copy is not approved."""
     from racereferee.domain.setup.garage import with_approval
 
-    print_value(with_approval(_garages(store).find(code).vehicle, approved=False), as_json)
+    return toml_answer(with_approval(referee.garages.find(code).vehicle, approved=False))
 
 
-@commands.command()
-def approve(
-    code: Code, by: By, reason: Reason, store: Store = DEFAULT_STORE, as_json: Json = False
-) -> None:
+@garage.add()
+def approve(referee: Referee, code: Code, by: By, reason: Reason) -> Answer:
     """Let a build enter ranked races, until its slot changes."""
-    _announce("Approved", _garages(store).judge(code, approved=True, by=by, reason=reason), as_json)
+    return _changed("Approved", referee.garages.judge(code, approved=True, by=by, reason=reason))
 
 
-@commands.command()
-def withdraw(
-    code: Code, by: By, reason: Reason, store: Store = DEFAULT_STORE, as_json: Json = False
-) -> None:
+@garage.add()
+def withdraw(referee: Referee, code: Code, by: By, reason: Reason) -> Answer:
     """Take back a build's approval."""
-    build = _garages(store).judge(code, approved=False, by=by, reason=reason)
-    _announce("Withdrew the approval of", build, as_json)
+    build = referee.garages.judge(code, approved=False, by=by, reason=reason)
+    return _changed("Withdrew the approval of", build)
 
 
-@commands.command()
-def remove(code: Code, store: Store = DEFAULT_STORE, as_json: Json = False) -> None:
+@garage.add()
+def remove(referee: Referee, code: Code) -> Answer:
     """Free a build's slot. Races that it ran keep their own copy."""
-    _announce("Removed", _garages(store).remove(code), as_json)
+    return _changed("Removed", referee.garages.remove(code))
 
 
-def _garages(store: str) -> "Garages":
-    from racereferee.referee import Referee
-
-    return Referee(store).garages
-
-
-def _row(build: "SavedBuild") -> Row:
-    parts = build.vehicle.customisation
-    return {
-        "id": build.code,
-        "user": build.user,
-        "slot": build.slot,
-        "name": build.vehicle.name,
-        "power": parts.power,
-        "grip": parts.grip,
-        "braking": parts.braking,
-        "armour": parts.armour,
-        "approved": parts.approved,
-    }
+def _row(build: "SavedBuild") -> Data:
+    parts = ("power", "grip", "braking", "armour", "approved")
+    row = {"id": build.code, "user": build.user, "slot": build.slot, "name": build.vehicle.name}
+    return row | {part: getattr(build.vehicle.customisation, part) for part in parts}
 
 
-def _announce(done: str, build: "SavedBuild", as_json: bool) -> None:
-    if as_json:
-        print_json({**_row(build), "version": build.version})
-    else:
-        print_text(f"{done} {build.code} in {build.user}'s garage.")
+def _changed(done: str, build: "SavedBuild") -> Answer:
+    text = f"{done} {build.code} in {build.user}'s garage."
+    return Answer({**_row(build), "version": build.version}, text)

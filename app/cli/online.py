@@ -1,124 +1,88 @@
-"""`lobby` and `join`: the commands that talk to a running server."""
+"""The commands that talk to a running server: `lobby` and `join`."""
 
-import sys
-from contextlib import redirect_stdout
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Annotated
 
-import typer
-
-from racereferee.cli import race_flags
-from racereferee.cli.options import DEFAULT_STORE, Json, Store, flag
-from racereferee.cli.output import Column, plain, print_fields, print_json, print_table, warn
+from racereferee.cli.commands import Answer, Commands, Referee, Storeless
+from racereferee.cli.options import NewId, Plan, RaceSetup, argument, flag
+from racereferee.cli.output import Data, plain, print_fields, warn
 from racereferee.cli.serving import DEFAULT_PORT
+from racereferee.cli.tables import Table, left, right
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.times import clock
 
-app = typer.Typer()
-lobbies = typer.Typer(help="Open and start online races on a server.", no_args_is_help=True)
+app = Commands()
+lobbies = app.group("lobby", "Open and start online races on a server.")
 
 _LOCAL = f"http://127.0.0.1:{DEFAULT_PORT}"
 
-Token = Annotated[
-    str, typer.Option("--token", envvar="REFEREE_TOKEN", metavar="TOKEN", help="From `token new`.")
-]
-LobbyUrl = Annotated[
-    str, typer.Argument(metavar="URL", help="A lobby's link, or a server with one lobby open.")
-]
+Token = Annotated[str, flag("--token TOKEN", "From `token new`.", "REFEREE_TOKEN")]
+LobbyUrl = Annotated[str, argument("URL", "A lobby's link, or a server with one lobby open.")]
 
 
-@lobbies.command("new")
-def new_lobby(
-    plan: race_flags.Plan = None,
-    url: Annotated[str, flag("URL", "The server.", "--url")] = _LOCAL,
+class _Setup(RaceSetup, total=False):
+    id: NewId
+    bots: Annotated[int, flag("--bots N", "By default, none.")]
+
+
+@lobbies.add()
+def new(
+    referee: Referee,
+    setup: _Setup,
+    plan: Plan = None,
+    url: Annotated[str, flag("--url URL", "The server.")] = _LOCAL,
     token: Token = "",
-    race: race_flags.Id = None,
-    title: race_flags.Title = None,
-    mode: race_flags.Mode = None,
-    track: race_flags.Track = None,
-    vehicle: race_flags.Vehicle = None,
-    laps: race_flags.Laps = None,
-    seed: race_flags.Seed = None,
-    bots: Annotated[int | None, flag("N", "By default none.", "--bots")] = None,
-    difficulty: race_flags.Difficulty = None,
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
-    """Open a lobby, with a steward's token. Files are read here, and sent by value."""
+) -> Answer:
+    """Open a lobby, with a steward's token. Files are read here, and their content is sent."""
     from racereferee.files.toml import to_toml
     from racereferee.recording.planning import planned
-    from racereferee.referee import Referee
 
-    plain_choices = {"title": title, "laps": laps, "seed": seed, "bots": bots}
-    chosen = planned(
-        Referee(store).garages,
-        plan,
-        id=race,
-        mode=mode,
-        track=track,
-        vehicle=vehicle,
-        difficulty=difficulty,
-        **plain_choices,
-    )
+    chosen = planned(referee.garages, plan, **setup)
     if chosen.entries:
         raise BadInputError(f"{plan} lists entries, and a lobby's are those who join; remove them")
-    lobby = Referee.remote(url, token).new_lobby(
-        **{name: getattr(chosen, name) for name in ("id", "difficulty", *plain_choices)},
-        **{
-            f"{name}_toml": to_toml(value)
-            for name in ("mode", "track", "vehicle")
-            if (value := getattr(chosen, name))
-        },
-    )
-    _print_lobby(lobby, as_json)
+    names = ("id", "difficulty", "title", "laps", "seed", "bots")
+    fields = {name: getattr(chosen, name) for name in names}
+    for name in ("mode", "track", "vehicle"):
+        if value := getattr(chosen, name):
+            fields[f"{name}_toml"] = to_toml(value)
+    return Answer(referee.remote(url, token).new_lobby(**fields), _print_lobby)
 
 
-@lobbies.command("start")
-def start_lobby(url: LobbyUrl = _LOCAL, token: Token = "", as_json: Json = False) -> None:
+@lobbies.add()
+def start(referee: Storeless, url: LobbyUrl = _LOCAL, token: Token = "") -> Answer:
     """Close a lobby's entries and start its countdown, with a steward's token."""
-    from racereferee.referee import Referee
-
-    _print_lobby(Referee.remote(url, token).start(), as_json)
+    return Answer(referee.remote(url, token).start(), _print_lobby)
 
 
-@app.command()
+@app.add()
 def join(
+    referee: Storeless,
     url: LobbyUrl,
-    driver: Annotated[str, flag("MODULE:FUNCTION", "It runs here, not on the server.", "--driver")],
+    driver: Annotated[str, flag("--driver MODULE:FUNCTION", "It runs here, not on the server.")],
     token: Token = "",
-    as_json: Json = False,
-) -> None:
+) -> Answer:
     """Join a lobby under your token's name, and drive its race with a Python function."""
-    from racereferee.referee import Referee
-
-    remote = Referee.remote(url, token)
-    with redirect_stdout(sys.stderr):
-        report = remote.drive(driver, tell=lambda news: print(plain(news), flush=True))
-    for warning in report["warnings"]:
-        warn(warning)
+    remote = referee.remote(url, token)
+    report = remote.drive(driver, tell=lambda news: print(plain(news), flush=True))
+    warn(*report["warnings"])
     results = remote.results(report["race"])
-    if as_json:
-        print_json(report | results)
-        return
-    _print_result(report["race"], results["rows"])
+    return Answer({**report, **results}, lambda _: _print_result(report["race"], results["rows"]))
 
 
-def _print_result(race: str, rows: list[dict[str, Any]]) -> None:
-    columns: dict[Column | str, list[Any]] = {
-        Column("Pos", right=True): [row["position"] for row in rows],
-        "Driver": [row["driver"] for row in rows],
-        Column("Laps", right=True): [row["laps"] for row in rows],
-        Column("Time", right=True): [row["total_ms"] and clock(row["total_ms"]) for row in rows],
-        Column("Score", right=True): [row["score"] for row in rows],
-        "Status": [row["status"] for row in rows],
+def _print_result(race: str, rows: Sequence[Data]) -> None:
+    columns = {
+        "position": right("Pos", "position"),
+        "driver": left("Driver"),
+        "laps": right("Laps"),
+        "total_ms": right("Time", "total_ms", clock),
+        "score": right("Score"),
+        "status": left("Status"),
     }
-    shown = {heading: cells for heading, cells in columns.items() if any(cells)}
-    print_table(list(shown), zip(*shown.values(), strict=True), race)
+    used = [column for key, column in columns.items() if any(row[key] for row in rows)]
+    Table(used, race).print(rows)
 
 
-def _print_lobby(lobby: dict[str, Any], as_json: bool) -> None:
-    if as_json:
-        print_json(lobby)
-        return
+def _print_lobby(lobby: Data) -> None:
     drivers = ", ".join(driver["name"] for driver in lobby["drivers"]) or None
     shown = {name: lobby[name] for name in ("id", "url", "phase", "mode", "track", "laps")}
     print_fields(shown | {"drivers": drivers})

@@ -12,12 +12,12 @@ from racereferee.domain.errors import RefereeError
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
-    from racereferee.referee import Referee
-
 _QUIET_S = 0.5
 
 
 class _Bar:
+    """A progress callback that starts to draw after a short wait."""
+
     def __init__(self, stack: ExitStack) -> None:
         self._stack = stack
         self._show_from = time.monotonic() + _QUIET_S
@@ -26,7 +26,7 @@ class _Bar:
         self._task: TaskID | None = None
 
     def __call__(self, work: str, share: float | None) -> None:
-        # A compile reports once and then blocks, so it cannot wait to prove itself slow.
+        # A compile reports once and then blocks, so its bar is shown at once.
         compiling = work.startswith("Compiling")
         if not sys.stderr.isatty():
             if compiling:
@@ -51,14 +51,14 @@ class _Bar:
 
 
 @contextmanager
-def working(store: str) -> Iterator["Referee"]:
-    """A referee that shows its progress. Meanwhile a driver's prints go to stderr, not the JSON."""
-    from racereferee.referee import Referee
+def showing_progress() -> Iterator[_Bar]:
+    """Yield a progress bar for a `Referee`.
 
+    Meanwhile all printing goes to stderr, so that a driver's prints cannot spoil the JSON.
+    """
     with redirect_stdout(sys.stderr), ExitStack() as stack:
         try:
-            yield Referee(store, progress=_Bar(stack))
+            yield _Bar(stack)
         except (KeyboardInterrupt, RefereeError) as error:
-            for note in getattr(error, "__notes__", ()):
-                warn(note)
+            warn(*getattr(error, "__notes__", ()))
             raise

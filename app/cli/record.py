@@ -1,144 +1,95 @@
-"""The commands that read the stewards' record, and those that seal it."""
+"""The commands that read a race's casebook, and those that seal the race."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import typer
-
-from racereferee.cli.options import DEFAULT_STORE, Json, RaceId, Store
-from racereferee.cli.output import Column, print_fields, print_json, print_table, print_text, warn
-from racereferee.cli.progress import working
+from racereferee.cli.commands import Answer, Commands, Referee, Storeless, TableAnswer
+from racereferee.cli.options import DRIVER_HELP, RaceId, RaceOrFile, argument, flag
+from racereferee.cli.output import Data, print_fields, warn
+from racereferee.cli.tables import Table, keyed, left, right
 from racereferee.domain.errors import BadInputError
 
-app = typer.Typer()
+app = Commands()
 
-_PAGE_ENDINGS = {".md": False, ".markdown": False, ".txt": False, ".html": True, ".htm": True}
+_IS_HTML = {".md": False, ".markdown": False, ".txt": False, ".html": True, ".htm": True}
 
 
-@app.command()
-def penalties(race: RaceId, store: Store = DEFAULT_STORE, as_json: Json = False) -> None:
-    """List every penalty, automatic and revoked ones too."""
+@app.add()
+def penalties(referee: Referee, race: RaceOrFile) -> TableAnswer:
+    """List every penalty, including automatic and revoked ones."""
     from racereferee.stewarding.document import penalty_state
 
-    with working(store) as referee:
-        rows = referee.stewards(race).penalties()
-    if as_json:
-        print_json(rows)
-    elif not rows:
-        print_text("No penalties.")
-    else:
-        print_table(
-            ["Id", "Driver", "Penalty", "State", "By", "Reason"],
-            (
-                [r["id"], r["driver"], r["wording"], penalty_state(r), r["by"], r["reason"]]
-                for r in rows
-            ),
-        )
+    columns = [*keyed("id", "driver"), left("Penalty", "wording"), left("State", penalty_state)]
+    table = Table([*columns, *keyed("by", "reason")], if_empty="No penalties.")
+    return TableAnswer(referee.stewards(race).penalties(), table.print)
 
 
-@app.command()
-def cases(race: RaceId, store: Store = DEFAULT_STORE, as_json: Json = False) -> None:
+@app.add()
+def cases(referee: Referee, race: RaceOrFile) -> TableAnswer:
     """List the protests and appeals, and which are still open."""
-    with working(store) as referee:
-        rows = referee.stewards(race).cases()
-    if as_json:
-        print_json(rows)
-    elif not rows:
-        print_text("No protests or appeals.")
-    else:
-        keys = ["id", "kind", "by", "against", "incident", "lap", "finding", "decided_by", "reason"]
-        print_table(
-            [*(key.replace("_", " ").capitalize() for key in keys), "Links"],
-            ([*(row[key] for key in keys), " ".join(row["links"])] for row in rows),
-        )
+    keys = ("id", "kind", "by", "against", "incident", "lap", "finding", "decided_by", "reason")
+    columns = [*keyed(*keys), left("Links", show=" ".join)]
+    table = Table(columns, if_empty="No protests or appeals.")
+    return TableAnswer(referee.stewards(race).cases(), table.print)
 
 
-@app.command()
+@app.add()
 def history(
-    race: RaceId,
+    referee: Referee,
+    race: RaceOrFile,
     driver: Annotated[
-        str | None, typer.Argument(metavar="[DRIVER]", help="Only what moved this driver.")
+        str | None, argument("[DRIVER]", f"Only what moved this driver. {DRIVER_HELP}")
     ] = None,
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
+) -> TableAnswer:
     """Show how the places changed, and by which ruling. `results --as-of` takes each version."""
-    with working(store) as referee:
-        rows = referee.stewards(race).history(driver)
-    if as_json:
-        print_json(rows)
-    else:
-        print_history(rows)
+    return TableAnswer(referee.stewards(race).history(driver), print_history)
 
 
-@app.command()
+@app.add()
 def decisions(
-    race: RaceId,
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="FILE", help="A .md or .html file.")
-    ] = None,
-    html: Annotated[bool, typer.Option("--html", help="HTML, and not Markdown.")] = False,
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
+    referee: Referee,
+    race: RaceOrFile,
+    output: Annotated[Path | None, flag("-o --output FILE", "A .md or .html file.")] = None,
+    html: Annotated[bool, flag("--html", "Write HTML instead of Markdown.")] = False,
+) -> Answer:
     """Write the result and the stewards' decisions as a document to post."""
-    if output and output.suffix.lower() not in _PAGE_ENDINGS:
-        # Also keeps a slip from replacing a store, a key or a race.
-        raise BadInputError(f"{output} must end in .md or .html")
-    html = html or bool(output and _PAGE_ENDINGS[output.suffix.lower()])
-    with working(store) as referee:
+    if output is None:
         document = referee.stewards(race).document(html=html)
-    if output:
-        output.write_text(document, encoding="utf-8")
-    if as_json:
-        print_json({"file": output and str(output), "document": document})
-    elif output:
-        print_text(f"Wrote {output}")
-    else:
-        print(document, end="")
+        return Answer({"file": None, "document": document}, lambda _: print(document, end=""))
+    if output.suffix.lower() not in _IS_HTML:
+        # This also keeps a typing mistake from replacing a store, a key or a race.
+        raise BadInputError(f"{output} must end in .md or .html")
+    document = referee.stewards(race).document(html=html or _IS_HTML[output.suffix.lower()])
+    output.write_text(document, encoding="utf-8")
+    return Answer({"file": str(output), "document": document}, f"Wrote {output}")
 
 
-@app.command()
+@app.add()
 def keygen(
-    output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="NAME", help="Writes NAME and NAME.pub.")
-    ],
-    as_json: Json = False,
-) -> None:
+    referee: Storeless,
+    output: Annotated[Path, flag("-o --output NAME", "Write NAME and NAME.pub.")],
+) -> Answer:
     """Make an Ed25519 key pair for sealing. Keep NAME secret, and publish NAME.pub."""
-    from racereferee.referee import Referee
-
-    made = Referee.keygen(output)
-    if as_json:
-        print_json(made)
-    else:
-        print_fields({name.replace("_", " "): value for name, value in made.items()})
+    return Answer(referee.keygen(output))
 
 
-@app.command()
+@app.add()
 def seal(
+    referee: Referee,
     race: RaceId,
-    key: Annotated[Path, typer.Option("--key", metavar="NAME", help="The private key's file.")],
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
+    key: Annotated[Path, flag("--key NAME", "The private key's file.")],
+) -> Answer:
     """Sign the race as it stands. Seal it again after any later decision."""
-    import attrs
-
-    with working(store) as referee:
-        sealed = referee.stewards(race).seal(key)
-    for warning in sealed.warnings:
-        warn(warning)
-    if as_json:
-        print_json(attrs.asdict(sealed))
-    else:
-        print_fields({"version": sealed.version, "head": sealed.head, "key": sealed.public_key})
+    sealed = referee.stewards(race).seal(key)
+    warn(*sealed.warnings)
+    fields = {"version": sealed.version, "head": sealed.head, "key": sealed.public_key}
+    return Answer(sealed, lambda _: print_fields(fields))
 
 
-def print_history(rows: list[dict[str, Any]]) -> None:
+def print_history(rows: Iterable[Data]) -> None:
+    """Print each decision, with the places that it changed."""
     from racereferee.stewarding.document import moves_in_words
 
-    print_table(
-        [Column("Version", right=True), "Id", "Decision", "By", "Places"],
-        ([r["version"], r["id"], r["what"], r["by"], moves_in_words(r["changes"])] for r in rows),
-    )
+    columns = [right("Version"), left("Id"), left("Decision", "what"), left("By")]
+    Table([*columns, left("Places", "changes", moves_in_words)]).print(rows)

@@ -1,194 +1,141 @@
 """The commands that read a race: `races`, `results`, `laps`, `incidents` and `events`."""
 
+import json
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
-from racereferee.cli.options import DEFAULT_STORE, AsFormat, Format, Json, RaceId, Store
-from racereferee.cli.output import (
-    Column,
-    fit_the_terminal,
-    plain,
-    print_columns,
-    print_csv,
-    print_json,
-    print_table,
-    print_text,
-)
-from racereferee.cli.progress import working
+from racereferee.cli.commands import Commands, Referee, TableAnswer
+from racereferee.cli.options import AsFormat, Format, RaceOrFile, flag
+from racereferee.cli.output import Data, counted, print_lines, words
+from racereferee.cli.tables import Column, Table, keyed, left, right
 from racereferee.domain.times import clock
 
 if TYPE_CHECKING:
     from racereferee.domain.scoring.classification import Standing
     from racereferee.races.reports import Results
 
-app = typer.Typer()
+app = Commands()
 
 _LAP_MARKS = ("contact", "wall_hit", "excursion", "recovery", "pit_lane")
 _NOT_DETAILS = frozenset({"version", "type", "frame", "driver", "car", "other_car"})
 
 
-@app.command()
-def races(store: Store = DEFAULT_STORE, as_json: Json = False) -> None:
+@app.add()
+def races(referee: Referee) -> TableAnswer:
     """List the races in the store."""
-    with working(store) as referee:
-        rows = referee.races()
-    if as_json:
-        print_json(rows)
-    elif not rows:
-        print_text(f"No races in {store} yet. `referee run` records one.")
-    else:
-        keys = ["id", "title", "mode", "track", "cars", "phase", "level", "winner"]
-        keys += ["problem"] * any(row["problem"] for row in rows)
-        print_table([key.title() for key in keys], ([row[key] for key in keys] for row in rows))
+    rows = referee.races()
+    keys = ["id", "title", "mode", "track", "cars", "phase", "level", "winner"]
+    keys += ["problem"] * any(row["problem"] for row in rows)
+    none = f"No races in {referee.store} yet. `referee run` records one."
+    return TableAnswer(rows, Table(keyed(*keys), if_empty=none).print)
 
 
-@app.command()
+@app.add()
 def results(
-    race: RaceId,
-    as_of: Annotated[
-        int | None,
-        typer.Option("--as-of", metavar="VERSION", help="As they stood after this event."),
-    ] = None,
-    store: Store = DEFAULT_STORE,
+    referee: Referee,
+    race: RaceOrFile,
+    as_of: Annotated[int | None, flag("--as-of VERSION", "As they stood after this event.")] = None,
     as_format: AsFormat = Format.TABLE,
-    as_json: Json = False,
-) -> None:
+) -> TableAnswer:
     """Show the classification, best first."""
     import attrs
 
-    with working(store) as referee:
-        found = referee.results(race, as_of=as_of)
-    if not as_json and as_format in (Format.TABLE, Format.MARKDOWN):
-        print_results(found, markdown=as_format is Format.MARKDOWN)
-        return
     from racereferee.races.reports import standing_json
 
-    data = attrs.asdict(found) | {"rows": list(map(standing_json, found.rows))}
-    if as_json or as_format is Format.JSON:
-        print_json(data)
-    else:
-        print_csv(data["rows"])
+    found, markdown = referee.results(race, as_of=as_of), as_format is Format.MARKDOWN
+    rows = list(map(standing_json, found.rows))
+    data = attrs.asdict(found, recurse=False) | {"rows": rows}
+    return TableAnswer(data, lambda _: print_results(found, markdown=markdown), rows)
 
 
-@app.command()
-def laps(race: RaceId, store: Store = DEFAULT_STORE, as_json: Json = False) -> None:
+@app.add()
+def laps(referee: Referee, race: RaceOrFile) -> TableAnswer:
     """Show every lap with its sectors, and the running order and gaps at the line."""
-    with working(store) as referee:
-        rows = referee.laps(race)
-    if as_json:
-        print_json(rows)
-        return
-    print_table(
-        [*_numbers("Lap", "Pos"), "Driver", *_numbers("Time", "Gap"), "Sectors", "Notes"],
-        (
-            [
-                *(row["lap"], row["position"], row["driver"], _clock(row["lap_ms"])),
-                f"+{clock(row['gap_ms'])}" if row["gap_ms"] else None,
-                "  ".join(map(clock, row["sectors_ms"])),
-                ", ".join(_words(mark) for mark in _LAP_MARKS if row[mark]),
-            ]
-            for row in rows
-        ),
-    )
+    columns = [
+        *(right("Lap"), right("Pos", "position"), left("Driver"), right("Time", "lap_ms", clock)),
+        right("Gap", "gap_ms", lambda gap_ms: f"+{clock(gap_ms)}" if gap_ms else None),
+        left("Sectors", "sectors_ms", sector_times),
+        left("Notes", lambda lap: ", ".join(words(mark) for mark in _LAP_MARKS if lap[mark])),
+    ]
+    rows = referee.laps(race)
+    return TableAnswer(rows, Table(columns).print, map(_sectors_as_columns, rows))
 
 
-@app.command()
-def incidents(race: RaceId, store: Store = DEFAULT_STORE, as_json: Json = False) -> None:
+@app.add()
+def incidents(referee: Referee, race: RaceOrFile) -> TableAnswer:
     """Show the stewards' list of incidents."""
-    with working(store) as referee:
-        rows = referee.incidents(race)
-    if as_json:
-        print_json(rows)
-    elif not rows:
-        print_text("No incidents.")
-    else:
-        print_table(
-            [*_numbers("Id", "Lap", "Time", "Frame"), "Kind", "Drivers", "Detail"],
-            (
-                [
-                    *(row["id"], row["lap"], _clock(row["elapsed_ms"]), row["frame"]),
-                    *(_words(row["kind"]), ", ".join(row["drivers"]), row["detail"]),
-                ]
-                for row in rows
-            ),
-        )
+    columns = [
+        *(right("Id"), right("Lap"), right("Time", "elapsed_ms", clock), right("Frame")),
+        *(left("Kind", show=words), left("Drivers", show=", ".join), left("Detail")),
+    ]
+    return TableAnswer(referee.incidents(race), Table(columns, if_empty="No incidents.").print)
 
 
-@app.command()
+@app.add()
 def events(
-    race: RaceId,
-    tape: Annotated[bool, typer.Option("--tape", help="Show the blocks of inputs.")] = False,
-    store: Store = DEFAULT_STORE,
-    as_json: Json = False,
-) -> None:
+    referee: Referee,
+    race: RaceOrFile,
+    tape: Annotated[bool, flag("--tape", "Show the blocks of inputs.")] = False,
+) -> TableAnswer:
     """Show the race's stream of events."""
-    with working(store) as referee:
-        rows = referee.events(race, tape=tape)
-    if as_json:
-        print_json(rows)
-        return
-    print_table(
-        [*_numbers("Version", "Frame"), "Type", "Driver", "Details"],
-        (
-            [row["version"], row["frame"], row["type"], row.get("driver"), _details(row)]
-            for row in rows
-        ),
-    )
+    rows = referee.events(race, tape=tape)
+    driver, details = left("Driver", lambda event: event.get("driver")), left("Details", _details)
+    table = Table([right("Version"), right("Frame"), left("Type"), driver, details])
+    return TableAnswer(rows, table.print, map(_parts_as_json, rows))
+
+
+def sector_times(sectors_ms: Iterable[int]) -> str:
+    """Return a lap's sector times as one cell."""
+    return "  ".join(map(clock, sectors_ms))
 
 
 def print_results(found: "Results", *, markdown: bool = False) -> None:
+    """Print a classification. A narrow terminal gets fewer columns, and the reasons below."""
     rows = found.rows
-    any_laps = any(row.laps for row in rows)
-    columns: dict[Column, list[object]] = {
-        Column("Pos", right=True): [row.position for row in rows],
-        Column("No", right=True): [row.number for row in rows],
-        Column("Driver"): [row.driver for row in rows],
-        Column("Class"): [_class_place(row) for row in rows],
-        Column("Laps", right=True): [row.laps if any_laps else None for row in rows],
-        Column("Time", right=True): [_clock(row.total_ms) for row in rows],
-        Column("Gap", right=True): [_gap(row, rows[0]) for row in rows],
-        Column("Best lap", right=True): [_clock(row.best_lap_ms) for row in rows],
-        Column("Score", right=True): [row.score for row in rows],
-        **{
-            Column(_words(name).capitalize(), right=True): [row.details.get(name) for row in rows]
-            for name in dict.fromkeys(name for row in rows for name in row.details)
-        },
-        Column("Penalty", right=True): [_clock(row.penalty_ms or None) for row in rows],
-        Column("Status"): [row.status for row in rows],
-        Column("Why"): [row.why if _needs_explaining(row) else None for row in rows],
-    }
     title = f"{found.phase}, at version {found.version}; evidence level {found.level}"
-    if markdown or fit_the_terminal(columns):
-        print_columns(columns, title, markdown=markdown)
+    table = Table(_result_columns(rows), title).without_blank_columns(rows)
+    if markdown or table.fits(rows):
+        table.print(rows, markdown=markdown)
         return
-    reasons = columns.pop(Column("Why"))
     scored = any(row.score is not None for row in rows)
-    for heading in ("No", "Best lap", "Time") if scored else ("No", "Laps"):
-        if not fit_the_terminal(columns):
-            del columns[Column(heading, right=True)]
-    print_columns(columns, title, markdown=False)
-    if notes := [
-        plain(f"{row.driver}: {why}") for row, why in zip(rows, reasons, strict=True) if why
-    ]:
-        print_text("\n".join(["", *notes]))
+    for heading in ("Why", "No", "Best lap", "Time") if scored else ("Why", "No", "Laps"):
+        if not table.fits(rows):
+            table = Table([one for one in table.columns if one.heading != heading], title)
+    table.print(rows)
+    if notes := [f"{row.driver}: {why}" for row in rows if (why := _why(row))]:
+        print_lines("", *notes)
 
 
-def _needs_explaining(row: "Standing") -> bool:
+def _result_columns(rows: Sequence["Standing"]) -> list[Column]:
+    any_laps = any(row.laps for row in rows)
+    details = dict.fromkeys(name for row in rows for name in row.details)
+    return [
+        right("Pos", attrgetter("position")),
+        right("No", attrgetter("number")),
+        left("Driver", attrgetter("driver")),
+        left("Class", _class_place),
+        right("Laps", lambda row: row.laps if any_laps else None),
+        right("Time", attrgetter("total_ms"), clock),
+        right("Gap", lambda row: _gap(row, rows[0])),
+        right("Best lap", attrgetter("best_lap_ms"), clock),
+        right("Score", attrgetter("score")),
+        *map(_detail_column, details),
+        right("Penalty", lambda row: row.penalty_ms or None, clock),
+        left("Status", attrgetter("status")),
+        left("Why", _why),
+    ]
+
+
+def _detail_column(name: str) -> Column:
+    return right(words(name).capitalize(), lambda row: row.details.get(name))
+
+
+def _why(row: "Standing") -> str | None:
+    """Return the reason for a place, unless the other columns make it obvious."""
     noted = ";" in row.why or "taken away" in row.why or row.position is None
-    return noted or row.score is not None or row.status not in ("finished", "running")
-
-
-def _numbers(*headings: str) -> list[Column]:
-    return [Column(heading, right=True) for heading in headings]
-
-
-def _words(name: str) -> str:
-    return name.replace("_", " ")
-
-
-def _clock(time_ms: int | None) -> str | None:
-    return None if time_ms is None else clock(time_ms)
+    unusual = row.score is not None or row.status not in ("finished", "running")
+    return row.why if noted or unusual else None
 
 
 def _class_place(row: "Standing") -> str | None:
@@ -201,11 +148,11 @@ def _gap(row: "Standing", winner: "Standing") -> str | None:
     if row.gap_ms is not None:
         return f"{'+' * (row.gap_ms >= 0)}{clock(row.gap_ms)}"
     behind = winner.laps - row.laps
-    return f"+{behind} lap{'s' * (behind != 1)}" if behind > 0 else None
+    return f"+{counted(behind, 'lap')}" if behind > 0 else None
 
 
-def _details(event: dict[str, Any]) -> str:
-    """A track, mode or entry is shown by name. `--json` has all of it."""
+def _details(event: Data) -> str:
+    """Return an event's other fields. A track, mode or entry is shown only by its name."""
     return " ".join(
         f"{name}={_brief(name, value)}"
         for name, value in event.items()
@@ -217,3 +164,13 @@ def _brief(name: str, value: Any) -> object:
     if isinstance(value, dict):
         return value.get("id", value.get("name", value.get("sha256")))
     return len(value) if name == "laps" and isinstance(value, tuple | list) else value
+
+
+def _sectors_as_columns(lap: Data) -> Data:
+    sectors = {f"sector_{at}_ms": time_ms for at, time_ms in enumerate(lap["sectors_ms"], start=1)}
+    return {**lap, "sectors_ms": sectors}
+
+
+def _parts_as_json(event: Data) -> Data:
+    """Give a track, mode or entry one CSV cell, because their keys would clash as columns."""
+    return {key: json.dumps(one) if isinstance(one, dict) else one for key, one in event.items()}

@@ -1,95 +1,74 @@
-"""A season's tables, for a terminal, a forum or a spreadsheet."""
+"""A season's standings and sanctions, for a terminal, a forum or a spreadsheet."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from functools import partial
 
-from racereferee.cli.output import Column, print_columns, print_csv, print_table, print_text
+from racereferee.cli.output import Data, print_lines
+from racereferee.cli.tables import Column, Table, left, right
 
-Row = dict[str, Any]
 
-
-def print_standings(found: Row, *, drivers: bool = True, markdown: bool = False) -> None:
+def print_standings(found: Data, *, drivers: bool = True, markdown: bool = False) -> None:
+    """Print a table for each class of drivers, and then of teams."""
     state = f"{'provisional, ' * found['provisional']}at version {found['version']}"
     tables = [
         (what, car_class, [row for row in found[what] if row["class"] == car_class])
-        for what in ("drivers", "teams")[not drivers :]
+        for what in (("drivers", "teams") if drivers else ("teams",))
         for car_class in dict.fromkeys(row["class"] for row in found[what])
     ]
     if not tables:
-        print_text(f"{found['season']} has no {'results' if drivers else 'teams'} yet.")
+        print_lines(f"{found['season']} has no {'results' if drivers else 'teams'} yet.")
     for index, (what, car_class, rows) in enumerate(tables):
         if index:
-            print_text("")
+            print()
         title = f"{found['season']}: {f'{car_class} ' if car_class else ''}{what}, {state}"
-        print_columns(_columns(rows, found["rounds"]), title, markdown=markdown)
+        table = Table(_columns(found["rounds"]), title).without_blank_columns(rows)
+        table.print(rows, markdown=markdown)
 
 
-def print_standings_csv(found: Row, what: str) -> None:
-    print_csv(
-        [
-            {name: value for name, value in row.items() if not isinstance(value, list)}
-            | {f"round_{number}": _in_round(row, number) for number in found["rounds"]}
-            for row in found[what]
-        ]
-    )
+def standings_rows(found: Data, what: str) -> Iterator[Data]:
+    """Yield the `drivers` or the `teams` as flat rows, with a column for each round's points."""
+    for row in found[what]:
+        flat = {name: value for name, value in row.items() if not isinstance(value, list)}
+        yield flat | {f"round_{number}": _in_round(row, number) for number in found["rounds"]}
 
 
-def print_sanctions(found: Row) -> None:
+def print_sanctions(found: Data) -> None:
+    """Print the sanctions that are due, and then the licence points."""
     from racereferee.domain.penalties import PenaltyKind, Sanction
 
-    due = [one for one in found["sanctions"] if one["due"]]
-    if due:
-        print_table(
-            ["Driver", "Sanction", Column("From round", right=True), "Why"],
-            (
-                [
-                    one["driver"],
-                    Sanction(None, PenaltyKind(one["kind"]), one["amount"] - len(one["served_in"])),
-                    one["from_round"],
-                    "; ignored in round ".join(map(str, [one["why"], *one["ignored_in"]])),
-                ]
-                for one in due
-            ),
-            f"Due at round {found['next_round']}",
-        )
-    else:
-        print_text(f"No sanctions are due at round {found['next_round']}.")
+    def still_due(one: Data) -> Sanction:
+        return Sanction(None, PenaltyKind(one["kind"]), one["amount"] - len(one["served_in"]))
+
+    def why(one: Data) -> str:
+        return "; ignored in round ".join(map(str, [one["why"], *one["ignored_in"]]))
+
+    columns = [left("Driver"), left("Sanction", still_due), right("From round"), left("Why", why)]
+    when = f"at round {found['next_round']}"
+    table = Table(columns, f"Due {when}", if_empty=f"No sanctions are due {when}.")
+    table.print(one for one in found["sanctions"] if one["due"])
     if found["licences"]:
-        print_text("")
-        rows = ([one["driver"], one["points"]] for one in found["licences"])
-        print_table(["Driver", Column("Licence points", right=True)], rows)
+        print()
+        Table([left("Driver"), right("Licence points", "points")]).print(found["licences"])
 
 
-def print_calendar(found: Row) -> None:
-    _print_keys(found["sessions"], ["round", "session", "race", "scale", "level", "state"])
+def _columns(rounds: Sequence[int]) -> list[Column]:
+    return [
+        right("Pos", lambda row: row["position"] or "EX"),
+        right("No", lambda row: row.get("number")),
+        left("Driver", lambda row: row.get("driver")),
+        left("Team"),
+        right("Points", show=_points),
+        right("Deducted", lambda row: row["deducted"] or None, _points),
+        *(right(f"R{number}", partial(_round_cell, number=number)) for number in rounds),
+    ]
 
 
-def print_history(rows: Sequence[Row]) -> None:
-    _print_keys(rows, ["version", "at", "what", "by", "reason"])
-
-
-def _print_keys(rows: Sequence[Row], keys: Sequence[str]) -> None:
-    print_table([key.title() for key in keys], ([row[key] for key in keys] for row in rows))
-
-
-def _columns(rows: Sequence[Row], rounds: Sequence[int]) -> dict[Column, Sequence[object]]:
-    return {
-        Column("Pos", right=True): [row["position"] or "EX" for row in rows],
-        Column("No", right=True): [row.get("number") for row in rows],
-        Column("Driver"): [row.get("driver") for row in rows],
-        Column("Team"): [row["team"] for row in rows],
-        Column("Points", right=True): [_points(row["points"]) for row in rows],
-        Column("Deducted", right=True): [_points(row["deducted"] or None) for row in rows],
-        **{Column(f"R{n}", right=True): [_round_cell(row, n) for row in rows] for n in rounds},
-    }
-
-
-def _in_round(row: Row, number: int) -> float | None:
+def _in_round(row: Data, number: int) -> float | None:
     return next((one["points"] for one in row["rounds"] if one["round"] == number), None)
 
 
-def _round_cell(row: Row, number: int) -> str | None:
-    """What does not count is in brackets."""
+def _round_cell(row: Data, number: int) -> str | None:
+    """Return a round's points. Those that do not count are in brackets."""
     results = [one for one in row.get("results", ()) if one["round"] == number]
     kept, dropped = ([r["points"] for r in results if r["counted"] is c] for c in (True, False))
     if not dropped:

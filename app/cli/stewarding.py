@@ -1,165 +1,177 @@
 """The commands that record a decision, from `protest` to `void`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypedDict
 
-import typer
-
-from racereferee.cli.deciding import Signed, decision
-from racereferee.cli.penalty_flags import with_penalty_flags
+from racereferee.cli.commands import Answer, Commands, Referee
+from racereferee.cli.options import DRIVER_HELP, RaceId, argument, flag
+from racereferee.cli.output import Data, print_lines
+from racereferee.cli.penalty_flags import PenaltyFlags, penalties_from
+from racereferee.cli.tables import Table, left, right
 from racereferee.domain.errors import BadInputError
 
 if TYPE_CHECKING:
     from racereferee.stewarding.receipts import Receipt
-    from racereferee.stewarding.stewards import Stewards
 
-app = typer.Typer()
+app = Commands()
 
-Preview = Annotated[
-    bool, typer.Option("--preview", help="Show the result before and after, and record nothing.")
-]
-Review = Annotated[bool, typer.Option("--review", help="Change results that are already final.")]
-Incident = Annotated[
-    int | None, typer.Option("--incident", metavar="ID", help="As `incidents` lists it.")
-]
-Rule = Annotated[str, typer.Option("--rule", metavar="TEXT", help="The rule that was applied.")]
-Evidence = Annotated[
-    str | None,
-    typer.Option("--evidence", metavar="DIGEST", help="By default, what `evidence` last showed."),
-]
+Incident = Annotated[int | None, flag("--incident ID", "As `incidents` lists it.")]
+Review = Annotated[bool, flag("--review", "Change results that are already final.")]
 
 
-@app.command()
-@decision
-def protest(
-    stewards: "Stewards",
-    signed: Signed,
-    against: Annotated[str, typer.Option("--against", metavar="DRIVER", help="The accused.")],
-    incident: Incident = None,
-    lap: Annotated[int | None, typer.Option(metavar="N", help="Where no incident fits.")] = None,
-    link: Annotated[
-        list[str] | None, typer.Option(metavar="URL", help="Stored, never fetched. Repeats.")
-    ] = None,
+class _Decision(TypedDict):
+    by: Annotated[str, flag("--by NAME", "Who files or decides. Required.")]
+    reason: Annotated[str, flag("--reason TEXT", "Why. Required.")]
+    request: Annotated[str, flag("--request-id ID", "A retry with this id is applied once.")]
+
+
+class _Protest(_Decision, total=False):
+    incident: Incident
+    lap: Annotated[int, flag("--lap N", "The lap, if no incident fits.")]
+    links: Annotated[list[str], flag("--link URL", "Stored, never fetched. Repeats.")]
     received: Annotated[
-        str | None, typer.Option(metavar="TIME", help="When it came, if not now: 2030-05-17 21:30.")
-    ] = None,
-    accepted_by: Annotated[
-        str, typer.Option(metavar="NAME", help="The steward who lets a late protest in.")
-    ] = "",
-    accepted_because: Annotated[str, typer.Option(metavar="TEXT", help="And why.")] = "",
-) -> "Receipt":
+        str | None, flag("--received TIME", "When it came, if not now: 2030-05-17 21:30.")
+    ]
+    accepted_by: Annotated[str, flag("--accepted-by NAME", "Who lets a late protest in.")]
+    accepted_because: Annotated[str, flag("--accepted-because TEXT", "Why they let it in.")]
+
+
+class _Previewable(_Decision):
+    preview: Annotated[
+        bool, flag("--preview", "Show the result before and after, and record nothing.")
+    ]
+
+
+class _Ruling(_Previewable, total=False):
+    rule: Annotated[str, flag("--rule TEXT", "The rule that was applied.")]
+    evidence: Annotated[
+        str | None, flag("--evidence DIGEST", "By default, what `evidence` last showed.")
+    ]
+
+
+@app.add()
+def protest(
+    referee: Referee,
+    race: RaceId,
+    against: Annotated[str, flag("--against DRIVER", f"The accused. {DRIVER_HELP}")],
+    flags: _Protest,
+) -> Answer:
     """File a protest. --by is who protests, and --reason the complaint."""
-    return stewards.protest(
-        against,
-        incident=incident,
-        lap=lap,
-        links=link or (),
-        received=received,
-        accepted_by=accepted_by,
-        accepted_because=accepted_because,
-        **signed,
-    )
+    return _answer(referee.stewards(race).protest(against, **flags))
 
 
-@app.command()
-@with_penalty_flags
-@decision
+@app.add()
 def rule(
-    stewards: "Stewards",
-    signed: Signed,
-    case: Annotated[str, typer.Argument(metavar="PROTEST_OR_APPEAL", help="Such as P1 or A1.")],
+    referee: Referee,
+    race: RaceId,
+    case: Annotated[str, argument("PROTEST_OR_APPEAL", "Such as P1 or A1.")],
     *,
     no_action: Annotated[
-        bool, typer.Option("--no-action", "--lift", help="No penalty. On appeal, lift the old one.")
+        bool, flag("--no-action --lift", "No penalty. On appeal, lift the old one.")
     ] = False,
-    uphold: Annotated[
-        bool, typer.Option("--uphold", help="Dismiss an appeal: the ruling stands.")
-    ] = False,
-    penalties: dict[str, int],
+    uphold: Annotated[bool, flag("--uphold", "Dismiss an appeal: the ruling stands.")] = False,
+    given: PenaltyFlags,
     driver: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Whom to penalise, if not the accused.")
+        str | None, flag("--driver NAME", f"Whom to penalise, if not the accused. {DRIVER_HELP}")
     ] = None,
-    rule: Rule = "",
-    evidence: Evidence = None,
-    preview: Preview = False,
-) -> "Receipt":
+    flags: _Ruling,
+) -> Answer:
     """Decide a protest or an appeal. On appeal, the new ruling replaces the old."""
+    stewards, penalties = referee.stewards(race), penalties_from(given)
     if no_action + uphold + bool(penalties) != 1:
         raise BadInputError("give one of --no-action, --uphold, or penalties such as --time 5")
-    return stewards.rule(
-        case,
-        penalties,
-        driver=driver,
-        uphold=uphold,
-        rule=rule,
-        evidence=evidence,
-        preview=preview,
-        **signed,
-    )
+    _sign_preview(flags)
+    return _answer(stewards.rule(case, penalties, driver=driver, uphold=uphold, **flags))
 
 
-@app.command()
-@with_penalty_flags
-@decision
+@app.add()
 def penalty(
-    stewards: "Stewards",
-    signed: Signed,
-    driver: Annotated[
-        str | None, typer.Argument(metavar="DRIVER", help="As `results` shows them.")
-    ] = None,
-    *,
-    penalties: dict[str, int],
+    referee: Referee,
+    race: RaceId,
+    given: PenaltyFlags,
+    flags: _Ruling,
+    driver: Annotated[str | None, argument("DRIVER", DRIVER_HELP)] = None,
     incident: Incident = None,
-    rule: Rule = "",
-    evidence: Evidence = None,
     review: Review = False,
-    preview: Preview = False,
-) -> "Receipt":
-    """Give penalties on the stewards' own motion. They stack, and each can be revoked alone."""
-    return stewards.penalty(
-        driver,
-        penalties,
-        incident=incident,
-        rule=rule,
-        evidence=evidence,
-        review=review,
-        preview=preview,
-        **signed,
-    )
+) -> Answer:
+    """Give penalties without a protest. They add up, and each can be revoked alone."""
+    stewards, penalties = referee.stewards(race), penalties_from(given)
+    _sign_preview(flags)
+    return _answer(stewards.penalty(driver, penalties, incident=incident, review=review, **flags))
 
 
-@app.command()
-@decision
+@app.add()
 def appeal(
-    stewards: "Stewards",
-    signed: Signed,
-    ruling: Annotated[str, typer.Argument(metavar="RULING", help="Such as R1.")],
-) -> "Receipt":
-    """Appeal against a ruling, also after the results are final. `rule` decides it."""
-    return stewards.appeal(ruling, **signed)
+    referee: Referee,
+    race: RaceId,
+    ruling: Annotated[str, argument("RULING", "Such as R1.")],
+    flags: _Decision,
+) -> Answer:
+    """Appeal against a ruling, even after the results are final. `rule` decides it."""
+    return _answer(referee.stewards(race).appeal(ruling, **flags))
 
 
-@app.command()
-@decision
+@app.add()
 def revoke(
-    stewards: "Stewards",
-    signed: Signed,
-    penalty: Annotated[str, typer.Argument(metavar="PENALTY", help="As `penalties` lists it.")],
+    referee: Referee,
+    race: RaceId,
+    penalty: Annotated[str, argument("PENALTY", "As `penalties` lists it.")],
+    flags: _Previewable,
     review: Review = False,
-    preview: Preview = False,
-) -> "Receipt":
+) -> Answer:
     """Lift a penalty. It stays on the record."""
-    return stewards.revoke(penalty, review=review, preview=preview, **signed)
+    _sign_preview(flags)
+    return _answer(referee.stewards(race).revoke(penalty, review=review, **flags))
 
 
-@app.command()
-@decision
-def finalize(stewards: "Stewards", signed: Signed) -> "Receipt":
+@app.add()
+def finalize(referee: Referee, race: RaceId, flags: _Decision) -> Answer:
     """Make the results final. After that only an appeal or a review changes them."""
-    return stewards.finalize(**signed)
+    return _answer(referee.stewards(race).finalize(**flags))
 
 
-@app.command()
-@decision
-def void(stewards: "Stewards", signed: Signed, preview: Preview = False) -> "Receipt":
-    """Take a race that was entered by mistake out of standings and boards, for good."""
-    return stewards.void(preview=preview, **signed)
+@app.add()
+def void(referee: Referee, race: RaceId, flags: _Previewable) -> Answer:
+    """Take a race that was entered by mistake out of standings and boards, permanently."""
+    _sign_preview(flags)
+    return _answer(referee.stewards(race).void(**flags))
+
+
+def _sign_preview(flags: _Previewable) -> None:
+    """Fill in --by and --reason for a preview, which nobody has to sign."""
+    if flags["preview"]:
+        flags["by"], flags["reason"] = flags["by"] or "(preview)", flags["reason"] or "(preview)"
+
+
+def _answer(receipt: "Receipt") -> Answer:
+    from racereferee.projections.analysis.history import place_changes
+    from racereferee.races.reports import standing_json
+
+    changes = place_changes(receipt.before, receipt.after)
+    data = {"id": receipt.id, "version": receipt.version, "what": receipt.what, "changes": changes}
+    if receipt.id is not None:
+        return Answer(data, _print_recorded)
+    sides = {"before": receipt.before, "after": receipt.after}
+    tables = {side: list(map(standing_json, rows)) for side, rows in sides.items()}
+    return Answer({**data, **tables}, _print_preview)
+
+
+def _print_recorded(done: Data) -> None:
+    from racereferee.stewarding.document import moves_in_words
+
+    print_lines(f"Recorded {done['id']} as version {done['version']}: {done['what']}")
+    if done["changes"]:
+        print_lines(f"Places: {moves_in_words(done['changes'])}")
+
+
+def _print_preview(preview: Data) -> None:
+    before = {row["driver"]: row for row in preview["before"]}
+    columns = [
+        right("Before", lambda row: before[row["driver"]]["position"]),
+        right("After", "position"),
+        left("Driver"),
+        left("Was", lambda row: before[row["driver"]]["why"]),
+        left(
+            "Would be", lambda row: "" if row["why"] == before[row["driver"]]["why"] else row["why"]
+        ),
+    ]
+    Table(columns, f"Preview, and nothing was recorded: {preview['what']}").print(preview["after"])

@@ -10,7 +10,7 @@ import attrs
 from racereferee.domain.league.season_rules import SeasonRules
 from racereferee.domain.setup.regulations import Regulations
 from racereferee.files.structure import to_data
-from tests.test_racing_docs import DOCS, blocks
+from tests.docs.test_racing import DOCS, blocks
 
 EXAMPLES = DOCS.parent / "examples" / "league"
 

@@ -3,7 +3,7 @@
 import shlex
 
 from racereferee.domain.league.flags import FlagKind
-from tests.test_racing_docs import DOCS, blocks
+from tests.docs.test_racing import DOCS, blocks
 
 
 def test_the_walk_through_a_board_runs(cli):

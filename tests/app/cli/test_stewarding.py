@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from racereferee import Call, Referee
+from tests.docs.test_racing import blocks
 from tests.support.databases import stored_rows
-from tests.test_racing_docs import blocks
 
 KIM = ("--by", "Kim", "--reason", "because")
 
