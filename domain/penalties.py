@@ -24,34 +24,34 @@ class PenaltyKind(StrEnum):
     QUALIFYING_BAN = "qualifying_ban"
     RACE_BAN = "race_ban"
     RESULT_AT_LAP = "result_at_lap"
-    """For the whole race. It is kept with the penalties, so that it can be revoked like one."""
+    """It applies to the whole race. It is a penalty so that it can be revoked like one."""
 
 
 SERVED_IN_THE_PITS = frozenset({PenaltyKind.DRIVE_THROUGH, PenaltyKind.STOP_GO})
 
 
-class _Terms(NamedTuple):
+class _Format(NamedTuple):
     wording: str
     most: int = 0
     """The greatest amount. 0 for a kind that has none."""
 
 
-_TERMS = {
-    PenaltyKind.WARNING: _Terms("a warning"),
-    PenaltyKind.TIME: _Terms("{time} added", 24 * 3_600_000),
-    PenaltyKind.PLACES: _Terms("{n} place{s} dropped", 1000),
-    PenaltyKind.LAPS: _Terms("{n} lap{s} taken away", 10_000),
-    PenaltyKind.DELETED_LAP: _Terms("the time of lap {n} deleted", 10_000),
-    PenaltyKind.SCORE: _Terms("{n} off the score", 10**9),
-    PenaltyKind.DRIVE_THROUGH: _Terms("a drive-through"),
-    PenaltyKind.STOP_GO: _Terms("a stop-go"),
-    PenaltyKind.DISQUALIFICATION: _Terms("disqualified"),
-    PenaltyKind.CHAMPIONSHIP_POINTS: _Terms("{n} championship point{s} deducted", 10_000),
-    PenaltyKind.LICENCE_POINTS: _Terms("{n} licence point{s}", 1000),
-    PenaltyKind.GRID_DROP: _Terms("{n} place{s} back on the next grid", 1000),
-    PenaltyKind.QUALIFYING_BAN: _Terms("banned from qualifying for {n} round{s}", 1000),
-    PenaltyKind.RACE_BAN: _Terms("banned for {n} round{s}", 1000),
-    PenaltyKind.RESULT_AT_LAP: _Terms("the result is taken at lap {n}", 10_000),
+_FORMATS = {
+    PenaltyKind.WARNING: _Format("a warning"),
+    PenaltyKind.TIME: _Format("{time} added", 24 * 3_600_000),
+    PenaltyKind.PLACES: _Format("{n} place{s} dropped", 1000),
+    PenaltyKind.LAPS: _Format("{n} lap{s} taken away", 10_000),
+    PenaltyKind.DELETED_LAP: _Format("the time of lap {n} deleted", 10_000),
+    PenaltyKind.SCORE: _Format("{n} off the score", 10**9),
+    PenaltyKind.DRIVE_THROUGH: _Format("a drive-through"),
+    PenaltyKind.STOP_GO: _Format("a stop-go"),
+    PenaltyKind.DISQUALIFICATION: _Format("disqualified"),
+    PenaltyKind.CHAMPIONSHIP_POINTS: _Format("{n} championship point{s} deducted", 10_000),
+    PenaltyKind.LICENCE_POINTS: _Format("{n} licence point{s}", 1000),
+    PenaltyKind.GRID_DROP: _Format("{n} place{s} back on the next grid", 1000),
+    PenaltyKind.QUALIFYING_BAN: _Format("banned from qualifying for {n} round{s}", 1000),
+    PenaltyKind.RACE_BAN: _Format("banned for {n} round{s}", 1000),
+    PenaltyKind.RESULT_AT_LAP: _Format("the result is taken at lap {n}", 10_000),
 }
 
 
@@ -67,15 +67,17 @@ class Sanction:
 
     def __str__(self) -> str:
         amount = self.amount
-        return _TERMS[self.kind].wording.format(n=amount, s="s" * (amount != 1), time=_time(amount))
+        return _FORMATS[self.kind].wording.format(
+            n=amount, s="s" * (amount != 1), time=_time(amount)
+        )
 
 
 def has_amount(kind: PenaltyKind) -> bool:
-    return bool(_TERMS[kind].most)
+    return bool(_FORMATS[kind].most)
 
 
 def amount_problem(kind: PenaltyKind, amount: int) -> str | None:
-    most, name = _TERMS[kind].most, kind.replace("_", " ")
+    most, name = _FORMATS[kind].most, kind.replace("_", " ")
     if not most:
         return f"a {name} has no amount" if amount else None
     if 0 < amount <= most:

@@ -1,4 +1,4 @@
-"""What to tell someone who gave a name that does not exist."""
+"""Hints for someone who gave a name that does not exist."""
 
 import difflib
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ _NAMES_LISTED = 30
 
 
 def did_you_mean(given: str, known: Iterable[str]) -> str:
-    """The nearest of the `known` names if one is near, or else a list of them."""
+    """Suggest the nearest of the `known` names, or list them if none is near."""
     names = {name.casefold(): name for name in known}
     wanted = given.casefold()
     near = difflib.get_close_matches(wanted, names, n=1, cutoff=0.7) or [

@@ -2,7 +2,7 @@
 
 
 def clock(time_ms: int) -> str:
-    """As on a timing screen: `9.050`, `1:23.456` or `1:02:03.456`."""
+    """Format a time as a timing screen does: `9.050`, `1:23.456` or `1:02:03.456`."""
     seconds, ms = divmod(abs(time_ms), 1000)
     minutes, seconds = divmod(seconds, 60)
     hours, minutes = divmod(minutes, 60)

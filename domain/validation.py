@@ -1,6 +1,6 @@
-"""Ranges declared beside the fields they limit, and one walk that reports every fault."""
+"""Validation: limits are declared on fields, and one walk over a value reports every fault."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from math import inf
 from typing import Any
@@ -24,8 +24,12 @@ class Fault:
         return f"{self.field}: {self.problem}" if self.field else self.problem
 
 
+def under(path: str, faults: Iterable[Fault]) -> Iterator[Fault]:
+    return (Fault(f"{path}.{fault.field}", fault.problem) for fault in faults)
+
+
 def within(low: float, high: float, default: Any = attrs.NOTHING) -> Any:
-    """A field whose number, or each of whose numbers, lies from `low` to `high`."""
+    """Declare a field whose number, or each of whose numbers, lies from `low` to `high`."""
     return attrs.field(default=default, metadata={"range": (low, high)})
 
 
@@ -42,12 +46,12 @@ def is_added(field: "attrs.Attribute[Any]") -> bool:
 
 
 def counted(fewest: int, most: int, default: Any = attrs.NOTHING) -> Any:
-    """A tuple field with a limited number of items."""
+    """Declare a tuple field with a limited number of items."""
     return attrs.field(default=default, metadata={"count": (fewest, most)})
 
 
 def faults_in(value: object) -> list[Fault]:
-    """Every fault in `value` and its parts.
+    """Return every fault in `value` and its parts.
 
     A class states the rules that span several fields in a `conflicts` method. That method must
     cope with fields that are out of range, because all faults are reported together.

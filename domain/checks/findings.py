@@ -1,4 +1,4 @@
-"""The outcome of checking something that a user wrote. Checks run when authoring, not racing."""
+"""The outcome of checking a track, vehicle or mode that a user wrote, before it is raced."""
 
 from collections.abc import Iterable
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""What is allowed in a valid ruleset or mode and still likely to be a mistake."""
+"""Warnings about a ruleset or mode: settings that are valid, but are probably mistakes."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ import attrs
 
 from racereferee.domain.setup.mode import Mode
 from racereferee.domain.setup.ruleset import Network, Ranking, Ruleset
-from racereferee.domain.validation import Fault
+from racereferee.domain.validation import Fault, under
 
 _QUICK_LAP_S = 20
 
@@ -35,4 +35,4 @@ def ruleset_warnings(ruleset: Ruleset) -> Iterator[Fault]:
 
 
 def mode_warnings(mode: Mode) -> Iterator[Fault]:
-    return (Fault(f"ruleset.{one.field}", one.problem) for one in ruleset_warnings(mode.ruleset))
+    return under("ruleset", ruleset_warnings(mode.ruleset))

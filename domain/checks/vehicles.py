@@ -1,4 +1,4 @@
-"""What is allowed in a valid vehicle or tune and still likely to be a mistake."""
+"""Warnings about a vehicle or tune: settings that are valid, but are probably mistakes."""
 
 import math
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from racereferee.domain.setup.vehicle import (
     Tune,
     Vehicle,
 )
-from racereferee.domain.validation import Fault
+from racereferee.domain.validation import Fault, under
 
 _MIN_TOP_SPEED_KMH = 100.0
 _MAX_TURNING_RADIUS_M = 12.0
@@ -32,10 +32,10 @@ _DRIVETRAINS_OF = {
 def vehicle_warnings(vehicle: Vehicle) -> Iterator[Fault]:
     base, tune = vehicle.base, vehicle.tune
     if base.engine:
-        yield from _under("base.engine", _engine_warnings(base.engine))
-    yield from _under("base", _chassis_warnings(base))
-    yield from _under("tune", tune_warnings(tune))
-    yield from _under("customisation", _build_warnings(vehicle.customisation))
+        yield from under("base.engine", _engine_warnings(base.engine))
+    yield from under("base", _chassis_warnings(base))
+    yield from under("tune", tune_warnings(tune))
+    yield from under("customisation", _build_warnings(vehicle.customisation))
     if (top_kmh := envelope(vehicle).top_speed_kmh) < _MIN_TOP_SPEED_KMH:
         yield Fault("base", f"the top speed is {top_kmh:.0f} km/h; look at power, gears and drag")
     if base.brakes.balance + tune.brake_balance_shift < _MIN_FRONT_BALANCE:
@@ -82,7 +82,3 @@ def _chassis_warnings(base: Base) -> Iterator[Fault]:
 def _build_warnings(build: Customisation) -> Iterator[Fault]:
     if (spare := STAT_BUDGET - sum(build.stats)) > 0:
         yield Fault("power", f"the four stats leave {spare} of the budget of {STAT_BUDGET} unspent")
-
-
-def _under(path: str, warnings: Iterator[Fault]) -> Iterator[Fault]:
-    return (Fault(f"{path}.{doubt.field}", doubt.problem) for doubt in warnings)

@@ -1,4 +1,4 @@
-"""What can be asked of a race, and the pure function that answers with events or a refusal."""
+"""The commands that a race takes, and the function that answers each with events or a refusal."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,16 +10,10 @@ from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.modes.tournament import CountHeat, count_heat
 from racereferee.domain.observations import NO_CAR, Observation, OrderKind
-from racereferee.domain.race import events
+from racereferee.domain.race import events, lifecycle
 from racereferee.domain.race.claims import require_car, require_driving, require_possible
 from racereferee.domain.race.import_events import Transcribed
-from racereferee.domain.race.lifecycle import (
-    DRIVING,
-    REACHED_BY_DRIVING,
-    TAKING_ENTRIES,
-    Phase,
-    require_move,
-)
+from racereferee.domain.race.lifecycle import Phase, require_move
 from racereferee.domain.race.state import Race, Status, evolve
 from racereferee.domain.race.steward_events import RaceSealed
 from racereferee.domain.rules import rules_numbered, rules_of
@@ -117,6 +111,7 @@ _COMMANDS: dict[type[events.Cause], type[Command]] = {
 
 
 def decide(race: Race | None, command: Command | Observation) -> Sequence[events.Event]:
+    """Return the events that a command or an observation gives, or raise a `RefereeError`."""
     if isinstance(command, Transcribed):
         return [check_transcribed(race, command)]
     if race is None:
@@ -152,7 +147,7 @@ def decide(race: Race | None, command: Command | Observation) -> Sequence[events
 
 
 def command_behind(cause: events.Cause) -> Command:
-    """The command that a recorded cause answers. Its fields are among the event's."""
+    """Return the command that gave a recorded cause. Its fields are among the event's."""
     if isinstance(cause, Transcribed):
         return cause
     kind = _COMMANDS[type(cause)]
@@ -162,7 +157,7 @@ def command_behind(cause: events.Cause) -> Command:
 def history(
     recorded: Iterable[events.Event], race: Race | None = None, first_version: int = 1
 ) -> Iterator[Race]:
-    """The race after each event, refusing a stream that `decide` could not have written."""
+    """Yield the race after each event, and refuse a stream that `decide` could not have written."""
     for version, event in enumerate(recorded, first_version):
         try:
             if race is not None and isinstance(event, events.Claim):
@@ -207,7 +202,7 @@ def _register(command: Command | Observation) -> events.RaceRegistered:
 
 
 def _enter(race: Race, entry: Entry) -> events.DriverEntered:
-    if race.phase not in TAKING_ENTRIES:
+    if race.phase not in lifecycle.TAKING_ENTRIES:
         raise RefusedError(f"entries closed at Staging, and the race is in {race.phase}")
     if not entry.name.strip():
         raise BadInputError("a driver needs a name")
@@ -220,7 +215,7 @@ def _enter(race: Race, entry: Entry) -> events.DriverEntered:
 
 def _move(race: Race, move: MoveTo) -> events.PhaseOrdered:
     require_move(race.phase, move.phase)
-    if move.phase in REACHED_BY_DRIVING:
+    if move.phase in lifecycle.REACHED_BY_DRIVING:
         raise RefusedError(f"only driving brings a race to {move.phase}; it can move to Aborted")
     if move.phase is Phase.STAGING:
         # Every set-up passes here on its way to the physics, recorded or replayed.
@@ -233,7 +228,7 @@ def _move(race: Race, move: MoveTo) -> events.PhaseOrdered:
 
 
 def _close_tape(race: Race, command: CloseTape) -> events.TapeClosed:
-    if race.tape or race.phase not in DRIVING | {Phase.FINISHED}:
+    if race.tape or race.phase not in lifecycle.DRIVING | {Phase.FINISHED}:
         raise RefusedError(f"no tape is open: the race is in {race.phase}")
     return events.TapeClosed(command.frames, command.final_hash, command.tape_head)
 
@@ -244,6 +239,6 @@ def _end_inputs(race: Race, frame: int) -> Iterator[events.Event]:
     for index, car in enumerate(race.cars):
         if car.status is Status.RUNNING:
             yield events.CarRetired(frame, index, len(car.laps) + 1, "inputs_ended")
-    passed = 0 if race.phase is Phase.COUNTDOWN else REACHED_BY_DRIVING.index(race.phase) + 1
-    for phase in REACHED_BY_DRIVING[passed:]:
+    phases = (Phase.COUNTDOWN, *lifecycle.REACHED_BY_DRIVING)
+    for phase in phases[phases.index(race.phase) + 1 :]:
         yield events.PhaseReached(frame, phase)

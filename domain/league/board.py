@@ -1,4 +1,4 @@
-"""A leaderboard: what it fixes, what its stream holds, and which runs it ranks."""
+"""A leaderboard: its fixed set-up, its events, and which runs it ranks."""
 
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
@@ -7,7 +7,7 @@ import attrs
 
 from racereferee.domain.errors import RefusedError
 from racereferee.domain.league.flags import Flag, FlagKind
-from racereferee.domain.league.lap_flags import ON_A_BOARD, had_head_start, standing_out
+from racereferee.domain.league.lap_flags import BOARD_MARGINS, had_head_start, why_implausible
 from racereferee.domain.penalties import PenaltyKind
 from racereferee.domain.race.events import Event, PenaltyIncurred
 from racereferee.domain.race.state import Race
@@ -38,7 +38,7 @@ class Pool(StrEnum):
 
 @attrs.frozen(kw_only=True)
 class Board:
-    """The first event of a board's stream. Nothing in it ever changes."""
+    """A leaderboard's set-up. It is the first event of its stream, and never changes."""
 
     physics_version: int = PHYSICS_VERSION
     rules_version: int = RULES_VERSION
@@ -49,7 +49,7 @@ class Board:
     fixed_tune: bool = False
 
     def assist_caps(self, pool: Pool) -> Assists:
-        """Never less than an entry gets by choosing nothing. Advice moves no car, so it is free."""
+        """Return a pool's limits. They allow the ruleset's defaults, and any advice."""
         rules = self.mode.ruleset
         caps = rules.top_tier_assist_caps if pool is Pool.WHEEL else rules.ranked_assist_caps
         given = attrs.asdict(rules.assists) | {"racing_line": 1.0, "cornering_suggestion": 1.0}
@@ -58,7 +58,7 @@ class Board:
 
 @attrs.frozen(kw_only=True)
 class RunSubmitted:
-    """A rejected run is kept too."""
+    """A run was sent to the board, and was accepted or rejected."""
 
     entrant: str
     at: str
@@ -67,11 +67,11 @@ class RunSubmitted:
     device_maker: str = ""
     inputs_sha256: str = ""
     time_ms: int | None = None
-    """As the replay gave it."""
+    """The time that the replay gave."""
     flags: tuple[Flag, ...] = ()
     rejection: str = ""
     race: str = ""
-    """Where the store keeps an accepted run."""
+    """The id under which the store keeps an accepted run."""
 
 
 BoardEvent = Board | RunSubmitted
@@ -79,10 +79,10 @@ BoardEvent = Board | RunSubmitted
 
 @attrs.frozen(kw_only=True)
 class Precedents:
-    """What the board's accepted runs say about a new one."""
+    """How a new run compares with the board's accepted runs."""
 
     same_inputs_as: str | None = None
-    """Another entrant."""
+    """Another entrant who sent exactly these inputs."""
     copies: tuple[Flag, ...] = ()
     own_ms: Sequence[int] = ()
     rivals_ms: Sequence[int] = ()
@@ -97,20 +97,14 @@ def require_fit(board: Board) -> None:
             "mode; try Race.TimeTrial"
         )
     entries = (Entry(name="entrant", number=1, vehicle=board.vehicle),)
-    setup = RaceSetup(
-        mode=mode,
-        track=board.track,
-        entries=entries,
-        seed=board.seed,
-        physics_version=board.physics_version,
-    )
+    setup = RaceSetup(mode=mode, track=board.track, entries=entries, seed=board.seed)
     require_valid(setup, "the board's set-up")
 
 
 def ranked_time_ms(race: Race, recorded: Iterable[Event]) -> int | None:
-    """A one-car race's best clean lap, with the time that the ladders added on that lap.
+    """Return a one-car race's best clean lap, with that lap's automatic time penalties.
 
-    Rulings are left out, since whoever made the file made those too.
+    Rulings are left out, because whoever made the file also made those.
     """
     (car,) = race.cars
     incurred = [event for event in recorded if isinstance(event, PenaltyIncurred)]
@@ -129,7 +123,7 @@ def ranked_time_ms(race: Race, recorded: Iterable[Event]) -> int | None:
 
 
 def judged(run: RunSubmitted, precedents: Precedents) -> RunSubmitted:
-    """`run` holds what its own file showed. Suspicion adds a flag, and never rejects."""
+    """Accept or reject a run, given its own flags and the others. Suspicion never rejects."""
     flags = [*run.flags, *precedents.copies]
     proof = next((flag for flag in flags if flag.is_proof), None)
     rejection = ""
@@ -142,7 +136,9 @@ def judged(run: RunSubmitted, precedents: Precedents) -> RunSubmitted:
             "no time to rank: it takes a whole lap with no jumped start, contact, wall hit, "
             "excursion, recovery or pit lane, in a run with no foul"
         )
-    elif why := standing_out(run.time_ms, precedents.own_ms, precedents.rivals_ms, ON_A_BOARD):
+    elif why := why_implausible(
+        run.time_ms, precedents.own_ms, precedents.rivals_ms, BOARD_MARGINS
+    ):
         flags.append(Flag(FlagKind.IMPLAUSIBLE_TIME, why))
     return attrs.evolve(
         run,

@@ -1,4 +1,4 @@
-"""From the sessions held to the standings of drivers and teams. Points are exact fractions."""
+"""The standings of a season's drivers and teams. Points are exact fractions."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,7 +8,7 @@ from itertools import groupby
 import attrs
 
 from racereferee.domain.league.season import Fixture, Season
-from racereferee.domain.league.season_entries import Entrant, Held
+from racereferee.domain.league.season_entries import Entrant, HeldSession
 from racereferee.domain.league.season_rules import SeasonRules, exact
 from racereferee.domain.penalties import PenaltyKind
 from racereferee.domain.race.state import Status
@@ -28,16 +28,16 @@ class Score:
 
 
 @attrs.frozen(kw_only=True)
-class Contender:
+class SeasonStanding:
     """One line of the drivers' or the teams' table."""
 
     position: int | None = None
-    """In its class. None if excluded."""
+    """The place in its class. None if it is excluded."""
     name: str
     car_class: str
     scores: tuple[Score, ...]
     deducted: Fraction
-    """Taken from the total once, whichever results are dropped."""
+    """Points taken from the total, whichever results are dropped."""
     excluded: bool
 
     @property
@@ -46,12 +46,12 @@ class Contender:
 
     @property
     def places(self) -> Counter[int]:
-        """How often it finished in each place of a full race, dropped results included."""
+        """Count its finishes in each place of a full race, dropped results included."""
         races = (one for one in self.scores if one.fixture.session is Session.RACE)
         return Counter(one.entrant.place for one in races if one.entrant.place)
 
 
-def driver_standings(season: Season, held: Sequence[Held]) -> list[Contender]:
+def driver_standings(season: Season, held: Sequence[HeldSession]) -> list[SeasonStanding]:
     rules = season.rules or SeasonRules()
     by_driver: dict[_Key, list[Score]] = defaultdict(list)
     for score in _scores(rules, held):
@@ -61,23 +61,21 @@ def driver_standings(season: Season, held: Sequence[Held]) -> list[Contender]:
     rounds = sorted({one.fixture.round for one in held if one.fixture.session.is_race})
     excluded = {name_key(season.merged_name(name)) for name in rules.excluded}
     outside = _deductions((season.merged_name(d.driver), d.points) for d in rules.deductions)
-    return _ranked(
-        rules,
-        [
-            Contender(
-                name=driver,
-                car_class=car_class,
-                scores=_after_drops(scores, rules, rounds),
-                deducted=outside.pop(name_key(driver), Fraction()) + _penalty_points(scores),
-                excluded=name_key(driver) in excluded,
-            )
-            for (car_class, driver), scores in by_driver.items()
-        ],
-    )
+    rows = [
+        SeasonStanding(
+            name=driver,
+            car_class=car_class,
+            scores=_after_drops(scores, rules, rounds),
+            deducted=outside.pop(name_key(driver), Fraction()) + _penalty_points(scores),
+            excluded=name_key(driver) in excluded,
+        )
+        for (car_class, driver), scores in by_driver.items()
+    ]
+    return _ranked(rules, rows)
 
 
-def team_standings(season: Season, held: Sequence[Held]) -> list[Contender]:
-    """Points stay with the team that they were scored for, and no round is dropped."""
+def team_standings(season: Season, held: Sequence[HeldSession]) -> list[SeasonStanding]:
+    """Rank the teams. Points stay with the team they were scored for, and no round is dropped."""
     rules = season.rules or SeasonRules()
     by_team: dict[_Key, list[Score]] = defaultdict(list)
     cars = Counter[tuple[str, str, str]]()
@@ -88,22 +86,20 @@ def team_standings(season: Season, held: Sequence[Held]) -> list[Contender]:
             counted = not 0 < rules.team_best_cars < cars[score.fixture.name, *key]
             by_team[key].append(attrs.evolve(score, counted=counted))
     outside = _deductions((one.team, one.points) for one in rules.deductions)
-    return _ranked(
-        rules,
-        [
-            Contender(
-                name=team,
-                car_class=car_class,
-                scores=tuple(scores),
-                deducted=outside.pop(name_key(team), Fraction()),
-                excluded=name_key(team) in map(name_key, rules.excluded_teams),
-            )
-            for (car_class, team), scores in by_team.items()
-        ],
-    )
+    rows = [
+        SeasonStanding(
+            name=team,
+            car_class=car_class,
+            scores=tuple(scores),
+            deducted=outside.pop(name_key(team), Fraction()),
+            excluded=name_key(team) in map(name_key, rules.excluded_teams),
+        )
+        for (car_class, team), scores in by_team.items()
+    ]
+    return _ranked(rules, rows)
 
 
-def _scores(rules: SeasonRules, held: Sequence[Held]) -> Iterator[Score]:
+def _scores(rules: SeasonRules, held: Sequence[HeldSession]) -> Iterator[Score]:
     qualified = {one.fixture.round for one in held if one.fixture.session is Session.QUALIFYING}
     for session in held:
         fixture = session.fixture
@@ -127,28 +123,28 @@ def _points(rules: SeasonRules, session: Session, one: Entrant) -> Fraction:
 
 
 def _after_drops(scores: list[Score], rules: SeasonRules, rounds: list[int]) -> tuple[Score, ...]:
-    """Scores are dropped in lots: a whole round, or one result with the qualifying before it."""
-    lots: dict[object, list[Score]]
+    """Mark dropped scores. A whole round is dropped, or one result with its qualifying."""
+    groups: dict[object, list[Score]]
     if rules.drop_rounds:
-        lots = {number: [s for s in scores if s.fixture.round == number] for number in rounds}
-        kept = max(len(lots) - rules.drop_rounds, 1)
+        groups = {number: [s for s in scores if s.fixture.round == number] for number in rounds}
+        kept = max(len(groups) - rules.drop_rounds, 1)
     elif rules.best_results:
-        lots, kept = defaultdict(list), rules.best_results
+        groups, kept = defaultdict(list), rules.best_results
         races = [one.fixture for one in scores if one.fixture.session is Session.RACE]
         main = {fixture.round: fixture.name for fixture in reversed(races)}
         for score in scores:
             fixture = score.fixture
             own = fixture.session.is_race
-            lots[fixture.name if own else main.get(fixture.round, fixture.name)].append(score)
+            groups[fixture.name if own else main.get(fixture.round, fixture.name)].append(score)
     else:
         return tuple(scores)
 
-    def worth(lot: list[Score]) -> tuple[bool, Fraction]:
-        barred = any(one.entrant.placing.status is Status.DISQUALIFIED for one in lot)
-        return barred and rules.keep_disqualifications, sum((s.points for s in lot), Fraction())
+    def worth(group: list[Score]) -> tuple[bool, Fraction]:
+        barred = any(one.entrant.placing.status is Status.DISQUALIFIED for one in group)
+        return barred and rules.keep_disqualifications, sum((s.points for s in group), Fraction())
 
-    worst = sorted(lots.values(), key=worth, reverse=True)[kept:]
-    dropped = {id(score) for lot in worst if not worth(lot)[0] for score in lot}
+    worst = sorted(groups.values(), key=worth, reverse=True)[kept:]
+    dropped = {id(score) for group in worst if not worth(group)[0] for score in group}
     return tuple(attrs.evolve(score, counted=id(score) not in dropped) for score in scores)
 
 
@@ -163,18 +159,18 @@ def _deductions(named: Iterable[tuple[str, float]]) -> dict[str, Fraction]:
     return totals
 
 
-def _ranked(rules: SeasonRules, contenders: list[Contender]) -> list[Contender]:
-    """By class, then points, then most wins, seconds and so on. Those still level share a place."""
-    lowest = max((place for one in contenders for place in one.places), default=0)
+def _ranked(rules: SeasonRules, rows: list[SeasonStanding]) -> list[SeasonStanding]:
+    """Rank by class, points, most wins, most seconds and so on. Those still level share a place."""
+    lowest = max((place for one in rows for place in one.places), default=0)
     depth = range(1, (rules.countback_depth or lowest) + 1)
 
-    def merit(one: Contender) -> tuple[str, bool, Fraction, list[int]]:
+    def sort_key(one: SeasonStanding) -> tuple[str, bool, Fraction, list[int]]:
         places = one.places
         return one.car_class, one.excluded, -one.points, [-places[place] for place in depth]
 
     table, ahead = [], Counter[str]()
-    in_order = sorted(contenders, key=lambda one: (merit(one), name_key(one.name)))
-    for (car_class, excluded, *_), level in groupby(in_order, key=merit):
+    in_order = sorted(rows, key=lambda one: (sort_key(one), name_key(one.name)))
+    for (car_class, excluded, *_), level in groupby(in_order, key=sort_key):
         position = None if excluded else ahead[car_class] + 1
         tied = [attrs.evolve(one, position=position) for one in level]
         ahead[car_class] += len(tied)

@@ -1,4 +1,4 @@
-"""What anti-cheat can say of a run. Proof and suspicion never share a kind."""
+"""Anti-cheat flags. Each kind of flag is either proof or suspicion, never both."""
 
 from enum import StrEnum
 
@@ -53,23 +53,20 @@ class Flag:
     detail: str
     """What was found, with its numbers."""
     driver: str | None = None
-    """None where the fault cannot be laid at one car."""
+    """None if no single car is responsible."""
 
     @property
     def is_proof(self) -> bool:
         return self.kind.strength is Strength.PROOF
 
     def as_row(self) -> dict[str, str | None]:
-        return {
-            "kind": self.kind.value,
-            "strength": self.kind.strength.value,
-            "detail": self.detail,
-        }
+        kind = self.kind
+        return {"kind": kind.value, "strength": kind.strength.value, "detail": self.detail}
 
 
 @attrs.frozen
 class FlagReviewed:
-    """The one event of a race's review stream. A later one on the same flag replaces it."""
+    """A steward judged a flag. A later review of the same flag replaces this one."""
 
     kind: FlagKind
     driver: str

@@ -1,4 +1,4 @@
-"""Flags that lap times alone give: against a league's limits, the field and a driver's record."""
+"""Flags from lap times alone, compared with a league's limits, the field and a driver's laps."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ _CATCHING_UP_MS = 5000
 
 
 class Margins(NamedTuple):
-    """How much quicker a time must be to stand out, and how many others it takes to say so."""
+    """How much quicker a time must be to look wrong, and how many other times that needs."""
 
     over_field: float
     fewest_rivals: int
@@ -31,19 +31,19 @@ class Margins(NamedTuple):
     fewest_own: int
 
 
-IN_A_RACE = Margins(over_field=0.06, fewest_rivals=3, over_own=0.07, fewest_own=5)
-ON_A_BOARD = Margins(over_field=0.10, fewest_rivals=10, over_own=0.15, fewest_own=5)
-"""Wider, since strangers of any skill enter a board, and they learn as they go."""
+RACE_MARGINS = Margins(over_field=0.06, fewest_rivals=3, over_own=0.07, fewest_own=5)
+BOARD_MARGINS = Margins(over_field=0.10, fewest_rivals=10, over_own=0.15, fewest_own=5)
+"""These are wider, because a board's entrants have any skill and improve quickly."""
 
 
 @attrs.frozen(kw_only=True)
 class LeagueLimits:
-    """What no lap in another game can beat, as its league has ruled. 0 sets no limit."""
+    """A league's limits on laps driven in another game. 0 sets no limit."""
 
     minimum_lap_s: float = within(0, 36_000, 0.0)
     top_speed_kmh: float = within(0, 2000, 0.0)
     track: Track | None = None
-    """A top speed says nothing without one."""
+    """The top speed is applied only with a track."""
 
     def over(self, recorded: "LeagueLimits") -> "LeagueLimits":
         return LeagueLimits(
@@ -54,14 +54,14 @@ class LeagueLimits:
 
 
 def had_head_start(lap: LapCompleted, jumped_start: bool) -> bool:
-    """Whether some of the lap may have been driven in the countdown, before the clock ran."""
+    """Return whether part of the lap may have been driven before the clock started."""
     return jumped_start and lap.elapsed_ms - lap.lap_ms < _CATCHING_UP_MS
 
 
-def standing_out(
+def why_implausible(
     time_ms: int, own_ms: Sequence[int], rivals_ms: Sequence[int], margins: Margins
 ) -> str | None:
-    """Why a time is implausible, given its driver's other times and each rival's best."""
+    """Say why a time is implausible, given its driver's other times and each rival's best."""
     if len(rivals_ms) >= margins.fewest_rivals and _gain(time_ms, rivals_ms) > margins.over_field:
         return _quicker(time_ms, rivals_ms, "anyone else's best")
     # Coming up to the field's pace, as on a drying track, is no surprise.
@@ -72,7 +72,7 @@ def standing_out(
 
 
 def imported_lap_flags(cars: Sequence[Car], limits: LeagueLimits) -> Iterator[Flag]:
-    """At most one flag for each car. A lap that the stewards deleted claims nothing."""
+    """Yield at most one flag for each car. Laps that the stewards deleted are ignored."""
     laps = [sorted(car.timed_laps, key=lambda lap: lap.lap_ms) for car in cars]
     valid = [[lap for lap in own if lap.valid] for own in laps]
     shortest_m = shortest_lap_m(limits.track) if limits.track and limits.top_speed_kmh else 0.0
@@ -85,14 +85,14 @@ def imported_lap_flags(cars: Sequence[Car], limits: LeagueLimits) -> Iterator[Fl
                 if theirs and rival is not car and rival.car_class == car.car_class
             ]
             best, others_ms = counted[0], [lap.lap_ms for lap in counted[1:]]
-            if why := standing_out(best.lap_ms, others_ms, rivals_ms, IN_A_RACE):
+            if why := why_implausible(best.lap_ms, others_ms, rivals_ms, RACE_MARGINS):
                 flag = Flag(FlagKind.IMPLAUSIBLE_TIME, f"lap {best.lap}: {why}")
         if flag:
             yield attrs.evolve(flag, driver=car.driver)
 
 
 def shortest_lap_m(track: Track) -> float:
-    """Less than any way round: the centre line, less what the inside of every bend could save."""
+    """Return a lower bound on a lap: the centre line, less the most that each bend saves."""
     path = track.path + track.points[1:2] if track.closed else track.path
     headings = [math.atan2(b.y_m - a.y_m, b.x_m - a.x_m) for a, b in pairwise(path)]
     saved_m = 0.0
@@ -106,7 +106,7 @@ def shortest_lap_m(track: Track) -> float:
 def _against_limits(
     laps: Sequence[LapCompleted], limits: LeagueLimits, shortest_m: float
 ) -> Flag | None:
-    """A lap that may have been less than the whole way round proves nothing."""
+    """Flag a lap that beats the limits. It is proof only if it was surely a whole lap."""
     warnings = []
     for lap in laps:
         took, whole = f"lap {lap.lap} took {clock(lap.lap_ms)}", lap.valid and not lap.pit_lane

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import attrs
 
-from racereferee.domain.league.season_entries import Entrant, Held
+from racereferee.domain.league.season_entries import Entrant, HeldSession
 from racereferee.domain.league.season_rules import Licence
 from racereferee.domain.penalties import PenaltyKind
 from racereferee.domain.race.state import Status
@@ -14,8 +14,10 @@ from racereferee.domain.race.state import Status
 _BANS = (PenaltyKind.QUALIFYING_BAN, PenaltyKind.RACE_BAN)
 
 
-@attrs.define(kw_only=True)
-class Carried:
+@attrs.define
+class CarriedSanction:
+    """A grid drop or a ban that a driver must serve in a later round."""
+
     driver: str
     kind: PenaltyKind
     amount: int
@@ -32,15 +34,15 @@ class Carried:
 
 
 @attrs.frozen
-class Record:
+class DisciplinaryRecord:
     next_round: int
-    carried: tuple[Carried, ...]
+    carried: tuple[CarriedSanction, ...]
     licence_points: dict[str, int]
     """What each driver takes into the next round."""
 
 
-def disciplinary_record(held: Sequence[Held], licence: Licence) -> Record:
-    carried: list[Carried] = []
+def disciplinary_record(held: Sequence[HeldSession], licence: Licence) -> DisciplinaryRecord:
+    carried: list[CarriedSanction] = []
     # One entry for each point: the round that it was given in, oldest first.
     points: dict[str, list[int]] = defaultdict(list)
     next_round = 1
@@ -56,18 +58,19 @@ def disciplinary_record(held: Sequence[Held], licence: Licence) -> Record:
                 carried += _ruled(one, session)
                 for amount in one.amounts(PenaltyKind.LICENCE_POINTS):
                     points[one.driver] = _unexpired(points[one.driver], number, licence)
-                    carried += _endorsed(points[one.driver], amount, one.driver, number, licence)
+                    carried += _add_points(points[one.driver], amount, one.driver, number, licence)
     totals = {name: len(_unexpired(its, next_round, licence)) for name, its in points.items()}
-    return Record(next_round, tuple(carried), {name: n for name, n in totals.items() if n})
+    return DisciplinaryRecord(
+        next_round, tuple(carried), {name: n for name, n in totals.items() if n}
+    )
 
 
-def _ruled(one: Entrant, session: Held) -> Iterator[Carried]:
+def _ruled(one: Entrant, session: HeldSession) -> Iterator[CarriedSanction]:
     fixture = session.fixture
     for kind in (PenaltyKind.GRID_DROP, *_BANS):
         for amount in one.amounts(kind):
-            why = f"ruled in {fixture.name}"
-            yield Carried(
-                driver=one.driver, kind=kind, amount=amount, from_round=fixture.round, why=why
+            yield CarriedSanction(
+                one.driver, kind, amount, fixture.round, f"ruled in {fixture.name}"
             )
 
 
@@ -75,10 +78,10 @@ def _unexpired(points: list[int], round_number: int, licence: Licence) -> list[i
     return [given for given in points if not 0 < licence.last_rounds <= round_number - given]
 
 
-def _endorsed(
+def _add_points(
     points: list[int], amount: int, driver: str, round_number: int, licence: Licence
-) -> Iterator[Carried]:
-    """Adds to `points`, and gives what each number that they reach brings."""
+) -> Iterator[CarriedSanction]:
+    """Add licence points to `points`, and yield the sanction for each threshold reached."""
     steps = (
         (licence.grid_drop_at, PenaltyKind.GRID_DROP, licence.grid_drop_places),
         (licence.qualifying_ban_at, PenaltyKind.QUALIFYING_BAN, 1),
@@ -89,15 +92,15 @@ def _endorsed(
         for at, kind, size in steps:
             if len(points) == at:
                 why = f"reached {at} licence points"
-                yield Carried(
-                    driver=driver, kind=kind, amount=size, from_round=round_number, why=why
-                )
+                yield CarriedSanction(driver, kind, size, round_number, why)
         if len(points) == licence.race_ban_at:
             points.clear()
 
 
-def _serve(due: Iterable[Carried], sessions: Sequence[Held], round_number: int) -> None:
-    """A race ban is served by staying away. The others wait for a round that the driver is in."""
+def _serve(
+    due: Iterable[CarriedSanction], sessions: Sequence[HeldSession], round_number: int
+) -> None:
+    """Mark sanctions as served: a race ban by missing a round, and any other by taking part."""
     raced, qualified = set[str](), set[str]()
     for session in sessions:
         for one in session.entrants:

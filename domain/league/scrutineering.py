@@ -1,4 +1,4 @@
-"""Whether a car and its race are what the rules, or a board, allow. No label or paint counts."""
+"""Checks a race's set-up against the rules, or against a board. Names and paint are ignored."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -21,7 +21,7 @@ _KIND_BY_FIELD = {
 
 
 def illegal_cars(setup: RaceSetup) -> Iterator[Flag]:
-    """What no race would have let in."""
+    """Flag each car that no race would have accepted."""
     for entry in setup.entries:
         for fault in faults_in(entry):
             for field, kind in _KIND_BY_FIELD.items():
@@ -34,7 +34,7 @@ def illegal_cars(setup: RaceSetup) -> Iterator[Flag]:
 
 
 def departures(setup: RaceSetup, board: Board, pool: Pool) -> Iterator[Flag]:
-    """With none of these, a replay of the file is a replay under the board's own set-up."""
+    """Flag each way in which a run's set-up differs from the board's."""
     if len(setup.entries) != 1:
         yield Flag(FlagKind.WRONG_SETUP, f"a ghost run has one car, not {len(setup.entries)}")
         return
@@ -56,11 +56,11 @@ def departures(setup: RaceSetup, board: Board, pool: Pool) -> Iterator[Flag]:
     for kind, path, given, due in compared:
         if difference := next(_differences(path, given, due), None):
             yield Flag(kind, difference)
-    yield from _excess_help(setup.entries[0], board, pool)
+    yield from _excess_assists(setup.entries[0], board, pool)
 
 
-def _excess_help(entry: Entry, board: Board, pool: Pool) -> Iterator[Flag]:
-    """Judged as they took effect: a ranked ruleset has already turned down what it disallows."""
+def _excess_assists(entry: Entry, board: Board, pool: Pool) -> Iterator[Flag]:
+    """Flag assists above the pool's limits, as they took effect under the ruleset."""
     ruleset, caps = board.mode.ruleset, attrs.asdict(board.assist_caps(pool))
     for name, strength in attrs.asdict(entry.assists_under(ruleset)).items():
         if strength > caps[name]:

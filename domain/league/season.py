@@ -1,4 +1,4 @@
-"""A season: its events, its state, and what may be done to it. Its races keep their own logs."""
+"""A season: its events, its state and its decisions. Its races keep their own logs."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
@@ -15,7 +15,7 @@ from racereferee.domain.stewarding.procedure import MAX_PROSE_LENGTH, name_key
 from racereferee.domain.validation import MAX_TEXT_LENGTH, require_valid
 
 SCORED_SESSIONS = (Session.QUALIFYING, Session.SPRINT, Session.RACE)
-"""In the order that they are held."""
+"""The sessions that can score, in the order that they are held."""
 MAX_SCALE = 1000
 
 
@@ -33,7 +33,7 @@ class Placing:
     best_lap_ms: int | None = None
     fastest_lap: bool = False
     pole: bool = False
-    """Where a table of places says so, for a round that has no qualifying of its own."""
+    """Set by a table of places, for a round that has no qualifying session."""
     sanctions: tuple[Sanction, ...] = ()
 
 
@@ -62,7 +62,7 @@ class SeasonEvent:
 
 @attrs.frozen
 class RulesAdopted(SeasonEvent):
-    """The first opens the season. A later one applies to every round, past ones too."""
+    """Rules were set. The first opens the season, and a later one also covers past rounds."""
 
     rules: SeasonRules
 
@@ -76,7 +76,7 @@ class RosterAdopted(SeasonEvent):
 class FixtureAdded(SeasonEvent):
     fixture: Fixture
     race_version: int = 0
-    """Where the race's own stream stood. What it gains later moves the season's version too."""
+    """The race's version when it was added. Its later decisions add versions to the season."""
 
 
 @attrs.frozen
@@ -127,12 +127,12 @@ def evolve(season: Season, event: SeasonEvent) -> Season:
 
 
 def decide(season: Season, proposals: Iterable[SeasonEvent]) -> list[SeasonEvent]:
-    """Those of the proposed events that change something, or a refusal of them all."""
+    """Return the proposed events that change something, or refuse them all."""
     accepted = []
     for event in proposals:
         if len(event.stamp.by) > MAX_TEXT_LENGTH or len(event.stamp.reason) > MAX_PROSE_LENGTH:
             raise BadInputError("the name after --by, or the reason, is too long")
-        if _is_news(season, event):
+        if _changes_anything(season, event):
             accepted.append(event)
             season = evolve(season, event)
     return accepted
@@ -143,7 +143,7 @@ def fixtures_at(season: Season, round_number: int, session: Session | None) -> S
 
 
 def scale_of(text: str) -> str:
-    """A number or a fraction, in lowest terms."""
+    """Read a scale of points from a number or a fraction, and return it in lowest terms."""
     try:
         plain = text.strip().replace(",", ".")
         scale = Fraction(plain) if len(plain) < 30 and "e" not in plain.lower() else -1
@@ -157,7 +157,7 @@ def scale_of(text: str) -> str:
     return str(scale)
 
 
-def _is_news(season: Season, event: SeasonEvent) -> bool:
+def _changes_anything(season: Season, event: SeasonEvent) -> bool:
     match event:
         case RulesAdopted():
             require_valid(event.rules, "the season's rules")

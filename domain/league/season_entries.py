@@ -1,4 +1,4 @@
-"""Who each car of each session is in the championship, and its place in its class."""
+"""Matches each car of each session to a championship driver, and places it in its class."""
 
 import re
 from collections import Counter
@@ -25,7 +25,7 @@ class Entrant:
     seat: Seat | None
     placing: Placing
     place: int | None = None
-    """Among those in its class that can score."""
+    """The place among the cars in its class that can score."""
     sharing: int = 1
     fastest_lap: bool = False
     scores: bool = True
@@ -35,15 +35,15 @@ class Entrant:
 
 
 @attrs.frozen
-class Held:
-    """A session that counts."""
+class HeldSession:
+    """A session that counts for the season, with its entrants."""
 
     fixture: Fixture
     entrants: tuple[Entrant, ...]
 
 
-def sessions_held(season: Season, races: Mapping[str, Race]) -> list[Held]:
-    """In the order of the calendar, without any that were voided or aborted."""
+def sessions_held(season: Season, races: Mapping[str, Race]) -> list[HeldSession]:
+    """Return the sessions in calendar order, without any that were voided or aborted."""
     rules, names = season.rules or SeasonRules(), _Names(season)
     results = [
         (fixture, list(_placings(races[fixture.race])) if fixture.race else fixture.placings)
@@ -59,7 +59,7 @@ def sessions_held(season: Season, races: Mapping[str, Race]) -> list[Held]:
     held = []
     for fixture, placings in results:
         entrants = [names.entrant(placing, fixture.round, from_files) for placing in placings]
-        held.append(Held(fixture, _placed(entrants, rules, has_roster=bool(season.roster))))
+        held.append(HeldSession(fixture, _placed(entrants, rules, has_roster=bool(season.roster))))
     return held
 
 
@@ -87,7 +87,7 @@ def _placings(race: Race) -> Iterator[Placing]:
 
 
 class _Names:
-    """A player id outranks a name: it follows a driver who is renamed, and parts namesakes."""
+    """Matches results to drivers: by player id if there is one, and otherwise by name."""
 
     def __init__(self, season: Season) -> None:
         self._season = season
@@ -96,15 +96,15 @@ class _Names:
         self._seats: dict[str, list[Seat]] = {}
         self._last_class: dict[str, str] = {}
         for seat in season.roster:
-            driver = self._spelt("driver", season.merged_name(seat.driver))
+            driver = self._first_spelling("driver", season.merged_name(seat.driver))
             self._seats.setdefault(driver, []).append(seat)
-            self._spelt("team", seat.team)
+            self._first_spelling("team", seat.team)
             if seat.player_id:
-                self._by_id[_bare(seat.player_id)] = seat.driver
+                self._by_id[_without_prefix(seat.player_id)] = seat.driver
         self._taken = set(map(name_key, self._by_id.values()))
 
     def entrant(self, placing: Placing, round_number: int, class_from_file: bool) -> Entrant:
-        driver = self._spelt("driver", self._season.merged_name(self._name(placing)))
+        driver = self._first_spelling("driver", self._season.merged_name(self._name(placing)))
         seats = self._seats.get(driver, [])
         seat = next((one for one in seats if one.holds_in(round_number)), None)
         car_class = next((one.car_class for one in (seat, *seats) if one and one.car_class), "")
@@ -113,14 +113,14 @@ class _Names:
         self._last_class[driver] = car_class
         return Entrant(
             driver=driver,
-            team=self._spelt("team", (seat and seat.team) or placing.team),
-            car_class=self._spelt("class", car_class),
+            team=self._first_spelling("team", (seat and seat.team) or placing.team),
+            car_class=self._first_spelling("class", car_class),
             seat=seat,
             placing=placing,
         )
 
     def _name(self, placing: Placing) -> str:
-        player_id = _bare(placing.player_id)
+        player_id = _without_prefix(placing.player_id)
         if not player_id:
             return placing.driver
         if player_id not in self._by_id:
@@ -134,13 +134,12 @@ class _Names:
     def _is_roster_class(self, name: str) -> bool:
         return any(name_key(seat.car_class) == name_key(name) for seat in self._season.roster)
 
-    def _spelt(self, what: str, name: str) -> str:
-        """As it was first written."""
+    def _first_spelling(self, what: str, name: str) -> str:
         return self._spellings.setdefault((what, name_key(name)), name)
 
 
-def _bare(player_id: str) -> str:
-    """Competizione writes a Steam id with an S before it."""
+def _without_prefix(player_id: str) -> str:
+    """Remove the S that Competizione writes before a Steam id."""
     return re.sub(r"^S(?=\d+$)", "", player_id)
 
 
@@ -174,7 +173,7 @@ def _placed(
 
 
 def _fastest_laps(field: Sequence[Entrant]) -> list[Entrant]:
-    """By the times if there are any, because a roster's classes need not be the race's."""
+    """Find each class's fastest lap by time, since a roster's classes can differ from a race's."""
     able = [one for one in field if one.scores and one.placing.status is not Status.DISQUALIFIED]
     timed = [one for one in able if one.placing.best_lap_ms]
     holders: dict[str, Entrant] = {}

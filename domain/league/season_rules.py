@@ -15,20 +15,20 @@ MAX_ROSTER_ROWS = 10_000
 
 
 def exact(points: float) -> Fraction:
-    """The decimal that was written, and not the binary fraction nearest to it."""
+    """Return the decimal that was written, not the nearest binary fraction."""
     return Fraction(repr(points))
 
 
 @attrs.frozen(kw_only=True)
 class PointsTables:
-    """From first place down. A place beyond the table scores nothing."""
+    """The points for each place, from first down. A place beyond the table scores nothing."""
 
     race: tuple[float, ...] = within(0, MAX_POINTS, (25, 18, 15, 12, 10, 8, 6, 4, 2, 1))
     sprint: tuple[float, ...] = within(0, MAX_POINTS, ())
     qualifying: tuple[float, ...] = within(0, MAX_POINTS, ())
 
     def pooled(self, session: Session, place: int, cars: int) -> Fraction:
-        """What each of `cars` that share `place` scores."""
+        """Return what each car scores when `cars` of them share `place`."""
         table: tuple[float, ...] = getattr(self, session)
         return sum(map(exact, table[place - 1 : place - 1 + cars]), Fraction()) / cars
 
@@ -37,7 +37,7 @@ class PointsTables:
 class FastestLap:
     points: float = within(0, MAX_POINTS, 0)
     within_top: int = within(0, 1000, 0)
-    """The place that its driver needs. 0 asks for none, so a retired car can score it."""
+    """The lowest place that can score it. With 0 any car can, even a retired one."""
     in_sprints: bool = False
 
 
@@ -48,13 +48,13 @@ class Pole:
 
 @attrs.frozen(kw_only=True)
 class Licence:
-    """What licence points bring, each as they reach its number. 0 turns one off."""
+    """The totals of licence points at which each sanction is given. 0 turns one off."""
 
     grid_drop_at: int = within(0, 1000, 0)
     grid_drop_places: int = within(1, 1000, 5)
     qualifying_ban_at: int = within(0, 1000, 0)
     race_ban_at: int = within(0, 1000, 12)
-    """This many points then come off the licence."""
+    """A race ban also takes this many points off the licence."""
     last_rounds: int = within(0, MAX_ROUNDS, 0)
     """How many rounds points stay for, their own included. 0 keeps them all season."""
 
@@ -85,14 +85,14 @@ class SeasonRules:
     keep_disqualifications: bool = False
     """Whether a result or round with a disqualification cannot be dropped."""
     countback_depth: int = within(0, 1000, 0)
-    """The lowest place that can break a tie. 0 lets every place."""
+    """The lowest place that can break a tie. With 0 every place can."""
     team_best_cars: int = within(0, 1000, 0)
-    """How many of a team's cars score for it in each session. 0 lets all."""
+    """How many of a team's cars score for it in each session. With 0 all do."""
     by_class: bool = True
     guests_score: bool = True
     """Whether one who is not on the roster for a round scores. If not, the others move up."""
     reserves_score: bool = True
-    """For themselves. They score for their team either way."""
+    """Whether reserves score for themselves. They always score for their team."""
     excluded: tuple[str, ...] = counted(0, 1000, ())
     excluded_teams: tuple[str, ...] = counted(0, 1000, ())
     deductions: tuple[Deduction, ...] = counted(0, 1000, ())

@@ -1,4 +1,4 @@
-"""The panels that a mode shows on screen. They follow from how it is scored and played."""
+"""The panels that a mode shows on screen, which follow from its scoring and its games."""
 
 from racereferee.domain.scoring.models import MODELS, Anchor, Panel
 from racereferee.domain.setup.mode import Mode

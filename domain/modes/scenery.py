@@ -1,6 +1,6 @@
-"""Gives a track that lacks them the traps, pickups, hazards or ramps that a mode is played with.
+"""Adds the speed traps, pickups, hazards or ramps that a mode needs to a track without them.
 
-The race records the finished track by value, so a replay never depends on this.
+The race records the finished track, so a replay never depends on this module.
 """
 
 import math
@@ -20,7 +20,7 @@ _STEP_M = 10
 
 
 def with_scenery(track: Track, mode: Mode) -> tuple[Track, list[str]]:
-    """The track to race, and what was done to it, in words."""
+    """Return the track to race on, and notes that say what was changed."""
     games = mode.ruleset.games
     if games.launch and mode.basis.by_best_lap and track.closed:
         strip = attrs.evolve(shipped_track("drag-strip"), id=track.id, name=track.name)
@@ -52,7 +52,7 @@ def with_scenery(track: Track, mode: Mode) -> tuple[Track, list[str]]:
 class _Line:
     def __init__(self, track: Track) -> None:
         self._path = track.path
-        self._along_m = [0.0, *accumulate(_apart_m(*leg) for leg in pairwise(self._path))]
+        self._along_m = [0.0, *accumulate(a.distance_m(b) for a, b in pairwise(self._path))]
 
     def at(self, along_m: float) -> Point:
         leg = min(bisect_right(self._along_m, along_m), len(self._path) - 1)
@@ -62,17 +62,17 @@ class _Line:
         return Point(*(round(start + share * (end - start), 3) for start, end in ends))
 
     def straightest_m(self, from_m: float, to_m: float, length_m: float) -> float:
-        """Where the stretch whose ends are furthest apart begins."""
+        """Return the start of the stretch whose ends are furthest apart."""
         return float(
             max(
                 range(math.ceil(from_m), math.ceil(to_m - length_m) + 1, _STEP_M),
-                key=lambda at_m: round(_apart_m(self.at(at_m), self.at(at_m + length_m)), 1),
+                key=lambda at_m: round(self.at(at_m).distance_m(self.at(at_m + length_m)), 1),
             )
         )
 
 
 def _straights_m(track: Track) -> list[float]:
-    """Where the straightest stretch of each quarter begins. A short track has fewer parts."""
+    """Return the start of the straightest stretch in each quarter, or in fewer parts."""
     usable_m, line = track.length_m - 2 * _CLEAR_OF_THE_LINE_M, _Line(track)
     if (parts := min(int(usable_m // _STRAIGHT_M), _STRAIGHTS)) < 1:
         return []
@@ -81,7 +81,7 @@ def _straights_m(track: Track) -> list[float]:
 
 
 def _as_a_strip(track: Track, strip: Track) -> tuple[Track, list[str]]:
-    """A drag race is not a lap, so it takes the circuit's straightest stretch."""
+    """Turn a circuit's straightest stretch into a drag strip."""
     length_m, line = strip.length_m, _Line(track)
     if track.length_m <= length_m:
         return track, []
@@ -90,8 +90,3 @@ def _as_a_strip(track: Track, strip: Track) -> tuple[Track, list[str]]:
     points = tuple(line.at(from_m + length_m * leg / legs) for leg in range(legs + 1))
     note = f"{track.id} is a circuit, so the run is its straightest {length_m:.0f} m"
     return attrs.evolve(strip, points=points, speed_traps_m=()), [f"{note}, from {from_m:.0f} m"]
-
-
-def _apart_m(one: Point, other: Point) -> float:
-    east_m, north_m = other.x_m - one.x_m, other.y_m - one.y_m
-    return math.sqrt(east_m * east_m + north_m * north_m)

@@ -25,7 +25,7 @@ class CountHeat:
 
 
 def heats_of(final: RaceSetup) -> list[RaceSetup]:
-    """Each heat has the next seed, and every second one reverses the grid."""
+    """Return the heats' set-ups. Each has the next seed, and every second reverses the grid."""
     ruleset = final.ruleset
     if not (tournament := ruleset.games.tournament):
         return []
@@ -42,7 +42,7 @@ def heats_of(final: RaceSetup) -> list[RaceSetup]:
 
 
 def count_heat(race: Race, command: CountHeat) -> list[events.HeatCounted]:
-    """Heats are counted in order. Counting one again replaces its places."""
+    """Count a heat in the final. Heats come in order, and a recount replaces the places."""
     heats, counted = len(heats_of(race.setup)), len(race.cars[0].heat_places) if race.cars else 0
     if race.voided:
         raise RefusedError("the final was voided, so no heat can be counted in it")

@@ -1,4 +1,4 @@
-"""The stewards' book of a race: its cases, rulings and penalties, and how each event adds to it."""
+"""A race's casebook: its cases, rulings and penalties, and how each decision changes it."""
 
 from collections.abc import Callable, Iterable
 
@@ -15,7 +15,7 @@ REFEREE = "the referee"
 @attrs.frozen
 class Penalty:
     id: str
-    """Its ruling's, with `.1`, `.2` and so on where the ruling imposed several."""
+    """Its ruling's id, with `.1`, `.2` and so on if the ruling imposed several."""
     ruling: str
     sanction: Sanction
     revoked_by: str = ""
@@ -27,11 +27,11 @@ class Penalty:
 
 @attrs.frozen
 class Ruling:
-    """A steward's, race control's or an automatic one. Each can be appealed."""
+    """A decision by a steward, by race control or by the referee. Each can be appealed."""
 
     id: str
     stamp: Stamp
-    """One made during the race has a `frame`, and no time of day."""
+    """A ruling made during the race has a `frame`, and no time of day."""
     finding: Finding = Finding.PENALTY
     case: str = ""
     incident: int | None = None
@@ -72,11 +72,11 @@ class Casebook:
         return self.rulings[int(ruling_id[1:]) - 1]
 
     def penalties_named(self, name: str) -> list[Penalty]:
-        """One penalty by its id, or all of a ruling's by the ruling's."""
+        """Return one penalty by its id, or all of a ruling's penalties by the ruling's id."""
         return [penalty for penalty in self.penalties if name in (penalty.id, penalty.ruling)]
 
     def to_serve(self, car: int, kind: PenaltyKind, *, ordered: bool) -> Penalty | None:
-        """The oldest that the car has yet to serve, of those that it was or was not called for."""
+        """Return the car's oldest unserved penalty of a kind, ordered or not as asked."""
         wanted = (Sanction(car, kind), ordered, False)
         return next((p for p in self.in_force if (p.sanction, p.ordered, p.served) == wanted), None)
 
@@ -89,7 +89,7 @@ class Casebook:
         return Casebook(self.decisions, (*self.rulings, ruling), (*self.penalties, *penalties))
 
     def with_changed(self, name: str, change: Callable[[Penalty], Penalty]) -> "Casebook":
-        """`change` is applied to the penalties in force that `name` names."""
+        """Apply `change` to the penalties in force that `name` names."""
         chosen = {penalty.id for penalty in self.penalties_named(name) if not penalty.revoked_by}
         penalties = tuple(change(p) if p.id in chosen else p for p in self.penalties)
         return attrs.evolve(self, penalties=penalties)

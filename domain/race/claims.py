@@ -1,4 +1,4 @@
-"""From what the step observed to the events that a race claims."""
+"""Turns the engine's observations into the claims that a race records."""
 
 from collections.abc import Callable
 
@@ -86,7 +86,7 @@ def claims_from(race: Race, seen: Observation) -> list[events.Claim]:
 
 
 def _missed_stops(race: Race, finish: Observation) -> list[events.Claim]:
-    """A red flag excuses them, because it took away the chance to stop."""
+    """Note any mandatory stops that a car missed. A red flag excuses them."""
     missed = race.mode.ruleset.pit.mandatory_stops - race.cars[finish.car].stops
     if missed <= 0 or race.red_flagged:
         return []
@@ -96,7 +96,7 @@ def _missed_stops(race: Race, finish: Observation) -> list[events.Claim]:
 
 
 def _with_penalty(race: Race, claims: list[events.Claim]) -> list[events.Claim]:
-    """A new incident is followed by what its ladder gives."""
+    """Follow a new incident with the automatic penalty that its ladder gives."""
     noted = claims[0] if claims else None
     if not isinstance(noted, events.IncidentNoted):
         return claims
@@ -111,7 +111,7 @@ def _with_penalty(race: Race, claims: list[events.Claim]) -> list[events.Claim]:
 
 
 def require_possible(race: Race, claim: events.Claim) -> None:
-    """Refuse a claim that no driving could have led to. Only a replay shows that one is true."""
+    """Refuse a claim that no driving could give. Only a replay shows that a claim is true."""
     require_driving(race)
     if isinstance(claim, events.CarClaim):
         require_car(race, claim.car)

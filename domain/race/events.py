@@ -1,4 +1,4 @@
-"""What can be in a race's stream. A car is named by its index in the grid.
+"""The events of a race's stream. A car is named by its index in the grid.
 
 A cause is recorded as given. A claim follows from the causes, and `verify` recomputes it.
 The commonest claims have no slots, which makes a frozen class three times as quick to build.
@@ -20,7 +20,7 @@ from racereferee.domain.validation import added
 
 @attrs.frozen
 class Cause:
-    pass
+    """An event that is recorded as given."""
 
 
 @attrs.frozen(slots=False)
@@ -52,7 +52,7 @@ class DriverEntered(Cause):
 class PhaseOrdered(Cause):
     phase: Phase
     at: str
-    """When, in ISO 8601."""
+    """The time, in ISO 8601."""
     by: str
     reason: str
 
@@ -78,14 +78,14 @@ class DriverFaulted(Cause):
 
 @attrs.frozen
 class InputsEnded(Cause):
-    """The inputs ran out before the race did. `frame` is the last that had any."""
+    """The inputs ran out before the race ended. `frame` is the last that had any."""
 
     frame: int
 
 
 @attrs.frozen
 class TapeClosed(Cause):
-    """Ends the driving, and ties the tape to this stream."""
+    """The driving ended. This event ties the tape to the race's stream."""
 
     frames: int
     final_hash: bytes
@@ -94,7 +94,7 @@ class TapeClosed(Cause):
 
 @attrs.frozen
 class HeatCounted(Cause):
-    """A tournament's final takes a heat's result. `verify` replays the heat from `race_file`."""
+    """A tournament's final took a heat's result. `verify` replays it from `race_file`."""
 
     heat: int
     places: tuple[int | None, ...]
@@ -103,7 +103,7 @@ class HeatCounted(Cause):
     at: str = ""
     by: str = ""
     reason: str = ""
-    """With `by`, required once the points are final."""
+    """This and `by` are required once the points are final."""
 
 
 @attrs.frozen
@@ -134,7 +134,7 @@ class SectorCompleted(CarClaim):
 class LapCompleted(CarClaim):
     lap_ms: int
     elapsed_ms: int
-    """Since the car's own start."""
+    """The time since the car's own start."""
     contact: bool = False
     wall_hit: bool = False
     excursion: bool = False
@@ -147,7 +147,7 @@ class LapCompleted(CarClaim):
 
     @property
     def clean(self) -> bool:
-        """Whether the lap floor holds for it."""
+        """Whether the lap was free of anything that could let it beat the lap floor."""
         return self.valid and not (self.contact or self.wall_hit or self.pit_lane)
 
 
@@ -189,7 +189,7 @@ class IncidentKind(StrEnum):
     UNSAFE_REJOIN = "unsafe_rejoin"
     MISSED_STOP = "missed_stop"
     GAME_PENALTY = "game_penalty"
-    """One that the game gave, in an imported race."""
+    """A penalty that the game itself gave, in an imported race."""
 
 
 @attrs.frozen
@@ -214,12 +214,12 @@ class IncidentProlonged(Claim):
 
 @attrs.frozen
 class PenaltyIncurred(CarClaim):
-    """The rung of a ladder that an incident brought the car to."""
+    """An incident brought a car an automatic penalty, from a ladder."""
 
     incident: int
     offence: IncidentKind
     count: int
-    """Of this car's offences of that kind, from 1."""
+    """Which of this car's offences of that kind it was, from 1."""
     kind: PenaltyKind
     amount: int
 
@@ -273,5 +273,5 @@ class FeatDone(CarClaim):
 
 
 def frame_of(event: Event) -> int | None:
-    """None for what happens before or after the driving."""
+    """Return an event's frame, or None if it happened before or after the driving."""
     return getattr(event, "frame", None)

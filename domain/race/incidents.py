@@ -1,4 +1,4 @@
-"""Incidents: which observations are one, and when several touches are the same one."""
+"""Incidents: which observations start one, and when several touches belong to the same one."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -38,7 +38,7 @@ class Incident:
     last_frame: int
     worst_amount: int
     report: Report | None = None
-    """In an imported race. `noted` then has 0 for the frame, and for what the report lacks."""
+    """Set in an imported race. `noted` then has 0 for the frame and for anything unknown."""
 
     @classmethod
     def reported(cls, number: int, report: Report) -> Self:
@@ -54,7 +54,7 @@ class Incident:
 
     @property
     def cars(self) -> tuple[int, ...]:
-        """Where one car is to blame by the incident's nature, it comes first."""
+        """The cars involved. If the kind of incident has a culprit, that car is first."""
         car, other = self.noted.car, self.noted.other_car
         return (car,) if other is None else (car, other)
 
@@ -79,7 +79,7 @@ class Incident:
 
 
 def incident_events(incidents: Sequence[Incident], seen: Observation) -> list[Claim]:
-    """What an observation of one of the `INCIDENT_KINDS` adds to the incidents so far."""
+    """Return the events for an observation of one of the `INCIDENT_KINDS`."""
     kind = INCIDENT_KINDS[seen.kind]
     other = seen.subject if seen.kind in _BETWEEN_CARS else None
     ongoing = _ongoing(incidents, kind, seen, other) if seen.kind in _TOUCHES else None

@@ -60,7 +60,7 @@ MOVES: dict[Phase, tuple[Phase, ...]] = {
 TAKING_ENTRIES = frozenset({Phase.REGISTERED, Phase.LOBBY})
 DRIVING = frozenset({Phase.COUNTDOWN, Phase.RACING, Phase.FINAL_LAP})
 REACHED_BY_DRIVING = (Phase.RACING, Phase.FINAL_LAP, Phase.FINISHED)
-"""Nobody can order these."""
+"""The phases that only driving can reach. Nobody can order them."""
 
 
 def require_move(now: Phase, then: Phase) -> None:

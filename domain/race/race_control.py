@@ -1,4 +1,4 @@
-"""What enters the casebook while the race runs: automatic penalties and race control's orders."""
+"""Adds automatic penalties and race control's orders to the casebook while a race runs."""
 
 import attrs
 
@@ -18,7 +18,7 @@ _OFF_THE_TRACK = (events.IncidentKind.TRACK_LIMITS, events.IncidentKind.CUT)
 
 
 def ladder_for(mode: Mode, kind: events.IncidentKind) -> Ladder | None:
-    """None where the mode has its own answer to the offence, or the ladder's would mean nothing."""
+    """Return an offence's ladder, or None if the mode handles it or the penalty has no effect."""
     games = mode.ruleset.games
     ladder: Ladder | None = getattr(mode.ruleset.regulations.ladders, kind, None)
     loses_the_lap = mode.basis.by_best_lap and not games.any_lap_counts
@@ -35,7 +35,7 @@ def ladders_give_orders(mode: Mode) -> bool:
 
 
 def orders_due(casebook: Casebook) -> list[tuple[Order, str]]:
-    """An order, with its reason, for each automatic penalty that the car has not been told of."""
+    """Return an order and its reason for each automatic penalty not yet ordered."""
     return [
         (Order(order, penalty.sanction.car), casebook.ruling(penalty.ruling).stamp.reason)
         for penalty in casebook.in_force
@@ -80,8 +80,6 @@ def after_order(
 def after_served(casebook: Casebook, served: events.PenaltyServed) -> Casebook:
     kind = _PENALTY_OF.get(served.kind)
     due = kind and casebook.to_serve(served.car, kind, ordered=True)
-    return (
-        casebook.with_changed(due.id, lambda one: attrs.evolve(one, served=True))
-        if due
-        else casebook
-    )
+    if not due:
+        return casebook
+    return casebook.with_changed(due.id, lambda one: attrs.evolve(one, served=True))

@@ -1,4 +1,4 @@
-"""A race's state, and how each event changes it. `race_decisions` says which events may happen."""
+"""A race's state, and how each event changes it. `decisions.race` says which may happen."""
 
 from enum import StrEnum
 from typing import TypeVar
@@ -7,14 +7,8 @@ import attrs
 
 from racereferee.domain.errors import RefusedError
 from racereferee.domain.observations import Feat, OrderKind
-from racereferee.domain.race import events, race_control, steward_events
+from racereferee.domain.race import events, import_events, race_control, steward_events
 from racereferee.domain.race.casebook import Casebook
-from racereferee.domain.race.import_events import (
-    CarTimed,
-    IncidentReported,
-    ResultImported,
-    Transcribed,
-)
 from racereferee.domain.race.incidents import Incident
 from racereferee.domain.race.lifecycle import DRIVING, Level, Phase
 from racereferee.domain.race.timesheet import Listing, TimedCar
@@ -35,7 +29,7 @@ class Status(StrEnum):
 
 @attrs.frozen(slots=False)
 class Car:
-    """All that classification needs of one entry, however its race was driven."""
+    """One entry's progress in a driven or an imported race: all that classification needs."""
 
     driver: str
     number: int | None
@@ -48,18 +42,18 @@ class Car:
     laps_docked: int = 0
     places_dropped: int = 0
     deleted_laps: frozenset[int] = frozenset()
-    """With the four before it, set by `sanctioning.penalised_cars` from the penalties in force."""
+    """This and the four fields before it are set by `penalised_cars`."""
     stops: int = 0
     side: str = ""
     """Its team, in a game that has teams."""
     feats: tuple[tuple[Feat, int], ...] = ()
-    """Each with its points."""
+    """Each feat, with its points."""
     out_frame: int | None = None
-    """When it finished or retired."""
+    """The frame in which it finished or retired."""
     jumped_start: bool = False
     heat_places: tuple[int | None, ...] = ()
     timing: TimedCar | None = None
-    """In an imported race. `laps` then have 0 for the frame, and for any time that is unknown."""
+    """Set in an imported race. `laps` then have 0 for the frame and for any unknown time."""
 
     @property
     def laps_counted(self) -> int:
@@ -76,7 +70,7 @@ class Car:
 
     @property
     def timed_laps(self) -> list[events.LapCompleted]:
-        """A deleted lap still counts as distance, and can no longer be a best lap."""
+        """The laps that can be a best lap. A deleted lap still counts as distance."""
         return [lap for lap in self.laps if lap.lap_ms and lap.lap not in self.deleted_laps]
 
     @property
@@ -91,7 +85,7 @@ class Car:
 
 @attrs.frozen(slots=False)
 class Race:
-    registration: events.RaceRegistered | ResultImported
+    registration: events.RaceRegistered | import_events.ResultImported
     phase: Phase = Phase.REGISTERED
     level: Level = Level.PHYSICS
     entries: tuple[Entry, ...] = ()
@@ -101,7 +95,7 @@ class Race:
     tape: events.TapeClosed | None = None
     red_flagged: bool = False
     officiating_since: str = ""
-    """The finish or the import, from which the protest window runs."""
+    """The time of the finish or the import, from which the protest window runs."""
     casebook: Casebook = Casebook()
     voided: bool = False
 
@@ -117,14 +111,14 @@ class Race:
     def venue(self) -> str:
         """The track's id, or what a result file calls it."""
         given = self.registration
-        if isinstance(given, ResultImported):
+        if isinstance(given, import_events.ResultImported):
             return given.terms.track.id if given.terms.track else given.venue
         return given.track.id
 
     @property
     def setup(self) -> RaceSetup:
         given = self.registration
-        if isinstance(given, ResultImported):
+        if isinstance(given, import_events.ResultImported):
             raise RefusedError(
                 "this race was imported, at level log, so it has no inputs or frames"
             )
@@ -144,7 +138,7 @@ class Race:
 
 
 def evolve(race: Race | None, event: events.Event) -> Race:
-    """The race after `event`. Before its registration a race is None."""
+    """Return the race after `event`. Before its registration a race is None."""
     if race is None:
         return _begun_by(event)
     match event:
@@ -188,24 +182,24 @@ def evolve(race: Race | None, event: events.Event) -> Race:
             return attrs.evolve(race, cars=tuple(cars))
         case events.TapeClosed():
             return attrs.evolve(race, tape=event)
-        case Transcribed():
+        case import_events.Transcribed():
             return _evolve_imported(race, event)
     return _evolve_casebook(race, event)
 
 
 def _begun_by(event: events.Event) -> Race:
-    if isinstance(event, ResultImported):
+    if isinstance(event, import_events.ResultImported):
         return Race(event, Phase.OFFICIATING, Level.LOG, officiating_since=event.at)
     if not isinstance(event, events.RaceRegistered):
         raise ValueError("a race begins with its registration")
     return Race(event)
 
 
-def _evolve_imported(race: Race, event: Transcribed) -> Race:
-    if isinstance(event, IncidentReported):
+def _evolve_imported(race: Race, event: import_events.Transcribed) -> Race:
+    if isinstance(event, import_events.IncidentReported):
         incident = Incident.reported(len(race.incidents) + 1, event.report)
         return attrs.evolve(race, incidents=(*race.incidents, incident))
-    if not isinstance(event, CarTimed):
+    if not isinstance(event, import_events.CarTimed):
         return race
     timing, index = event.timing, len(race.cars)
     laps = tuple(
@@ -273,7 +267,7 @@ def _replaced(items: tuple[T, ...], index: int, item: T) -> tuple[T, ...]:
 
 
 def _with(value: T, **parts: object) -> T:
-    """`attrs.evolve` in a tenth of the time, for what every lap changes."""
+    """Do what `attrs.evolve` does in a tenth of the time, for changes made on every lap."""
     changed = object.__new__(type(value))
     vars(changed).update(vars(value), **parts)
     return changed

@@ -1,4 +1,4 @@
-"""What people put on a race's record once the driving is over. Each is a cause."""
+"""The events that people add to a race once the driving is over. Each is a cause."""
 
 from enum import StrEnum
 
@@ -10,12 +10,12 @@ from racereferee.domain.race.events import Cause
 
 @attrs.frozen
 class Stamp:
-    """Who, why and when."""
+    """Who made a decision, why and when."""
 
     by: str
     reason: str
     at: str
-    """In ISO 8601, with its offset."""
+    """The time in ISO 8601, with its offset."""
     request: str = ""
     """The sender's own id for the command, so that a retry is applied once."""
 
@@ -24,7 +24,7 @@ class Finding(StrEnum):
     PENALTY = "penalty"
     NO_ACTION = "no_action"
     UPHELD = "upheld"
-    """With the next two, what an appeal did to the ruling that it was against."""
+    """This and the next two say what an appeal did to the ruling."""
     CHANGED = "changed"
     LIFTED = "lifted"
 
@@ -42,11 +42,11 @@ class ProtestFiled(Decision):
     incident: int | None
     lap: int | None
     links: tuple[str, ...]
-    """Stored, and never fetched."""
+    """Addresses of videos or pictures. They are stored, and never fetched."""
     received: str | None
     """When it reached the stewards, if that was not when it was recorded."""
     accepted_by: str
-    """The steward who let a late protest in."""
+    """The steward who accepted a late protest."""
     accepted_because: str
 
 
@@ -72,18 +72,18 @@ class RulingMade(Decision):
 @attrs.frozen
 class PenaltyRevoked(Decision):
     penalty: str
-    """One penalty, or a ruling for all that it imposed."""
+    """The id of one penalty, or of a ruling to revoke all its penalties."""
     review: bool
 
 
 @attrs.frozen
 class ResultsFinalized(Decision):
-    pass
+    """The results became final."""
 
 
 @attrs.frozen
 class RaceVoided(Decision):
-    pass
+    """The race was declared void, so it gives no places."""
 
 
 @attrs.frozen

@@ -1,4 +1,4 @@
-"""From what each car did, and the penalties in force, to the order of the result."""
+"""The classification: a race's order, from what each car did and the penalties in force."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -31,10 +31,10 @@ class Standing:
     laps: int
     total_ms: int | None
     gap_ms: int | None
-    """To the winner. None for a car on fewer laps."""
+    """The gap to the winner. None for a car on fewer laps."""
     best_lap_ms: int | None
     fastest_lap: bool = attrs.field(default=False, converter=bool)
-    """Whether that was the fastest of its class. Of equal laps, the one set first is."""
+    """Whether it has its class's fastest lap. Of equal laps, the one set first counts."""
     score: int | None
     penalty_ms: int
     status: Status
@@ -44,7 +44,7 @@ class Standing:
 
 
 def standings(race: Race) -> list[Standing]:
-    """The classification as the race stands, best first."""
+    """Return the classification as the race stands, best first, under the race's own rules."""
     rules = rules_of(race)
     rows = classify(rules.penalised_cars(race), race.mode.scoring, race.mode.ruleset, rules)
     if race.phase is not Phase.ABORTED and not race.voided:
@@ -110,7 +110,7 @@ def _disqualified(car: Car) -> bool:
 
 
 def _less_laps_covered(car: Car) -> Car:
-    """Without the last laps that fit into its time penalties. The first always stays."""
+    """Remove the last laps that fit into a car's time penalties. The first always stays."""
     laps = car.laps
     while len(laps) > 1 and 0 < car.laps[-1].elapsed_ms - laps[-2].elapsed_ms <= car.penalty_ms:
         laps = laps[:-1]
@@ -151,9 +151,8 @@ def _row(car: Car, own: Performance, fastest: dict[str, Car], *, dead_heat: bool
     if car.deleted_laps:
         notes.append(f"time deleted for lap {', '.join(map(str, sorted(car.deleted_laps)))}")
     if car.status is Status.RETIRED:
-        notes.append(
-            f"retired ({car.retirement.replace('_', ' ')})" if car.retirement else "retired"
-        )
+        reason = car.retirement.replace("_", " ")
+        notes.append(f"retired ({reason})" if reason else "retired")
     unplaced_finisher = own.rank is None and car.status is Status.FINISHED
     return Standing(
         position=None,

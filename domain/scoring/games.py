@@ -1,4 +1,4 @@
-"""One pure function for each scoring model that is not about time. Each states its tie-break."""
+"""The scorers that rank by something other than time. Each states its tie-break."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -35,7 +35,7 @@ class SumOfFeats:
 
 
 def combat_takedown(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Performance:
-    """Points for takedowns and hits. Ties go to fewer wrecks, and then to finishing order."""
+    """Rank by points for takedowns and hits, then by fewer wrecks, then by finishing order."""
     takedowns, hits = car.points_for(Feat.TAKEDOWN), car.points_for(Feat.HIT)
     wrecks = len(car.points_for(Feat.WRECKED))
     details = {"takedowns": len(takedowns), "hits": len(hits), "wrecks": wrecks}
@@ -43,8 +43,7 @@ def combat_takedown(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Perfo
 
 
 def canyon_lead_distance(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> Performance:
-    """Metres of lead, negative for a car behind. A car that retired stands below all that did
-    not, and equal leads share the place."""
+    """Rank by metres of lead, with retired cars last. Equal leads share a place."""
     leads = car.points_for(Feat.LEAD)
     own = _scored(car, {"lead": leads}, (), {"lead_m": sum(leads)})
     gaps = ", then ".join(f"{abs(one):,} m {'behind' if one < 0 else 'ahead'}" for one in leads)
@@ -56,8 +55,7 @@ def canyon_lead_distance(car: Car, _field: Sequence[Car], _ruleset: Ruleset) -> 
 
 
 def pursuit_escape(car: Car, field: Sequence[Car], _ruleset: Ruleset) -> Performance:
-    """Points for escaping, for heat and for busts. In teams the side's total comes first. Ties
-    go to the earlier escape, or to the later bust."""
+    """Rank by team total, then own points, then the earlier escape or the later bust."""
 
     def terms(one: Car) -> dict[str, list[int]]:
         kinds = {"escape": Feat.ESCAPE, "heat level": Feat.HEAT, "bust": Feat.BUST}
@@ -79,8 +77,7 @@ def pursuit_escape(car: Car, field: Sequence[Car], _ruleset: Ruleset) -> Perform
 
 
 def goal_score(car: Car, field: Sequence[Car], _ruleset: Ruleset) -> Performance:
-    """The side's goals, the other side's own goals included. Ties go to the driver's own goals
-    scored, and then to fewer put into their own net."""
+    """Rank by the team's goals, then by goals scored, then by fewer own goals."""
     goals = [
         (one.side == car.side) == (feat is Feat.GOAL)
         for one in field
@@ -100,7 +97,7 @@ def goal_score(car: Car, field: Sequence[Car], _ruleset: Ruleset) -> Performance
 
 
 def eliminator_survival(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Performance:
-    """Milliseconds survived. Cars that were never out tie on that, and go by finishing order."""
+    """Rank by milliseconds survived. Cars that were never out go by finishing order."""
     out = car.status is Status.RETIRED
     last_frame = max((one.out_frame or 0 for one in field), default=0)
     frames = (car.out_frame or 0) if out else last_frame
@@ -121,7 +118,7 @@ def eliminator_survival(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Per
 
 
 def tournament_points(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Performance:
-    """Points from each heat and from the final. Ties go to the better place in the final."""
+    """Rank by points from the heats and the final, then by the place in the final."""
     table = ruleset.games.tournament.points if ruleset.games.tournament else ()
     placed = [one for one in field if one.laps and one.status is not Status.DISQUALIFIED]
     orders = [_road_order(one) for one in placed]
@@ -138,7 +135,7 @@ def tournament_points(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Perfo
 
 
 def _pooled(table: Sequence[int], place: int | None, cars: int) -> int:
-    """Cars in a dead heat share the points of the places that they cover, rounded down."""
+    """Return a place's points. Cars in a dead heat share them, rounded down."""
     return int(Fraction(sum(table[place - 1 : place - 1 + cars]), cars)) if place else 0
 
 
@@ -157,7 +154,7 @@ def _total(car: Car, terms: dict[str, list[int]]) -> int:
 def _scored(
     car: Car, terms: dict[str, list[int]], tie_break: tuple[int, ...], details: Details
 ) -> Performance:
-    """A score that is the sum of events, with that sum spelt out."""
+    """Add up a car's points, and write the sum out in words."""
     score = _total(car, terms)
     parts = [f"{_counted(len(ps), name)} ({_summed(ps)})" for name, ps in terms.items() if ps]
     why = f"{score:,} from {', '.join(parts)}" if parts else "nothing scored"

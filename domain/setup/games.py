@@ -1,4 +1,4 @@
-"""The mechanisms that modes combine. Each is off until a ruleset names it."""
+"""The games that modes combine. Each is off until a ruleset names it."""
 
 from collections.abc import Iterator
 from enum import StrEnum
@@ -49,7 +49,7 @@ class Chains:
 
 @attrs.frozen(kw_only=True)
 class Drifting(Chains):
-    """Scores a point for each degree of angle, times each m/s, times each second."""
+    """Drifts, which score their angle in degrees times their speed in m/s, each second."""
 
     from_deg: float = within(3, 60, 12.0)
     from_mps: float = within(1, 60, 8.0)
@@ -65,20 +65,20 @@ class Stunts(Chains):
 @attrs.frozen(kw_only=True)
 class Elimination:
     every_s: int = within(0, 3600, 0)
-    """The last car goes out this often, or with 0 on each lap."""
+    """How often the last car goes out. With 0, one goes out on each lap."""
 
 
 @attrs.frozen(kw_only=True)
 class Lead:
     winning_m: float = within(10, 5000, 120.0)
     swap_roles: bool = False
-    """Two cars run the road twice, each leading once."""
+    """Whether two cars run the road twice, each leading once."""
 
 
 @attrs.frozen(kw_only=True)
 class Pursuit:
     police: int = within(0, 8, 0)
-    """Cars that the step drives. With none, every second entrant is a cop."""
+    """How many police cars the engine drives. With none, every second entrant is a cop."""
     sight_m: float = within(10, 1000, 100.0)
     heat_every_s: float = within(1, 600, 20.0)
     """Time in sight that raises heat by a level, up to 5."""
@@ -134,7 +134,7 @@ class Traffic:
 @attrs.frozen(kw_only=True)
 class Tournament:
     races: int = within(2, 10, 3)
-    """The last is the final. Each before it is a heat, with a log of its own."""
+    """The number of races. The last is the final, and the others are heats."""
     points: tuple[int, ...] = within(0, 10_000, (25, 18, 15, 12, 10, 8, 6, 4, 2, 1))
 
 
@@ -156,7 +156,7 @@ class Games:
     """The wait for a respawn, or for a fight's outcome."""
     damage_scale: float = within(0.01, 100, 1.0)
     checkpoints: bool = False
-    """Recovery goes back to the last gate, and starts again at once."""
+    """Whether a recovered car goes back to the last gate and starts again at once."""
     any_lap_counts: bool = False
     """Whether a best time may include an excursion or a recovery."""
 
@@ -171,7 +171,7 @@ class Games:
         return bool(self.ball or (self.pursuit and not self.pursuit.police))
 
     def side_of(self, car: int) -> str:
-        """The team of the car at this place in the grid, in a game that has teams."""
+        """Return the team of the car at this place in the grid, in a game that has teams."""
         if not self.in_teams:
             return ""
         return (("Blue", "Orange") if self.ball else ("Racers", "Cops"))[car % 2]

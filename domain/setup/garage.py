@@ -1,4 +1,4 @@
-"""A user's garage of custom builds: its events, its state, and what may be done to it."""
+"""A user's garage of custom builds: its events, its state and its decisions."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,7 +17,7 @@ _SHARE_CODE = re.compile(r"V2-[\w-]+-\d+", re.IGNORECASE)
 
 @attrs.frozen
 class BuildSaved:
-    """Replaces whatever the slot held, and its approval."""
+    """A build was saved. It replaces the slot's old build and that build's approval."""
 
     slot: int
     vehicle: Vehicle
@@ -43,7 +43,7 @@ GarageEvent = BuildSaved | BuildJudged | BuildRemoved
 class Garage:
     user: str
     builds: Mapping[int, Vehicle] = attrs.Factory(dict)
-    """By slot. Each has the id of the shipped vehicle that it is built on."""
+    """The builds by slot. Each has the id of the shipped vehicle that it is built on."""
 
 
 def evolve(garage: Garage, event: GarageEvent) -> Garage:
@@ -63,7 +63,7 @@ def garage_of(user: str, events: Iterable[GarageEvent]) -> Garage:
 
 
 def save(garage: Garage, build: Vehicle, slot: int) -> list[GarageEvent]:
-    """Saving what a slot already holds changes nothing, so its approval stays."""
+    """Save a build. Saving the same build again changes nothing, so its approval stays."""
     _require_slot(slot)
     saved = _as_saved(build)
     if slot in garage.builds and with_approval(garage.builds[slot], approved=False) == saved:
@@ -72,7 +72,7 @@ def save(garage: Garage, build: Vehicle, slot: int) -> list[GarageEvent]:
 
 
 def judge(garage: Garage, judgement: BuildJudged, seen: Vehicle) -> list[GarageEvent]:
-    """`seen` is the build that the judge looked at, so that no other can slip in behind it."""
+    """Approve or reject the build `seen`. It is refused if the slot has changed since."""
     if garage.builds.get(judgement.slot) != seen:
         raise RefusedError(f"slot {judgement.slot} has just been changed; look at it again")
     require_words("by", judgement.by)
@@ -88,7 +88,7 @@ def remove(garage: Garage, slot: int) -> list[GarageEvent]:
 
 
 def slot_for(garage: Garage, build: Vehicle) -> int:
-    """The slot that holds `build` already, or else the first free one."""
+    """Return the slot that already holds `build`, or else the first free one."""
     holding = (slot for slot in garage.builds if not save(garage, build, slot))
     free = (slot for slot in SLOTS if slot not in garage.builds)
     slot = next(holding, None) or next(free, None)
@@ -100,7 +100,7 @@ def slot_for(garage: Garage, build: Vehicle) -> int:
 
 
 def build_faults(build: Vehicle) -> Iterator[Fault]:
-    """The linter. Beyond a vehicle's own limits, a build may not get round the budget."""
+    """Yield a build's faults. It must be valid, and must keep a shipped vehicle's base."""
     yield from faults_in(build)
     if _stock_id(build) is None:
         yield Fault(

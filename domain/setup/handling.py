@@ -63,7 +63,7 @@ TOP_TIER_ASSIST_CAPS = Assists()
 
 @attrs.frozen(kw_only=True)
 class CornerTraction:
-    """The trim of positive throttle in a slide."""
+    """How much throttle is taken away in a slide."""
 
     from_forward_mps: float = within(0, 100, 9.0)
     forward_fade_mps: float = within(0.1, 100, 5.0)

@@ -1,4 +1,4 @@
-"""A mode: a ruleset, a way of scoring, and the defaults that make it playable as it stands."""
+"""A mode: a ruleset, a scoring model, and the defaults that make it ready to play."""
 
 from collections.abc import Iterator
 from enum import StrEnum
@@ -92,7 +92,7 @@ class Mode:
             yield Fault("max_drivers", f"a ball game takes at most {MAX_BALL_PLAYERS} drivers")
 
     def track_faults(self, track: Track) -> Iterator[Fault]:
-        """What keeps this mode from being played on a track."""
+        """Yield each reason why this mode cannot be played on a track."""
         games, arena = self.ruleset.games, track.kind is TrackKind.ARENA
         needs = {
             "an arena": games.ball and not arena,

@@ -1,4 +1,4 @@
-"""The parts of a vehicle's base. Each default is the `gt` car's, unless it has none."""
+"""The parts of a vehicle's base. The defaults are those of the `gt` car."""
 
 from collections.abc import Iterator
 from enum import StrEnum
@@ -43,7 +43,7 @@ class TorquePoint:
 class Engine:
     idle_rpm: float = within(300, 8000)
     peak_torque_rpm: float = within(500, 30_000)
-    """Also where the clutch holds the engine during a launch."""
+    """The clutch also holds the engine at this speed during a launch."""
     redline_rpm: float = within(1500, 30_000)
     torque_curve: tuple[TorquePoint, ...] = counted(2, 32)
     aspiration: Aspiration = Aspiration.NATURAL

@@ -1,4 +1,4 @@
-"""Everything that is fixed before a race starts. With the inputs and orders, it is the race."""
+"""A race's set-up: everything that is fixed before the start."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ PHYSICS_VERSION = 1
 RULES_VERSION = 1
 """The version of the rules that a new race or board gets. `domain.rules` has them all."""
 DEFAULT_SEED = 1337
-MAX_SEED = 2**32 - 1
+MAX_SEED = MAX_VERSION = 2**32 - 1
 
 
 class Difficulty(StrEnum):
@@ -44,7 +44,7 @@ class Device(StrEnum):
 
 
 def default_assists(device: Device, others: Assists) -> Assists:
-    """A keyboard or a gamepad gets more help than the ruleset gives `others`."""
+    """Return a device's default assists. A keyboard or a gamepad gets more than `others`."""
     return {Device.KEYBOARD: KEYBOARD_ASSISTS, Device.GAMEPAD: GAMEPAD_ASSISTS}.get(device, others)
 
 
@@ -89,11 +89,11 @@ class RaceSetup:
     mode: Mode
     track: Track
     entries: tuple[Entry, ...] = counted(1, MAX_CARS)
-    """In grid order. A car's index here is how the step names it."""
+    """The entries in grid order. The engine names a car by its index here."""
     seed: int = within(0, MAX_SEED, DEFAULT_SEED)
     engine: str = BUILTIN_ENGINE
-    physics_version: int = PHYSICS_VERSION
-    rules_version: int = RULES_VERSION
+    physics_version: int = within(0, MAX_VERSION, PHYSICS_VERSION)
+    rules_version: int = within(0, MAX_VERSION, RULES_VERSION)
 
     @property
     def ruleset(self) -> Ruleset:

@@ -1,4 +1,4 @@
-"""The sporting rules that turn laps and incidents into a result. The step never reads them."""
+"""The sporting rules that turn laps and incidents into a result. The engine never reads them."""
 
 from collections.abc import Iterator
 
@@ -10,6 +10,8 @@ from racereferee.domain.validation import Fault, counted, within
 
 @attrs.frozen(kw_only=True)
 class Rung:
+    """One step of a ladder: the penalty for one offence."""
+
     kind: PenaltyKind
     amount: int = 0
     """Milliseconds for `time`, or else a count."""
@@ -23,14 +25,14 @@ class Rung:
 
 @attrs.frozen(kw_only=True)
 class Ladder:
-    """What one car gets for each offence of one kind. The last rung repeats."""
+    """The automatic penalties for repeated offences of one kind. The last rung repeats."""
 
     free: int = within(0, 1000, 0)
-    """Offences that pass before the first rung."""
+    """How many offences get no penalty."""
     rungs: tuple[Rung, ...] = counted(0, 32, ())
 
     def rung_for(self, offence: int) -> Rung | None:
-        """`offence` counts from 1."""
+        """Return the penalty for a car's offence, counted from 1."""
         climbed = self.rungs[: max(offence - self.free, 0)]
         return climbed[-1] if climbed else None
 
@@ -41,7 +43,7 @@ _FIVE_SECONDS = Rung(kind=PenaltyKind.TIME, amount=5000)
 
 @attrs.frozen(kw_only=True)
 class Ladders:
-    """One for each kind of incident that has a culprit by its nature. People judge a contact."""
+    """A ladder for each kind of incident with a clear culprit. Stewards judge a contact."""
 
     track_limits: Ladder = Ladder(free=3, rungs=(_WARNING, _FIVE_SECONDS))
     cut: Ladder = Ladder(rungs=(_WARNING, _FIVE_SECONDS))
@@ -71,7 +73,7 @@ class Regulations:
     protest_window_hours: int = within(0, 24 * 366, 24)
     minimum_lap_s: float = within(0, 36_000, 0.0)
     top_speed_kmh: float = within(0, 2000, 0.0)
-    """With the one before it, what `audit` holds an imported lap to. 0 sets no limit."""
+    """This and `minimum_lap_s` are the limits that `audit` sets on imported laps. 0 sets none."""
     ladders: Ladders = Ladders()
 
 

@@ -124,7 +124,7 @@ class Ruleset:
     profile: Profile | None = None
     """Overrides each vehicle's own profile."""
     assists: Assists = Assists()
-    """For an entry that chooses none."""
+    """The assists of an entry that chooses none."""
     ranked_assist_caps: Assists = RANKED_ASSIST_CAPS
     top_tier_assist_caps: Assists = TOP_TIER_ASSIST_CAPS
     weather: Weather = Weather()

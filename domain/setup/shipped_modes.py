@@ -18,7 +18,7 @@ _HALF_HOUR_S = 1800
 
 
 def _mode(name: str, family: str, summary: str, track: str, vehicle: str, **settings: Any) -> Mode:
-    """Each setting goes to whichever of the mode, its games and its ruleset has that field."""
+    """Make a mode. Each setting goes to the mode, its games or its ruleset, by its name."""
     own = {key: settings.pop(key) for key in list(settings) if key in _MODE_FIELDS}
     games = {key: settings.pop(key) for key in list(settings) if key in _GAME_FIELDS}
     return Mode(
@@ -188,6 +188,6 @@ MODES = {mode.id: mode for mode in _CATALOGUE}
 
 
 def signature(modes: Iterable[Mode] = _CATALOGUE) -> str:
-    """A CRC-32 of every setting of every mode, to tell whether two catalogues agree."""
+    """Return a CRC-32 of every setting of every mode, to tell whether two catalogues agree."""
     settings = json.dumps([attrs.asdict(mode) for mode in modes], sort_keys=True)
     return f"{zlib.crc32(settings.encode()):08x}"

@@ -1,6 +1,5 @@
 """The tracks that come with the product, each drawn as straights and arcs."""
 
-from collections.abc import Callable
 from functools import cache
 
 from racereferee.domain.setup.track import (
@@ -186,7 +185,7 @@ def _checkpoint_run() -> Track:
     )
 
 
-_DRAWINGS: dict[str, Callable[[], Track]] = {
+_DRAWINGS = {
     "four-gates": _four_gates,
     "canyon": _canyon,
     "checkpoint-run": _checkpoint_run,
@@ -206,5 +205,5 @@ TRACK_IDS = tuple(_DRAWINGS)
 
 @cache
 def shipped_track(track_id: str) -> Track:
-    """The track with one of the `TRACK_IDS`."""
+    """Return the track with one of the `TRACK_IDS`."""
     return _DRAWINGS[track_id]()

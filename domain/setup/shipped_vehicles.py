@@ -29,7 +29,7 @@ def _engine(
     aspiration: Aspiration = Aspiration.NATURAL,
     boost: float = 0.0,
 ) -> Engine:
-    """An engine whose torque climbs to its peak and tails off toward the redline."""
+    """Make an engine whose torque climbs to its peak and falls toward the redline."""
     shape = (
         (idle_rpm, 0.55),
         ((idle_rpm + peak_rpm) / 2, 0.85),

@@ -17,6 +17,7 @@ MIN_LENGTH_M = 60.0
 MAX_LENGTH_M = 100_000.0
 MAX_POINTS = 50_000
 MAX_FEATURES = 256
+SECTION_FIELDS = ("walls", "surfaces", "puddles", "ramps", "speed_bands", "pickups", "hazards")
 _MAX_COORDINATE_M = 10_000_000.0
 
 
@@ -42,6 +43,10 @@ class Point:
     y_m: float = within(-_MAX_COORDINATE_M, _MAX_COORDINATE_M)
     right_m: float = within(1.5, 200, 6.0)
     left_m: float = within(1.5, 200, 6.0)
+
+    def distance_m(self, other: "Point") -> float:
+        east_m, north_m = other.x_m - self.x_m, other.y_m - self.y_m
+        return math.sqrt(east_m * east_m + north_m * north_m)
 
 
 @attrs.frozen(kw_only=True)
@@ -94,7 +99,7 @@ class Surface(Section):
 
 @attrs.frozen(kw_only=True)
 class Wall(Section):
-    """Where the walls stand nearer or further than the track's `run_off_m`."""
+    """A section whose walls stand nearer or further than the track's `run_off_m`."""
 
     run_off_m: float = within(0, 50, 0.0)
 
@@ -114,7 +119,7 @@ class Puddle(Patch):
 
 @attrs.frozen(kw_only=True)
 class Ramp(Patch):
-    """Rises from the road at `from_m` to `height_m` at `to_m`, and ends in a drop."""
+    """A ramp that rises from the road at `from_m` to `height_m` at `to_m`, and ends in a drop."""
 
     height_m: float = within(0.1, 8, 1.5)
 
@@ -131,12 +136,12 @@ class SpeedBand(Patch):
 
 @attrs.frozen(kw_only=True)
 class Pickup(Patch):
-    """Refills nitrous that recharges by pickup, and arms a car in a combat mode."""
+    """A patch that refills nitrous that recharges by pickup, and arms a car in a combat mode."""
 
 
 @attrs.frozen(kw_only=True)
 class Hazard(Patch):
-    """Wrecks the cars on it when a driver sets it off, in a mode with power plays."""
+    """A patch that wrecks the cars on it when a driver sets it off with a power play."""
 
 
 @attrs.frozen(kw_only=True)
@@ -175,8 +180,7 @@ class Track:
         # Added in order, because `sum` rounds differently from Python 3.12 on.
         length_m = 0.0
         for start, end in pairwise(self.path):
-            east_m, north_m = end.x_m - start.x_m, end.y_m - start.y_m
-            length_m += math.sqrt(east_m * east_m + north_m * north_m)
+            length_m += start.distance_m(end)
         return length_m
 
     @property
@@ -224,7 +228,7 @@ class Track:
                 yield Fault(name, f"has more than {MAX_FEATURES} items")
             if not all(near < far for near, far in pairwise([0.0, *places_m, length_m])):
                 yield Fault(name, f"must be in driving order, between 0 and {length_m:.1f} m")
-        for name in ("walls", "surfaces", "puddles", "ramps", "speed_bands", "pickups", "hazards"):
+        for name in SECTION_FIELDS:
             for number, section in enumerate(getattr(self, name), start=1):
                 if section.from_m >= length_m:
                     yield Fault(f"{name}[{number}]", f"starts past the end, {length_m:.1f} m")

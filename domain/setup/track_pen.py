@@ -35,7 +35,7 @@ class Pen:
         return self.left(-degrees, radius_m)
 
     def loop(self) -> tuple[Point, ...]:
-        """A circuit made of what was drawn, which must turn half round, and then the same again."""
+        """Close a circuit by repeating what was drawn, which must turn through 180 degrees."""
         *half, end = self.points
         again = [
             attrs.evolve(p, x_m=round(end.x_m - p.x_m, 3), y_m=round(end.y_m - p.y_m, 3))

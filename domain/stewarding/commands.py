@@ -1,4 +1,4 @@
-"""What can be asked of the stewards. Each command's fields are among those of its event."""
+"""The commands for the stewards. Each command's fields are among those of its event."""
 
 import attrs
 
@@ -31,7 +31,7 @@ class FileAppeal(Request):
 
 @attrs.frozen
 class Rule(Request):
-    """With no `case` it is the stewards' own decision. On appeal it replaces the old ruling."""
+    """Make a ruling. With no `case` it is the stewards' own. On appeal it replaces the old one."""
 
     sanctions: tuple[Sanction, ...] = ()
     case: str = ""
@@ -50,12 +50,12 @@ class Revoke(Request):
 
 @attrs.frozen
 class Finalize(Request):
-    pass
+    """Make the results final."""
 
 
 @attrs.frozen
 class Void(Request):
-    pass
+    """Declare the race void."""
 
 
 @attrs.frozen

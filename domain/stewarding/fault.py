@@ -1,6 +1,5 @@
-"""Who seems at fault in a contact, and why. It is advice: where in doubt, it blames nobody."""
+"""Suggests who is at fault in a contact, and why. It is advice, and in doubt it blames nobody."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from racereferee.domain.stewarding.contact_facts import CarFacts, ContactFacts
@@ -13,7 +12,7 @@ _LATE_M = 8.0
 _HOPELESSLY_LATE_M = 30.0
 _EARLY_S = 0.8
 _TOO_FAST = 1.25
-"""Times the driver's usual speed at that spot."""
+"""A multiple of the driver's usual speed at that spot."""
 _BRAKING_MOVE_M = 1.0
 _SWERVE_M = 1.5
 _DRIFT_M = 0.5
@@ -31,7 +30,7 @@ class Suggestion(NamedTuple):
 
 
 def suggest(facts: ContactFacts) -> Suggestion:
-    """The first pattern that fits decides, so the more telling ones come first."""
+    """Suggest who is at fault. The first pattern that fits decides, so the clearest come first."""
     for pattern in _PATTERNS:
         if found := pattern(facts):
             return _unless_shared(found, facts)
@@ -40,7 +39,7 @@ def suggest(facts: ContactFacts) -> Suggestion:
 
 
 def _unless_shared(found: Suggestion, facts: ContactFacts) -> Suggestion:
-    """Whatever the pattern, nobody is blamed if the other car may have set the contact up."""
+    """Blame nobody if the other car may have helped to cause the contact."""
     for car, other in _each_way(facts):
         if car.driver == found.at_fault and (doubt := _own_part(facts, other, car)):
             return _racing_incident(found.reasons[0], doubt)
@@ -187,7 +186,7 @@ def _claim_to_room(facts: ContactFacts, car: CarFacts) -> tuple[bool, str]:
     )
 
 
-_PATTERNS: tuple[Callable[[ContactFacts], Suggestion | None], ...] = (
+_PATTERNS = (
     _knock_on,
     _unsafe_rejoin,
     _lost_control,
@@ -208,7 +207,7 @@ def _each_way(facts: ContactFacts) -> tuple[tuple[CarFacts, CarFacts], ...]:
 
 
 def _in_road_order(facts: ContactFacts) -> tuple[CarFacts, CarFacts]:
-    """The car behind, then the car ahead."""
+    """Return the car behind, then the car ahead."""
     return _each_way(facts)[facts.attacker_led]
 
 

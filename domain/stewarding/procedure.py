@@ -15,7 +15,11 @@ from racereferee.domain.race.lifecycle import Phase, require_move
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import Finding
 from racereferee.domain.stewarding import commands
-from racereferee.domain.stewarding.sanctions import require_fitting, require_incident, require_lap
+from racereferee.domain.stewarding.sanctions import (
+    require_applicable,
+    require_incident,
+    require_lap,
+)
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.domain.validation import MAX_TEXT_LENGTH
 
@@ -25,8 +29,8 @@ _ENTERED_BY = ", entered by "
 
 
 def decide_request(race: Race, request: commands.Request) -> list[events.Decision]:
-    """No events if a request with this id was already met."""
-    if _already_met(race.casebook, request):
+    """Decide a request under rules version 1. A repeated request gives no events."""
+    if _is_repeat(race.casebook, request):
         return []
     _require_text("who decides or files (--by)", request.stamp.by, MAX_TEXT_LENGTH)
     _require_text("the reason (--reason)", request.stamp.reason, MAX_PROSE_LENGTH)
@@ -107,16 +111,16 @@ def _car_numbered(race: Race, number: int) -> int:
 
 
 def entered_for(filer: str, steward: str) -> str:
-    """The signature on a case that reached a steward by other means, such as a chat."""
+    """Return the signature for a case that a steward enters for someone else."""
     return f"{filer.strip()}{_ENTERED_BY}{steward}"
 
 
 def name_key(name: str) -> str:
-    """Equal for two spellings of a name that differ only in case, spacing or Unicode form."""
+    """Return a key that is equal for names that differ only in case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("\u2019", "'").split())
 
 
-def _already_met(casebook: Casebook, request: commands.Request) -> bool:
+def _is_repeat(casebook: Casebook, request: commands.Request) -> bool:
     stamp = request.stamp
     for earlier in casebook.decisions if stamp.request else ():
         if earlier.stamp.request == stamp.request:
@@ -206,7 +210,7 @@ def _ruling(race: Race, rule: commands.Rule) -> events.RulingMade:
             raise BadInputError("name a penalty, such as --time 5")
     if rule.uphold and (rule.sanctions or not isinstance(case, events.AppealFiled)):
         raise BadInputError("only a ruling under appeal can be upheld, and with no new penalty")
-    require_fitting(race, rule.sanctions)
+    require_applicable(race, rule.sanctions)
     parties = _drivers(race, [sanction.car for sanction in rule.sanctions], rule.incident)
     parties += _parties(race, case) if case else []
     _require_impartial(rule.stamp.by, parties, rule.case or "this case")
@@ -251,7 +255,7 @@ def _revocation(race: Race, revoke: commands.Revoke) -> events.PenaltyRevoked:
 
 
 def _filer(case: Case) -> str:
-    """A steward who only entered a case for someone is no party to it."""
+    """Return who filed a case. A steward who only entered it is no party to it."""
     return case.stamp.by.partition(_ENTERED_BY)[0]
 
 

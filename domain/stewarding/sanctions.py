@@ -21,7 +21,7 @@ Place = list[Car]
 
 
 def penalised_cars(race: Race) -> list[Car]:
-    """The cars in grid order. Penalties apply by kind, so the order they came in cannot matter."""
+    """Return the cars in grid order, with the penalties in force applied in no set order."""
     by_car: dict[int | None, list[Penalty]] = defaultdict(list)
     for penalty in race.casebook.in_force:
         by_car[penalty.sanction.car].append(penalty)
@@ -48,8 +48,8 @@ def drop_places(places: list[Place]) -> list[Place]:
     return [place for place in places if place]
 
 
-def require_fitting(race: Race, sanctions: Sequence[Sanction]) -> None:
-    """Refuse a sanction that is malformed, or that could not touch this kind of result."""
+def require_applicable(race: Race, sanctions: Sequence[Sanction]) -> None:
+    """Refuse a sanction that is malformed, or that cannot change this kind of result."""
     if len(sanctions) > MAX_SANCTIONS:
         raise BadInputError(f"one ruling can impose at most {MAX_SANCTIONS} penalties")
     scoring, basis = race.mode.scoring, race.mode.basis
@@ -101,7 +101,7 @@ def require_incident(race: Race, number: int) -> Incident:
 
 
 def _at_lap(cars: list[Car], lap: int) -> list[Car]:
-    """As if the flag had fallen when the leader ended `lap`."""
+    """Cut each car's race as if the flag had fallen when the leader ended `lap`."""
     ends_ms = [car.laps[lap - 1].elapsed_ms for car in cars if len(car.laps) >= lap]
     if not (flag_ms := min(filter(None, ends_ms), default=0)):
         return cars

@@ -12,34 +12,36 @@ from racereferee.domain.race.casebook import Casebook
 from racereferee.domain.race.events import Event, HeatCounted
 from racereferee.domain.race.import_events import Transcribed
 from racereferee.domain.race.state import Race
-from racereferee.domain.race.steward_events import Finding
+from racereferee.domain.race.steward_events import Finding, Stamp
 from racereferee.domain.scoring.classification import Standing, standings
 
 Row = dict[str, Any]
 
 
 def result_history(stream: Sequence[Event]) -> Iterator[Row]:
-    """First what the penalties given during the race did to the order on the road."""
+    """Yield the provisional result, then each decision with the places that it changed."""
     before: list[Standing] | None = None
     for version, (event, race) in enumerate(zip(stream, history(stream), strict=True), start=1):
+        id_ = None
         if before is None:
             # An imported race is with the stewards from its first event, before its cars are in.
             more_to_read = version < len(stream) and isinstance(stream[version], Transcribed)
-            if race.officiating_since and not more_to_read:
-                before = standings(race)
-                yield _opening(race, version, before)
-        elif isinstance(event, decisions.Decision | HeatCounted):
-            after = standings(race)
-            yield _entry(race, event, version) | {"changes": place_changes(before, after)}
-            before = after
-
-
-def _entry(race: Race, event: decisions.Decision | HeatCounted, version: int) -> Row:
-    if isinstance(event, HeatCounted):
-        given = {"by": event.by or None, "reason": event.reason or None, "at": event.at or None}
-        return {"version": version, "id": None, "what": f"heat {event.heat} counted", **given}
-    signed = {"by": event.stamp.by, "reason": event.stamp.reason, "at": event.stamp.at}
-    return {"version": version, "id": event.id, "what": described(race, event), **signed}
+            if more_to_read or not race.officiating_since:
+                continue
+            before = standings(attrs.evolve(race, casebook=Casebook()))
+            during = ", ".join(ruling.id for ruling in race.casebook.rulings)
+            what = f"provisional results{f', after {during} during the race' if during else ''}"
+            stamp = Stamp("", "", race.officiating_since)
+        elif isinstance(event, HeatCounted):
+            what, stamp = f"heat {event.heat} counted", Stamp(event.by, event.reason, event.at)
+        elif isinstance(event, decisions.Decision):
+            id_, what, stamp = event.id, described(race, event), event.stamp
+        else:
+            continue
+        signed = {"by": stamp.by or None, "reason": stamp.reason or None, "at": stamp.at or None}
+        changes = place_changes(before, after := standings(race))
+        yield {"version": version, "id": id_, "what": what, **signed, "changes": changes}
+        before = after
 
 
 def place_changes(before: Sequence[Standing], after: Sequence[Standing]) -> list[Row]:
@@ -52,7 +54,7 @@ def place_changes(before: Sequence[Standing], after: Sequence[Standing]) -> list
 
 
 def described(race: Race, decision: decisions.Decision) -> str:
-    """`race` is as it stood just after the decision, or later."""
+    """Put a decision into words. `race` must already hold it."""
     match decision:
         case decisions.ProtestFiled():
             where = f"lap {decision.lap}" if decision.lap else f"incident {decision.incident}"
@@ -69,19 +71,6 @@ def described(race: Race, decision: decisions.Decision) -> str:
         case decisions.RaceVoided():
             return "the race is void"
     return "the results are final"
-
-
-def _opening(race: Race, version: int, provisional: list[Standing]) -> Row:
-    during = ", ".join(ruling.id for ruling in race.casebook.rulings)
-    return {
-        "version": version,
-        "id": None,
-        "what": f"provisional results{f', after {during} during the race' if during else ''}",
-        "by": None,
-        "reason": None,
-        "at": race.officiating_since,
-        "changes": place_changes(standings(attrs.evolve(race, casebook=Casebook())), provisional),
-    }
 
 
 def _ruling(race: Race, ruling: decisions.RulingMade) -> str:

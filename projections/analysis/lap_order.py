@@ -1,4 +1,4 @@
-"""The order and the gaps at the line. It is all that lap times can say, so nothing is estimated."""
+"""The order and the gaps at the line, from lap times alone. Nothing is estimated."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from racereferee.domain.race.state import Race, Status
 from racereferee.projections.analysis.tower import Board, Line, laps_down, signed
 
 _MOST_LINES = 200_000
-"""Past this many over all cars, crossings that are close together share a board."""
+"""Past this many lines in all, crossings that are close together are shown as one."""
 
 
 class Crossing(NamedTuple):
@@ -17,9 +17,9 @@ class Crossing(NamedTuple):
     car: int
     lap: int
     position: int
-    """Among the cars that completed this lap."""
+    """The place among the cars that completed this lap."""
     gap_ms: int
-    """To the first of them."""
+    """The gap to the first of them."""
 
 
 def frame_at(elapsed_ms: int) -> int:
@@ -27,7 +27,7 @@ def frame_at(elapsed_ms: int) -> int:
 
 
 def crossings(race: Race) -> list[Crossing]:
-    """In time order. Empty where the laps do not say when they ended, or that decides nothing."""
+    """Return the crossings in time order: none if laps have no end times, or best laps decide."""
     ends = sorted(
         (lap.elapsed_ms, index, lap.lap)
         for index, car in enumerate(race.cars)
@@ -46,7 +46,7 @@ def crossings(race: Race) -> list[Crossing]:
 
 
 def boards_at_the_line(race: Race, crossed: list[Crossing]) -> Iterator[Board]:
-    """A timing screen: each car stands as it last crossed the line, and has no place before."""
+    """Yield the tower at each crossing. A car has no place until it first crosses the line."""
     latest: dict[int, Crossing] = {}
     gaps: dict[int, tuple[str, str]] = {}
     last_over: dict[int, Crossing] = {}

@@ -10,9 +10,9 @@ import attrs
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.league import season as events
-from racereferee.domain.league.championship import Contender, driver_standings, team_standings
+from racereferee.domain.league.championship import SeasonStanding, driver_standings, team_standings
 from racereferee.domain.league.licences import disciplinary_record
-from racereferee.domain.league.season_entries import Held, counts, sessions_held
+from racereferee.domain.league.season_entries import HeldSession, counts, sessions_held
 from racereferee.domain.league.season_rules import SeasonRules
 from racereferee.domain.race import steward_events
 from racereferee.domain.race.lifecycle import Phase
@@ -51,7 +51,7 @@ class SeasonView:
         return races_after(self._store, self._steps, self.season)
 
     @cached_property
-    def held(self) -> list[Held]:
+    def held(self) -> list[HeldSession]:
         return sessions_held(self.season, self.races)
 
     def standings(self) -> Row:
@@ -81,7 +81,7 @@ class SeasonView:
         }
 
     def description(self) -> Row:
-        """The rules, roster, calendar and merges."""
+        """Return the rules, roster, calendar and merges."""
         return {
             "season": self._name,
             "version": self.version,
@@ -114,7 +114,9 @@ class SeasonView:
             for version, step in enumerate(self._steps, start=1)
         ]
 
-    def _warnings(self, drivers: Sequence[Contender], teams: Sequence[Contender]) -> Iterator[str]:
+    def _warnings(
+        self, drivers: Sequence[SeasonStanding], teams: Sequence[SeasonStanding]
+    ) -> Iterator[str]:
         rules = self._rules
         named = {
             "driver": ([*rules.excluded, *(one.driver for one in rules.deductions)], drivers),
@@ -148,7 +150,7 @@ def _number(points: Fraction) -> int | float:
     return int(points) if points.denominator == 1 else float(points)
 
 
-def _row(one: Contender, what: str) -> Row:
+def _row(one: SeasonStanding, what: str) -> Row:
     by_round: dict[int, Fraction] = {}
     for score in sorted(one.scores, key=lambda score: score.fixture.round):
         if score.counted or what == "driver":
@@ -164,7 +166,7 @@ def _row(one: Contender, what: str) -> Row:
     }
 
 
-def _driver_row(one: Contender) -> Row:
+def _driver_row(one: SeasonStanding) -> Row:
     latest = one.scores[-1].entrant
     numbers = (latest.seat and latest.seat.number, latest.placing.number)
     return _row(one, "driver") | {

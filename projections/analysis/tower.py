@@ -1,4 +1,4 @@
-"""The position tower: who stands where at any frame, with the gaps in the words shown."""
+"""The position tower: who stands where at any frame, with the gaps as text."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,23 +15,16 @@ from racereferee.domain.scoring.models import MODELS
 from racereferee.domain.setup.mode import Scoring
 from racereferee.domain.times import clock
 
-_STATES = {
-    Status.RUNNING: "",
-    Status.FINISHED: "flag",
-    Status.RETIRED: "out",
-    Status.NOT_CLASSIFIED: "nc",
-    Status.DISQUALIFIED: "dsq",
-    Status.DID_NOT_START: "dns",
-}
+_STATES = {Status.RUNNING: "", Status.FINISHED: "flag", Status.RETIRED: "out"}
 
 
 class Line(NamedTuple):
     car: int
     position: int | None
     gap: str
-    """To the leader. In a scored mode it is the score."""
+    """The gap to the leader, or in a scored mode the score."""
     interval: str
-    """To the car in front."""
+    """The gap to the car in front."""
     state: str
     """Empty, `pit`, `flag`, `out`, `nc`, `dsq` or `dns`."""
     penalty: str
@@ -55,13 +48,13 @@ class Tower:
 
 
 def goes_by_road(race: Race) -> bool:
-    """Whether the running order is the order on the road, and not that of a score or a best lap."""
+    """Return whether the running order is the order on the road, not by score or best lap."""
     lead = race.mode.ruleset.games.lead
     return MODELS[race.mode.scoring].by_road or bool(lead and not lead.swap_roles)
 
 
 def races_by_frame(recorded: Sequence[events.Event]) -> Iterator[tuple[int, Race]]:
-    """The race at frame 0, and after each later frame that changed a car or a penalty."""
+    """Yield the race at frame 0, and after each later frame that changed a car or a penalty."""
     race, shown = None, None
     for frame, group in groupby(recorded, events.frame_of):
         if frame is not None and race and shown is None:
@@ -80,7 +73,7 @@ def scored_boards(recorded: Sequence[events.Event]) -> Iterator[Board]:
 
 
 def classified_lines(race: Race) -> list[Line]:
-    """The classification as it stands, penalties included."""
+    """Return the tower's lines for the classification as it stands, penalties included."""
     rows, scoring = standings(race), race.mode.scoring
     index = {car.driver: number for number, car in enumerate(race.cars)}
     return [
@@ -89,7 +82,7 @@ def classified_lines(race: Race) -> list[Line]:
             row.position,
             _figure(row, rows[0], scoring),
             _figure(row, ahead, scoring),
-            _STATES[row.status],
+            _STATES.get(row.status, row.status.value),
             _penalty(row.penalty_ms),
         )
         for row, ahead in zip(rows, [*rows[:1], *rows], strict=False)

@@ -1,4 +1,4 @@
-"""Finds the few runs worth comparing with each, by fingerprints that a shift or noise leaves alone.
+"""Finds which runs are worth comparing in full, by fingerprints that survive a shift or noise.
 
 An exact mark hashes a few steering changes in a row. A loose mark hashes the gaps between a few
 swings of the smoothed steering. Neither holds a time, so an offset cannot hide a copy.
@@ -15,9 +15,9 @@ from racereferee.projections.screening.likeness import Likeness, change_keys, li
 from racereferee.projections.screening.steering import FRAME_MS, Signal, Trace
 
 CANDIDATES = 4
-"""Runs that each run is compared with in full."""
+"""How many other runs each run is compared with in full."""
 _NEIGHBOURS = 6
-"""Runs that each is paired with under one mark. It keeps a common mark from costing its square."""
+"""How many runs each is paired with under one mark, so that a common mark stays cheap."""
 _CHANGES_IN_A_MARK = 4
 _FEWEST_EXACT_MARKS = 64
 _CHANGES_PER_EXACT_MARK = 32
@@ -50,9 +50,9 @@ def marks_of(trace: Trace) -> Marks:
 def copies_among(
     traces: Sequence[Trace], owners: Sequence[Hashable], mapped: Callable[..., Iterable[Any]] = map
 ) -> Iterator[tuple[int, int, Likeness]]:
-    """The earlier run, the later one and how alike they are. One owner's runs are never copies.
+    """Yield each copy as the earlier run, the later run and their likeness.
 
-    `mapped` does the work of `map`, and may share it among processes.
+    Runs of one owner are never copies. `mapped` does the work of `map`, perhaps in parallel.
     """
     if len(traces) < 2:
         return
@@ -70,7 +70,7 @@ def _compared(pair: tuple[Trace, Trace]) -> Likeness:
 
 
 def _candidates(marks: list[Marks], owned_by: NDArray[np.int64]) -> list[tuple[int, int]]:
-    """Each shared mark votes for a pair of runs, and a rare mark counts for more."""
+    """Choose the pairs to compare. Each shared mark is a vote, and a rare one counts for more."""
     runs = len(marks)
     mark, run = np.concatenate(marks), np.repeat(np.arange(runs), [len(one) for one in marks])
     order = np.argsort(mark, kind="stable")
@@ -91,7 +91,7 @@ def _candidates(marks: list[Marks], owned_by: NDArray[np.int64]) -> list[tuple[i
 
 
 def _swings(steer: Signal, frames: int) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-    """Where the steering cuts through its own slower average, steeply, and which way."""
+    """Find where the steering steeply crosses its own slower average, and in which direction."""
     quick = smoothed(smoothed(steer, frames), frames)
     band = quick - smoothed(quick, 4 * frames + 1)
     at = np.flatnonzero((band[:-1] < 0) != (band[1:] < 0))
@@ -109,13 +109,13 @@ def _triplets(at: NDArray[np.intp], rising: NDArray[np.bool_], second: int, thir
 
 
 def _distinct(marks: Marks) -> Marks:
-    """In order. `np.unique` takes several times as long."""
+    """Sort marks and drop repeats. `np.unique` takes several times as long."""
     marks = np.sort(marks)
     return np.concatenate([marks[:1], marks[1:][marks[1:] != marks[:-1]]])
 
 
 def _hashed_runs(numbers: NDArray[np.int64], length: int) -> Marks:
-    """One hash for each `length` numbers in a row."""
+    """Return one hash for each `length` numbers in a row."""
     if len(numbers) < length:
         return np.zeros(0, np.int64)
     hashes = np.zeros(len(numbers) - length + 1, np.uint64)

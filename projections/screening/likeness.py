@@ -1,4 +1,4 @@
-"""The full comparison of two steering traces. Pedals are left out: everyone holds full throttle."""
+"""Compares two steering traces in full. Pedals are left out, as everyone holds full throttle."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ _SIEVE_BITS = 17
 _FEWEST_SWINGS = 6
 _LEAST_OVERLAP = 0.7
 _SAME_MOMENT_MS = 8
-_MOST_ECHOES = 2_000_000
+_MOST_PAIRS = 2_000_000
 _JITTER_FRAMES = 15
 _DRIFT_OF_A_COPY = ((0.03, 1.0), (0.045, 0.77), (0.2, 0.45))
 """Limits on the drift, and on its share of the difference. Resampling and noise add jitter."""
@@ -56,7 +56,10 @@ def likeness(one: Trace, other: Trace) -> Likeness:
     difference = float(np.abs(ours - theirs).mean())
     close = correlation >= COPIED_CORRELATION or difference < COPIED_DIFFERENCE
     is_copy = shared >= COPIED_SHARE or (
-        close and correlation > 0 and _differs_only_by_noise(ours, theirs) and _is_eventful(ours)
+        close
+        and correlation > 0
+        and _differs_only_by_noise(ours, theirs)
+        and _has_enough_swings(ours)
     )
     if is_copy and not shared:
         shared = _shared_changes(one, other)
@@ -64,20 +67,20 @@ def likeness(one: Trace, other: Trace) -> Likeness:
 
 
 def smoothed(signal: Signal, frames: int) -> Signal:
-    """The moving average over an odd number of frames."""
+    """Return the moving average over an odd number of frames."""
     edge = frames // 2
     sums = np.concatenate([signal[:1].repeat(edge + 1), signal, signal[-1:].repeat(edge)]).cumsum()
     return np.asarray((sums[frames:] - sums[:-frames]) / frames)
 
 
 def change_keys(trace: Trace) -> NDArray[np.int64]:
-    """One number for each change's old and new value."""
+    """Return one number for each change, made of its old and new value."""
     values = trace.values.astype(np.int64)
     return values[:-1] * 2**16 + values[1:]
 
 
 def _differs_only_by_noise(ours: Signal, theirs: Signal) -> bool:
-    """Two smooth drivers can correlate closely too, but they drift apart and back, slowly.
+    """Tell a noisy copy from two smooth drivers, who slowly drift apart and back.
 
     Drift is what smoothing leaves of the difference, as a share of the steering's own spread.
     """
@@ -86,8 +89,8 @@ def _differs_only_by_noise(ours: Signal, theirs: Signal) -> bool:
     return any(drift <= min(most, share * difference.std()) for most, share in _DRIFT_OF_A_COPY)
 
 
-def _is_eventful(steer: Signal) -> bool:
-    """One corner looks the same whoever drives it."""
+def _has_enough_swings(steer: Signal) -> bool:
+    """Rule out a trace of one corner, which looks the same whoever drives it."""
     swings = reversal_frames(smoothed(steer, 5), retreat=0.5 * float(steer.std()))
     return len(swings) >= _FEWEST_SWINGS
 
@@ -97,7 +100,7 @@ def _is_at_60_hz(trace: Trace) -> bool:
 
 
 def _could_share_changes(one: Trace, other: Trace) -> bool:
-    """A quick sieve. Two wheels have few changes in common, at whatever moments."""
+    """Check quickly whether two traces have enough changes in common, at any moments."""
     fewer, more = sorted((change_keys(one), change_keys(other)), key=len)
     present = np.zeros(1 << _SIEVE_BITS, np.bool_)
     present[_slots(more)] = True
@@ -109,7 +112,7 @@ def _slots(keys: NDArray[np.int64]) -> NDArray[np.uint32]:
 
 
 def _shared_changes(one: Trace, other: Trace) -> float:
-    """At the best single offset, which is the one that the most equal changes agree on."""
+    """Return the share of changes that match, at the offset that most of them agree on."""
     if len(one.values) > len(other.values):
         one, other = other, one
     ours, theirs = change_keys(one), change_keys(other)
@@ -118,13 +121,13 @@ def _shared_changes(one: Trace, other: Trace) -> float:
     order = np.argsort(theirs)
     first, last = (np.searchsorted(theirs[order], ours, side) for side in ("left", "right"))
     # Hours on a keyboard pair each change with thousands, so an even sample stands for them all.
-    sample = np.arange(0, len(ours), 1 + int((last - first).sum()) // _MOST_ECHOES)
+    sample = np.arange(0, len(ours), 1 + int((last - first).sum()) // _MOST_PAIRS)
     first, counts = first[sample], (last - first)[sample]
     if not counts.any():
         return 0.0
     own = np.repeat(sample, counts)
-    echo = order[np.arange(len(own)) + np.repeat(first - (counts.cumsum() - counts), counts)]
-    offsets = one.times_ms[1:][own] - other.times_ms[1:][echo]
+    partner = order[np.arange(len(own)) + np.repeat(first - (counts.cumsum() - counts), counts)]
+    offsets = one.times_ms[1:][own] - other.times_ms[1:][partner]
     ranked = np.sort(offsets)
     starts = np.flatnonzero(np.append(True, ranked[1:] != ranked[:-1]))
     agreeing = np.searchsorted(ranked, ranked[starts] + _SAME_MOMENT_MS, "right") - starts
@@ -134,7 +137,7 @@ def _shared_changes(one: Trace, other: Trace) -> float:
 
 
 def _best_lag(ours: Signal, theirs: Signal) -> int:
-    """How many frames later `ours` runs, by least squares over most of the shorter one."""
+    """Return how many frames later `ours` runs, by least squares over most of the shorter."""
     needed = max(int(_LEAST_OVERLAP * min(len(ours), len(theirs))), 1)
     lags = np.arange(needed - len(theirs), len(ours) - needed + 1)
     span = len(ours) + len(theirs) - needed + 1

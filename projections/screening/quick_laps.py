@@ -1,4 +1,4 @@
-"""The laps under the floor, from lap events alone. Only a replay says what one of them means."""
+"""Finds laps under the lap floor, from lap events alone. Only a replay says what one means."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -17,7 +17,7 @@ class QuickLap(NamedTuple):
 
 
 def laps_under_the_floor(setup: RaceSetup, recorded: Sequence[Event]) -> Iterator[QuickLap]:
-    """The floor covers clean laps only. `setup` must be valid."""
+    """Yield each clean lap that beats its car's floor. `setup` must be valid."""
     from racereferee.physics.floor import lap_floor_ms
 
     if setup.track.kind is TrackKind.ARENA:

@@ -21,16 +21,16 @@ Signal = NDArray[np.float64]
 
 
 class Trace(NamedTuple):
-    """The first value, and then each change. A value holds until the next."""
+    """Steering as its first value and then each change. A value holds until the next."""
 
     times_ms: NDArray[np.int32]
     values: NDArray[np.int16]
-    """In parts of `FULL_LOCK`."""
+    """The steering, from `-FULL_LOCK` to `FULL_LOCK`."""
     length_ms: int
 
     @classmethod
     def of(cls, times_ms: ArrayLike, steer: ArrayLike) -> Self:
-        """From one or more samples in order of time, at any rate."""
+        """Make a trace from one or more samples in time order, at any rate."""
         clock = np.asarray(times_ms, np.float64)
         times = np.rint(clock - clock[0]).astype(np.int32)
         values = np.rint(np.asarray(steer) * FULL_LOCK).astype(np.int16)
@@ -42,7 +42,7 @@ class Trace(NamedTuple):
         return cls.of(np.arange(len(steer)) * 1000 // FRAMES_PER_SECOND, steer)
 
     def frames(self, slack_ms: float = _CLOCK_ROUNDING_MS) -> Signal:
-        """The steering at 60 Hz, from -1 to 1. A frame takes a sample up to `slack_ms` late."""
+        """Resample at 60 Hz, from -1 to 1. A frame takes a sample up to `slack_ms` late."""
         begins = np.empty(len(self.values) + 1, np.intp)
         begins[:-1] = np.ceil((self.times_ms - slack_ms) / FRAME_MS)
         begins[-1] = int(self.length_ms / FRAME_MS) + 2
@@ -56,7 +56,7 @@ def trace_on(batches: Iterable[BlockBatch], car: int) -> Trace:
 
 
 def reversal_frames(steer: Signal, retreat: float = REVERSAL) -> list[int]:
-    """Where the steering has come back by more than `retreat` from its last extreme."""
+    """Return the frames where the steering comes back over `retreat` from its last extreme."""
     moved = np.flatnonzero(np.diff(steer, prepend=np.inf))
     # Far enough into a sweep the direction is settled, so only the sweep's end can matter.
     values, order = steer[moved], np.arange(len(moved))
@@ -78,7 +78,7 @@ def reversal_frames(steer: Signal, retreat: float = REVERSAL) -> list[int]:
 
 
 def busiest_second(trace: Trace) -> tuple[int, float]:
-    """The most reversals in any sliding second, and when that second begins."""
+    """Return the most reversals in any one second, and when that second begins."""
     # The limit was measured on strictly held values, and slack would count more.
     frames = np.array(reversal_frames(trace.frames(_EXACTLY_MS)))
     if not len(frames):

@@ -26,9 +26,9 @@ class Block(NamedTuple):
     frames: int
     cars: int
     hashes: bytes
-    """Little-endian, one for each frame."""
+    """One little-endian hash for each frame."""
     inputs: bytes
-    """Frame by frame, and within a frame in grid order."""
+    """The inputs frame by frame, and within a frame in grid order."""
 
     @property
     def final_hash(self) -> bytes:
@@ -50,7 +50,7 @@ def block_in(record: Record) -> Block:
 
 
 def tape_end(last: Record) -> tuple[int, bytes]:
-    """The frames and the final hash of a tape whose last record this is."""
+    """Return a tape's number of frames and its final hash, given its last record."""
     if not last.version:
         return 0, b""
     block = block_in(last)

@@ -1,4 +1,4 @@
-"""Events to bytes and back. Equal events give equal bytes, and reading converts nothing."""
+"""Turns events into bytes and back. Equal events give equal bytes, and reading converts nothing."""
 
 from collections.abc import Iterator, Mapping, Sized
 from contextlib import suppress
@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 E = TypeVar("E")
 
 MAX_INTEGER = 2**53
-"""Beyond this, JSON readers lose digits."""
+"""The largest whole number in an event. Beyond it, JSON readers lose digits."""
 MAX_PARTS = 500_000
-"""The items of all the maps and lists in one event."""
+"""The most items in all the maps and lists of one event."""
 _SMALL_BODY_BYTES = 1 << 16
 _WRONG_SHAPE = "it has the wrong shape"
 
@@ -52,8 +52,8 @@ class Topics(Generic[E]):
         except (TypeError, ValueError) as error:
             raise BadInputError(f"cannot record {topic}: {error}") from None
 
-    def is_plainly(self, event: E, topic: str, body: bytes) -> bool:
-        """True if a record is this very event. It is quicker than decoding, and may miss one."""
+    def matches_bytes(self, event: E, topic: str, body: bytes) -> bool:
+        """Check by its bytes that a record is this event. It is quick, but can miss a match."""
         if topic != self._topics[type(event)] or not self._flat_shapes[type(event)]:
             return False
         return bool(msgpack.packb(vars(event)) == body)
@@ -81,7 +81,7 @@ class Topics(Generic[E]):
 
 
 class _FlatShape(NamedTuple):
-    """Whole numbers and flags alone, with no slots: most of a race. They need no converter."""
+    """The layout of an event of only whole numbers and flags, which needs no converter."""
 
     names: tuple[str, ...]
     kinds: tuple[type, ...]
@@ -100,9 +100,9 @@ def _flat_shape(kind: Any) -> _FlatShape | None:
 
 
 def fields_of(topic: str, body: bytes) -> dict[str, Any]:
-    """A body's fields as plain data, whatever its class now needs."""
+    """Return a body's fields as plain data, without checking them against its class."""
     try:
-        fields = msgpack.unpackb(body) if len(body) <= _SMALL_BODY_BYTES else _counted(body)
+        fields = msgpack.unpackb(body) if len(body) <= _SMALL_BODY_BYTES else _unpack_large(body)
     except (ValueError, TypeError, msgpack.UnpackException):
         fields = None
     if not isinstance(fields, dict):
@@ -110,8 +110,8 @@ def fields_of(topic: str, body: bytes) -> dict[str, Any]:
     return fields
 
 
-def _counted(body: bytes) -> object:
-    """Each byte of a body can stand for an empty map, which takes sixty times the memory."""
+def _unpack_large(body: bytes) -> object:
+    """Unpack a large body within `MAX_PARTS`, since one byte can stand for a 60-byte map."""
     parts = 0
 
     def count(container: Sized) -> Sized:
@@ -127,7 +127,7 @@ def _counted(body: bytes) -> object:
 
 
 def as_data(value: object) -> Any:
-    """An attrs value as the dictionaries, sequences and scalars that record it."""
+    """Return an attrs value as the dictionaries, sequences and scalars that record it."""
     return _converter().unstructure(value)
 
 

@@ -32,7 +32,7 @@ def link_of(previous_link: bytes, topic: str, body: bytes) -> bytes:
 
 
 def linked(last: Record, contents: Iterable[tuple[str, bytes]]) -> Iterator[Record]:
-    """Each topic and body as a record that continues the stream after `last`."""
+    """Yield a record for each topic and body, continuing the stream after `last`."""
     version, link = last.version, last.link
     for topic, body in contents:
         version += 1
@@ -41,7 +41,7 @@ def linked(last: Record, contents: Iterable[tuple[str, bytes]]) -> Iterator[Reco
 
 
 def checked(records: Iterable[Record], stream: str, last: Record = START) -> Iterator[Record]:
-    """A stream's records after `last`, stopping with an error at a broken link."""
+    """Yield a stream's records after `last`, and raise `TamperedError` at a broken link."""
     for record in records:
         require_next(last, record, stream)
         yield record

@@ -71,12 +71,12 @@ def tape_stream(race_id: str) -> str:
 
 
 def race_in(records: Sequence[Record]) -> Race:
-    """The race's state. Sectors are most of a stream and no part of that, so they stay unread."""
+    """Return a race's state. Sectors do not change it, so to save time they are not decoded."""
     return race_from(race_events([record for record in records if record.topic != _SECTOR]))
 
 
 def race_events(records: Sequence[Record]) -> list[events.Event]:
-    """Decode a race's stream. Its versions are read first: a later set-up may not decode."""
+    """Decode a race's stream. Versions are checked first, as a later set-up may not decode."""
     if records and records[0].topic in (REGISTERED, IMPORTED):
         fields = fields_of(records[0].topic, records[0].body)
         physics, rules = fields.get("physics_version"), fields.get("rules_version")

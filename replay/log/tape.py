@@ -29,12 +29,12 @@ class BlockBatch(NamedTuple):
     block_frames: bytes
     """How many frames each block holds."""
     inputs: NDArray[np.uint8]
-    """Frames by cars by 4."""
+    """The inputs, shaped as frames by cars by 4."""
     hashes: NDArray[np.uint64]
 
     @classmethod
     def cut(cls, first_frame: int, inputs: NDArray[np.uint8], hashes: NDArray[np.uint64]) -> Self:
-        """Frames cut into whole seconds, and one shorter block for any that are left."""
+        """Cut frames into blocks of one second, and one shorter block for any that are left."""
         whole, rest = divmod(len(hashes), BLOCK_FRAMES)
         return cls(first_frame, bytes([BLOCK_FRAMES] * whole + [rest] * bool(rest)), inputs, hashes)
 
@@ -43,7 +43,7 @@ class BlockBatch(NamedTuple):
         return self.hashes.astype(HASH_TYPE, copy=False).tobytes()
 
     def blocks(self) -> Iterator[tuple[str, bytes]]:
-        """The topic and body of each block."""
+        """Yield the topic and body of each block."""
         cars = self.inputs.shape[1]
         frame_bytes = cars * INPUT_BYTES
         hashes, inputs, pack = self.hash_bytes, self.inputs.tobytes(), BLOCK_HEADER.pack

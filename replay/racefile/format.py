@@ -1,4 +1,4 @@
-"""The `.race` file, as docs/file-format.md lays it out."""
+"""Reads and writes the `.race` file."""
 
 import hashlib
 import io
@@ -63,7 +63,7 @@ def is_race_file(path: Path) -> bool:
 
 
 def require_writable(path: Path) -> None:
-    """Only another `.race` file may be replaced, so that a slip cannot cost a store or a track."""
+    """Refuse a path that cannot be written, or that holds anything but a `.race` file."""
     if not path.parent.is_dir():
         raise BadInputError(f"cannot write {path}: there is no folder {path.parent}")
     if path.exists() and not (path.is_file() and (not path.stat().st_size or is_race_file(path))):
@@ -71,7 +71,7 @@ def require_writable(path: Path) -> None:
 
 
 def write_race_file(log: RaceLog, path: Path, progress: Progress = unreported) -> None:
-    """The file appears whole or not at all."""
+    """Write a race to a file, which appears whole or not at all."""
     require_writable(path)
     partial = path.with_name(f".{os.urandom(8).hex()}.partial")
     try:
@@ -89,12 +89,12 @@ def write_race_file(log: RaceLog, path: Path, progress: Progress = unreported) -
 
 
 def race_file_bytes(log: RaceLog, zstd_level: int = 1) -> bytes:
-    """A whole file in memory, packed for speed and not for size."""
+    """Return a whole file as bytes. By default it is packed for speed, not for size."""
     return b"".join(_pieces(log, zstd_level))
 
 
 def parse_race_file(content: bytes, name: str) -> RaceLog:
-    """A file that is already in memory. Errors call it `name`."""
+    """Read a file that is already in memory. Errors call it `name`."""
     return _log_in(_InMemory(name, content))
 
 
@@ -118,7 +118,7 @@ def _log_in(path: _Source) -> RaceLog:
 
 @contextmanager
 def errors_naming(path: Path | str) -> Iterator[None]:
-    """The checks on a race's events do not know which file it came from."""
+    """Put a file's name in front of any `BadInputError` that lacks it."""
     try:
         yield
     except BadInputError as error:
@@ -168,7 +168,7 @@ def _packed_batch(batch: BlockBatch, compressor: zstandard.ZstdCompressor) -> by
 
 
 def _check_large_early(file: BinaryIO, path: _Source) -> None:
-    """A large file's checksum takes seconds, which one that is past a limit is not given."""
+    """Check a large file's limits before its checksum, which takes seconds."""
     is_ours = file.read(_HEADER.size) == _HEADER.pack(MAGIC, FORMAT_VERSION)
     if is_ours and MAX_STREAM_BYTES < file.seek(0, os.SEEK_END) <= MAX_FILE_BYTES:
         with suppress(UnknownVersionError):  # Until the checksum is known, it may be damage.
@@ -176,7 +176,7 @@ def _check_large_early(file: BinaryIO, path: _Source) -> None:
 
 
 def _check_whole(file: BinaryIO, path: _Source) -> None:
-    """Comes before anything is believed, so that damage is never taken for a later version."""
+    """Check the checksum and then the version, so that damage never looks like a later format."""
     left = file.seek(0, os.SEEK_END) - _HEADER.size - CHECKSUM_BYTES
     file.seek(0)
     header = file.read(_HEADER.size)
@@ -198,7 +198,7 @@ def _check_whole(file: BinaryIO, path: _Source) -> None:
 
 
 def _check_limits(path: _Source) -> None:
-    """From the chunks' headers, before any of them is parsed."""
+    """Check the limits on events and frames from the chunks' headers, before parsing them."""
     size = events = frames = 0
     for packed in _chunks(path, _EVENTS):
         batch = _decompressed(packed, path)
@@ -285,7 +285,7 @@ def _unpacked_batch(packed: bytes, first_frame: int, path: _Source) -> BlockBatc
 
 
 def _inputs_from(changes: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """The running sums, over spans that double. `np.cumsum` would add one byte at a time."""
+    """Add up the changes over spans that double. `np.cumsum` would add one byte at a time."""
     _, cars, frames = changes.shape
     sums = np.empty((frames, cars, INPUT_BYTES), np.uint8)
     for control, car in product(range(INPUT_BYTES), range(cars)):

@@ -10,7 +10,7 @@ from racereferee.replay.racefile.format import ZSTD_LEVEL, race_file_bytes
 
 
 def places_in(heat: Race, final: Race) -> tuple[int | None, ...]:
-    """In the final's grid order. A voided heat gives no places."""
+    """Return a heat's places in the final's grid order. A voided heat gives no places."""
     by_driver = {} if heat.voided else {row.driver: row.position for row in standings(heat)}
     return tuple(by_driver.get(car.driver) for car in final.cars)
 

@@ -16,13 +16,13 @@ from racereferee.replay.log.links import START, Record
 from racereferee.replay.log.race_topics import RACE_TOPICS, SEALED
 
 _PURPOSE = b"race-referee seal v1\0"
-"""Signed too, so that no other signature by the same key can pass for a seal."""
+"""This is signed too, so that no other signature by the same key can pass for a seal."""
 _PEM = serialization.Encoding.PEM
 _MOST_KEY_BYTES = 1 << 16
 
 
 def write_key_pair(path: Path) -> tuple[Path, bytes]:
-    """Returns the public key's file and its bytes. Nothing is ever overwritten."""
+    """Write a new key pair, never over a file. Return the public key's path and bytes."""
     public_path = Path(f"{path}.pub")
     for taken in filter(os.path.lexists, (path, public_path)):
         raise BadInputError(f"{taken} exists, and a key is never replaced; choose another name")
@@ -75,12 +75,12 @@ def seal_over(head: bytes, key: Ed25519PrivateKey, at: str) -> Seal:
 
 
 def sealer_of(records: Sequence[Record]) -> bytes | None:
-    """The key that the last event names, if that is a seal."""
+    """Return the public key of the last event, if that is a seal."""
     return _seal_in(records[-1]).public_key if records and records[-1].topic == SEALED else None
 
 
 def seal_problem(records: Sequence[Record], key: bytes | None) -> str | None:
-    """Every seal must be true. With a `key`, the last event must be a seal by that key."""
+    """Say what is wrong with the seals, if anything. A `key` must have sealed the last event."""
     sealed_at, others = None, False
     for before, record in zip([START, *records], records, strict=False):
         if record.topic == SEALED:

@@ -31,7 +31,7 @@ def with_tape(log: RaceLog, batches: list[BlockBatch]) -> RaceLog:
 
 
 def with_steering_nudged(log: RaceLog, frame: int, car: int) -> RaceLog:
-    """One car's steering is one step different, in one frame."""
+    """Change one car's steering by one step, in one frame."""
     batches = [batch._replace(inputs=batch.inputs.copy()) for batch in log.batches()]
     batch = next(batch for batch in reversed(batches) if batch.first_frame <= frame)
     batch.inputs[frame - batch.first_frame, car, 0] ^= 1

@@ -1,4 +1,4 @@
-"""What `verify` says."""
+"""The answer that `verify` gives."""
 
 from enum import StrEnum
 
@@ -11,7 +11,7 @@ class Outcome(StrEnum):
     VERIFIED = "verified"
     MISMATCH = "mismatch"
     CANNOT_VERIFY = "cannot_verify"
-    """Never a pass, and never an accusation."""
+    """This release cannot check the race. That is neither a pass nor an accusation."""
 
 
 @attrs.frozen(kw_only=True)
@@ -19,7 +19,7 @@ class Verdict:
     verdict: Outcome
     level: Level = Level.PHYSICS
     phase: Phase | None = None
-    """Where the verified log stops. One that was cut short shows here, and by its head."""
+    """The phase in which the verified log stops. It shows a log that was cut short."""
     sealed: bool = False
     """Whether the log ends in a true seal. Anyone can make one, so check whose it is."""
     sealed_by: str | None = None

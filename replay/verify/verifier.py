@@ -15,17 +15,8 @@ from racereferee.domain.decisions.race import (
 )
 from racereferee.domain.errors import BadInputError, RefereeError, RefusedError, UnknownVersionError
 from racereferee.domain.modes.tournament import heats_of
-from racereferee.domain.race.events import (
-    CarClaim,
-    Cause,
-    Claim,
-    Event,
-    HeatCounted,
-    InputsEnded,
-    OrderGiven,
-    TapeClosed,
-    frame_of,
-)
+from racereferee.domain.race import events
+from racereferee.domain.race.events import Event, frame_of
 from racereferee.domain.race.lifecycle import Level, Phase
 from racereferee.domain.race.state import Race, evolve
 from racereferee.replay.log.links import Record, TamperedError
@@ -38,9 +29,9 @@ from racereferee.replay.racefile.heats import places_in
 from racereferee.replay.verify.imported import Reader, verify_import
 from racereferee.replay.verify.verdict import Outcome, Verdict
 
-_CLAIM_TOPICS = frozenset(RACE_TOPICS.of_kind(Claim))
+_CLAIM_TOPICS = frozenset(RACE_TOPICS.of_kind(events.Claim))
 _LONGEST_CLAIM_BYTES = 256
-"""A longer one may be past a limit, and its refusal must not wait for the replay."""
+"""A longer claim is decoded before the replay, because it may be past a limit."""
 
 
 def verify(
@@ -51,9 +42,10 @@ def verify(
     progress: Progress = unreported,
     read_result: Reader | None = None,
 ) -> Verdict:
-    """`head`, if given, is where the log must end, as someone noted it earlier.
+    """Replay a race, or read its result file again, and compare that with its log.
 
-    `key`, if given, is a public key that must have sealed every event.
+    `head` is where the log must end, as someone noted earlier. `key` is a public key that must have
+    sealed every event. A malformed log raises `BadInputError`.
     """
     found = Verdict(verdict=Outcome.MISMATCH)
     try:
@@ -107,12 +99,13 @@ class _Replay:
             if record.topic not in _CLAIM_TOPICS or len(record.body) > _LONGEST_CLAIM_BYTES
         ]
         self._decoded = dict(zip((r.version for r in unusual), race_events(unusual), strict=True))
-        """By version. Any other is decoded only if its bytes are not those of the replay's."""
-        self._closing = next((e for e in self._decoded.values() if isinstance(e, TapeClosed)), None)
+        """The decoded events by version. A claim is decoded only if its bytes are not as due."""
+        closings = (e for e in self._decoded.values() if isinstance(e, events.TapeClosed))
+        self._claimed_frames = next((closing.frames for closing in closings), None)
         self._race: Race | None = None
         self._playback: Playback | None = None
         self._due: deque[Event] = deque()
-        """Recomputed, and not yet met in the log."""
+        """The events that were recomputed, and not yet met in the log."""
         self._frame = 0
 
     def verdict(self) -> Verdict:
@@ -124,11 +117,10 @@ class _Replay:
             # A log that cannot be read is refused, not accused.
             race_events(self._log.records)
             _search_tape(self._log, UnknownVersionError)
-            closing = self._closing
             return Verdict(
                 verdict=Outcome.MISMATCH,
                 head=self._log.head,
-                frames=closing.frames if closing else None,
+                frames=self._claimed_frames,
                 cars=len(self._race.cars) if self._race else None,
                 first_bad_frame=mismatch.frame,
                 reason=str(mismatch),
@@ -151,7 +143,7 @@ class _Replay:
         due = self._due
         if not due:
             self._recompute(record)
-        if not (due and RACE_TOPICS.is_plainly(due[0], topic, body)):
+        if not (due and RACE_TOPICS.matches_bytes(due[0], topic, body)):
             recorded = self._read(record)
             if not (due and due[0] == recorded):
                 raise self._disagreement(recorded, version)
@@ -161,21 +153,24 @@ class _Replay:
                 raise MismatchError(max(frame, 0), f"event {version} is out of order")
             self._frame = frame
         race = self._race = evolve(self._race, event)
-        if isinstance(event, HeatCounted):
+        if isinstance(event, events.HeatCounted):
             _confirm_heat(race, event, self._progress)
         if self._playback is None and race.phase is Phase.COUNTDOWN:
-            frames = self._closing.frames if self._closing else None
             self._playback = Playback(
-                race.setup, self._log.batches(), self._orders(race), self._progress, frames
+                race.setup,
+                self._log.batches(),
+                self._orders(race),
+                self._progress,
+                self._claimed_frames,
             )
 
     def _read(self, record: Record) -> Event:
         return self._decoded.get(record.version) or RACE_TOPICS.decode(record.topic, record.body)
 
     def _recompute(self, record: Record) -> None:
-        """Work out what should stand where `record` does."""
+        """Work out which events should stand where `record` does."""
         event = self._decoded.get(record.version)
-        if not isinstance(event, Cause):
+        if not isinstance(event, events.Cause):
             try:
                 self._play_on()
             except MismatchError as later:
@@ -183,7 +178,7 @@ class _Replay:
                 if later.frame is None or later.frame <= (frame_of(self._read(record)) or 0):
                     raise
             return
-        if isinstance(event, InputsEnded | TapeClosed):
+        if isinstance(event, events.InputsEnded | events.TapeClosed):
             self._play_on()
             if self._due:
                 return
@@ -206,14 +201,14 @@ class _Replay:
             if self._due:
                 return
 
-    def _confirm_tape_end(self, event: InputsEnded | TapeClosed) -> None:
+    def _confirm_tape_end(self, event: events.InputsEnded | events.TapeClosed) -> None:
         if (tape := self._playback) is None:
             return
-        frames = event.frames if isinstance(event, TapeClosed) else event.frame + 1
+        frames = event.frames if isinstance(event, events.TapeClosed) else event.frame + 1
         if frames != tape.frames:
             reason = f"the tape has {tape.frames} frames, and the log says {frames}"
             raise MismatchError(max(min(frames, tape.frames), 0), reason)
-        if isinstance(event, TapeClosed):
+        if isinstance(event, events.TapeClosed):
             if event.final_hash != tape.final_hash:
                 raise MismatchError(max(frames - 1, 0), "the final hash is not the last frame's")
             if event.tape_head != tape.tape_head:
@@ -227,7 +222,7 @@ class _Replay:
         if self._due:
             missing = self._due[0]
             raise MismatchError(frame_of(missing), f"the log lacks {self._described(missing)}")
-        if isinstance(self._read(self._log.records[-1]), TapeClosed):
+        if isinstance(self._read(self._log.records[-1]), events.TapeClosed):
             raise MismatchError(None, "the log lacks the phase that is recorded as the tape closes")
         if self._playback is None and next(self._log.batches(), None):
             raise MismatchError(0, "a race that never started has a tape")
@@ -235,9 +230,9 @@ class _Replay:
             raise MismatchError(self._playback.frames, "the log goes on after the tape has ended")
         return self._race
 
-    def _orders(self, race: Race) -> Iterator[OrderGiven]:
+    def _orders(self, race: Race) -> Iterator[events.OrderGiven]:
         for event in self._decoded.values():
-            if isinstance(event, OrderGiven):
+            if isinstance(event, events.OrderGiven):
                 # A bad one must not reach the physics. It is reported when its turn comes.
                 with suppress(RefusedError):
                     yield check_order(race, GiveOrder(*attrs.astuple(event)))
@@ -257,13 +252,17 @@ class _Replay:
 
     def _described(self, event: Event) -> str:
         words = type(event).__name__
-        if isinstance(event, CarClaim) and self._race and 0 <= event.car < len(self._race.cars):
+        if (
+            isinstance(event, events.CarClaim)
+            and self._race
+            and 0 <= event.car < len(self._race.cars)
+        ):
             words += f" for {self._race.cars[event.car].driver}"
         frame = frame_of(event)
         return words if frame is None else f"{words} in frame {frame}"
 
 
-def _confirm_heat(final: Race, counted: HeatCounted, progress: Progress) -> None:
+def _confirm_heat(final: Race, counted: events.HeatCounted, progress: Progress) -> None:
     name = f"heat {counted.heat}"
     try:
         log = parse_race_file(counted.race_file, "its file")
@@ -283,7 +282,7 @@ def _confirm_heat(final: Race, counted: HeatCounted, progress: Progress) -> None
 
 
 def _differences(recorded: Event, due: Event) -> Sequence[str]:
-    """The fields that were changed, if the two are plainly the same event."""
+    """List the fields that differ, if the two have the same class and frame."""
     if type(recorded) is not type(due) or frame_of(recorded) != frame_of(due):
         return []
     true_values = attrs.asdict(due, recurse=False)
