@@ -10,8 +10,9 @@ import attrs
 from racereferee.domain.errors import UnknownVersionError
 from racereferee.domain.observations import Observation
 from racereferee.domain.race import claims
-from racereferee.domain.race.events import Event
+from racereferee.domain.race.events import Claim
 from racereferee.domain.race.state import Car, Race
+from racereferee.domain.race.steward_events import Decision
 from racereferee.domain.stewarding import procedure, sanctions
 from racereferee.domain.stewarding.commands import Request
 
@@ -20,8 +21,8 @@ from racereferee.domain.stewarding.commands import Request
 class Rules:
     """One version of the rules: what is recorded, and what penalties do to a result."""
 
-    claims_from: Callable[[Race, Observation], Sequence[Event]]
-    decide_request: Callable[[Race, Request], Sequence[Event]]
+    claims_from: Callable[[Race, Observation], Sequence[Claim]]
+    decide_request: Callable[[Race, Request], Sequence[Decision]]
     penalised_cars: Callable[[Race], list[Car]]
     drop_places: Callable[[list[sanctions.Place]], list[sanctions.Place]]
 
