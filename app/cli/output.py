@@ -10,7 +10,7 @@ from typing import Any, TextIO
 Data = Mapping[str, Any]
 
 # Control characters, surrogates, line separators and overrides of the writing direction.
-_UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069]")
+_UNSAFE = "[\0-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069]"
 
 
 def plain(value: object) -> str:
@@ -18,7 +18,7 @@ def plain(value: object) -> str:
     text = str(value)
     if text.isprintable():
         return text
-    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return re.sub(_UNSAFE, lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def words(key: str) -> str:

@@ -3,7 +3,6 @@
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
 from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
@@ -50,8 +49,7 @@ def by_position(*headings: str) -> list[Column]:
     return [left(heading, itemgetter(at)) for at, heading in enumerate(headings)]
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     """The columns in which to print some rows. A cell is always text, never markup."""
 
     columns: Sequence[Column]
@@ -61,7 +59,7 @@ class Table:
 
     def without_blank_columns(self, rows: Sequence[Any]) -> Self:
         used = [one for one in self.columns if any(one.cell(row) is not None for row in rows)]
-        return replace(self, columns=used)
+        return self._replace(columns=used)
 
     def fits(self, rows: Sequence[Any]) -> bool:
         """Return whether each row has room on one line. In a pipe or a file it always has."""

@@ -1,1 +1,1 @@
-"""What `referee demo` shows, made through the public API."""
+"""The races and the season that `referee demo` shows."""

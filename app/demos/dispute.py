@@ -12,6 +12,8 @@ from racereferee.replay.verify.verdict import Verdict
 
 @attrs.frozen(kw_only=True)
 class Dispute:
+    """A settled dispute, and the verdict on its sealed file."""
+
     race: str
     evidence: dict[str, Any]
     history: list[dict[str, Any]]
@@ -19,6 +21,7 @@ class Dispute:
 
 
 def settle_dispute(referee: Referee) -> Dispute:
+    """Stage a contact, and take it from the protest to a sealed file."""
     race = "dispute"
     referee.stage("brake test", race=race)
     stewards = referee.stewards(race)

@@ -54,33 +54,36 @@ class _Car(NamedTuple):
 
 @attrs.frozen(kw_only=True)
 class LeagueDemo:
+    """What the league demo made."""
+
     store: str
     season: str
     races: list[str]
     story: list[str]
     open_protest: dict[str, str]
-    """Its race and id, left for the reader to decide."""
+    """The race and id of a protest that is left for the user to decide."""
     standings: dict[str, Any]
 
 
 def run_league_demo(referee: Referee) -> LeagueDemo:
-    folder, chance = folder_of(referee.store), random.Random(_SEED)
+    """Make up the result files of a season, import them, and settle some disputes."""
+    folder, rng = folder_of(referee.store), random.Random(_SEED)
     field = [
         _Car(at + 2, driver, _TEAMS[at // 2], "Pro" if at < 14 else "Am", 92 + at * 0.09)
         for at, driver in enumerate(_DRIVERS)
     ]
     roster = ["number,driver,team,class", *(",".join(map(str, car[:4])) for car in field)]
-    rules = _saved(folder / "season.toml", _RULES.splitlines())
-    referee.seasons.new(SEASON, rules=rules, roster=_saved(folder / "roster.csv", roster))
+    rules = _write_lines(folder / "season.toml", _RULES.splitlines())
+    referee.seasons.new(SEASON, rules=rules, roster=_write_lines(folder / "roster.csv", roster))
     races = []
     for number, circuit in enumerate(_CIRCUITS, start=1):
         files = {
-            "qualifying": (".csv", _qualifying(field, chance)),
-            "race": (".xml", _race(field, circuit, chance)),
+            "qualifying": (".csv", _qualifying(field, rng)),
+            "race": (".xml", _race(field, circuit, rng)),
         }
         for session, (suffix, lines) in files.items():
             race = f"r{number}-{session}"
-            file = _saved(folder / f"{race}{suffix}", list(lines))
+            file = _write_lines(folder / f"{race}{suffix}", list(lines))
             referee.import_file(file, race, session=session, title=f"{circuit} {session}")
             referee.seasons.add(SEASON, race, round_number=number, session=session)
             races.append(race)
@@ -102,17 +105,23 @@ def _disputes(referee: Referee, races: list[str]) -> Iterator[str]:
     referee.stewards("r1-race").rule(protest, by=_STEWARD, reason="a racing incident")
     yield f"r1-race: a protest against {against} ended with no action."
 
-    room = referee.stewards("r3-race")
+    stewards = referee.stewards("r3-race")
     winner, second = (row.driver for row in referee.results("r3-race").rows[:2])
     video = ["https://video.example/r3?t=1480"]
-    filed = room.protest(winner, lap=16, links=video, by=second, reason="passed me off the track")
-    ruled = room.rule(filed.id or "", {"time": 20_000}, by=_STEWARD, reason="a lasting advantage")
+    filed = stewards.protest(
+        winner, lap=16, links=video, by=second, reason="passed me off the track"
+    )
+    ruled = stewards.rule(
+        filed.id or "", {"time": 20_000}, by=_STEWARD, reason="a lasting advantage"
+    )
     yield f"r3-race: 20 s for {winner} gave the win to {ruled.after[0].driver}."
 
     for race in races[:-1]:
         referee.stewards(race).finalize(by=_STEWARD, reason="the protest window has closed")
-    appeal = room.appeal(ruled.id or "", by=winner, reason="I was forced wide")
-    lifted = room.rule(appeal.id or "", by=_APPEAL_JUDGE, reason="the onboard shows no room left")
+    appeal = stewards.appeal(ruled.id or "", by=winner, reason="I was forced wide")
+    lifted = stewards.rule(
+        appeal.id or "", by=_APPEAL_JUDGE, reason="the onboard shows no room left"
+    )
     yield f"r3-race: an appeal lifted it, and {lifted.after[0].driver} has the win back."
 
     protest, against = _protest(referee, races[-1], incident=2)
@@ -122,7 +131,7 @@ def _disputes(referee: Referee, races: list[str]) -> Iterator[str]:
 
 
 def _protest(referee: Referee, race: str, incident: int) -> tuple[str, str]:
-    """Its id, and whom it is against."""
+    """Protest an incident, and return the protest's id and the accused driver."""
     by, against = referee.incidents(race)[incident - 1]["drivers"]
     filed = referee.stewards(race).protest(
         against, incident=incident, by=by, reason="turned me round"
@@ -130,39 +139,39 @@ def _protest(referee: Referee, race: str, incident: int) -> tuple[str, str]:
     return filed.id or "", against
 
 
-def _saved(path: Path, lines: list[str]) -> Path:
+def _write_lines(path: Path, lines: list[str]) -> Path:
     path.write_text("\n".join(lines) + "\n", "utf-8")
     return path
 
 
-def _lap_s(car: _Car, chance: random.Random) -> float:
-    return round(car.pace_s + chance.expovariate(1.2), 3)
+def _lap_s(car: _Car, rng: random.Random) -> float:
+    return round(car.pace_s + rng.expovariate(1.2), 3)
 
 
-def _qualifying(field: list[_Car], chance: random.Random) -> Iterator[str]:
+def _qualifying(field: list[_Car], rng: random.Random) -> Iterator[str]:
     yield "number,driver,class,lap,time"
     for car in field:
         for lap in range(1, 4):
-            yield f"{car.number},{car.driver},{car.car_class},{lap},{_lap_s(car, chance)}"
+            yield f"{car.number},{car.driver},{car.car_class},{lap},{_lap_s(car, rng)}"
 
 
-def _race(field: list[_Car], circuit: str, chance: random.Random) -> Iterator[str]:
-    """As rFactor 2 writes it, because that has contacts with their times."""
+def _race(field: list[_Car], circuit: str, rng: random.Random) -> Iterator[str]:
+    """Yield a result in rFactor 2's format, which has contacts with their times."""
     yield f"<rFactorXML><RaceResults><TrackCourse>{circuit}</TrackCourse><Race><Stream>"
-    for at_s in sorted(chance.sample(range(10, _LAPS * 45, 10), _CONTACTS)):
-        at = chance.randrange(len(field) - 1)
+    for at_s in sorted(rng.sample(range(10, _LAPS * 45, 10), _CONTACTS)):
+        at = rng.randrange(len(field) - 1)
         one, other = (f"{car.driver}({car.number})" for car in field[at : at + 2])
-        contact = f"reported contact ({chance.random():.2f}) with another vehicle"
+        contact = f"reported contact ({rng.random():.2f}) with another vehicle"
         yield f'<Incident et="{at_s}">{one} {contact} {other}</Incident>'
     yield "</Stream>"
     for car in field:
-        retires = chance.random() < _RETIREMENT_CHANCE
-        laps = chance.randrange(_LAPS // 2, _LAPS) if retires else _LAPS
+        retires = rng.random() < _RETIREMENT_CHANCE
+        laps = rng.randrange(_LAPS // 2, _LAPS) if retires else _LAPS
         yield f"<Driver><Name>{car.driver}</Name><CarNumber>{car.number}</CarNumber>"
         yield f"<TeamName>{car.team}</TeamName><CarClass>{car.car_class}</CarClass>"
-        elapsed_s, form_s = 0.0, chance.uniform(0, 0.8)
+        elapsed_s, form_s = 0.0, rng.uniform(0, 0.8)
         for lap in range(1, laps + 1):
-            lap_s = round(_lap_s(car, chance) + form_s, 3)
+            lap_s = round(_lap_s(car, rng) + form_s, 3)
             yield f'<Lap num="{lap}" et="{1 + elapsed_s:.3f}">{lap_s}</Lap>'
             elapsed_s += lap_s
         yield "" if retires else f"<FinishTime>{elapsed_s:.3f}</FinishTime>"

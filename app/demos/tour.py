@@ -19,6 +19,8 @@ from racereferee.replay.verify.verdict import Verdict
 
 @attrs.frozen(kw_only=True)
 class Demo:
+    """What the demo made and found."""
+
     store: str
     race: str
     inputs: int
@@ -33,6 +35,7 @@ class Demo:
 
 
 def fresh_store(folder: Path | None) -> Path:
+    """Return a path for a new store, in an empty folder or by default a temporary one."""
     folder = folder or Path(tempfile.mkdtemp(prefix="referee-demo-"))
     folder.mkdir(parents=True, exist_ok=True)
     if any(folder.iterdir()):
@@ -41,19 +44,18 @@ def fresh_store(folder: Path | None) -> Path:
 
 
 def run_demo(referee: Referee) -> Demo:
-    honest_file, forged_file = (
-        folder_of(referee.store) / f"{n}.race" for n in ("honest", "forged")
-    )
+    """Record a race, forge a copy, verify both, and settle a dispute."""
+    folder = folder_of(referee.store)
+    honest_file, forged_file = folder / "honest.race", folder / "forged.race"
     report = referee.run(race="demo", export_to=honest_file)
     results = referee.results(report.race)
     log = read_race_file(honest_file)
     grid = [car.driver for car in race_from(race_events(log.records)).cars]
     frame = report.frames // 2
-    write_race_file(
-        with_steering_nudged(log, frame, grid.index(results.rows[0].driver)), forged_file
-    )
+    winner = grid.index(results.rows[0].driver)
+    write_race_file(with_steering_nudged(log, frame, winner), forged_file)
     dispute = settle_dispute(referee)
-    page = folder_of(referee.store) / "replay.html"
+    page = folder / "replay.html"
     referee.watch(dispute.race, page, incident=dispute.evidence["incident"])
     return Demo(
         store=str(referee.store),
