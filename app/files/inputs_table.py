@@ -17,7 +17,7 @@ from racereferee.domain.inputs import INPUT_BYTES, Button, Inputs
 from racereferee.domain.setup.mode import MAX_CARS
 from racereferee.files.cells import inert, original, parse_number
 from racereferee.files.table import MAX_ROWS_ABOVE_HEADER, Column, Table, parse_table, table_in
-from racereferee.files.text import MEGABYTE, decode_leniently, open_bytes
+from racereferee.files.text import MEGABYTE, as_text, codec_name, detect_encoding, open_bytes
 from racereferee.replay.log.blocks import MAX_FRAMES
 
 MAX_INPUTS_BYTES = 32_000 * MEGABYTE
@@ -58,28 +58,26 @@ class InputsTable:
 def read_inputs(path: Path, encoding: str | None = None) -> InputsTable:
     """The rows of frame 0 define the grid, and every later frame must repeat it."""
     with open_bytes(path, MAX_INPUTS_BYTES, MAX_PIPED_BYTES) as file:
-        if _last_frame(file) >= MAX_FRAMES:
+        if _last_frame(file, encoding) >= MAX_FRAMES:
             raise BadInputError(f"{path}: a race has at most {MAX_FRAMES:,} frames")
         return _inputs_in(table_in(file, str(path), _COLUMNS, encoding=encoding))
 
 
-def _last_frame(file: BinaryIO) -> float:
-    """From the two ends of a long table, so that one too long is refused without being read."""
+def _last_frame(file: BinaryIO, encoding: str | None) -> float:
+    """Read only the two ends of a long table, so that one too long is refused at once."""
     size = file.seek(0, os.SEEK_END)
     if size < MAX_FRAMES:
-        file.seek(0)
         return 0
     # A multiple of four falls between characters in UTF-16 and UTF-32 too.
-    tail_at = (size - _END_BYTES) // 4 * 4
-    file.seek(tail_at)
+    file.seek((size - _END_BYTES) // 4 * 4)
     tail = file.read()
     file.seek(0)
-    head = file.read(_END_BYTES)
-    file.seek(0)
-    lines = decode_leniently(head + tail).strip().split("\n")
-    ends = "\n".join([*lines[: MAX_ROWS_ABOVE_HEADER + 1], lines[-1]])
-    with suppress(BadInputError):  # Reading it in full reports that, with the right line.
-        for _, (frame, *_) in deque(parse_table(ends.encode(), "", _COLUMNS).rows(), maxlen=1):
+    ends = io.BytesIO(file.read(_END_BYTES) + tail)
+    with suppress(BadInputError, UnicodeError):  # Reading it in full reports the fault.
+        text = as_text(ends, codec_name(encoding or detect_encoding(ends)), "replace").read()
+        lines = text.strip().split("\n")
+        short = "\n".join([*lines[: MAX_ROWS_ABOVE_HEADER + 1], lines[-1]]).encode()
+        for _, (frame, *_) in deque(parse_table(short, "", _COLUMNS).rows(), maxlen=1):
             return parse_number(frame) or 0
     return 0
 

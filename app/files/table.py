@@ -198,6 +198,7 @@ def _readings(
     file: BinaryIO, source: str, encoding: str | None
 ) -> Iterator[Callable[[], _NumberedRows]]:
     """The ways in which `file` could be split into rows: one per sheet, or per separator."""
+    file.seek(0)
     if workbook.is_workbook(file.read(workbook.SIGNATURE_BYTES)):
         for sheet in workbook.sheets(file, source):
             yield lambda sheet=sheet: enumerate(map(list, sheet), start=1)  # type: ignore[misc]

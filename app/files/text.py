@@ -3,34 +3,33 @@
 import codecs
 import io
 import os
-from contextlib import ExitStack, suppress
+from collections.abc import Sequence
+from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from racereferee.domain.errors import BadInputError
 
 MEGABYTE = 1_000_000
+WESTERN = "cp1252"
+CODE_PAGES = (WESTERN, "cp1250", "cp1251")
+"""The ones that are detected. With more to choose from, a few Western names are often misread."""
 
-# UTF-32 comes first, because its little-endian mark begins with UTF-16's.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-_SNIFFED_BYTES = 4096
-_STRAYS = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Python has these too, but they are escape schemes, or they differ from one computer to the next.
+_NOT_ENCODINGS = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "mbcs", "oem")
+_SAMPLE_PIECES, _PIECE_BYTES = 2000, 128
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
-    """The whole of a file or pipe that is neither empty nor larger than `max_bytes`."""
+    """Return all of a file or pipe. Refuse one that is empty or larger than `max_bytes`."""
     with open_bytes(path, max_bytes, max_bytes) as file:
         return file.read()
 
 
 def open_bytes(path: Path, max_bytes: int, max_piped_bytes: int) -> BinaryIO:
-    """As `read_bytes`, for a caller that reads a little at a time. A pipe is held in memory."""
+    """Open a file to be read a little at a time. A pipe is held in memory."""
     try:
         with ExitStack() as unless_returned:
             file: BinaryIO = unless_returned.enter_context(path.open("rb"))
@@ -58,75 +57,68 @@ def open_bytes(path: Path, max_bytes: int, max_piped_bytes: int) -> BinaryIO:
         raise BadInputError(f"{path}: cannot be read: {cause}") from None
 
 
-def read_text(path: Path, max_bytes: int) -> str:
-    return decode(read_bytes(path, max_bytes), str(path))
+def detect_encoding(file: BinaryIO, code_pages: Sequence[str] = CODE_PAGES) -> str:
+    """Return the most likely encoding of `file`: a form of Unicode, or one of `code_pages`."""
+    import chardet
 
-
-def decode(content: bytes, source: str, encoding: str | None = None) -> str:
-    """`content` as text whose lines end in a line feed. Errors call it `source`."""
-    return text_stream(io.BytesIO(content), source, encoding, newline=None).read()
-
-
-def text_stream(
-    file: BinaryIO, source: str, encoding: str | None = None, *, newline: str | None = ""
-) -> TextIO:
-    """Return `file` as text that is decoded line by line. With no `encoding`, it is detected."""
-    if encoding is not None:
-        return _checked_stream(file, source, codec_name(encoding), newline)
+    # chardet judges by the start of what it is given, so the pieces of plain ASCII are left out.
     file.seek(0)
-    for encoding in _possible_encodings(file.read(_SNIFFED_BYTES)):
-        file.seek(0)
-        pieces = codecs.iterdecode(iter(lambda: file.read(MEGABYTE), b""), encoding)
-        try:
-            is_text = not any("\0" in piece for piece in pieces)
-        except UnicodeError:
-            continue
-        if is_text:
-            file.seek(0)
-            return io.TextIOWrapper(file, encoding, newline=newline)
-    raise BadInputError(f"{source}: this is not text, or it is cut off; save it again as UTF-8")
+    pieces = enumerate(iter(lambda: file.read(_PIECE_BYTES), b""))
+    useful = (piece for at, piece in pieces if not piece.isascii() or (at == 0 and b"\0" in piece))
+    sample = b"".join(islice(useful, _SAMPLE_PIECES))
+    found = chardet.detect(sample, include_encodings=(*_UNICODE, *code_pages))
+    return codec_name(found["encoding"] or WESTERN)
 
 
 def codec_name(encoding: str) -> str:
-    """Return Python's name for `encoding`. UTF-8 may begin with a byte order mark."""
+    """Return Python's own name for a text encoding. Refuse a name that is not one."""
     try:
-        name = codecs.lookup(io.TextIOWrapper(io.BytesIO(), encoding).encoding).name
+        "".encode(encoding)  # Unlike `lookup`, this refuses codecs such as base64.
+        if (name := codecs.lookup(encoding).name) not in _NOT_ENCODINGS:
+            return name
     except (LookupError, ValueError):
-        raise BadInputError(
-            f"there is no encoding {encoding[:40]!r}; name one such as utf-8 or windows-1250"
-        ) from None
-    return "utf-8-sig" if name == "utf-8" else name
+        pass
+    raise BadInputError(
+        f"there is no encoding {encoding[:40]!r}; name one such as utf-8 or windows-1250"
+    )
 
 
-def _checked_stream(file: BinaryIO, source: str, encoding: str, newline: str | None) -> TextIO:
-    file.seek(0)
-    pieces = codecs.iterdecode(iter(lambda: file.read(MEGABYTE), b""), encoding)
-    with suppress(UnicodeError):
-        if not any("\0" in piece for piece in pieces):
-            file.seek(0)
-            return io.TextIOWrapper(file, encoding, newline=newline)
-    raise BadInputError(f"{source}: this is not {encoding} text; name its true encoding")
+def decode(content: bytes, source: str) -> str:
+    """Return the text of a TOML or GeoJSON file, with line feeds. Errors call it `source`.
+
+    Both formats ask for UTF-8. Windows editors also save them as UTF-16 or Windows-1252.
+    """
+    file = io.BytesIO(content)
+    return text_stream(file, source, detect_encoding(file, [WESTERN]), newline=None).read()
 
 
-def decode_leniently(content: bytes) -> str:
-    """For files that games write: a byte that is not UTF-8 is Windows-1252, even beside UTF-8."""
-    encoding = _possible_encodings(content)[0]
-    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-    text = io.TextIOWrapper(io.BytesIO(content), encoding, errors).read()
+def text_stream(
+    file: BinaryIO, source: str, encoding: str | None, *, newline: str | None = ""
+) -> TextIO:
+    """Check that all of `file` is text, and open it as such. With no `encoding`, detect one."""
+    encoding = detect_encoding(file) if encoding is None else codec_name(encoding)
+    text = as_text(file, encoding, newline=newline)
     try:
-        text.encode()
-    except UnicodeEncodeError:
-        return text.translate(_STRAYS)
+        is_text = not any("\0" in piece for piece in iter(lambda: text.read(MEGABYTE), ""))
+    except UnicodeError:
+        is_text = False
+    if not is_text:
+        raise not_text(source, encoding)
+    text.seek(0)
     return text
 
 
-def _possible_encodings(content: bytes) -> tuple[str, ...]:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if content.startswith(mark):
-            return (encoding,)
-    # With no mark, UTF-16 shows in the zero byte beside each digit and separator.
-    start = content[:_SNIFFED_BYTES]
-    even_zeros, odd_zeros = start[0::2].count(0), start[1::2].count(0)
-    if max(even_zeros, odd_zeros) > len(start) / 8:
-        return ("utf-16-le" if odd_zeros > even_zeros else "utf-16-be",)
-    return ("utf-8", "cp1252")
+def as_text(
+    file: BinaryIO, encoding: str, errors: str = "strict", *, newline: str | None = None
+) -> TextIO:
+    """Open `file` as text from its start, leaving out UTF-8's byte order mark."""
+    file.seek(0)
+    return io.TextIOWrapper(file, "utf-8-sig" if encoding == "utf-8" else encoding, errors, newline)
+
+
+def not_text(source: str, encoding: str) -> BadInputError:
+    """Make the error for a file that `encoding` cannot decode."""
+    return BadInputError(
+        f"{source}: this is not text in {encoding}, or it is cut off; "
+        "save it again as UTF-8, or name its true encoding"
+    )

@@ -13,7 +13,7 @@ from racereferee.domain.errors import BadInputError
 from racereferee.domain.validation import Fault, faults_in
 from racereferee.files.given import Given, opened
 from racereferee.files.structure import Builder, field_name, to_data
-from racereferee.files.text import MEGABYTE, decode, read_text
+from racereferee.files.text import MEGABYTE, decode
 
 MAX_TOML_BYTES = 8 * MEGABYTE
 MAX_TOML_VALUES = 500_000
@@ -47,7 +47,7 @@ class InvalidValueError(BadInputError):
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    return parse_toml(read_text(path, MAX_TOML_BYTES), str(path))
+    return given_toml(path, "the file")[1]
 
 
 def given_toml(file: Given, what: str) -> tuple[str, dict[str, Any]]:

@@ -1,7 +1,9 @@
 """A result file on its way into a store, as a race at level `log`."""
 
+import io
 from collections.abc import Iterator
 from hashlib import sha256
+from itertools import islice
 from pathlib import Path, PurePath
 
 import attrs
@@ -10,7 +12,7 @@ from racereferee.domain.decisions.imports import rulings_in, transcript
 from racereferee.domain.decisions.race import decide, race_from
 from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
 from racereferee.domain.race.events import Event
-from racereferee.domain.race.import_events import ResultImported, Terms
+from racereferee.domain.race.import_events import CarTimed, ResultImported, Terms
 from racereferee.domain.race.state import Race, evolve
 from racereferee.domain.race.steward_events import RaceVoided, Stamp
 from racereferee.domain.race.timesheet import Timesheet
@@ -19,6 +21,7 @@ from racereferee.domain.setup.track import Track
 from racereferee.domain.stewarding.commands import Rule
 from racereferee.files.given import Given, Upload, opened
 from racereferee.files.table import MAX_TABLE_BYTES
+from racereferee.files.text import CODE_PAGES, WESTERN, codec_name, detect_encoding
 from racereferee.files.timing.decisions import read_decisions
 from racereferee.files.timing.kinds import read_timesheet
 from racereferee.files.timing.sheets import tidy
@@ -27,7 +30,7 @@ from racereferee.projections.tables.read_models import ReadModels
 from racereferee.races.ids import require_well_formed
 from racereferee.replay.clock import now
 from racereferee.replay.log.location import Location
-from racereferee.replay.log.race_topics import RACE_TOPICS, race_stream
+from racereferee.replay.log.race_topics import RACE_TOPICS, race_events, race_stream
 from racereferee.replay.log.store import Store
 
 _TERMS_IN_WORDS = {
@@ -41,6 +44,8 @@ _TERMS_IN_WORDS = {
 
 @attrs.frozen(kw_only=True)
 class ImportOptions:
+    """What a steward can say about a result file."""
+
     rules: Regulations | Given | None = None
     decisions: Given | None = None
     track: Track | None = None
@@ -53,9 +58,8 @@ class ImportOptions:
 def import_result(
     store_path: Location, file: Upload, race_id: str, given: ImportOptions
 ) -> list[str]:
-    """Returns warnings. Everything is read and decided before anything is written."""
+    """Import a result file and return warnings. Nothing is written until all of it is checked."""
     require_well_formed(race_id)
-    sheet = read_timesheet(file.content, file.name, given.session, given.encoding)
     decisions = None
     if given.decisions is not None:
         decisions = opened(given.decisions, "the decisions", MAX_TABLE_BYTES)
@@ -65,15 +69,27 @@ def import_result(
         regulations=find_regulations(given.rules),
         decisions_sha256=sha256(decisions.content).hexdigest() if decisions else "",
         track=given.track,
-        encoding=given.encoding,
+        encoding=None if given.encoding is None else codec_name(given.encoding),
     )
-    events = _events(sheet, file, terms, given.title, decisions)
+    if earlier := _same_import(store_path, race_id, terms):
+        # Its own reader reads it, because a newer one could refuse the file or the decisions.
+        encoding, events = earlier.terms.encoding, []
+        sheet = read_timesheet(file.content, file.name, given.session, encoding, earlier)
+    else:
+        encoding = terms.encoding
+        sheet = read_timesheet(file.content, file.name, given.session, encoding)
+        events = _events(sheet, file, terms, given.title, decisions)
     warnings = list(sheet.warnings)
+    if not encoding and sheet.encoding in CODE_PAGES and WESTERN not in _code_pages_of(sheet):
+        warnings.append(
+            f"{file.name} was read as {sheet.encoding}; if a name looks wrong, "
+            "import it under a new --id with its true --encoding"
+        )
 
     def unless_there(recorded: list[Event]) -> list[Event]:
         if not recorded:
             return events
-        _require_same(recorded[0], terms, race_id)
+        _require_same(recorded, terms, sheet, race_id)
         if any(isinstance(event, RaceVoided) for event in recorded):
             warnings.append(f"{race_id} was voided and stays so; import it under a new --id")
         return []
@@ -106,15 +122,24 @@ def preset_named(name: str) -> Regulations:
     return PRESETS[name.casefold()]
 
 
+def _same_import(store_path: Location, race_id: str, terms: Terms) -> ResultImported | None:
+    """Return the import that has this id, if it had these terms."""
+    if not store_path.exists():
+        return None
+    with Store(store_path, create=True) as store:
+        found = race_events(list(islice(store.records(race_stream(race_id)), 1)))
+    imports = (one for one in found if isinstance(one, ResultImported))
+    return next((one for one in imports if one.terms == terms), None)
+
+
 def _events(
     sheet: Timesheet, file: Upload, terms: Terms, title: str | None, decisions: Upload | None
 ) -> list[Event]:
-    at = now()
     if title is None:
         title = f"{sheet.track} {sheet.session}".strip()
     name = tidy(PurePath(file.name).name)
     events: list[Event] = [
-        *transcript(sheet, file.content, terms, file_name=name, title=title, at=at)
+        *transcript(sheet, file.content, terms, file_name=name, title=title, at=now())
     ]
     race = race_from(events)
     for where, rule in _rulings(sheet, race, file.name, decisions, terms.encoding):
@@ -131,19 +156,30 @@ def _events(
 def _rulings(
     sheet: Timesheet, race: Race, source: str, decisions: Upload | None, encoding: str | None
 ) -> Iterator[tuple[str, Rule]]:
-    """Each with where it stands, for a message."""
+    """Yield the file's rulings and then the stewards', each with its place for a message."""
     if isinstance(race.registration, ResultImported):
         yield from ((source, rule) for rule in rulings_in(sheet, race.registration))
     if decisions is None:
         return
     name = tidy(PurePath(decisions.name).name)
+    # The table is too short to judge alone, and it must be able to spell the race's drivers.
+    encoding = encoding or detect_encoding(
+        io.BytesIO(decisions.content), _code_pages_of(sheet) or CODE_PAGES
+    )
     for row in read_decisions(decisions.content, decisions.name, sheet.cars, encoding):
         reason = row.reason or f"listed in {name}"
         stamp = Stamp(row.by or "the stewards", reason, race.officiating_since)
         yield f"{decisions.name}, line {row.line}", Rule(stamp, (row.sanction,))
 
 
-def _require_same(first: Event, terms: Terms, race_id: str) -> None:
+def _code_pages_of(sheet: Timesheet) -> list[str]:
+    """Return the code pages that can spell every driver's name."""
+    names = "".join(car.driver for car in sheet.cars)
+    return [page for page in CODE_PAGES if names.encode(page, "replace").decode(page) == names]
+
+
+def _require_same(recorded: list[Event], terms: Terms, sheet: Timesheet, race_id: str) -> None:
+    first = recorded[0]
     if not isinstance(first, ResultImported):
         raise RefusedError(f"the id {race_id!r} is already taken; choose another with --id")
     differences = [
@@ -151,6 +187,10 @@ def _require_same(first: Event, terms: Terms, race_id: str) -> None:
         for name, words in _TERMS_IN_WORDS.items()
         if getattr(first.terms, name) != getattr(terms, name)
     ]
+    # Naming an encoding makes a difference only if the cars then read differently.
+    cars = tuple(event.timing for event in recorded if isinstance(event, CarTimed))
+    if not differences and first.terms.encoding != terms.encoding and cars != sheet.cars:
+        differences.append("another encoding")
     if differences:
         raise RefusedError(
             f"the id {race_id!r} is already taken, by an import with {' and '.join(differences)}. "

@@ -73,7 +73,8 @@ def _import_race(path: Location, source: Path, race_id: str, options: ImportOpti
     require_well_formed(race_id)
     if options != ImportOptions():
         raise BadInputError(
-            f"{source} is a .race file, which brings its own rules, decisions, track and title"
+            f"{source} is a .race file, which brings its own rules, decisions, track and title, "
+            "and needs no encoding"
         )
     try:
         log = read_race_file(source)

@@ -24,7 +24,7 @@ def transcript(
 ) -> Iterator[events.Transcribed]:
     yield events.ResultImported(
         rules_version=RULES_VERSION,
-        reader_version=events.READER_VERSION,
+        reader_version=sheet.reader_version,
         title=title,
         at=at,
         file_name=file_name,
@@ -33,6 +33,7 @@ def transcript(
         session=sheet.session,
         venue=sheet.track,
         personal=sheet.personal,
+        encoding=sheet.encoding,
     )
     for start in range(0, len(content), _PART_BYTES):
         yield events.SourceKept(content[start : start + _PART_BYTES])

@@ -13,9 +13,6 @@ from racereferee.domain.setup.ruleset import Ruleset
 from racereferee.domain.setup.track import Track
 from racereferee.domain.validation import added
 
-READER_VERSION = 1
-"""Raise it when a reader makes something else of a file that it could already read."""
-
 
 @attrs.frozen
 class Transcribed(Cause):
@@ -49,6 +46,8 @@ class ResultImported(Transcribed):
     session: Session
     venue: str
     personal: tuple[str, ...]
+    encoding: str = added("")
+    """The one that the file was read in. Empty for reader version 1, and for a workbook."""
 
     @cached_property
     def mode(self) -> Mode:

@@ -93,8 +93,8 @@ class Imposed:
 
 @attrs.frozen(kw_only=True)
 class Timesheet:
-    kind: str
-    """Of file, in words."""
+    """What a reader makes of one session in a result file."""
+
     session: Session
     track: str = ""
     cars: tuple[TimedCar, ...]
@@ -103,3 +103,7 @@ class Timesheet:
     personal: tuple[str, ...] = ()
     """What the file holds that its drivers may not want posted."""
     warnings: tuple[str, ...] = ()
+    kind: str = ""
+    """The file's format. The table of readers fills in this field and the next two."""
+    reader_version: int = 0
+    encoding: str = ""

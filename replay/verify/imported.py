@@ -9,7 +9,6 @@ from racereferee.domain.decisions.race import command_behind, race_from
 from racereferee.domain.errors import RefereeError, RefusedError, UnknownVersionError
 from racereferee.domain.race.events import Cause, Event
 from racereferee.domain.race.import_events import (
-    READER_VERSION,
     CarTimed,
     ResultImported,
     Transcribed,
@@ -21,8 +20,8 @@ from racereferee.replay.log.race_log import RaceLog
 from racereferee.replay.log.race_topics import race_events
 from racereferee.replay.verify.verdict import Outcome, Verdict
 
-Reader = Callable[[bytes, str, str, str | None], Timesheet]
-"""From a result file's content, its name and the session asked for."""
+Reader = Callable[[bytes, str, str, str | None, ResultImported], Timesheet]
+"""Reads a file again, from its content, name, session and encoding, as an import once read it."""
 
 
 def verify_import(log: RaceLog, read: Reader | None) -> Verdict:
@@ -54,9 +53,7 @@ def _require_faithful(recorded: Sequence[Event], read: Reader) -> None:
     first, content = recorded[0], kept_source(recorded)
     if not isinstance(first, ResultImported) or sha256(content).hexdigest() != first.terms.sha256:
         raise RefusedError("the kept result file does not match its SHA-256")
-    if first.reader_version != READER_VERSION:
-        raise UnknownVersionError.of("reader", first.reader_version, [READER_VERSION])
-    sheet = read(content, first.file_name, first.terms.session, first.terms.encoding)
+    sheet = read(content, first.file_name, first.terms.session, first.terms.encoding, first)
     due = list(
         transcript(
             sheet, content, first.terms, file_name=first.file_name, title=first.title, at=first.at

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import median_low
+from typing import Any, TypeVar
 
 import attrs
 
@@ -17,7 +18,8 @@ from racereferee.domain.race.timesheet import (
     Timesheet,
 )
 from racereferee.files.timing import sheets
-from racereferee.files.timing.json_tree import Node
+from racereferee.files.timing.game_json import JsonObject, Ms, all_or_none, structure
+from racereferee.files.timing.result_file import ResultFile
 
 _NS_PER_MS = 1_000_000
 _SAME_CONTACT_WITHIN_EVENTS = 20
@@ -27,28 +29,103 @@ _Key = tuple[str, str]
 """A GUID, or for a driver with none, a name. `CarId` is only a slot, and slots are reused."""
 
 
-def read(file: Node, wanted: str) -> Timesheet:
-    session = sheets.only_session(file.text("Type"), wanted, file.source)
-    rows, laps = _by_driver(file.cars("Result")), _by_driver(file.children("Laps"))
-    teams = {
-        _key(driver, "Guid", "Name"): driver.text("Team")
-        for driver in (car.child("Driver") for car in file.cars("Cars"))
-    }
+@attrs.frozen
+class _Driver(JsonObject):
+    Name: str
+    Guid: str
+    Team: str
+
+    @property
+    def key(self) -> _Key:
+        return (self.Guid, "") if self.Guid else ("", self.Name)
+
+
+@attrs.frozen
+class _Slot(JsonObject):
+    Driver: _Driver
+
+
+@attrs.frozen
+class _Entry(JsonObject):
+    DriverName: str
+    DriverGuid: str
+    CarId: int | None
+    LapTime: Any
+    """In a row of `Result`, it only matters whether there is one."""
+
+
+@attrs.frozen
+class _Lap(_Entry):
+    LapTime: Ms | None
+    Timestamp: int | None
+    Cuts: int | None
+    Sectors: list[Ms]
+
+
+@attrs.frozen
+class _Row(_Entry):
+    TotalTime: Ms
+    BestLap: Ms
+    HasPenalty: bool | None
+    PenaltyTime: int | None
+    LapPenalty: int | None
+    Disqualified: bool
+
+
+@attrs.frozen
+class _Point(JsonObject):
+    X: int | None
+    Z: int | None
+
+
+@attrs.frozen
+class _Event(JsonObject):
+    Type: str
+    Driver: _Driver
+    OtherDriver: _Driver
+    ImpactSpeed: int | None
+    WorldPosition: _Point
+
+
+@attrs.frozen
+class _Result(JsonObject):
+    Type: str
+    TrackName: str
+    TrackConfig: str
+    Cars: list[_Slot]
+    Result: list[_Row]
+    Laps: list[_Lap]
+    Events: list[_Event]
+
+
+_Entries = TypeVar("_Entries", bound=_Entry)
+
+
+def find(file: ResultFile) -> object:
+    """Return the file's JSON if this game wrote it."""
+    return file.json_with("Result")
+
+
+def read(file: ResultFile) -> Timesheet:
+    result = structure(find(file), _Result, file.name)
+    session = sheets.only_session(result.Type, file.session, file.name)
+    sheets.require_few_cars(max(len(result.Result), len(result.Cars)), file.name)
+    rows, laps = _by_driver(result.Result), _by_driver(result.Laps)
+    teams = {car.Driver.key: car.Driver.Team for car in result.Cars}
     results = {key: _last_result(rows[key], laps.get(key, [])) for key in rows}
     start_ms = _start_ms(results, laps)
     cars = {
-        key: _car(results.get(key), laps.get(key, []), start_ms, session, teams.get(key, ""))
+        key: _car(
+            results.get(key), laps.get(key, []), start_ms, session, teams.get(key, ""), file.name
+        )
         for key in results | laps
     }
-    events = file.children("Events")
-    for event in events:
+    for event in result.Events:
         # One who crashed and left before ending a lap is listed nowhere else.
-        for driver in (event.child("Driver"), event.child("OtherDriver")):
-            if driver.text("Name") and event.text("Type") == "COLLISION_WITH_CAR":
-                entry = TimedCar(
-                    driver=driver.text("Name"), player_id=driver.text("Guid"), ending=Ending.RETIRED
-                )
-                cars.setdefault(_key(driver, "Guid", "Name"), entry)
+        for driver in (event.Driver, event.OtherDriver):
+            if driver.Name and event.Type == "COLLISION_WITH_CAR":
+                entry = TimedCar(driver=driver.Name, player_id=driver.Guid, ending=Ending.RETIRED)
+                cars.setdefault(driver.key, entry)
     if session.is_race:
         flag_ms = sheets.flag_ms(list(cars.values()))
         cars = {
@@ -57,11 +134,10 @@ def read(file: Node, wanted: str) -> Timesheet:
         }
     places = {key: at for at, key in enumerate(cars)}
     return Timesheet(
-        kind="Assetto Corsa",
         session=session,
-        track=f"{file.text('TrackName')} {file.text('TrackConfig')}".strip(),
+        track=f"{result.TrackName} {result.TrackConfig}".strip(),
         cars=tuple(cars.values()),
-        reports=tuple(_collisions(events, places)),
+        reports=tuple(_collisions(result.Events, places)),
         imposed=tuple(
             _imposed(places[key], row, laps.get(key, [])) for key, row in results.items()
         ),
@@ -69,105 +145,102 @@ def read(file: Node, wanted: str) -> Timesheet:
     )
 
 
-def _key(node: Node, guid: str, name: str) -> _Key:
-    return (node.text(guid), "") if node.text(guid) else ("", node.text(name))
-
-
-def _by_driver(nodes: Sequence[Node]) -> dict[_Key, list[Node]]:
+def _by_driver(entries: Sequence[_Entries]) -> dict[_Key, list[_Entries]]:
     grouped = defaultdict(list)
-    for node in nodes:
-        if node.text("DriverName") or (node.text("DriverGuid") and node.has("LapTime")):
-            grouped[_key(node, "DriverGuid", "DriverName")].append(node)
+    for entry in entries:
+        if entry.DriverName or (entry.DriverGuid and entry.LapTime is not None):
+            key = (entry.DriverGuid, "") if entry.DriverGuid else ("", entry.DriverName)
+            grouped[key].append(entry)
     return dict(grouped)
 
 
-def _last_result(rows: Sequence[Node], laps: Sequence[Node]) -> Node:
+def _last_result(rows: Sequence[_Row], laps: Sequence[_Lap]) -> _Row:
     """A driver who came back in another slot is listed in both."""
-    return max(rows, key=lambda row: (_total_ms(row, laps) or 0, row.time("TotalTime") or 0))
+    return max(rows, key=lambda row: (_total_ms(row, laps) or 0, row.TotalTime))
 
 
-def _total_ms(row: Node | None, laps: Sequence[Node]) -> int | None:
+def _total_ms(row: _Row | None, laps: Sequence[_Lap]) -> int | None:
     """A row's total is its slot's, so it holds only if the driver's last lap was in that slot."""
-    if row is None or not laps or row.integer("CarId") != laps[-1].integer("CarId"):
+    if row is None or not laps or row.CarId != laps[-1].CarId:
         return None
-    return row.time("TotalTime")
+    return row.TotalTime or None
 
 
-def _start_ms(results: Mapping[_Key, Node], laps: Mapping[_Key, list[Node]]) -> int | None:
+def _start_ms(results: Mapping[_Key, _Row], laps: Mapping[_Key, list[_Lap]]) -> int | None:
     """When the session began, on the clock that stamps the laps."""
     starts = [
         stamp_ms - total_ms
         for key, its in laps.items()
-        if (total_ms := _total_ms(results.get(key), its))
-        and (stamp_ms := its[-1].integer("Timestamp"))
+        if (total_ms := _total_ms(results.get(key), its)) and (stamp_ms := its[-1].Timestamp)
     ]
     first_laps = [
-        stamp_ms - (its[0].time("LapTime") or 0)
-        for its in laps.values()
-        if (stamp_ms := its[0].integer("Timestamp"))
+        stamp_ms - (its[0].LapTime or 0) for its in laps.values() if (stamp_ms := its[0].Timestamp)
     ]
     return median_low(starts) if starts else min(first_laps, default=None)
 
 
 def _car(
-    row: Node | None, laps: Sequence[Node], start_ms: int | None, session: Session, team: str
+    row: _Row | None,
+    laps: Sequence[_Lap],
+    start_ms: int | None,
+    session: Session,
+    team: str,
+    source: str,
 ) -> TimedCar:
     named = row or laps[-1]
     timed = [
         TimedLap(
-            lap.time("LapTime"),
+            lap.LapTime or None,
             _elapsed_ms(lap, start_ms),
-            valid=not lap.integer("Cuts"),
-            sectors_ms=lap.times("Sectors"),
+            valid=not lap.Cuts,
+            sectors_ms=all_or_none(lap.Sectors),
         )
         for lap in laps
     ]
-    timed = sheets.padded(timed, len(timed), named.source)
+    timed = sheets.padded(timed, len(timed), source)
     car = TimedCar(
-        driver=named.text("DriverName"),
-        player_id=named.text("DriverGuid"),
+        driver=named.DriverName,
+        player_id=named.DriverGuid,
         team=team,
         ending=Ending.FINISHED if laps else Ending.DID_NOT_START,
         laps=sheets.ending_at(timed, _total_ms(row, laps) if session.is_race else None),
     )
     # A slot's best lap misses those that the same driver set in another slot.
-    one_slot = row and all(lap.integer("CarId") == row.integer("CarId") for lap in laps)
-    return sheets.with_best_lap(car, row.time("BestLap") if row and laps and one_slot else None)
+    one_slot = row and all(lap.CarId == row.CarId for lap in laps)
+    return sheets.with_best_lap(car, row.BestLap if row and laps and one_slot else None)
 
 
-def _elapsed_ms(lap: Node, start_ms: int | None) -> int | None:
-    stamp_ms = lap.integer("Timestamp")
+def _elapsed_ms(lap: _Lap, start_ms: int | None) -> int | None:
+    stamp_ms = lap.Timestamp
     return (
         stamp_ms - start_ms if stamp_ms and start_ms is not None and stamp_ms > start_ms else None
     )
 
 
-def _imposed(car: int, row: Node, driven: Sequence[Node]) -> Imposed:
+def _imposed(car: int, row: _Row, driven: Sequence[_Lap]) -> Imposed:
     """A manager leaves `TotalTime` as it was, and writes a Go duration beside it."""
-    applies = row.flag("HasPenalty", default=True)
-    duration = max(row.integer("PenaltyTime") or 0, 0) * applies
-    laps = max(row.integer("LapPenalty") or 0, 0) * applies
+    applies = row.HasPenalty is not False
+    duration = max(row.PenaltyTime or 0, 0) * applies
+    laps = max(row.LapPenalty or 0, 0) * applies
     time_ms = duration // _NS_PER_MS if duration >= _NS_PER_MS else duration
     # The duration is the whole penalty, including the part that the manager turned into laps.
-    as_laps_ms = laps * (driven[-1].time("LapTime") or 0) if driven else 0
+    as_laps_ms = laps * (driven[-1].LapTime or 0) if driven else 0
     time_ms -= as_laps_ms if time_ms >= as_laps_ms else 0
-    return Imposed(car, time_ms, laps, row.flag("Disqualified"))
+    return Imposed(car, time_ms, laps, row.Disqualified)
 
 
-def _collisions(events: Sequence[Node], places: Mapping[_Key, int]) -> Iterator[Report]:
+def _collisions(events: Sequence[_Event], places: Mapping[_Key, int]) -> Iterator[Report]:
     """Both cars report a contact. With no time to go by, nearness in the list and on track do."""
     reports: list[Report] = []
     speeds: list[int] = []
     latest: dict[frozenset[int | None], tuple[int, int, complex]] = {}
     for at, event in enumerate(events):
-        car, other = (
-            places.get(_key(event.child(who), "Guid", "Name")) for who in ("Driver", "OtherDriver")
-        )
-        between_cars = event.text("Type") == "COLLISION_WITH_CAR"
-        if car is None or car == other or not event.text("Type").startswith("COLLISION"):
+        car, other = places.get(event.Driver.key), places.get(event.OtherDriver.key)
+        between_cars = event.Type == "COLLISION_WITH_CAR"
+        if car is None or car == other or not event.Type.startswith("COLLISION"):
             continue
-        world, speed = event.child("WorldPosition"), event.integer("ImpactSpeed") or 0
-        spot = complex(world.integer("X") or 0, world.integer("Z") or 0)
+        world, speed = event.WorldPosition, event.ImpactSpeed or 0
+        spot = complex(world.X or 0, world.Z or 0)
         pair = frozenset((car, other))
         index, last_at, last_spot = latest.get(pair, (-1, 0, 0j))
         if (

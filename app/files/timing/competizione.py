@@ -1,5 +1,7 @@
 """An Assetto Corsa Competizione result, from a server or the game. Its own order is the result."""
 
+# ruff: noqa: N815 (the fields are named as the game names them)
+
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,43 +19,121 @@ from racereferee.domain.race.timesheet import (
     Timesheet,
 )
 from racereferee.files.timing import sheets
-from racereferee.files.timing.json_tree import Node
+from racereferee.files.timing.game_json import JsonObject, Ms, all_or_none, structure
+from racereferee.files.timing.result_file import ResultFile
 
 _NUMBERED_SESSIONS = {"0": "FP", "4": "Q", "9": "superpole", "10": "R", "11": "hotlap"}
 _ONE_MAKE_CLASSES = {9: "CUP", 28: "CUP", 18: "ST", 29: "ST", 26: "CHL", 27: "TCX"}
 _FIRST_MODELS = {80: "GT2", 50: "GT4", 0: "GT3"}
 
 
-def read(file: Node, wanted: str) -> Timesheet:
-    settings = file.child("sessionDef") if file.has("sessionDef") else file
-    name = settings.text("sessionType")
-    session = sheets.only_session(_NUMBERED_SESSIONS.get(name, name), wanted, file.source)
-    result = file.child("snapShot" if file.has("snapShot") else "sessionResult")
-    lines = result.cars("leaderBoardLines")
-    places = {line.child("car").integer("carId"): at for at, line in enumerate(lines)}
+@attrs.frozen
+class _Driver(JsonObject):
+    firstName: str
+    lastName: str
+    playerId: str
+
+
+@attrs.frozen
+class _Car(JsonObject):
+    carId: int | None
+    raceNumber: str
+    teamName: str
+    carGroup: str
+    carModel: int | None
+    drivers: list[_Driver]
+
+
+@attrs.frozen
+class _Timing(JsonObject):
+    lapCount: int | None
+    totalTime: Ms
+    bestLap: Ms
+
+
+@attrs.frozen
+class _Line(JsonObject):
+    car: _Car
+    currentDriver: _Driver
+    timing: _Timing
+
+
+@attrs.frozen
+class _Order(JsonObject):
+    leaderBoardLines: list[_Line]
+
+
+@attrs.frozen
+class _Lap(JsonObject):
+    carId: int | None
+    laptime: Ms
+    lapTime: Ms
+    isValidForBest: bool | None
+    splits: list[Ms]
+
+
+@attrs.frozen
+class _Penalty(JsonObject):
+    carId: int | None
+    penalty: str
+    penaltyValue: int | None
+    reason: str
+    violationInLap: int | None
+
+
+@attrs.frozen
+class _Settings(JsonObject):
+    sessionType: str
+    trackName: str
+
+
+@attrs.frozen
+class _Result(_Settings):
+    """The game's own file has `sessionDef` and `snapShot`. A server's has neither."""
+
+    sessionDef: _Settings | None
+    snapShot: _Order | None
+    sessionResult: _Order
+    laps: list[_Lap]
+    penalties: list[_Penalty]
+    post_race_penalties: list[_Penalty]
+
+
+def find(file: ResultFile) -> object:
+    """Return the file's JSON if this game wrote it."""
+    return file.json_with("sessionType", "sessionDef")
+
+
+def read(file: ResultFile) -> Timesheet:
+    result = structure(find(file), _Result, file.name)
+    settings = result.sessionDef or result
+    name = settings.sessionType
+    session = sheets.only_session(_NUMBERED_SESSIONS.get(name, name), file.session, file.name)
+    lines = (result.snapShot or result.sessionResult).leaderBoardLines
+    sheets.require_few_cars(len(lines), file.name)
+    places = {line.car.carId: at for at, line in enumerate(lines)}
     places.pop(None, None)
-    laps: dict[int | None, list[Node]] = defaultdict(list)
-    for lap in file.children("laps"):
-        laps[places.get(lap.integer("carId"))].append(lap)
-    cars = [_car(line, laps[at], session) for at, line in enumerate(lines)]
+    laps: dict[int | None, list[_Lap]] = defaultdict(list)
+    for lap in result.laps:
+        laps[places.get(lap.carId)].append(lap)
+    cars = [_car(line, laps[at], session, file.name) for at, line in enumerate(lines)]
     penalties = [
         (places[car], penalty)
-        for penalty in (*file.children("penalties"), *file.children("post_race_penalties"))
-        if (car := penalty.integer("carId")) in places and penalty.text("penalty") != "None"
+        for penalty in (*result.penalties, *result.post_race_penalties)
+        if (car := penalty.carId) in places and penalty.penalty != "None"
     ]
     warnings = [
         f"the game disqualified {cars[at].driver} and left them in its order; rule on it if need be"
         for at, penalty in penalties
-        if penalty.text("penalty") == "Disqualified"
+        if penalty.penalty == "Disqualified"
     ]
     if laps[None]:
         warnings.append(
             f"laps of cars that the result does not list were left out: {len(laps[None])}"
         )
     return Timesheet(
-        kind="Assetto Corsa Competizione",
         session=session,
-        track=settings.text("trackName"),
+        track=settings.trackName,
         cars=tuple(_as_listed(cars, penalties) if session.is_race else _in_order(cars)),
         reports=tuple(_report(*penalty) for penalty in penalties),
         personal=(sheets.PLAYER_IDS,) if any(map(_has_ids, lines)) else (),
@@ -61,41 +141,41 @@ def read(file: Node, wanted: str) -> Timesheet:
     )
 
 
-def _drivers(line: Node) -> list[Node]:
-    return line.child("car").children("drivers") or [line.child("currentDriver")]
+def _drivers(line: _Line) -> list[_Driver]:
+    return line.car.drivers or [line.currentDriver]
 
 
-def _has_ids(line: Node) -> bool:
-    return any(one.text("playerId") for one in (*_drivers(line), line.child("currentDriver")))
+def _has_ids(line: _Line) -> bool:
+    return any(one.playerId for one in (*_drivers(line), line.currentDriver))
 
 
-def _car(line: Node, laps: Sequence[Node], session: Session) -> TimedCar:
-    entry, timing, drivers = line.child("car"), line.child("timing"), _drivers(line)
-    names = [sheets.tidy(f"{one.text('firstName')} {one.text('lastName')}") for one in drivers]
+def _car(line: _Line, laps: Sequence[_Lap], session: Session, source: str) -> TimedCar:
+    entry, timing, drivers = line.car, line.timing, _drivers(line)
+    names = [sheets.tidy(f"{one.firstName} {one.lastName}") for one in drivers]
     # A first lap includes the wait before the start, so laps never add up to an elapsed time.
     timed = [
         TimedLap(
-            lap.time("laptime") or lap.time("lapTime"),
-            valid=lap.flag("isValidForBest", default=True),
-            sectors_ms=lap.times("splits"),
+            lap.laptime or lap.lapTime or None,
+            valid=lap.isValidForBest is not False,
+            sectors_ms=all_or_none(lap.splits),
         )
         for lap in laps
     ]
-    count = timing.integer("lapCount")
+    count = timing.lapCount
     if count is None or not session.is_race:
         count = max(count or 0, len(timed))
-    timed = sheets.padded(timed, count, line.source)
+    timed = sheets.padded(timed, count, source)
     car = TimedCar(
         driver=names[0],
         co_drivers=tuple(filter(None, names[1:])),
-        player_id=drivers[0].text("playerId"),
-        number=sheets.car_number(entry.text("raceNumber")),
-        team=entry.text("teamName"),
-        car_class=entry.text("carGroup") or _class_of(entry.integer("carModel")),
+        player_id=drivers[0].playerId,
+        number=sheets.car_number(entry.raceNumber),
+        team=entry.teamName,
+        car_class=entry.carGroup or _class_of(entry.carModel),
         ending=Ending.FINISHED if timed else Ending.DID_NOT_START,
-        laps=sheets.ending_at(timed, timing.time("totalTime") if session.is_race else None),
+        laps=sheets.ending_at(timed, (timing.totalTime or None) if session.is_race else None),
     )
-    return sheets.with_best_lap(car, timing.time("bestLap"))
+    return sheets.with_best_lap(car, timing.bestLap)
 
 
 def _class_of(model: int | None) -> str:
@@ -111,13 +191,13 @@ def _in_order(cars: Sequence[TimedCar]) -> Iterator[TimedCar]:
 
 
 def _as_listed(
-    cars: Sequence[TimedCar], penalties: Sequence[tuple[int, Node]]
+    cars: Sequence[TimedCar], penalties: Sequence[tuple[int, _Penalty]]
 ) -> Iterator[TimedCar]:
     """A car that stopped has a total to its last sector, so totals alone would reorder the list."""
     added_ms = [0] * len(cars)
     for at, penalty in penalties:
-        if penalty.text("penalty") == "PostRaceTime":
-            added_ms[at] += 1000 * (penalty.integer("penaltyValue") or 0)
+        if penalty.penalty == "PostRaceTime":
+            added_ms[at] += 1000 * (penalty.penaltyValue or 0)
     totals = [car.laps[-1].elapsed_ms if car.laps else None for car in cars]
     on_the_road = [
         attrs.evolve(car, laps=sheets.ending_at(car.laps, total and total - added))
@@ -137,14 +217,14 @@ def _as_listed(
         yield attrs.evolve(sheets.ending_by_flag(car, flag_ms), listing=listing)
 
 
-def _report(car: int, penalty: Node) -> Report:
+def _report(car: int, penalty: _Penalty) -> Report:
     name, reason = (
-        re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", penalty.text(key)).lower()
-        for key in ("penalty", "reason")
+        re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", words).lower()
+        for words in (penalty.penalty, penalty.reason)
     )
-    if penalty.text("penalty") == "PostRaceTime":
-        name = f"{penalty.integer('penaltyValue') or 0} s, already in the total,"
-    lap = penalty.integer("violationInLap")
+    if penalty.penalty == "PostRaceTime":
+        name = f"{penalty.penaltyValue or 0} s, already in the total,"
+    lap = penalty.violationInLap
     return Report(
         kind=IncidentKind.GAME_PENALTY,
         car=car,

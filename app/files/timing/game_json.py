@@ -1,79 +1,115 @@
-"""A game's JSON, read with errors that name the field. Absent and null are the same."""
+"""A game's JSON as attrs classes, whose fields are named as the game names them.
 
-import math
+Absent and null are the same: empty text, an empty list, an object of absent fields, or None.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NewType, TypeVar
 
 import attrs
+import cattrs
 
 from racereferee.domain.errors import BadInputError
-from racereferee.files.timing.sheets import MAX_TIME_MS, require_few_cars, tidy
+from racereferee.files.timing.sheets import MAX_TIME_MS, tidy
+
+Ms = NewType("Ms", int)
+"""A time. It is 0 for the zeros, negatives and huge numbers by which games say there is none."""
+Value = TypeVar("Value")
 
 
-@attrs.frozen
-class Node:
-    data: dict[str, object]
-    source: str
-    path: str = ""
+@attrs.define
+class _BadValue:
+    """Stands in a field for a value of the wrong type."""
 
-    def has(self, key: str) -> bool:
-        return self.data.get(key) is not None
+    message: str
 
-    def child(self, key: str) -> "Node":
-        return self._node(self.data.get(key), key)
 
-    def children(self, key: str) -> list["Node"]:
-        return [self._node(item, f"{key}[{at}]") for at, item in enumerate(self._list(key))]
+class JsonObject:
+    """The base of the classes. Games leave junk in places, so a field is refused only if used."""
 
-    def cars(self, key: str) -> list["Node"]:
-        """As `children`, for a list that has one for each car."""
-        require_few_cars(len(self._list(key)), self.source)
-        return self.children(key)
+    __slots__ = ()
 
-    def text(self, key: str) -> str:
-        value = self.data.get(key)
-        if isinstance(value, list | dict):
-            raise self.error(key, "must be text")
-        return "" if value is None else tidy(str(value))
+    if not TYPE_CHECKING:  # It would make every misspelt field pass the type checker.
 
-    def flag(self, key: str, *, default: bool = False) -> bool:
-        return bool(self.data[key]) if self.has(key) else default
+        def __getattribute__(self, name):
+            if type(value := object.__getattribute__(self, name)) is _BadValue:
+                raise BadInputError(value.message)
+            return value
 
-    def integer(self, key: str) -> int | None:
-        return self._integer(self.data.get(key), key)
 
-    def time(self, key: str) -> int | None:
-        """None for the zeros, negatives and huge numbers by which games say there is no time."""
-        return _time(self.integer(key))
+def structure(data: object, kind: type[Value], source: str) -> Value:
+    """Return `data` as a `kind`. Errors name `source` and the field's path."""
+    value = _converter.structure(data, kind)
+    _add_paths(value, f"{source}: ")
+    return value
 
-    def times(self, key: str) -> tuple[int, ...]:
-        """All of a list of times, or none if any is missing."""
-        times = [_time(self._integer(item, key)) for item in self._list(key)]
-        return () if None in times else tuple(filter(None, times))
 
-    def error(self, key: str, problem: str) -> BadInputError:
-        return BadInputError(f"{self.source}: {self.path}{key} {problem}")
+def all_or_none(times: list[Ms]) -> tuple[int, ...]:
+    """Return a lap's sector times, or none of them if any is missing."""
+    return tuple(times) if all(times) else ()
 
-    def _node(self, value: object, key: str) -> "Node":
-        if not isinstance(value, dict | None):
-            raise self.error(key, "must be an object")
-        return Node(value or {}, self.source, f"{self.path}{key}.")
 
-    def _list(self, key: str) -> list[object]:
-        value = self.data.get(key)
-        if not isinstance(value, list | None):
-            raise self.error(key, "must be a list")
-        return value or []
+def _add_paths(parent: Any, prefix: str) -> None:
+    for field in parent.__attrs_attrs__:
+        value = object.__getattribute__(parent, field.name)
+        if type(value) is _BadValue:
+            value.message = f"{prefix}{field.name}{value.message}"
+        elif isinstance(value, JsonObject):
+            _add_paths(value, f"{prefix}{field.name}.")
+        elif type(value) is list and value and isinstance(value[0], JsonObject):
+            for at, item in enumerate(value):
+                _add_paths(item, f"{prefix}{field.name}[{at}].")
 
-    def _integer(self, value: object, key: str) -> int | None:
-        if value is None or value == "":
+
+def _text(value: object, _: object) -> object:
+    if isinstance(value, list | dict):
+        return _BadValue(" must be text")
+    return "" if value is None else tidy(str(value))
+
+
+def _number(value: Any, _: object) -> int | _BadValue | None:
+    try:
+        if abs(number := float(value)) < 2**53:
+            return round(number)
+    except (TypeError, ValueError, OverflowError):
+        if value in (None, ""):
             return None
-        try:
-            number = float(value) if isinstance(value, int | float | str) else math.nan
-        except (ValueError, OverflowError):
-            number = math.nan
-        if not abs(number) < 2**53:
-            raise self.error(key, f"is {str(value)[:40]!r}, and must be a number")
-        return round(number)
+    return _BadValue(f" is {str(value)[:40]!r}, and must be a number")
 
 
-def _time(value: int | None) -> int | None:
-    return value if value is not None and 0 < value < MAX_TIME_MS else None
+def _time_ms(value: object, _: object) -> object:
+    ms = _number(value, int) or 0
+    return ms if isinstance(ms, _BadValue) or 0 < ms < MAX_TIME_MS else 0
+
+
+def _list(value: object, kind: Any) -> object:
+    if not isinstance(value, list | None):
+        return _BadValue(" must be a list")
+    items, item_kind = [], kind.__args__[0]
+    for at, item in enumerate(value or ()):
+        items.append(_converter.structure(item, item_kind))
+        if type(items[-1]) is _BadValue:
+            return _BadValue(f"[{at}]{items[-1].message}")
+    return items
+
+
+def _object_hook(kind: Any) -> Callable[[object, Any], object]:
+    read = cattrs.gen.make_dict_structure_fn(kind, _converter)
+    nulls = dict.fromkeys(attrs.fields_dict(kind))
+    empty = read(nulls, kind)
+
+    def hook(value: object, _: object) -> object:
+        if not isinstance(value, dict | None):
+            return _BadValue(" must be an object")
+        return read(nulls | value, kind) if value else empty
+
+    return hook
+
+
+_converter = cattrs.Converter(detailed_validation=False)
+_converter.register_structure_hook(str, _text)
+_converter.register_structure_hook(int, _number)
+_converter.register_structure_hook(Ms, _time_ms)
+_converter.register_structure_hook(bool, lambda value, _: bool(value))
+_converter.register_structure_hook_func(cattrs.cols.is_sequence, _list)
+_converter.register_structure_hook_factory(attrs.has, _object_hook)

@@ -13,36 +13,97 @@ from racereferee.domain.race.timesheet import (
 )
 from racereferee.domain.stewarding.procedure import name_key
 from racereferee.files.timing import sheets
-from racereferee.files.timing.json_tree import Node
+from racereferee.files.timing.game_json import JsonObject, structure
+from racereferee.files.timing.result_file import ResultFile
 
 _TICKS_PER_MS = 10
 
 
-def read(file: Node, wanted: str) -> Timesheet:
-    sessions: dict[str, tuple[Session, Node]] = {}
+@attrs.frozen
+class _Driver(JsonObject):
+    display_name: str
+    cust_id: str
+
+
+@attrs.frozen
+class _Livery(JsonObject):
+    car_number: str
+
+
+@attrs.frozen
+class _Row(_Driver):
+    """A driver, or a team with `driver_results`. Times are in ticks, and -1 is none."""
+
+    driver_results: list[_Driver]
+    livery: _Livery
+    car_class_id: int | None
+    car_class_short_name: str
+    finish_position: int | None
+    reason_out: str
+    laps_complete: int | None
+    interval: int | None
+    best_lap_time: int | None
+    best_lap_num: int | None
+    best_qual_lap_time: int | None
+    best_qual_lap_num: int | None
+
+
+@attrs.frozen
+class _Session(JsonObject):
+    simsession_number: int | None
+    simsession_name: str
+    simsession_type_name: str
+    results: list[_Row]
+
+
+@attrs.frozen
+class _CarClass(JsonObject):
+    car_class_id: int | None
+    short_name: str
+    name: str
+
+
+@attrs.frozen
+class _Track(JsonObject):
+    track_name: str
+    config_name: str
+
+
+@attrs.frozen
+class _Result(JsonObject):
+    session_results: list[_Session]
+    car_classes: list[_CarClass]
+    track: _Track
+
+
+def find(file: ResultFile) -> object:
+    """Return the file's JSON if this game wrote it."""
+    return file.json_with("session_results")
+
+
+def read(file: ResultFile) -> Timesheet:
+    result = structure(find(file), _Result, file.name)
+    sessions: dict[str, tuple[Session, _Session]] = {}
     # The main session is number 0, and those before it count down from -1.
-    for one in sorted(file.children("session_results"), key=_sessions_before_the_main):
-        name = one.text("simsession_name") or one.text("simsession_type_name") or "RACE"
-        kind = sheets.session_named(one.text("simsession_type_name") or name) or Session.PRACTICE
+    for one in sorted(result.session_results, key=lambda one: abs(one.simsession_number or 0)):
+        name = one.simsession_name or one.simsession_type_name or "RACE"
+        kind = sheets.session_named(one.simsession_type_name or name) or Session.PRACTICE
         sessions[f"{name} {len(sessions) + 1}" if name in sessions else name] = kind, one
-    session, chosen, warnings = sheets.pick_session(sessions, wanted, file.source)
-    classes = {
-        one.integer("car_class_id"): one.text("short_name") or one.text("name")
-        for one in file.children("car_classes")
-    }
-    rows = sorted(chosen.cars("results"), key=_place)
-    cars = [_car(row, session, classes) for row in rows]
+    session, chosen, warnings = sheets.pick_session(sessions, file.session, file.name)
+    sheets.require_few_cars(len(chosen.results), file.name)
+    classes = {one.car_class_id: one.short_name or one.name for one in result.car_classes}
+    rows = sorted(chosen.results, key=_place)
+    cars = [_car(row, session, classes, file.name) for row in rows]
     barred = [at for at, row in enumerate(rows) if _disqualified(row)]
     ahead = None
     for at, row in enumerate(rows):
         listing = _listing(row, at + 1, len(cars[at].laps), None if at in barred else ahead)
         ahead = ahead if at in barred else listing
         cars[at] = attrs.evolve(cars[at], listing=listing)
-    track = file.child("track")
+    track = result.track
     return Timesheet(
-        kind="iRacing",
         session=session,
-        track=f"{track.text('track_name')} {track.text('config_name').replace('N/A', '')}".strip(),
+        track=f"{track.track_name} {track.config_name.replace('N/A', '')}".strip(),
         cars=tuple(cars),
         imposed=tuple(Imposed(at, disqualified=True) for at in barred),
         personal=(sheets.PLAYER_IDS,) if any(car.player_id for car in cars) else (),
@@ -50,43 +111,38 @@ def read(file: Node, wanted: str) -> Timesheet:
     )
 
 
-def _sessions_before_the_main(session: Node) -> int:
-    return abs(session.integer("simsession_number") or 0)
-
-
-def _place(row: Node) -> tuple[bool, int]:
-    place = row.integer("finish_position")
+def _place(row: _Row) -> tuple[bool, int]:
+    place = row.finish_position
     return place is None or place < 0, place or 0
 
 
-def _disqualified(row: Node) -> bool:
-    return row.text("reason_out").casefold().startswith(("disqualified", "dq"))
+def _disqualified(row: _Row) -> bool:
+    return row.reason_out.casefold().startswith(("disqualified", "dq"))
 
 
-def _ms(row: Node, key: str) -> int | None:
-    ticks = row.integer(key)
+def _ms(ticks: int | None) -> int | None:
     return None if ticks is None or ticks < 0 else (ticks + _TICKS_PER_MS // 2) // _TICKS_PER_MS
 
 
-def _car(row: Node, session: Session, classes: dict[int | None, str]) -> TimedCar:
-    crew = row.children("driver_results")
+def _car(row: _Row, session: Session, classes: dict[int | None, str], source: str) -> TimedCar:
+    crew = row.driver_results
     driver, *co_drivers = crew or [row]
-    laps = sheets.padded([], row.integer("laps_complete") or 0, row.source)
-    best = "best_lap"
-    if session is Session.QUALIFYING and _ms(row, "best_qual_lap_time"):
-        best = "best_qual_lap"
-    best_ms, best_lap = _ms(row, f"{best}_time") or None, row.integer(f"{best}_num") or 0
+    laps = sheets.padded([], row.laps_complete or 0, source)
+    if session is Session.QUALIFYING and _ms(row.best_qual_lap_time):
+        best_ms, best_lap = _ms(row.best_qual_lap_time), row.best_qual_lap_num or 0
+    else:
+        best_ms, best_lap = _ms(row.best_lap_time), row.best_lap_num or 0
     if best_ms and 1 <= best_lap <= len(laps):
         laps[best_lap - 1] = TimedLap(best_ms)
-    reason = name_key(row.text("reason_out"))
+    reason = name_key(row.reason_out)
     stopped = session.is_race and (not laps or reason not in ("", "running"))
     car = TimedCar(
-        driver=driver.text("display_name"),
-        co_drivers=tuple(one.text("display_name") for one in co_drivers),
-        player_id=driver.text("cust_id"),
-        number=sheets.car_number(row.child("livery").text("car_number")),
-        team=row.text("display_name") if crew else "",
-        car_class=row.text("car_class_short_name") or classes.get(row.integer("car_class_id"), ""),
+        driver=driver.display_name,
+        co_drivers=tuple(one.display_name for one in co_drivers),
+        player_id=driver.cust_id,
+        number=sheets.car_number(row.livery.car_number),
+        team=row.display_name if crew else "",
+        car_class=row.car_class_short_name or classes.get(row.car_class_id, ""),
         ending=Ending.RETIRED if stopped else Ending.FINISHED,
         retirement=reason if stopped and reason != "running" else "",
         laps=tuple(laps),
@@ -94,8 +150,8 @@ def _car(row: Node, session: Session, classes: dict[int | None, str]) -> TimedCa
     return sheets.with_best_lap(car, best_ms)
 
 
-def _listing(row: Node, place: int, laps: int, ahead: Listing | None) -> Listing:
-    gap_ms = _ms(row, "interval")
+def _listing(row: _Row, place: int, laps: int, ahead: Listing | None) -> Listing:
+    gap_ms = _ms(row.interval)
     if ahead is None or laps < ahead.laps:
         return Listing(place, laps, gap_ms, gap_ms)
     if gap_ms is None or ahead.time_ms is None:

@@ -1,89 +1,119 @@
-"""Tells result files apart by their content, never by their names."""
+"""The table of result formats and their readers. A file's content says which format it is."""
 
-import json
-import re
+import io
 from collections.abc import Callable
+from typing import NamedTuple
 
 import attrs
 
-from racereferee.domain.errors import BadInputError
+from racereferee.domain.errors import BadInputError, UnknownVersionError
+from racereferee.domain.race.import_events import ResultImported
 from racereferee.domain.race.timesheet import Timesheet
-from racereferee.files.json_text import parse_json
-from racereferee.files.text import MEGABYTE, decode, decode_leniently
+from racereferee.files.text import MEGABYTE, codec_name, detect_encoding
 from racereferee.files.timing import assetto_corsa, competizione, iracing, lap_table, rfactor
-from racereferee.files.timing.json_tree import Node
+from racereferee.files.timing.result_file import Reader, ResultFile, UnreadableError
 from racereferee.files.timing.sheets import require_few_cars, with_unique_names
+from racereferee.files.timing.version_1 import version_1
 from racereferee.files.workbook import is_workbook
 
 MAX_SOURCE_BYTES = 64 * MEGABYTE
-KINDS = (
-    "a .race file",
-    "a lap table (CSV, TSV or xlsx) with the columns driver, lap and time",
-    "an Assetto Corsa server's result (JSON)",
-    "an Assetto Corsa Competizione result (JSON)",
-    "an rFactor 2 or Le Mans Ultimate result (XML)",
-    "an iRacing result (JSON)",
-)
-_JSON_READERS: dict[str, Callable[[Node, str], Timesheet]] = {
-    "Result": assetto_corsa.read,
-    "sessionType": competizione.read,
-    "sessionDef": competizione.read,
-    "session_results": iracing.read,
+
+
+class Format(NamedTuple):
+    """One kind of result file."""
+
+    description: str
+    matches: Callable[[ResultFile], object]
+    readers: dict[int, Reader]
+    """By version. A new import takes the highest. To correct a reader, add a version."""
+
+
+FORMATS = {
+    "lap table": Format(
+        "a lap table (CSV, TSV or xlsx) with the columns driver, lap and time",
+        lambda file: not (file.is_json or file.is_xml),
+        {1: version_1(lap_table.read), 2: lap_table.read},
+    ),
+    "Assetto Corsa": Format(
+        "an Assetto Corsa server's result (JSON)",
+        assetto_corsa.find,
+        {1: version_1(assetto_corsa.read), 2: assetto_corsa.read},
+    ),
+    "Assetto Corsa Competizione": Format(
+        "an Assetto Corsa Competizione result (JSON)",
+        competizione.find,
+        {1: version_1(competizione.read), 2: competizione.read},
+    ),
+    "rFactor 2": Format(
+        "an rFactor 2 or Le Mans Ultimate result (XML)",
+        lambda file: file.is_xml,
+        {1: version_1(rfactor.read), 2: rfactor.read},
+    ),
+    "iRacing": Format(
+        "an iRacing result (JSON)", iracing.find, {1: version_1(iracing.read), 2: iracing.read}
+    ),
 }
-"""By a key that only that game's files have at the top."""
-_WRAPPERS = ("data", "content")
-_JSON_START = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*(\{|\]|$))')
-_XML_START = re.compile(r"\s*<(\?xml|!|rFactorXML|\w+[^\n,;\t]*>\s*(<|$))")
+"""By the name that an import records. The first that matches a file reads it."""
 
 
 def read_timesheet(
-    content: bytes, source: str, session: str = "", encoding: str | None = None
+    content: bytes,
+    source: str,
+    session: str = "",
+    encoding: str | None = None,
+    recorded: ResultImported | None = None,
 ) -> Timesheet:
-    """`session` picks one where a file has several, and says what a lap table is."""
+    """Read a result file. `session` picks one of several, or says what a lap table is.
+
+    With `recorded`, the file is read with that import's reader and encoding: nothing is detected.
+    """
     if len(content) > MAX_SOURCE_BYTES:
         limit = f"{MAX_SOURCE_BYTES // MEGABYTE} MB"
         raise BadInputError(f"{source}: a result file can be at most {limit}")
-    sheet = _read(content, source, session, encoding)
+    used = _recorded_encoding(recorded) if recorded else _chosen_encoding(content, encoding)
+    file = ResultFile(content, source, session, used, encoding_is_given=encoding is not None)
+    try:
+        kind, version = (recorded.kind, recorded.reader_version) if recorded else _newest(file)
+        sheet = _reader(kind, version)(file)
+    except UnreadableError as error:
+        raise unreadable(str(error)) from None
     if not sheet.cars:
         raise unreadable(f"{source}: no driver took part in this session, so it has no result")
     require_few_cars(len(sheet.cars), source)
-    return attrs.evolve(sheet, cars=with_unique_names(sheet.cars))
+    cars = with_unique_names(sheet.cars)
+    return attrs.evolve(sheet, kind=kind, reader_version=version, encoding=used, cars=cars)
 
 
 def unreadable(problem: str) -> BadInputError:
-    return BadInputError("\n  ".join([f"{problem}. These kinds can be read:", *KINDS]))
+    """Make the error for a file that cannot be imported. It lists the formats that can."""
+    kinds = ["a .race file", *(one.description for one in FORMATS.values())]
+    return BadInputError("\n  ".join([f"{problem}. These kinds can be read:", *kinds]))
 
 
-def _read(content: bytes, source: str, session: str, encoding: str | None) -> Timesheet:
-    text = ""
-    if not is_workbook(content):
-        text = decode_leniently(content) if encoding is None else decode(content, source, encoding)
-    if _JSON_START.match(text):
-        return _read_json(text, source, session)
-    if _XML_START.match(text):
-        try:
-            root = rfactor.parse(text)
-        except ValueError as error:
-            raise unreadable(f"{source}: {error}") from None
-        return rfactor.read(root, source, session)
+def _chosen_encoding(content: bytes, given: str | None) -> str:
+    if given is not None:
+        return codec_name(given)
+    return "" if is_workbook(content) else detect_encoding(io.BytesIO(content))
+
+
+def _recorded_encoding(recorded: ResultImported) -> str:
     try:
-        table = lap_table.find(content, source, encoding)
-    except BadInputError as error:
-        raise unreadable(str(error)) from None
-    return lap_table.read(table, session)
+        return recorded.encoding and codec_name(recorded.encoding)
+    except BadInputError:
+        problem = f"this release does not know the encoding {recorded.encoding[:40]!r}"
+        raise UnknownVersionError(problem) from None
 
 
-def _read_json(text: str, source: str, session: str) -> Timesheet:
-    try:
-        data = parse_json(text.rstrip("\0\x1a \n"), source)
-    except json.JSONDecodeError as error:
-        problem = f"{source}, line {error.lineno}: this JSON is cut off or damaged ({error.msg})"
-        raise unreadable(problem) from None
-    except BadInputError as error:
-        raise unreadable(str(error)) from None
-    while isinstance(data, dict):
-        for key, reader in _JSON_READERS.items():
-            if key in data:
-                return reader(Node(data, source), session)
-        data = next((data[key] for key in _WRAPPERS if key in data), None)
-    raise unreadable(f"{source}: this JSON is not a result that is known here")
+def _newest(file: ResultFile) -> tuple[str, int]:
+    for kind, one in FORMATS.items():
+        if one.matches(file):
+            return kind, max(one.readers)
+    raise UnreadableError(f"{file.name}: this JSON is not a result that is known here")
+
+
+def _reader(kind: str, version: int) -> Reader:
+    if kind not in FORMATS:
+        raise UnknownVersionError(f"this release has no reader for the format {kind[:80]!r}")
+    if version not in (readers := FORMATS[kind].readers):
+        raise UnknownVersionError.of(f"{kind} reader", version, readers)
+    return readers[version]

@@ -26,6 +26,7 @@ from racereferee.files.cells import parse_number
 from racereferee.files.table import Row, Table, is_total
 from racereferee.files.timing import columns, sheets
 from racereferee.files.timing.lap_times import parse_milliseconds, parse_time_ms
+from racereferee.files.timing.result_file import ResultFile, UnreadableError
 
 _IN_MILLISECONDS = "time_ms lap_time_ms lap_ms milliseconds ms"
 _LAP = columns.column("lap", "lap_number lap_no lap_num lap_nr laps runde tour giro", required=True)
@@ -65,20 +66,12 @@ class _Row(NamedTuple):
     status: Status
 
 
-def find(content: bytes, source: str, encoding: str | None) -> Table:
-    table = columns.table_of(content, source, _COLUMNS, encoding)
-    if _LAP_TIME.place_in(table.headings) is None:
-        return table
-    # Beside a lap time, a plain `time` is the time of day or of the race.
-    wanted = [_LAP_TIME if column is _TIME else column for column in _COLUMNS]
-    return columns.table_of(content, source, wanted, encoding)
-
-
-def read(table: Table, wanted: str) -> Timesheet:
-    session = sheets.session_named(wanted or Session.RACE)
+def read(file: ResultFile) -> Timesheet:
+    table = _table(file)
+    session = sheets.session_named(file.session or Session.RACE)
     if session is None:
         raise BadInputError(
-            f"a lap table is a race, sprint, qualifying or practice, not {wanted!r}"
+            f"a lap table is a race, sprint, qualifying or practice, not {file.session!r}"
         )
     entries = _by_car(table, _without_false_tags(list(_rows(table, session))))
     statuses = [_status(table, entry) for entry in entries]
@@ -92,7 +85,6 @@ def read(table: Table, wanted: str) -> Timesheet:
         elif session.is_race:
             cars[at] = sheets.ending_by_flag(car, flag_ms)
     return Timesheet(
-        kind="lap table",
         session=session,
         cars=tuple(cars),
         imposed=tuple(
@@ -103,6 +95,18 @@ def read(table: Table, wanted: str) -> Timesheet:
         personal=(sheets.PLAYER_IDS,) if any(car.player_id for car in cars) else (),
         warnings=tuple(warnings),
     )
+
+
+def _table(file: ResultFile) -> Table:
+    try:
+        table = columns.table_of(file.content, file.name, _COLUMNS, file.encoding)
+        if _LAP_TIME.place_in(table.headings) is None:
+            return table
+        # Beside a lap time, a plain `time` is the time of day or of the race.
+        wanted = [_LAP_TIME if column is _TIME else column for column in _COLUMNS]
+        return columns.table_of(file.content, file.name, wanted, file.encoding)
+    except BadInputError as error:
+        raise UnreadableError(str(error)) from None
 
 
 def _rows(table: Table, session: Session) -> Iterator[_Row]:

@@ -23,6 +23,7 @@ from racereferee.domain.race.timesheet import (
     Timesheet,
 )
 from racereferee.files.timing import sheets
+from racereferee.files.timing.result_file import ResultFile, UnreadableError
 
 MAX_TAGS = 1_000_000
 MAX_DEPTH = 32
@@ -45,7 +46,7 @@ _NEW_PENALTY = re.compile(r"(?P<name>.*?)(?:\(\d+\))? (?P<what>(received|finishe
 _SAME_CONTACT_WITHIN_MS = 1500
 
 
-def parse(text: str) -> Element:
+def _parse(text: str) -> Element:
     """Only the root element is parsed, so no DOCTYPE is seen and `&name;` stays as written."""
     start, end = text.find(_ROOT_START), text.find(_ROOT_END)
     if start < 0:
@@ -81,7 +82,11 @@ def _depth_by_tags(body: str) -> int:
     return max(accumulate(array("b", steps)), default=0)
 
 
-def read(root: Element, source: str, wanted: str) -> Timesheet:
+def read(file: ResultFile) -> Timesheet:
+    try:
+        root = _parse(file.text)
+    except ValueError as error:
+        raise UnreadableError(f"{file.name}: {error}") from None
     found = [
         (kind, one)
         for one in root.iterfind("RaceResults/*")
@@ -90,16 +95,15 @@ def read(root: Element, source: str, wanted: str) -> Timesheet:
     sessions: dict[str, tuple[Session, Element]] = {}
     for kind, one in sorted(found, key=lambda pair: list(Session).index(pair[0])):
         sessions[f"{one.tag} {len(sessions) + 1}" if one.tag in sessions else one.tag] = kind, one
-    session, chosen, warnings = sheets.pick_session(sessions, wanted, source)
+    session, chosen, warnings = sheets.pick_session(sessions, file.session, file.name)
     drivers = chosen.findall("Driver")
-    sheets.require_few_cars(len(drivers), source)
+    sheets.require_few_cars(len(drivers), file.name)
     starts = [_ms(lap.get("et")) for lap in chosen.iterfind("Driver/Lap[@num='1']")]
     start_ms = min(filter(None, starts), default=0) if session.is_race else 0
-    cars = [_car(driver, session, start_ms, source) for driver in drivers]
+    cars = [_car(driver, session, start_ms, file.name) for driver in drivers]
     has_ids = any((one.text or "").strip("0 \n") for one in root.iter("SteamID"))
     has_chat = any(one.tag.startswith("Chat") for one in root.iter())
     return Timesheet(
-        kind="rFactor 2",
         session=session,
         track=_text(root, "RaceResults/TrackCourse") or _text(root, "RaceResults/TrackVenue"),
         cars=tuple(cars),

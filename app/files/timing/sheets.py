@@ -99,7 +99,7 @@ def ending_at(laps: Sequence[TimedLap], total_ms: int | None) -> tuple[TimedLap,
 
 def with_best_lap(car: TimedCar, best_ms: int | None) -> TimedCar:
     """A lap quicker than the best that the game states is one that the game did not count."""
-    if best_ms is None:
+    if not best_ms:
         return car
     laps = tuple(
         attrs.evolve(lap, valid=lap.lap_ms == best_ms)

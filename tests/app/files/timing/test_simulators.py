@@ -132,6 +132,11 @@ def test_a_wrong_value_is_refused_by_its_field(league):
         imported(league, acc(("A", "many", 900000)))
 
 
+def test_a_wrong_value_that_the_result_does_not_need_is_let_be(league):
+    empty_slot = ("", "", "none", [], {"BestLap": "never"})
+    assert imported(league, ac([*AC_RESULTS, empty_slot], AC_LAPS), "laps") == [(1,), (1,)]
+
+
 def iracing():
     def row(name, place, laps, interval, **rest):
         fields = {"finish_position": place, "laps_complete": laps, "interval": interval}
