@@ -1,12 +1,14 @@
 // A leaderboard: its ranking, the way to enter, and the runs that wait for a steward.
 
+import { el } from "../viewer/dom.js";
+import { clock } from "../viewer/format.js";
 import { get, may, path, save, send } from "./api.js";
-import { flagItem } from "./desk.js";
-import { button, card, clock, file, form, h, link, note, notify, refresh, row, select, table, tag, words } from "./dom.js";
+import { flagItem } from "./review.js";
+import { button, card, fileInput, form, labelOf, link, note, notify, refresh, row, select, table, tag } from "./widgets.js";
 
 const DEVICES = [["", "As the file says"], "wheel", "gamepad", "keyboard", "adaptive", "bot"];
 
-export async function boardPage(_left, id) {
+export async function boardPage(_signal, id) {
   const at = path`/boards/${id}`;
   const [board, runs] = await Promise.all([at, `${at}/runs`].map(get));
   const pools = [...new Set(board.rows.map((one) => one.pool))];
@@ -14,15 +16,15 @@ export async function boardPage(_left, id) {
   const rejected = runs.filter((run) => !run.accepted);
   const publish = button("Download the published site", () => save(`${at}/site`, `${id}.zip`), "primary");
   return [
-    h(".heading", h("h1", id), note(`${board.mode.replace("Race.", "")}, ${board.track}, ${board.vehicle}`), h("nav", may("steward") && publish)),
-    h(
+    el(".heading", el("h1", id), note(`${board.mode.replace("Race.", "")}, ${board.track}, ${board.vehicle}`), el("nav", may("steward") && publish)),
+    el(
       ".columns",
-      h(
+      el(
         "",
-        pools.map((pool) => card(words(pool), ranking(board.rows.filter((one) => one.pool === pool)))),
+        pools.map((pool) => card(labelOf(pool), ranking(board.rows.filter((one) => one.pool === pool)))),
         !pools.length && card("Ranking", note("No run yet.")),
       ),
-      h(
+      el(
         "",
         enterCard(at, id),
         flagged.length > 0 && card("Flags", flagged),
@@ -52,7 +54,7 @@ function enterCard(at, id) {
   };
   return card(
     "Enter",
-    h("p", h("a", { href: `/api${at}/plan` }, "Download the set-up"), ", and drive it with ", h("code", `referee drive ${id}.toml`), "."),
-    may("driver") ? form("Submit the run", submit, row(file("Your .race file", "file", { required: true }), select("Driven with", "device", DEVICES))) : link("/sign-in", "Sign in to submit a run"),
+    el("p", el("a", { href: `/api${at}/plan` }, "Download the set-up"), ", and drive it with ", el("code", `referee drive ${id}.toml`), "."),
+    may("driver") ? form("Submit the run", submit, row(fileInput("Your .race file", "file", { required: true }), select("Driven with", "device", DEVICES))) : link("/sign-in", "Sign in to submit a run"),
   );
 }

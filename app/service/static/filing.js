@@ -1,7 +1,7 @@
 // Protests and appeals. A driver files their own, and a steward can enter one that came by chat.
 
 import { may, path, send, session } from "./api.js";
-import { folded, form, go, input, prose, report, row, select, whole, words } from "./dom.js";
+import { details, form, go, input, labelOf, numberInput, report, row, select, textArea } from "./widgets.js";
 
 function onBehalf(race) {
   const others = race.drivers.filter((driver) => driver !== session.me.name);
@@ -34,22 +34,22 @@ export function protestForm(race, incident) {
     row(
       onBehalf(race),
       select("Against", "against", accused.length ? accused : race.drivers),
-      !incident && whole("Lap", "lap", { required: true }),
+      !incident && numberInput("Lap", "lap", { required: true }),
     ),
-    prose("What happened", "reason"),
+    textArea("What happened", "reason"),
     input("Link to a video (optional)", "link", { type: "url" }),
-    may("steward") && folded("It came earlier, or late", late),
+    may("steward") && details("It came earlier, or late", late),
   );
 }
 
 export function appealForm(race) {
   const inForce = race.penalties.filter((one) => !one.revoked && one.ruling);
   const rulings = new Map([
-    ...race.cases.filter((one) => one.decided_by).map((one) => [one.decided_by, `${words(one.finding)} in ${one.id}`]),
+    ...race.cases.filter((one) => one.decided_by).map((one) => [one.decided_by, `${labelOf(one.finding)} in ${one.id}`]),
     ...inForce.map((one) => [one.ruling, `${one.driver ?? "the race"}, ${one.wording}`]),
   ]);
   const choices = [...rulings].map(([id, what]) => [id, `${id}: ${what}`]);
-  const fields = [row(onBehalf(race), select("Ruling", "ruling", choices)), prose("Why it is wrong", "reason")];
+  const fields = [row(onBehalf(race), select("Ruling", "ruling", choices)), textArea("Why it is wrong", "reason")];
   const file = (body) => filed(race, "appeals", body);
-  return rulings.size > 0 && folded("File an appeal", form("File the appeal", file, fields));
+  return rulings.size > 0 && details("File an appeal", form("File the appeal", file, fields));
 }

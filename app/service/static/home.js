@@ -1,9 +1,10 @@
 // The first page: what waits for a steward, and every race, season, board and lobby.
 
+import { el } from "../viewer/dom.js";
 import { get, may, path, send } from "./api.js";
-import { card, field, file, folded, form, go, h, input, link, note, report, row, select, table, tag, whole, words } from "./dom.js";
 import { plainTitle, stateTag } from "./results.js";
 import { newSeasonForm, SESSIONS } from "./season.js";
+import { card, details, field, fileInput, form, go, input, labelOf, link, note, numberInput, report, row, select, table, tag } from "./widgets.js";
 
 const CATALOGUE = ["modes", "tracks", "vehicles"];
 
@@ -12,32 +13,32 @@ export async function homePage() {
     ["/races", "/seasons", "/boards", "/lobbies", "/open-cases"].map(get),
   );
   const steward = may("steward");
-  const shipped = steward && (await Promise.all(CATALOGUE.map((kind) => get(`/catalogue/${kind}`))));
+  const catalogue = steward && (await Promise.all(CATALOGUE.map((kind) => get(`/catalogue/${kind}`))));
   const open = lobbies.filter((lobby) => !lobby.over);
-  return h(
+  return el(
     ".columns",
-    h(
+    el(
       "",
       waiting.length > 0 && card("Waiting for a ruling", casesTable(waiting)),
-      steward && card("Add a result", uploadForm(seasons, shipped[1])),
+      steward && card("Add a result", uploadForm(seasons, catalogue[1])),
       card("Races", racesTable(races)),
     ),
-    h(
+    el(
       "",
       card(
         "Seasons",
         table({ Season: ({ id }) => link(path`/seasons/${id}`, id) }, seasons, "No season yet."),
-        steward && folded("Set up a season", newSeasonForm()),
+        steward && details("Set up a season", newSeasonForm()),
       ),
-      card("Live", lobbiesTable(open), steward && folded("Open a lobby", lobbyForm(shipped))),
-      card("Leaderboards", boardsTable(boards), steward && folded("Open a leaderboard", boardForm(shipped))),
+      card("Live", lobbiesTable(open), steward && details("Open a lobby", lobbyForm(catalogue))),
+      card("Leaderboards", boardsTable(boards), steward && details("Open a leaderboard", boardForm(catalogue))),
     ),
   );
 }
 
 function casesTable(cases) {
   const columns = {
-    Case: (one) => link(path`/races/${one.race}/case/${one.id}`, `${words(one.kind)} ${one.id}`),
+    Case: (one) => link(path`/races/${one.race}/case/${one.id}`, `${labelOf(one.kind)} ${one.id}`),
     Race: (one) => one.race,
     From: (one) => one.by,
     Against: (one) => one.against,
@@ -77,9 +78,9 @@ function boardsTable(boards) {
 }
 
 function uploadForm(seasons, tracks) {
-  const prompt = h("b", "Drop a result file here, or click to choose one");
-  const chooser = h("input", { type: "file", name: "file", required: true, "aria-label": "Result file" });
-  const id = h("input", { name: "id", required: true, maxLength: 100, placeholder: "round-1" });
+  const prompt = el("b", "Drop a result file here, or click to choose one");
+  const chooser = el("input", { type: "file", name: "file", required: true, "aria-label": "Result file" });
+  const id = el("input", { name: "id", required: true, maxlength: 100, placeholder: "round-1" });
   chooser.onchange = () => {
     const name = chooser.files[0]?.name;
     if (!name) return;
@@ -99,53 +100,53 @@ function uploadForm(seasons, tracks) {
   return form(
     "Add the result",
     upload,
-    h("label.drop", prompt, kinds, chooser),
+    el("label.drop", prompt, kinds, chooser),
     row(
       field("Race id", id),
       select("Session", "session", SESSIONS),
       seasons.length > 0 && [
         select("Season", "season", [["", "None"], ...seasons.map(({ id }) => id)]),
-        whole("Round", "round"),
+        numberInput("Round", "round"),
       ],
     ),
-    folded(
+    details(
       "More options",
       row(
         input("Title", "title"),
         select("Classification", "preset", [["", "Default"], ["f1", "Formula 1"]]),
         select("Map", "track", [["", "None"], ...tracks.map(({ id }) => id)]),
       ),
-      row(file("Rules file", "rules"), file("Decisions table", "decisions")),
+      row(fileInput("Rules file", "rules"), fileInput("Decisions table", "decisions")),
     ),
   );
 }
 
 function setupFields([modes, tracks, vehicles], mode) {
   const ids = (rows) => rows.map(({ id }) => id);
-  const orTheModes = (rows) => [["", "The mode's"], ...ids(rows)];
+  const withDefault = (rows) => [["", "The mode's"], ...ids(rows)];
   return [
-    row(select("Mode", "mode", ids(modes), mode), whole("Laps", "laps")),
-    row(select("Track", "track", orTheModes(tracks)), select("Vehicle", "vehicle", orTheModes(vehicles))),
+    row(select("Mode", "mode", ids(modes), mode), numberInput("Laps", "laps")),
+    row(select("Track", "track", withDefault(tracks)), select("Vehicle", "vehicle", withDefault(vehicles))),
   ];
 }
 
-function lobbyForm(shipped) {
+function lobbyForm(catalogue) {
   const open = async (body) => go(path`/lobbies/${(await send("POST", "/lobbies", body)).id}`);
-  const rules = h("textarea", { name: "mode_toml", rows: 3, placeholder: "[ruleset]\ncontact = false" });
+  const rules = el("textarea", { name: "mode_toml", rows: 3, placeholder: "[ruleset]\ncontact = false" });
   return form(
     "Open the lobby",
     open,
-    setupFields(shipped, "Race.Circuit"),
+    setupFields(catalogue, "Race.Circuit"),
     row(
-      whole("Bots", "bots", { min: 0, value: 0 }),
+      numberInput("Bots", "bots", { min: 0, value: 0 }),
       select("Difficulty", "difficulty", ["novice", "amateur", "pro", "expert"], "pro"),
     ),
     field("Your own rules, as in a mode file (optional)", rules),
   );
 }
 
-function boardForm(shipped) {
+function boardForm(catalogue) {
   const open = async (body) => go(path`/boards/${(await send("POST", "/boards", body)).id}`);
   const name = input("Board name", "id", { required: true });
-  return form("Open the leaderboard", open, name, setupFields(shipped, "Race.TimeTrial"));
+  return form("Open the leaderboard", open, name, setupFields(catalogue, "Race.TimeTrial"));
 }

@@ -4,7 +4,7 @@ import { el, table } from "../viewer/dom.js";
 import { capitalised, spaced } from "../viewer/format.js";
 import { identify, may, path, send, token } from "./api.js";
 import { LiveStage } from "./live_stage.js";
-import { HELP, Pedals } from "./pedals.js";
+import { HELP, InputReader } from "./inputs.js";
 
 const RETRY_MS = 1000;
 
@@ -12,7 +12,7 @@ const [part, id] = location.hash.slice(1).split("/").map(decodeURIComponent);
 const at = path`/lobbies/${id}`;
 const driving = part === "drive";
 const [title, about, badge, middle] = [el("h1", id), el("span"), el("span.badge"), el("main")];
-let [live, pedals] = [null, null];
+let [live, inputs] = [null, null];
 
 const wait = (heading, ...parts) => middle.replaceChildren(el("section.waiting", el("h2", heading), parts));
 const act = (method, route) => () => send(method, at + route).catch((error) => alert(error.message));
@@ -38,12 +38,12 @@ const HANDLERS = {
   lobby: ({ lobby }) => showLobby(lobby),
   start({ scene, car, lobby }) {
     live ??= new LiveStage(scene, car);
-    pedals ??= driving && new Pedals();
+    inputs ??= driving && new InputReader();
     showLobby(lobby);
     middle.replaceChildren(live.element);
   },
   frame(message, socket) {
-    if (driving) socket.send(JSON.stringify({ frame: message.frame, ...pedals.read() }));
+    if (driving) socket.send(JSON.stringify({ frame: message.frame, ...inputs.read() }));
     live.take(message);
   },
   // A problem is shown here, since the server may be stopping and have no other page to give.

@@ -1,15 +1,14 @@
-// Turns the server's frames into shots for the viewer's stage, which does all the drawing.
+// Turns the server's frames into snapshots for the viewer's stage, which does all the drawing.
 
-import { CAMERAS } from "../viewer/camera.js";
+import { cameraAfter } from "../viewer/camera.js";
 import { el } from "../viewer/dom.js";
+import { PAST_EVERY_FRAMES, PAST_STEPS } from "../viewer/effects.js";
 import { range } from "../viewer/maths.js";
 import { Speaker } from "../viewer/speaker.js";
 import { Stage } from "../viewer/stage.js";
 import { promptFor } from "./prompts.js";
 import { Tween } from "./tween.js";
 
-const PAST_EVERY_FRAMES = 4;
-const PAST_STEPS = 20;
 const MOMENT_LASTS_FRAMES = 240;
 const LINE_STATIONS = 40;
 // Wider than a spectator's, so that a bend is in view before its braking point.
@@ -31,8 +30,7 @@ export class LiveStage {
   }
 
   nextCamera() {
-    const kinds = Object.keys(CAMERAS);
-    this.#cutTo(kinds[(kinds.indexOf(this.stage.camera.kind) + 1) % kinds.length]);
+    this.#cutTo(cameraAfter(this.stage.camera.kind));
   }
 
   #cutTo(camera) {
@@ -40,12 +38,12 @@ export class LiveStage {
     if (this.car != null && camera !== "overview") this.stage.zoomBy(DRIVERS_ZOOM);
   }
 
-  /** Frames can come faster than a screen shows them, so only the newest is drawn. */
+  /** Take a frame message. They can outrun the screen, so only the newest is drawn. */
   take({ frame, picture, board, view }) {
-    const gauges = Object.entries(picture.cars);
-    const cars = this.scene.cars.map((_, car) => Object.fromEntries(gauges.map(([name, all]) => [name, all[car] ?? all])));
+    const channels = Object.entries(picture.cars);
+    const cars = this.scene.cars.map((_, car) => Object.fromEntries(channels.map(([name, all]) => [name, all[car] ?? all])));
     if (view?.pit_stop && !view.pit_stop.judged) this.missesBefore = view.pit_stop.misses;
-    Object.assign(this, { board: board ?? this.board, view, latest: { ...picture, frame, cars } });
+    Object.assign(this, { timing: board ?? this.timing, view, latest: { ...picture, frame, cars } });
     this.tween?.add(this.latest);
     this.#askToDraw();
   }
@@ -63,13 +61,13 @@ export class LiveStage {
     if (frame >= (this.past[0]?.frame ?? -Infinity) + PAST_EVERY_FRAMES) {
       this.past = [{ frame, cars }, ...this.past.slice(0, PAST_STEPS - 1)];
     }
-    const { tower, laps, moments } = this.board;
+    const { tower, laps, moments } = this.timing;
     const recent = moments.filter((moment) => moment.frame > frame - MOMENT_LASTS_FRAMES);
     const ghosts = [{ car: this.car ?? 0, pose: picture.ghost, path: this.#racingLine(view) }];
-    const shot = { frame, ended: false, cars, world: picture.world, tower, laps, past: this.past, moments: recent, ghosts };
-    this.stage.show(shot);
-    this.speaker.play(shot, this.stage.followed, true);
-    this.#say(view && promptFor(view, this.scene, this.missesBefore));
+    const snapshot = { frame, ended: false, cars, world: picture.world, tower, laps, past: this.past, moments: recent, ghosts };
+    this.stage.show(snapshot);
+    this.speaker.play(snapshot, this.stage.followed, true);
+    this.#showPrompt(view && promptFor(view, this.scene, this.missesBefore));
   }
 
   #racingLine(view) {
@@ -80,10 +78,11 @@ export class LiveStage {
     return ahead.map((at) => road.point(at, this.scene.racing_line_m[(at + road.stations) % road.stations]));
   }
 
-  #say(said) {
-    if (this.said === (this.said = String(said))) return;
-    const [tone, words, small] = said ?? [];
-    Object.assign(this.prompt, { hidden: !said, className: `prompt ${tone}` });
+  #showPrompt(prompt) {
+    if (this.shownPrompt === String(prompt)) return;
+    this.shownPrompt = String(prompt);
+    const [tone, words, small] = prompt ?? [];
+    Object.assign(this.prompt, { hidden: !prompt, className: `prompt ${tone}` });
     this.prompt.replaceChildren(words ?? "", el("small", small));
   }
 }

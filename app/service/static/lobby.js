@@ -1,8 +1,10 @@
 // A lobby: who has joined, the choices that a driver makes, and race control.
 
+import { el, fill } from "../viewer/dom.js";
+import { capitalised } from "../viewer/format.js";
 import { get, may, path, send, session } from "./api.js";
-import { button, card, field, fill, folded, form, h, input, link, note, notify, refresh, row, select, sentence, table, tag, words } from "./dom.js";
-import { chosenBefore, rememberChoices } from "./pedals.js";
+import { chosenBefore, rememberChoices } from "./inputs.js";
+import { button, card, details, field, form, input, labelOf, link, note, notify, refresh, row, select, table, tag } from "./widgets.js";
 
 const POLL_MS = 1000;
 const FEED_LINES = 12;
@@ -10,7 +12,7 @@ const DEVICES = [["keyboard", "Keyboard"], ["gamepad", "Gamepad"]];
 const ASSIST_NAMES = { abs: "ABS", auto_brake: "Auto-brake at corners", anti_spin: "Anti-spin", auto_counter_steer: "Auto counter-steer" };
 const FEED = {
   LapCompleted: (one) => `${one.driver} completes lap ${one.lap}`,
-  IncidentNoted: (one) => `${words(one.kind)}: ${[one.driver, one.other_driver].filter(Boolean).join(" and ")}`,
+  IncidentNoted: (one) => `${labelOf(one.kind)}: ${[one.driver, one.other_driver].filter(Boolean).join(" and ")}`,
   DriverFaulted: (one) => `${one.driver}: ${one.problem}`,
   CarFinished: (one) => `${one.driver} takes the flag`,
   CarRetired: (one) => `${one.driver} is out: ${one.reason.replaceAll("_", " ")}`,
@@ -19,42 +21,42 @@ const FEED = {
 
 const livePage = (id, part) => `/room/live.html#${part}/${encodeURIComponent(id)}`;
 
-export async function lobbyPage(left, id) {
+export async function lobbyPage(signal, id) {
   const at = path`/lobbies/${id}`;
   const lobby = await get(at).catch((error) => (error.status === 404 ? { gone: error.message } : Promise.reject(error)));
   if (lobby.gone) return goneCard(id, lobby.gone);
-  const [open, drivers] = [lobby.phase === "Lobby", h("", driversTable(lobby))];
+  const [open, drivers] = [lobby.phase === "Lobby", el("", driversTable(lobby))];
   const poll = setInterval(async () => {
     const now = await get(at).catch((error) => (error.status === 404 ? {} : lobby));
     if (now.phase === lobby.phase) fill(drivers, driversTable(now));
     else refresh();
   }, POLL_MS);
-  left.addEventListener("abort", () => clearInterval(poll));
+  signal.addEventListener("abort", () => clearInterval(poll));
   const joined = lobby.drivers.some((one) => one.name === session.me?.name);
   const about = [lobby.mode.replace("Race.", ""), lobby.track, lobby.laps && `${lobby.laps} lap${lobby.laps === 1 ? "" : "s"}`];
   const begun = !open && lobby.phase !== "Staging" && (await get("/races")).some((race) => race.id === id);
   return [
-    h(
+    el(
       ".heading",
-      h("h1", lobby.title ?? id),
+      el("h1", lobby.title ?? id),
       note(about.filter(Boolean).join(" · ")),
       tag(lobby.phase, lobby.problem ? "bad" : "good"),
-      h(
+      el(
         "nav",
-        !lobby.over && joined && h("a", { href: livePage(id, "drive") }, "Back to my car"),
-        !lobby.over && h("a", { href: livePage(id, "watch") }, "Watch live"),
+        !lobby.over && joined && el("a", { href: livePage(id, "drive") }, "Back to my car"),
+        !lobby.over && el("a", { href: livePage(id, "watch") }, "Watch live"),
         lobby.over && begun && link(path`/races/${id}/replay`, "Replay and result"),
       ),
     ),
-    h(
+    el(
       ".columns",
-      h(
+      el(
         "",
-        lobby.problem && card("It did not finish", h("p.problem", lobby.problem)),
-        open && card("Your car", h("p", lobby.summary), may("driver") ? joinForm(at, lobby) : link("/sign-in", "Sign in to race")),
-        begun && card("As it happens", feed(id, left)),
+        lobby.problem && card("It did not finish", el("p.problem", lobby.problem)),
+        open && card("Your car", el("p", lobby.summary), may("driver") ? joinForm(at, lobby) : link("/sign-in", "Sign in to race")),
+        begun && card("As it happens", feed(id, signal)),
       ),
-      h(
+      el(
         "",
         card("Drivers", drivers, open && joined && row(button("Leave", () => send("DELETE", `${at}/entry`).then(refresh)))),
         may("steward") && !lobby.over && card("Race control", raceControl(at, lobby, open)),
@@ -65,13 +67,13 @@ export async function lobbyPage(left, id) {
 
 async function goneCard(id, why) {
   const raced = (await get("/races")).some((race) => race.id === id);
-  return card("This lobby is gone", h("p", sentence(why)), raced ? link(path`/races/${id}`, "Go to its race") : link("/", "Back to the start"));
+  return card("This lobby is gone", el("p", capitalised(why)), raced ? link(path`/races/${id}`, "Go to its race") : link("/", "Back to the start"));
 }
 
 function driversTable({ drivers, grid, ghost }) {
   const columns = {
-    Driver: (one) => h("b", one.name),
-    Device: (one) => words(one.device),
+    Driver: (one) => el("b", one.name),
+    Device: (one) => labelOf(one.device),
     State: (one) => (one.connected ? tag("In the car", "good") : tag("Not connected", "warn")),
   };
   const bots = grid.length - drivers.length;
@@ -83,8 +85,8 @@ function driversTable({ drivers, grid, ghost }) {
 }
 
 function slider(label, name, value, max, step) {
-  const shown = h("span");
-  const control = h("input", { type: "range", name, min: 0, max, step, "aria-label": label });
+  const shown = el("span");
+  const control = el("input", { type: "range", name, min: 0, max, step, "aria-label": label });
   control.oninput = () => (shown.textContent = `${label}: ${max === 1 ? `${Math.round(control.value * 100)}%` : control.value}`);
   control.value = value;
   control.oninput();
@@ -93,9 +95,9 @@ function slider(label, name, value, max, step) {
 
 function joinForm(at, lobby) {
   const before = chosenBefore();
-  const [device, assists] = [select("Controls", "device", DEVICES, before?.device), h(".assists")];
+  const [device, assists] = [select("Controls", "device", DEVICES, before?.device), el(".assists")];
   const showAssists = (levels) =>
-    fill(assists, Object.entries(levels).map(([name, level]) => slider(ASSIST_NAMES[name] ?? words(name), name, level, 1, 0.05)));
+    fill(assists, Object.entries(levels).map(([name, level]) => slider(ASSIST_NAMES[name] ?? labelOf(name), name, level, 1, 0.05)));
   device.onchange = ({ target }) => showAssists(lobby.default_assists[target.value]);
   showAssists(before?.assists ?? lobby.default_assists.keyboard);
   const join = async ({ device, dial, ...levels }) => {
@@ -125,19 +127,19 @@ function raceControl(at, lobby, open) {
   };
   const kinds = ["drive-through", "stop-go", "retire", "red-flag"];
   const fields = [row(select("Order", "kind", kinds), select("Driver", "driver", lobby.grid)), input("Reason", "reason")];
-  return [form("Give the order", order, fields), folded("Abort", row(button("Abort the race", close)))];
+  return [form("Give the order", order, fields), details("Abort", row(button("Abort the race", close)))];
 }
 
-/** The browser resumes the stream by itself, from the last event that it saw. */
-function feed(id, left) {
-  const list = h(".stack");
+/** List a race's latest events. After a lost connection the browser resumes by itself. */
+function feed(id, signal) {
+  const list = el(".stack");
   const stream = new EventSource(`/api${path`/races/${id}/stream`}`);
   stream.onmessage = ({ data }) => {
     const event = JSON.parse(data);
-    if (FEED[event.type]) list.prepend(h("p", FEED[event.type](event)));
+    if (FEED[event.type]) list.prepend(el("p", FEED[event.type](event)));
     list.children[FEED_LINES]?.remove();
   };
   stream.addEventListener("end", () => stream.close());
-  left.addEventListener("abort", () => stream.close());
+  signal.addEventListener("abort", () => stream.close());
   return list;
 }

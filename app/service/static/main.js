@@ -1,14 +1,17 @@
-// The room's frame: who is signed in, and which page the address names.
+// Starts the stewards' room: the top bar, and the page that the address names.
 
+import { el, fill } from "../viewer/dom.js";
+import { capitalised } from "../viewer/format.js";
 import { identify, may, session, signIn, signOut } from "./api.js";
 import { boardPage } from "./board.js";
-import { button, card, fill, form, go, h, input, link, note, notify, refresh, sentence, tag } from "./dom.js";
 import { homePage } from "./home.js";
 import { lobbyPage } from "./lobby.js";
 import { peoplePage } from "./people.js";
 import { racePage } from "./race.js";
 import { seasonPage } from "./season.js";
+import { button, card, form, go, input, link, note, notify, refresh, tag } from "./widgets.js";
 
+// Each page gets a signal that aborts when the user leaves it, and the rest of the address.
 const PAGES = {
   "": homePage,
   races: racePage,
@@ -21,7 +24,7 @@ const PAGES = {
 
 let leaving = new AbortController();
 
-async function signInPage(_left, token, next = "") {
+async function signInPage(_signal, token, next = "") {
   if (token) {
     await signIn(token).catch((error) => notify(error.message, "bad"));
     // Replaced, so that going back does not bring the token into view.
@@ -40,11 +43,11 @@ function topBar() {
   const { me } = session;
   const leave = () => (signOut(), refresh());
   return [
-    h("a.brand", { href: "#/" }, "Race Referee"),
-    h(
+    el("a.brand", { href: "#/" }, "Race Referee"),
+    el(
       "nav",
       may("admin") && link("/people", "People"),
-      me ? [h("b", me.name), tag(me.role), button("Sign out", leave)] : link("/sign-in", "Sign in"),
+      me ? [el("b", me.name), tag(me.role), button("Sign out", leave)] : link("/sign-in", "Sign in"),
     ),
   ];
 }
@@ -57,7 +60,7 @@ async function show() {
     const [name = "", ...rest] = location.hash.split("/").slice(1).map(decodeURIComponent);
     content = await (Object.hasOwn(PAGES, name) ? PAGES[name] : homePage)(signal, ...rest);
   } catch (error) {
-    content = card("That did not work", h("p.problem", sentence(error.message)), link("/", "Back to the start"));
+    content = card("That did not work", el("p.problem", capitalised(error.message)), link("/", "Back to the start"));
   }
   if (signal.aborted) return;
   fill(document.getElementById("top"), topBar());

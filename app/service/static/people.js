@@ -1,14 +1,15 @@
 // An admin's page: who has a token, and the link that signs someone in.
 
+import { el, fill } from "../viewer/dom.js";
 import { get, path, send } from "./api.js";
-import { button, card, copyable, fill, form, h, input, note, row, select, table, tag } from "./dom.js";
+import { button, card, copyable, form, input, note, row, select, table, tag } from "./widgets.js";
 
 export async function peoplePage() {
-  const [list, made] = [h(""), h(".stack")];
+  const [list, made] = [el(""), el(".stack")];
   const showList = async () => {
     const revoke = (id) => send("DELETE", path`/tokens/${id}`).then(showList);
     const columns = {
-      Name: (one) => h("b", one.name),
+      Name: (one) => el("b", one.name),
       Role: (one) => one.role,
       Made: (one) => new Date(one.made).toLocaleDateString(),
       "": (one) => (one.revoked ? tag("Revoked") : button("Revoke", () => revoke(one.id))),
@@ -23,5 +24,5 @@ export async function peoplePage() {
   };
   await showList();
   const fields = row(input("Name, as in the results", "name", { required: true }), select("Role", "role", ["driver", "steward", "admin"]));
-  return h(".columns", h("", card("People", list)), h("", card("Invite someone", form("Make a token", invite, fields), made)));
+  return el(".columns", el("", card("People", list)), el("", card("Invite someone", form("Make a token", invite, fields), made)));
 }

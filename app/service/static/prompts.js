@@ -3,7 +3,7 @@
 const GO_SHOWN_S = 0.8;
 const BRAKE_FROM = 0.5;
 
-/** `[tone, words, small print]`, or null. */
+/** Return `[tone, words, small print]`, or null. */
 export function promptFor(view, scene, missesBefore) {
   if (view.finished) return ["plain", "Your race is over", "Waiting for the others"];
   if (!view.started) return ["count", Math.ceil(-view.time_s)];

@@ -1,19 +1,21 @@
 // One race: its result and record, and beside them the stewards' queue.
 
+import { el } from "../viewer/dom.js";
+import { capitalised } from "../viewer/format.js";
 import { get, may, path, save, send } from "./api.js";
-import { button, card, folded, form, go, h, input, later, link, note, prose, refresh, replayFrame, report, row, select, sentence, table, tag, whole, words } from "./dom.js";
-import { casePage, flagsTable, incidentPage } from "./desk.js";
+import { casePage, flagsTable, incidentPage } from "./review.js";
 import { appealForm, protestForm } from "./filing.js";
 import { plainTitle, resultsTable, stateTag } from "./results.js";
 import { rulingForm } from "./ruling.js";
 import { SESSIONS } from "./season.js";
+import { button, card, details, form, go, input, labelOf, link, note, numberInput, refresh, replayFrame, report, row, select, table, tag, textArea, whenReady } from "./widgets.js";
 
 const PARTS = ["results", "incidents", "cases", "penalties", "history"];
 const ON_TRACK = ["Countdown", "Racing", "FinalLap", "Finished"];
 const INCIDENTS_SHOWN = 8;
 const VERDICTS = { verified: "good", mismatch: "bad", cannot_verify: "warn" };
 
-export async function racePage(_left, id, view, item) {
+export async function racePage(_signal, id, view, item) {
   const at = path`/races/${id}`;
   const [races, seasons, kinds, ...parts] = await Promise.all(
     ["/races", "/seasons", "/penalty-kinds", ...PARTS.map((part) => `${at}/${part}`)].map(get),
@@ -21,7 +23,7 @@ export async function racePage(_left, id, view, item) {
   const race = { ...races.find((one) => one.id === id), at, kinds };
   PARTS.forEach((part, index) => (race[part] = parts[index]));
   race.drivers = race.results.rows.map((one) => one.driver);
-  race.sitting = !race.voided && ["Officiating", "Results"].includes(race.phase);
+  race.openToRulings = !race.voided && ["Officiating", "Results"].includes(race.phase);
   const pages = { case: casePage, incident: incidentPage, replay: replayPage };
   return [heading(race, view), Object.hasOwn(pages, view) ? await pages[view](race, item) : overview(race, seasons)];
 }
@@ -29,18 +31,18 @@ export async function racePage(_left, id, view, item) {
 function heading(race, view) {
   const verdict = get(`${race.at}/verdict`).then(({ verdict, level, reason }) => {
     const what = level === "log" ? "against its result file" : "frame by frame";
-    return tag(verdict === "verified" ? `Verified ${what}` : `${words(verdict)}: ${reason}`, VERDICTS[verdict]);
+    return tag(verdict === "verified" ? `Verified ${what}` : `${labelOf(verdict)}: ${reason}`, VERDICTS[verdict]);
   });
-  return h(
+  return el(
     ".heading",
-    h("h1", race.id),
+    el("h1", race.id),
     note(plainTitle(race.title)),
     stateTag(race),
-    later("Verifying…", verdict),
-    h(
+    whenReady("Verifying…", verdict),
+    el(
       "nav",
       view ? link(race.at, "Result and queue") : link(`${race.at}/replay`, "Watch the replay"),
-      h("a", { href: `/api${race.at}/decisions`, target: "_blank" }, "Decisions document"),
+      el("a", { href: `/api${race.at}/decisions`, target: "_blank" }, "Decisions document"),
       button("Download .race", () => save(`${race.at}/file`, `${race.id}.race`)),
     ),
   );
@@ -51,10 +53,10 @@ async function replayPage(race) {
   const again = async () => go(path`/lobbies/${(await send("POST", path`/lobbies/${race.id}/again`)).id}`);
   const brief = race.results.rows.map(({ position, driver, total_ms, score, status, why }) => ({ position, driver, total_ms, score, status, why }));
   const contacts = race.incidents.filter((one) => one.drivers.length > 1);
-  return h(
+  return el(
     ".columns.wide",
     replayFrame(`/api${race.at}/replay`),
-    h(
+    el(
       "",
       card("Result", resultsTable(brief), lobby && row(button("Race again", again, "primary"))),
       card("Contacts", incidentsTable(race, contacts), contacts.length > 0 && note("Open one to see the evidence, or to protest it.")),
@@ -63,25 +65,25 @@ async function replayPage(race) {
 }
 
 function overview(race, seasons) {
-  const acting = may("steward") && race.sitting;
-  return h(
+  const acting = may("steward") && race.openToRulings;
+  return el(
     ".columns",
-    h(
+    el(
       "",
       card("Result", resultsTable(race.results.rows)),
       race.penalties.length > 0 && card("Penalties", penaltiesTable(race), acting && revokeForm(race)),
       card("The record", historyTable(race.history.filter((one) => one.id))),
     ),
-    h(
+    el(
       "",
       card(
         "Protests and appeals",
         casesTable(race),
-        race.sitting && may("driver") && [folded("File a protest", protestForm(race)), appealForm(race)],
+        race.openToRulings && may("driver") && [details("File a protest", protestForm(race)), appealForm(race)],
       ),
       card("Incidents", incidentsTable(race, race.incidents)),
-      may("steward") && !race.voided && ON_TRACK.includes(race.phase) && later("", unfinishedCard(race)),
-      acting && card("Flags", later("Auditing…", flagsTable(race))),
+      may("steward") && !race.voided && ON_TRACK.includes(race.phase) && whenReady("", unfinishedCard(race)),
+      acting && card("Flags", whenReady("Auditing…", flagsTable(race))),
       acting && stewardsCard(race, seasons),
     ),
   );
@@ -89,24 +91,24 @@ function overview(race, seasons) {
 
 function casesTable(race) {
   const columns = {
-    Case: (one) => link(race.at + path`/case/${one.id}`, `${words(one.kind)} ${one.id}`),
+    Case: (one) => link(race.at + path`/case/${one.id}`, `${labelOf(one.kind)} ${one.id}`),
     From: (one) => one.by,
     Against: (one) => one.against,
-    State: (one) => (one.decided_by ? tag(words(one.finding)) : tag("Open", "warn")),
+    State: (one) => (one.decided_by ? tag(labelOf(one.finding)) : tag("Open", "warn")),
   };
   return table(columns, race.cases, "None has been filed.");
 }
 
 function incidentsTable(race, incidents) {
   const columns = {
-    Incident: (one) => link(`${race.at}/incident/${one.id}`, `${words(one.kind)} ${one.id}`),
+    Incident: (one) => link(`${race.at}/incident/${one.id}`, `${labelOf(one.kind)} ${one.id}`),
     "#Lap": (one) => one.lap,
     Drivers: (one) => one.drivers.join(" and "),
   };
   const rest = incidents.slice(INCIDENTS_SHOWN);
   return [
     table(columns, incidents.slice(0, INCIDENTS_SHOWN), "None was recorded."),
-    rest.length > 0 && folded(`${rest.length} more`, table(columns, rest)),
+    rest.length > 0 && details(`${rest.length} more`, table(columns, rest)),
   ];
 }
 
@@ -114,7 +116,7 @@ function penaltiesTable(race) {
   const columns = {
     Id: (one) => one.id,
     Driver: (one) => one.driver,
-    Penalty: (one) => (one.revoked ? h("s", one.wording) : one.wording),
+    Penalty: (one) => (one.revoked ? el("s", one.wording) : one.wording),
     Reason: (one) => one.reason,
     State: (one) => one.revoked && tag("Lifted"),
   };
@@ -125,7 +127,7 @@ function historyTable(history) {
   const moves = (one) => one.changes.map((move) => `${move.driver} ${move.from ?? "–"} → ${move.to ?? "–"}`);
   const columns = {
     Id: (one) => one.id,
-    What: (one) => [sentence(one.what), one.changes.length > 0 && note(moves(one).join(", "))],
+    What: (one) => [capitalised(one.what), one.changes.length > 0 && note(moves(one).join(", "))],
     By: (one) => one.by,
     Reason: (one) => one.reason,
   };
@@ -144,7 +146,7 @@ function revokeForm(race) {
   const revoke = decide(race, "revocations", { review: race.phase === "Results" });
   return (
     inForce.length > 0 &&
-    folded("Lift a penalty", form("Lift it", revoke, select("Penalty to lift", "penalty", choices), prose("Why it is lifted", "reason")))
+    details("Lift a penalty", form("Lift it", revoke, select("Penalty to lift", "penalty", choices), textArea("Why it is lifted", "reason")))
   );
 }
 
@@ -158,7 +160,7 @@ async function unfinishedCard(race) {
   return card(
     "Unfinished",
     note("No lobby here is running this race. If it was cut short, abort it: it gets no result, and what was driven is kept."),
-    form("Abort the race", abort, prose("Why it is aborted", "reason")),
+    form("Abort the race", abort, textArea("Why it is aborted", "reason")),
   );
 }
 
@@ -175,7 +177,7 @@ function stewardsCard(race, seasons) {
   };
   const fixture = row(
     select("Season", "season", seasons.map(({ id }) => id)),
-    whole("Round", "round", { required: true }),
+    numberInput("Round", "round", { required: true }),
     select("Session", "session", SESSIONS),
   );
   const warning = note("For a race that was entered by mistake. It leaves all standings, and that cannot be undone.");
@@ -186,8 +188,8 @@ function stewardsCard(race, seasons) {
       : waiting
         ? note("The results can be finalised once every protest is decided.")
         : finalise,
-    folded("Give a penalty", rulingForm(race, {})),
-    seasons.length > 0 && folded("Count it in a season", form("Count it", count, fixture)),
-    folded("Void the race", form("Void it for good", decide(race, "void"), warning, prose("Why it is void", "reason"))),
+    details("Give a penalty", rulingForm(race, {})),
+    seasons.length > 0 && details("Count it in a season", form("Count it", count, fixture)),
+    details("Void the race", form("Void it for good", decide(race, "void"), warning, textArea("Why it is void", "reason"))),
   );
 }

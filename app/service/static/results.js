@@ -1,11 +1,13 @@
 // A classification, as it stands and as a ruling would leave it.
 
-import { clock, h, note, table, tag } from "./dom.js";
+import { el } from "../viewer/dom.js";
+import { clock } from "../viewer/format.js";
+import { note, table, tag } from "./widgets.js";
 
 const STATES = { Officiating: ["Provisional", "warn"], Results: ["Final", "good"], Aborted: ["Aborted", "bad"] };
 const STATUSES = { retired: "Retired", nc: "Not classified", dsq: "Disqualified", dns: "Did not start" };
 
-/** A race that was given no title is called after its mode's id. */
+/** Drop the `Race.` from a title that was made from a mode's id. */
 export const plainTitle = (title) => title?.replace(/^Race\.(?=\w+ at )/, "");
 
 export function stateTag({ phase, voided }) {
@@ -20,7 +22,7 @@ function gap(row, _at, [winner]) {
 }
 
 const penalty = (row) => row.penalty_ms > 0 && tag(`+${row.penalty_ms / 1000} s`, "bad");
-const driver = (row) => h("b", { title: row.why }, row.driver);
+const driver = (row) => el("b", { title: row.why }, row.driver);
 
 export function resultsTable(rows) {
   const columns = {
@@ -35,10 +37,10 @@ export function resultsTable(rows) {
     "#Penalty": penalty,
     Status: (row) => STATUSES[row.status],
   };
-  return h(".results", table(columns, rows, "No car has entered."));
+  return el(".results", table(columns, rows, "No car has entered."));
 }
 
-/** Only the cars whose row would change. */
+/** Show the cars whose result a ruling would change. */
 export function previewTable({ before, after }) {
   const was = (row) => before.find((old) => old.driver === row.driver);
   const changed = after.filter((row) => row.why !== was(row).why || row.position !== was(row).position);

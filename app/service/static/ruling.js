@@ -1,8 +1,10 @@
 // The penalty form. What is recorded is always what was last previewed.
 
+import { el, fill } from "../viewer/dom.js";
+import { capitalised } from "../viewer/format.js";
 import { send } from "./api.js";
-import { button, check, fill, form, go, h, input, note, prose, report, row, select, sentence, words } from "./dom.js";
 import { previewTable } from "./results.js";
+import { button, checkbox, form, go, input, labelOf, note, report, row, select, textArea } from "./widgets.js";
 
 const NAMES = { dsq: "Disqualification", stop_go: "Stop-go", drive_through: "Drive-through", time: "Time penalty" };
 const AMOUNTS = {
@@ -17,8 +19,8 @@ const AMOUNTS = {
 };
 
 function penaltyLine(kinds, first) {
-  const choices = [["", "None"], ...kinds.map(({ kind }) => [kind, NAMES[kind] ?? words(kind)])];
-  const [picker, amount] = [select(first ? "Penalty" : "Also", "", choices), h("")];
+  const choices = [["", "None"], ...kinds.map(({ kind }) => [kind, NAMES[kind] ?? labelOf(kind)])];
+  const [picker, amount] = [select(first ? "Penalty" : "Also", "", choices), el("")];
   const kind = () => picker.querySelector("select").value;
   picker.onchange = () => {
     const step = kind() === "time" ? 0.001 : 1;
@@ -29,15 +31,15 @@ function penaltyLine(kinds, first) {
   return { node: row(picker, amount), read };
 }
 
-/** `about` holds the case or the incident, and the driver whom it most likely concerns. */
+/** Make the form for a case or an incident. `driver` is chosen at first. */
 export function rulingForm(race, { driver, appeal, ...about }) {
   const lines = [penaltyLine(race.kinds, true)];
-  const penalties = h(".stack", lines[0].node);
+  const penalties = el(".stack", lines[0].node);
   const addLine = () => {
     lines.push(penaltyLine(race.kinds, false));
     penalties.append(lines.at(-1).node);
   };
-  const outcome = h(".preview");
+  const outcome = el(".preview");
   const preview = async (fields) => {
     const chosen = lines.map((line) => line.read()).filter(([kind]) => kind);
     const body = { ...about, ...fields, penalties: Object.fromEntries(chosen) };
@@ -51,7 +53,7 @@ export function rulingForm(race, { driver, appeal, ...about }) {
       report(`Recorded ${made.id}: ${made.what}.`, made);
       go(race.at);
     };
-    fill(outcome, h("h3", "Preview: nothing is recorded yet"), h("p", sentence(answer.what)), previewTable(answer), button("Record the ruling", record, "primary"));
+    fill(outcome, el("h3", "Preview: nothing is recorded yet"), el("p", capitalised(answer.what)), previewTable(answer), button("Record the ruling", record, "primary"));
     outcome.scrollIntoView({ block: "nearest" });
   };
   const node = form(
@@ -60,9 +62,9 @@ export function rulingForm(race, { driver, appeal, ...about }) {
     select("Driver", "driver", race.drivers, driver),
     penalties,
     row(button("Add another penalty", addLine)),
-    appeal && check("Uphold the ruling as it is", "uphold"),
+    appeal && checkbox("Uphold the ruling as it is", "uphold"),
     about.case && note(appeal ? "With no penalty the old ruling is lifted. Any penalty replaces it." : "With no penalty, the finding is no further action."),
-    prose("Reason", "reason"),
+    textArea("Reason", "reason"),
     input("Rule applied (optional)", "rule"),
   );
   node.oninput = () => fill(outcome);

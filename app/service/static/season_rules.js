@@ -1,6 +1,7 @@
 // A season's rules as a form. What it sends is a rules file, which the server reads like any other.
 
-import { check, field, folded, h, input, note, row, whole } from "./dom.js";
+import { el } from "../viewer/dom.js";
+import { checkbox, details, field, input, note, numberInput, row } from "./widgets.js";
 
 const TABLES = { "points.race": "Race points, from first place down", "points.sprint": "Sprint points", "points.qualifying": "Qualifying points" };
 const BONUSES = { "pole.points": "Points for pole", "fastest_lap.points": "For fastest lap" };
@@ -31,17 +32,17 @@ const at = (rules, key) => key.split(".").reduce((table, name) => table[name], r
 const each = (labels, make) => Object.entries(labels).map(([key, label]) => make(label, key));
 
 export function rulesFields(rules) {
-  const counts = (label, key) => whole(label, key, { min: 0, required: true, value: at(rules, key) });
+  const counts = (label, key) => numberInput(label, key, { min: 0, required: true, value: at(rules, key) });
   return [
     each(TABLES, (label, key) => input(label, key, { value: at(rules, key).join(" "), pattern: "[0-9.,; ]+" })),
-    row(each(BONUSES, (label, key) => whole(label, key, { min: 0, step: "any", required: true, value: at(rules, key) }))),
-    folded("What counts", note("0 turns one off."), row(each(COUNTING, counts)), each(SWITCHES, (label, key) => check(label, key, { checked: at(rules, key) }))),
-    folded("Licence points", note("0 turns one off."), row(each(LICENCE, counts))),
-    folded("Exclusions", each(EXCLUSIONS, (label, key) => field(label, h("textarea", { name: key, rows: 2, value: at(rules, key).join("\n") })))),
+    row(each(BONUSES, (label, key) => numberInput(label, key, { min: 0, step: "any", required: true, value: at(rules, key) }))),
+    details("What counts", note("0 turns one off."), row(each(COUNTING, counts)), each(SWITCHES, (label, key) => checkbox(label, key, { checked: at(rules, key) }))),
+    details("Licence points", note("0 turns one off."), row(each(LICENCE, counts))),
+    details("Exclusions", each(EXCLUSIONS, (label, key) => field(label, el("textarea", { name: key, rows: 2 }, at(rules, key).join("\n"))))),
   ];
 }
 
-/** The rules with what was filled in laid over them. */
+/** Return a copy of the rules, with the form's values in it. */
 export function editedRules(rules, fields) {
   const edited = structuredClone(rules);
   const parts = (key, between) => (fields[key] ?? "").split(between).map((one) => one.trim()).filter(Boolean);
@@ -61,7 +62,7 @@ function points(text) {
   return Number(text);
 }
 
-/** TOML writes text, numbers and truth as JSON does. */
+/** Write a value as inline TOML, whose strings, numbers and booleans are the same as JSON's. */
 function inline(value) {
   if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
   return typeof value === "object" ? `{ ${assignments(value).join(", ")} }` : JSON.stringify(value);

@@ -1,25 +1,24 @@
 // A spectator is sent only some frames. This plays them a little late, and fills in between.
 
-import { clamp, mix, turn } from "../viewer/maths.js";
+import { FRAMES_PER_SECOND } from "../viewer/format.js";
+import { clamp, mix, mixHeading, mixPlace } from "../viewer/maths.js";
 
 const BEHIND_FRAMES = 10;
 const KEPT = 8;
 const CATCH_UP = 0.05;
-const FRAMES_PER_MS = 60 / 1000;
-// Further than any car goes in a frame: it was put back on the road, and must not glide there.
-const JUMP_M_PER_FRAME = 4;
+const FRAMES_PER_MS = FRAMES_PER_SECOND / 1000;
 
-/** The picture at `frame`, from two that each have `frame`, `cars`, `world` and `ghost`. */
+/** Return the picture at `frame`, between two that have `frame`, `cars`, `world` and `ghost`. */
 export function between(older, newer, frame) {
   const frames = newer.frame - older.frame;
   const share = frames ? (frame - older.frame) / frames : 0;
-  const moved = (from, to, x, y) =>
-    Math.hypot(to[x] - from[x], to[y] - from[y]) < JUMP_M_PER_FRAME * frames
-      ? { ...from, [x]: mix(from[x], to[x], share), [y]: mix(from[y], to[y], share) }
-      : from;
+  const moved = (from, to, x, y) => {
+    const place = mixPlace([from[x], from[y]], [to[x], to[y]], share, frames);
+    return x in from ? { ...from, [x]: place[0], [y]: place[1] } : from;
+  };
   const posed = (from, to) => ({
     ...moved(from, to, "x_m", "y_m"),
-    heading_rad: from.heading_rad + share * turn(from.heading_rad, to.heading_rad),
+    heading_rad: mixHeading(from.heading_rad, to.heading_rad, share),
   });
   return {
     frame,
@@ -41,7 +40,7 @@ export class Tween {
     return this.frame >= this.pictures.at(-1).frame;
   }
 
-  /** The picture to show, that long after the last one. */
+  /** Return the picture to show `elapsedMs` after the last one. */
   after(elapsedMs) {
     const [oldest, newest] = [this.pictures[0], this.pictures.at(-1)];
     const steady = this.frame + elapsedMs * FRAMES_PER_MS;

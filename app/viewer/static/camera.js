@@ -3,6 +3,8 @@
 import { clamp, range, turn } from "./maths.js";
 
 export const CAMERAS = { follow: "Follow", chase: "Chase", overview: "Overview" };
+const KINDS = Object.keys(CAMERAS);
+export const cameraAfter = (kind) => KINDS[(KINDS.indexOf(kind) + 1) % KINDS.length];
 const FOLLOW_SPAN_M = 72;
 const MOST_PX_PER_M = 60;
 
@@ -20,7 +22,7 @@ export class View {
     return [a * x + c * y + e, b * x + d * y + f];
   }
 
-  /** How far over the ground a drag across the screen goes. */
+  /** Return how far a drag across the screen goes over the ground. */
   toGround(rightPx, downPx) {
     const [a, b, c, d] = this.matrix.map((cell) => cell / this.scale ** 2);
     return [a * rightPx + b * downPx, c * rightPx + d * downPx];
@@ -54,23 +56,23 @@ export class Camera {
     this.pan = [this.pan[0] - east, this.pan[1] - north];
   }
 
-  /** `screen` has the canvas's `width` and `height`, and the clear `box` in it. */
-  view(shot, followed, screen) {
+  /** Return the view. `screen` has the canvas's `width` and `height`, and its clear `box`. */
+  view(snapshot, followed, screen) {
     const whole = this.overview(screen.box);
-    const aim = this.kind === "overview" ? whole : this.#onCar(shot, followed, screen.box);
+    const aim = this.kind === "overview" ? whole : this.#onCar(snapshot, followed, screen.box);
     const [x, y] = [aim.x + this.pan[0], aim.y + this.pan[1]];
     const scale = Math.min(aim.scale * this.zoom, MOST_PX_PER_M);
     return new View({ x, y, scale, angle: aim.angle, ...screen });
   }
 
-  /** North stays up, unless turning the track makes it a good deal larger. */
+  /** Fit the whole track in a box. North stays up, unless turning makes it much larger. */
   overview(box) {
     const fit = (bounds) => Math.min(box.width / bounds.width, box.height / bounds.height) * 0.92;
     const best = this.fits.reduce((one, other) => (fit(other) > 1.1 * fit(one) ? other : one));
     return { ...best, scale: fit(best) };
   }
 
-  /** The lead is taken over the last second, so that a knock does not jolt the picture. */
+  /** Aim ahead of a car. It averages the last second, so that a hit does not shake the picture. */
   #onCar({ cars, past }, followed, box) {
     const car = cars[followed];
     const recent = [car, ...past.slice(0, 15).map((then) => then.cars[followed])];

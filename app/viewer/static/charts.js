@@ -6,7 +6,7 @@ import { clamp, extent, range } from "./maths.js";
 const WIDTH = 420;
 const MARGIN = { left: 38, top: 8, bottom: 18 };
 
-/** Round values that span a range, about `count` of them. */
+/** Return about `count` round values that span a range. */
 function ticks([one, other], count, least) {
   const [low, high] = [Math.min(one, other), Math.max(one, other)];
   const rough = Math.max((high - low) / count, least);
@@ -24,7 +24,8 @@ function spanOf(values) {
 }
 
 /**
- * Each series has `points` as [x, y], a `colour`, and perhaps a `label` for its end, `faint` or `dashed`.
+ * Draw a line chart.
+ * A series has `points` as [x, y], a `colour`, and perhaps a `label`, `faint` or `dashed`.
  * `ySpan` runs from the bottom to the top. `rule` is an x to mark, and `whole` keeps ticks whole.
  */
 export function chart(
@@ -70,12 +71,12 @@ export function chart(
     ]),
     ticks(xs, 8, least).map((x) => text(across(x), height - 4, "middle", String(x))),
     rule != null && svg("path", { class: "rule", d: `M${across(rule)} ${MARGIN.top}V${bottom}` }),
-    drawn.map(line).map((parts) => parts.map((part) => part || null)),
+    drawn.map(line),
   );
   return el("figure.chart", el("figcaption", title), picture);
 }
 
-export function key(entries) {
+export function chartKey(entries) {
   return el(
     "p.key",
     entries.map(([name, colour]) => el("span", { style: `--livery: ${colour}` }, name)),

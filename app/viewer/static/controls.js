@@ -1,6 +1,6 @@
 // The bar under the picture: the marked timeline, the buttons, and their keys.
 
-import { CAMERAS } from "./camera.js";
+import { CAMERAS, cameraAfter } from "./camera.js";
 import { el, picker, setText, svg } from "./dom.js";
 import { FRAMES_PER_SECOND, clock, framesInMs } from "./format.js";
 import { SPEEDS } from "./player.js";
@@ -84,7 +84,7 @@ export class Controls {
     this.mute.ariaPressed = !this.speaker.muted;
   }
 
-  /** Of several of a kind at one place on the line, the first stands for them all. */
+  /** Mark the moments on the timeline. Of one kind at one place, only the first shows. */
   #marks(moments) {
     const { lastFrame } = this.player;
     const slot = ({ kind, frame }) => `${kind} ${Math.round((MARK_SLOTS * frame) / lastFrame)}`;
@@ -126,15 +126,10 @@ export class Controls {
       return;
     const skip = (seconds) => () => player.seek(player.frame + seconds * FRAMES_PER_SECOND);
     const faster = (steps) => () => player.setSpeed(SPEEDS[SPEEDS.indexOf(player.speed) + steps]);
-    const after = (items, item, steps) => items.at((items.indexOf(item) + steps) % items.length);
-    const behind = (places) => () =>
-      stage.follow(
-        after(
-          stage.shot.tower.map(({ car }) => car),
-          stage.followed,
-          places,
-        ),
-      );
+    const behind = (places) => () => {
+      const order = stage.snapshot.tower.map(({ car }) => car);
+      stage.follow(order.at((order.indexOf(stage.followed) + places) % order.length));
+    };
     const action = {
       " ": () => player.toggle(),
       k: () => player.toggle(),
@@ -150,7 +145,7 @@ export class Controls {
       ">": faster(1),
       arrowup: behind(-1),
       arrowdown: behind(1),
-      c: () => stage.cutTo(after(Object.keys(CAMERAS), stage.camera?.kind, 1)),
+      c: () => stage.cutTo(cameraAfter(stage.camera?.kind)),
       "+": () => stage.zoomBy(1.4),
       "=": () => stage.zoomBy(1.4),
       "-": () => stage.zoomBy(1 / 1.4),

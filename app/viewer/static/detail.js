@@ -10,7 +10,7 @@ export function levelOfDetail({ behindM, onScreen, lengthPx }) {
   return behindM > REDUCED_BEHIND_M ? "reduced" : "full";
 }
 
-/** By road, so a car that is being lapped is not behind. `lapM` is 0 on an open road. */
+/** Return the distance by road, whatever lap each car is on. `lapM` is 0 on an open road. */
 export function distanceBehindM(car, followed, lapM) {
   const behindM = followed.progress_m - car.progress_m;
   return lapM ? behindM - Math.round(behindM / lapM) * lapM : behindM;

@@ -2,10 +2,12 @@
 
 import { ramp } from "./maths.js";
 
+/** A snapshot's `past` has this many steps, this many frames apart. Trails are drawn from it. */
+export const [PAST_STEPS, PAST_EVERY_FRAMES] = [20, 4];
 const IMPACT_FRAMES = 30;
 const IMPACTS = ["contact", "wall_hit", "hit", "wrecked", "crash_damage"];
 
-/** `sinceImpactFrames` is Infinity for a car that has hit nothing. */
+/** Return each effect's strength. `sinceImpactFrames` is Infinity for a car that hit nothing. */
 export function effectsOf(car, sinceImpactFrames = Infinity) {
   // A channel that is absent causes no effect.
   const { tyre_skid = 0, slip_deg = 0, off_pavement = 0, air_m = 0 } = car;

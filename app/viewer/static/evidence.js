@@ -1,6 +1,6 @@
 // The list of incidents, and one incident's evidence with its what-ifs as ghosts.
 
-import { key } from "./charts.js";
+import { chartKey } from "./charts.js";
 import { el, table } from "./dom.js";
 import { FRAMES_PER_SECOND, capitalised, speed } from "./format.js";
 import { mix, range } from "./maths.js";
@@ -31,7 +31,7 @@ export function incidentList(moments, onOpen) {
   ];
 }
 
-/** Where a what-if has its cars at a frame. Outside its few seconds only the paths show. */
+/** Return where a what-if has its cars at a frame. Outside its few seconds only the paths show. */
 export function ghostsAt({ path }, cars, frame) {
   const place = (frame - path.first_frame) / path.every_frames;
   const row = Math.floor(place);
@@ -46,8 +46,8 @@ export function ghostsAt({ path }, cars, frame) {
   });
 }
 
-export function evidenceSheet({ recording, stage, moment, whatIf, onWhatIf, onBack }) {
-  const { evidence, moments, scene } = recording.pageData;
+export function evidenceSheet({ raceData, stage, moment, whatIf, onWhatIf, onBack }) {
+  const { evidence, moments, scene } = raceData.pageData;
   const found = evidence[moment.incident];
   const rulings = moments.filter(
     ({ kind, incident }) => kind === "ruling" && incident === moment.incident,
@@ -70,7 +70,7 @@ export function evidenceSheet({ recording, stage, moment, whatIf, onWhatIf, onBa
       found.what_if.map((one) => whatIfButton(one, one === whatIf, stage.hud.units, onWhatIf)),
     ],
     found?.measurements && measurements(found.measurements, stage.hud.units),
-    !scene.estimated && moment.frame != null && traces(recording, stage, moment),
+    !scene.estimated && moment.frame != null && traces(raceData, stage, moment),
     found && el("p.note", found.caveat, ` Evidence digest ${found.digest}`),
   ];
 }
@@ -132,21 +132,21 @@ function measurements(facts, units) {
   ];
 }
 
-function traces(recording, { scene, colours, hud }, { frame, cars }) {
+function traces(raceData, { scene, colours, hud }, { frame, cars }) {
   const frames = range((BEFORE_FRAMES + AFTER_FRAMES) / 2)
     .map((step) => frame - BEFORE_FRAMES + 2 * step)
-    .filter((at) => at >= 0 && at <= recording.lastFrame);
-  const seriesOf = (gauge) =>
+    .filter((at) => at >= 0 && at <= raceData.lastFrame);
+  const seriesOf = (channel) =>
     cars.map((car) => ({
       points: frames.map((at) => [
         (at - frame) / FRAMES_PER_SECOND,
-        recording.carAt(car, at)[gauge],
+        raceData.carAt(car, at)[channel],
       ]),
       colour: colours[car],
     }));
   return [
     el("h3", "Inputs, by seconds from the incident"),
-    key(cars.map((car) => [scene.cars[car].name, colours[car]])),
-    inputCharts(hud.units, recording.cars, seriesOf, { rule: 0 }),
+    chartKey(cars.map((car) => [scene.cars[car].name, colours[car]])),
+    inputCharts(hud.units, raceData.cars, seriesOf, { rule: 0 }),
   ];
 }

@@ -3,16 +3,14 @@
 export const FRAMES_PER_SECOND = 60;
 export const UNITS = { "km/h": 3.6, mph: 2.23694 };
 
-/** `9.050`, `1:23.456` or `1:02:03.456`, cut to `digits` decimals. */
+/** Write a time as `9.050`, `1:23.456` or `1:02:03.456`, cut to `digits` decimals. */
 export function clock(timeMs, digits = 3) {
+  if (timeMs == null) return null;
   const ms = Math.abs(Math.round(timeMs));
   const [hours, minutes, seconds] = [ms / 3.6e6, (ms / 6e4) % 60, (ms / 1e3) % 60].map(Math.floor);
   const two = (number) => String(number).padStart(2, "0");
-  const fraction = digits
-    ? `.${String(ms % 1000)
-        .padStart(3, "0")
-        .slice(0, digits)}`
-    : "";
+  const thousandths = String(ms % 1000).padStart(3, "0");
+  const fraction = digits ? `.${thousandths.slice(0, digits)}` : "";
   let whole = hours ? `${hours}:${two(minutes)}:${two(seconds)}` : `${minutes}:${two(seconds)}`;
   if (digits && ms < 6e4) whole = seconds;
   return `${timeMs < 0 ? "-" : ""}${whole}${fraction}`;
@@ -24,7 +22,7 @@ export const framesInMs = (frames) => (frames * 1000) / FRAMES_PER_SECOND;
 export const spaced = (name) => name.replace(/[._]/g, " ").replace(/([a-z])([A-Z])/g, "$1 $2");
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** Three letters of each surname. Cars that would share them go by a letter and their number. */
+/** Return three letters of each surname. Cars that would share them get a letter and a number. */
 export function shortNames(cars) {
   const codes = cars.map(({ name }) => {
     const words = name.match(/\p{L}+/gu) ?? [name];

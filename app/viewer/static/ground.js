@@ -1,29 +1,29 @@
-// Lays the ground on a canvas.
+// Paints the ground on a canvas, and caches it.
 
 const MOST_DEVICE_RATIO = 2;
 
 export const deviceRatio = () => Math.min(devicePixelRatio, MOST_DEVICE_RATIO);
 
-/** What stands still under the cars. While the view does too, it is copied and not painted. */
+/** Everything under the cars that never moves. While the view is still, it comes from a cache. */
 export class Ground {
-  kept = document.createElement("canvas");
+  cache = document.createElement("canvas");
 
   /** `paint` gets a pen in the view's metres, over a colour that `backdrop` gives, if any. */
   constructor(paint, backdrop = null) {
     Object.assign(this, { paint, backdrop });
   }
 
-  /** The canvas's pen, with the ground laid. It draws in metres, and once restored in pixels. */
+  /** Paint the ground and return the pen. It draws in metres, and after `restore` in pixels. */
   penFor(canvas, view) {
     const ratio = deviceRatio();
     const key = String([...view.matrix, view.width, view.height, ratio]);
     const pen = this.#sized(canvas, view, ratio);
-    if (key !== this.lastKey) this.#lay(pen, view, ratio);
+    if (key !== this.lastKey) this.#repaint(pen, view, ratio);
     else {
-      if (key !== this.keptKey) this.#lay(this.#sized(this.kept, view, ratio), view, ratio);
-      this.keptKey = key;
+      if (key !== this.cacheKey) this.#repaint(this.#sized(this.cache, view, ratio), view, ratio);
+      this.cacheKey = key;
       if (!this.backdrop) pen.clearRect(0, 0, canvas.width, canvas.height);
-      pen.drawImage(this.kept, 0, 0);
+      pen.drawImage(this.cache, 0, 0);
     }
     this.lastKey = key;
     pen.setTransform(ratio, 0, 0, ratio, 0, 0);
@@ -41,7 +41,7 @@ export class Ground {
     return pen;
   }
 
-  #lay(pen, view, ratio) {
+  #repaint(pen, view, ratio) {
     pen.save();
     if (this.backdrop) pen.fillStyle = this.backdrop(view);
     pen[this.backdrop ? "fillRect" : "clearRect"](0, 0, pen.canvas.width, pen.canvas.height);

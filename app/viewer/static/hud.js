@@ -1,4 +1,4 @@
-// The graphics over the picture: a mode's panels, the followed driver, captions and advice.
+// The graphics over the picture: a mode's panels, the followed driver, captions and warnings.
 
 import { el, setHidden, setText } from "./dom.js";
 import { UNITS } from "./format.js";
@@ -41,15 +41,15 @@ class Panel {
     );
   }
 
-  show(said) {
-    setHidden(this.element, !said);
-    if (!said) return;
-    for (const [name, element] of Object.entries(this.texts)) setText(element, said[name] ?? "");
-    this.meter.show(said.meter);
-    if (this.shown === String(said.cells)) return;
-    this.shown = String(said.cells);
+  show(content) {
+    setHidden(this.element, !content);
+    if (!content) return;
+    for (const [name, element] of Object.entries(this.texts)) setText(element, content[name] ?? "");
+    this.meter.show(content.meter);
+    if (this.shown === String(content.cells)) return;
+    this.shown = String(content.cells);
     const cell = ([text, colour]) => el("span", { style: `background: ${colour}` }, text);
-    this.cells.replaceChildren(...(said.cells ?? []).map(cell));
+    this.cells.replaceChildren(...(content.cells ?? []).map(cell));
   }
 }
 
@@ -69,13 +69,13 @@ class DriverCard {
     );
   }
 
-  show(car, build, colour, units) {
+  show(car, body, colour, units) {
     this.element.style.setProperty("--livery", colour);
-    setText(this.name, build.name);
+    setText(this.name, body.name);
     setText(this.speed, Math.round(car.speed_mps * UNITS[units]));
     setText(this.units, units);
     setText(this.gear, { "-1": "R", 0: "N" }[car.gear] ?? car.gear ?? "");
-    const revs = car.rpm != null && build.redline_rpm ? car.rpm / build.redline_rpm : null;
+    const revs = car.rpm != null && body.redline_rpm ? car.rpm / body.redline_rpm : null;
     const shares = [revs, car.throttle, car.brake];
     this.meters.forEach((meter, index) => meter.show(shares[index]));
   }
@@ -114,14 +114,14 @@ export class Hud {
     this.element = el(".hud", Object.values(this.anchors), this.advice);
   }
 
-  show(shot, followed) {
+  show(snapshot, followed) {
     const { scene } = this;
-    const [car, build] = [shot.cars[followed], scene.cars[followed]];
+    const [car, body] = [snapshot.cars[followed], scene.cars[followed]];
     for (const panel of this.panels)
-      panel.show(PANELS[panel.name]({ scene, shot, followed, car, build }));
-    if (!scene.estimated) this.card.show(car, build, this.colours[followed], this.units);
+      panel.show(PANELS[panel.name]({ scene, snapshot, followed, car, body }));
+    if (!scene.estimated) this.card.show(car, body, this.colours[followed], this.units);
     setHidden(this.advice, !car?.wrong_way);
-    const latest = shot.moments.slice(-MOST_CAPTIONS);
+    const latest = snapshot.moments.slice(-MOST_CAPTIONS);
     const texts = latest.map(({ text }) => text).join("");
     if (this.captions.textContent === texts) return;
     this.captions.replaceChildren(...latest.map(({ kind, text }) => el(`p.${kind}`, text)));

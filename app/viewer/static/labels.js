@@ -4,7 +4,7 @@ const HEIGHT_PX = 19;
 const MOST_WIDTH_PX = 150;
 const FONT = "600 12px system-ui, sans-serif";
 
-/** Where each tag goes, or null. It stands `clearPx` from its car. The most important come first. */
+/** Return each tag's place, `clearPx` from its car, or null. Give the most important first. */
 export function placeLabels(tags, screenWidth) {
   const placed = [];
   return tags.map(({ x, y, upright, clearPx, width, bold }, own) => {
@@ -39,7 +39,7 @@ export function placeLabels(tags, screenWidth) {
   });
 }
 
-/** Each tag is drawn once and then copied, since setting a font makes the page restyle itself. */
+/** A cache of drawn tags. Setting a font in every frame would make the page restyle itself. */
 export class Labels {
   pictures = new Map();
 

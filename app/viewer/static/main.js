@@ -1,11 +1,11 @@
 // Starts the page from the data inside it.
 
-import { Recording } from "./recording.js";
+import { RaceData } from "./race_data.js";
 import { Replay } from "./replay.js";
 
 const pageData = JSON.parse(document.getElementById("page-data").textContent);
 
-export const replay = new Replay(await Recording.of(pageData));
+export const replay = new Replay(await RaceData.of(pageData));
 
 document.body.append(replay.element);
 replay.goTo(location.hash);

@@ -1,12 +1,24 @@
+// Small numeric helpers.
+
+// Further than any car goes in a frame. A car that moves so far was put back on the road.
+const JUMP_M_PER_FRAME = 4;
+
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 export const ramp = (value, zeroAt, oneAt) => clamp((value - zeroAt) / (oneAt - zeroAt), 0, 1);
 export const mix = (from, to, share) => from + (to - from) * share;
 export const range = (count) => Array.from({ length: count }, (_, index) => index);
 
-/** The shortest turn from one heading to another. */
+/** Return the shortest turn from one heading to another. */
 export const turn = (from, to) => Math.atan2(Math.sin(to - from), Math.cos(to - from));
+export const mixHeading = (from, to, share) => from + share * turn(from, to);
 
-/** From 0 to 1, and always the same for the same whole numbers. */
+/** Return the `[x, y]` between two places that are `frames` apart. A jump is not filled in. */
+export function mixPlace([x, y], [nextX, nextY], share, frames) {
+  const jumped = Math.hypot(nextX - x, nextY - y) >= JUMP_M_PER_FRAME * frames;
+  return jumped ? [x, y] : [mix(x, nextX, share), mix(y, nextY, share)];
+}
+
+/** Return a number from 0 to 1 that looks random, but depends only on two whole numbers. */
 export function noise(one, other = 0) {
   let bits = Math.imul(one + 1, 0x9e3779b1) ^ Math.imul(other + 1, 0x85ebca6b);
   bits = Math.imul(bits ^ (bits >>> 15), 0x2c1b3c6d);
@@ -14,7 +26,7 @@ export function noise(one, other = 0) {
   return ((bits ^ (bits >>> 15)) >>> 0) / 2 ** 32;
 }
 
-/** How many of the `count` items, which are in order, have a key of at most `value`. */
+/** Return how many of the `count` items, which are in order, have a key of at most `value`. */
 export function countUpTo(count, keyOf, value) {
   let [low, high] = [0, count];
   while (low < high) {

@@ -1,16 +1,17 @@
-// What each HUD panel says, as a pure function of the shot and the followed car.
-// A panel gives a `title`, a `figure`, a `note`, a `meter` from 0 to 1, or `cells`; or null to hide.
+// What each HUD panel says, as a pure function of the snapshot and the followed car.
+// It returns any of `title`, `figure`, `note`, `meter` (0 to 1) and `cells`, or null to hide.
 
 import { FRAMES_PER_SECOND, capitalised, clock, framesInMs } from "./format.js";
 import { SIDES } from "./liveries.js";
 
-const scoreOf = ({ shot, followed }) => shot.tower.find(({ car }) => car === followed).gap;
-const done = (laps, frame) => laps.filter((lap) => lap.frame != null && lap.frame <= frame);
+const scoreOf = ({ snapshot, followed }) => snapshot.tower.find(({ car }) => car === followed).gap;
+const lapsDone = (laps, frame) => laps.filter((lap) => lap.frame != null && lap.frame <= frame);
 
-function timer({ scene, shot }) {
-  const timeMs = framesInMs(shot.frame + (scene.estimated ? 0 : 1) - scene.start_frame);
+function timer({ scene, snapshot }) {
+  const timeMs = framesInMs(snapshot.frame + (scene.estimated ? 0 : 1) - scene.start_frame);
   if (timeMs < 0) return { title: "Start in", figure: Math.ceil(-timeMs / 1000) };
-  if (!scene.duration_s || shot.ended) return shot.frame ? { figure: clock(timeMs, 1) } : null;
+  if (!scene.duration_s || snapshot.ended)
+    return snapshot.frame ? { figure: clock(timeMs, 1) } : null;
   return { title: "Time left", figure: clock(Math.max(scene.duration_s * 1000 - timeMs, 0), 0) };
 }
 
@@ -21,20 +22,20 @@ function objective({ scene, car }) {
   return { title: "Lead", figure, meter: car.lead_m / scene.winning_lead_m, note: scene.objective };
 }
 
-function sectorSplits({ shot, followed, car, build }) {
-  const laps = shot.laps[followed];
-  const known = (lap) => lap.sectors.filter(([frame]) => frame <= shot.frame);
+function sectorSplits({ snapshot, followed, car, body }) {
+  const laps = snapshot.laps[followed];
+  const known = (lap) => lap.sectors.filter(([frame]) => frame <= snapshot.frame);
   const latest = laps.findLast((lap) => known(lap).length);
   const bestOf = (among, sector) =>
     Math.min(...among.map((lap) => known(lap)[sector]?.[1] ?? Infinity));
   const cells = (latest ? known(latest) : []).map(([, timeMs], sector) => {
     const own = timeMs <= bestOf(laps, sector) ? "#2ee07a" : "#ffd21f";
-    return [clock(timeMs), timeMs <= bestOf(shot.laps.flat(), sector) ? "#c77dff" : own];
+    return [clock(timeMs), timeMs <= bestOf(snapshot.laps.flat(), sector) ? "#c77dff" : own];
   });
-  const last = done(laps, shot.frame).at(-1);
-  if (car.finished || car.retired || car.lap_start_ms == null || build.release_frame == null)
+  const last = lapsDone(laps, snapshot.frame).at(-1);
+  if (car.finished || car.retired || car.lap_start_ms == null || body.release_frame == null)
     return last ? { title: "Last lap", figure: clock(last.lap_ms), cells } : null;
-  const runningMs = framesInMs(shot.frame + 1 - build.release_frame) - car.lap_start_ms;
+  const runningMs = framesInMs(snapshot.frame + 1 - body.release_frame) - car.lap_start_ms;
   return { title: "This lap", figure: clock(Math.max(runningMs, 0), 1), cells };
 }
 
@@ -50,7 +51,7 @@ function pursuitHeat({ car }) {
   return { title: "Heat", figure, note, meter: car.bust || car.escape };
 }
 
-const goals = ({ shot: { world } }) => ({
+const goals = ({ snapshot: { world } }) => ({
   cells: [
     [`Blue ${world.blue_goals}`, SIDES.Blue],
     [`${world.orange_goals} Orange`, SIDES.Orange],
@@ -73,7 +74,7 @@ function powerPlay({ car }) {
 
 /** Hide a panel in a race that does not have its channel. */
 const needing = (channel, panel) => (view) =>
-  (view.car?.[channel] ?? view.shot.world[channel]) == null ? null : panel(view);
+  (view.car?.[channel] ?? view.snapshot.world[channel]) == null ? null : panel(view);
 
 export const PANELS = {
   Timer: timer,
@@ -89,11 +90,11 @@ export const PANELS = {
   PowerPlayPrompt: needing("power", powerPlay),
 };
 
-/** The line over the tower. */
+/** Return the heading over the tower, such as `Lap 3 / 10`. */
 export function towerHeading(scene, { ended, frame, laps, world, cars }) {
   if (ended) return "Result";
   if (scene.road?.arena || (scene.road && !scene.road.closed)) return "Order";
-  const counts = laps.map((own, car) => cars[car]?.laps ?? done(own, frame).at(-1)?.lap ?? 0);
+  const counts = laps.map((own, car) => cars[car]?.laps ?? lapsDone(own, frame).at(-1)?.lap ?? 0);
   const total = world.target_laps ?? Math.max(...laps.map((own) => own.length));
   const lap = Math.max(...counts) + 1;
   const open =

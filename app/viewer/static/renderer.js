@@ -1,4 +1,4 @@
-// Draws one shot through one view. A frame looks the same however it was reached.
+// Draws one snapshot through one view. A frame looks the same however it was reached.
 
 import { View } from "./camera.js";
 import { paintCar, paintGhost, paintMarker } from "./car_painter.js";
@@ -8,7 +8,7 @@ import { paintBurst, paintTrail } from "./effects_painter.js";
 import { shortNames } from "./format.js";
 import { Ground, deviceRatio } from "./ground.js";
 import { Labels } from "./labels.js";
-import { paintBall, paintBolts, paintProps, paintWeather } from "./props_painter.js";
+import { paintBall, paintBolts, paintScenery, paintWeather } from "./scenery_painter.js";
 import { TrackPainter } from "./track_painter.js";
 
 const TRAIL_M = 60;
@@ -29,43 +29,45 @@ export class Renderer {
     this.codes = shortNames(scene.cars);
   }
 
-  /** Each of `shot.ghosts` has a `car`, a pose, and the `path` of places that it takes. */
-  draw(canvas, view, shot, followed) {
+  /** Draw a snapshot. Each of its `ghosts` has a `car`, a `pose` and a `path` of places. */
+  draw(canvas, view, snapshot, followed) {
     const { road, scene } = this;
     const pen = this.ground.penFor(canvas, view);
-    paintProps(pen, view, road, scene, shot);
-    for (const ghost of shot.ghosts ?? []) this.#drawGhost(pen, ghost);
-    const cars = this.#inView(view, shot, followed);
+    paintScenery(pen, view, road, scene, snapshot);
+    for (const ghost of snapshot.ghosts ?? []) this.#drawGhost(pen, ghost);
+    const cars = this.#inView(view, snapshot, followed);
     const seen = cars.filter(({ onScreen }) => onScreen);
     const detailed = cars.filter(({ effects }) => effects);
-    for (const { index, build, effects } of detailed) paintTrail(pen, shot, index, build, effects);
-    for (const { index, car, build, detail, effects } of seen.toReversed()) {
-      const look = { detail, airborne: effects?.airborne ?? 0, frame: shot.frame };
+    for (const { index, body, effects } of detailed)
+      paintTrail(pen, snapshot, index, body, effects);
+    for (const { index, car, body, detail, effects } of seen.toReversed()) {
+      const look = { detail, airborne: effects?.airborne ?? 0, frame: snapshot.frame };
       const markerM = (index === followed ? 7 : 5.5) / view.scale;
       if (detail === "pose") paintMarker(pen, car, this.colours[index], markerM);
-      else paintCar(pen, car, build, this.colours[index], look);
+      else paintCar(pen, car, body, this.colours[index], look);
     }
     for (const one of detailed)
-      paintBurst(pen, one.car, one.build, one.effects, struckAt(shot, one));
-    paintBolts(pen, shot);
-    if (scene.ball && shot.world.ball_x_m != null) paintBall(pen, shot.world, scene.ball.radius_m);
+      paintBurst(pen, one.car, one.body, one.effects, impactPlace(snapshot, one));
+    paintBolts(pen, snapshot);
+    if (scene.ball && snapshot.world.ball_x_m != null)
+      paintBall(pen, snapshot.world, scene.ball.radius_m);
     pen.restore();
-    paintWeather(pen, view, road.weathers[shot.world.weather], shot.frame);
-    const tags = seen
-      .filter(({ build }) => build.name)
-      .map((one) => this.#tag(view, one, followed));
+    paintWeather(pen, view, road.weathers[snapshot.world.weather], snapshot.frame);
+    const tags = seen.filter(({ body }) => body.name).map((one) => this.#tag(view, one, followed));
     this.labels.paint(pen, tags, deviceRatio());
   }
 
-  drawMap(canvas, camera, shot, followed) {
+  drawMap(canvas, camera, snapshot, followed) {
     const size = { width: 168, height: 120 };
     const box = { left: 6, top: 6, width: size.width - 12, height: size.height - 12 };
     const view = new View({ ...camera.overview(box), box, ...size });
     const pen = this.outline.penFor(canvas, view);
-    for (const index of [...shot.cars.keys(), followed].filter((car) => !shot.cars[car].hidden)) {
+    for (const index of [...snapshot.cars.keys(), followed].filter(
+      (car) => !snapshot.cars[car].hidden,
+    )) {
       paintMarker(
         pen,
-        shot.cars[index],
+        snapshot.cars[index],
         this.colours[index],
         (index === followed ? 5 : 3) / view.scale,
       );
@@ -73,31 +75,35 @@ export class Renderer {
     pen.restore();
   }
 
-  /** The followed car first, and then as the tower has them. */
-  #inView(view, shot, followed) {
-    const order = new Set([followed, ...shot.tower.map(({ car }) => car), ...shot.cars.keys()]);
+  /** List the cars in view: the followed car first, and then in the tower's order. */
+  #inView(view, snapshot, followed) {
+    const order = new Set([
+      followed,
+      ...snapshot.tower.map(({ car }) => car),
+      ...snapshot.cars.keys(),
+    ]);
     const lapM = this.road.closed ? this.road.length_m : 0;
     return [...order].flatMap((index) => {
-      const [car, build] = [shot.cars[index], this.scene.cars[index]];
+      const [car, body] = [snapshot.cars[index], this.scene.cars[index]];
       if (car.hidden || !view.sees(car.x_m, car.y_m, TRAIL_M)) return [];
-      const onScreen = view.sees(car.x_m, car.y_m, build.length_m);
+      const onScreen = view.sees(car.x_m, car.y_m, body.length_m);
       const detail = levelOfDetail({
-        behindM: distanceBehindM(car, shot.cars[followed], lapM),
+        behindM: distanceBehindM(car, snapshot.cars[followed], lapM),
         onScreen,
-        lengthPx: build.length_m * view.scale,
+        lengthPx: body.length_m * view.scale,
       });
       const measured = detail === "full" && !this.scene.estimated;
-      const effects = measured ? effectsOf(car, sinceImpactFrames(shot, index)) : null;
-      return [{ index, car, build, detail, effects, onScreen }];
+      const effects = measured ? effectsOf(car, sinceImpactFrames(snapshot, index)) : null;
+      return [{ index, car, body, detail, effects, onScreen }];
     });
   }
 
-  #tag(view, { index, car, build, detail }, followed) {
+  #tag(view, { index, car, body, detail }, followed) {
     const [x, y] = view.toScreen(car.x_m, car.y_m);
     // Beside a car that runs up the screen, so as not to cover the one in front of it.
     const upright = detail !== "pose" && Math.abs(Math.sin(car.heading_rad - view.angle)) > 0.75;
-    const clearPx = Math.max(0.42 * build.length_m * view.scale, 6) + 3;
-    const text = detail === "pose" ? this.codes[index] : build.name;
+    const clearPx = Math.max(0.42 * body.length_m * view.scale, 6) + 3;
+    const text = detail === "pose" ? this.codes[index] : body.name;
     return { x, y, upright, clearPx, text, colour: this.colours[index], bold: index === followed };
   }
 
@@ -113,8 +119,8 @@ export class Renderer {
   }
 }
 
-/** Midway between the cars of a contact, or else the car's own place. */
-function struckAt({ cars, moments }, { index, car }) {
+/** Return where a car was hit: midway between the cars of a contact, or else its own place. */
+function impactPlace({ cars, moments }, { index, car }) {
   const contact = moments.findLast((one) => one.what === "contact" && one.cars.includes(index));
   const [one, other] = contact ? contact.cars.map((which) => cars[which]) : [car, car];
   return { x_m: (one.x_m + other.x_m) / 2, y_m: (one.y_m + other.y_m) / 2 };

@@ -1,4 +1,4 @@
-// The replay page: a recording played on a stage, with its controls and its sheets.
+// The replay page: the stage, its controls and the side sheets.
 
 import { CAMERAS } from "./camera.js";
 import { Controls } from "./controls.js";
@@ -17,23 +17,23 @@ export class Replay {
   incident = null;
   whatIf = null;
 
-  constructor(recording) {
-    const { scene, verdict } = (this.pageData = recording.pageData);
-    this.recording = recording;
+  constructor(raceData) {
+    const { scene, verdict } = (this.pageData = raceData.pageData);
+    this.raceData = raceData;
     this.stage = new Stage(scene, () => this.#showSheet());
-    this.player = new Player(recording.lastFrame, () => this.#showFrame());
-    this.speaker = new Speaker(scene, "rpm" in recording.cars);
-    this.telemetry = new Telemetry(recording, this.stage);
+    this.player = new Player(raceData.lastFrame, () => this.#showFrame());
+    this.speaker = new Speaker(scene, "rpm" in raceData.cars);
+    this.telemetry = new Telemetry(raceData, this.stage);
     const { stage, player, speaker } = this;
     const actions = { onIncident: (id) => this.openIncident(id), onLink: () => this.#copyLink() };
     this.controls = new Controls({
       player,
       stage,
       speaker,
-      moments: recording.moments,
+      moments: raceData.moments,
       ...actions,
     });
-    this.controls.element.hidden = !recording.lastFrame;
+    this.controls.element.hidden = !raceData.lastFrame;
     const names = ["Result", "Incidents", ...(scene.estimated ? [] : ["Telemetry"]), "Charts"];
     this.tabs = names.map((name) =>
       el("button", { onclick: () => this.open(this.sheet === name ? null : name) }, name),
@@ -43,13 +43,13 @@ export class Replay {
     const title = el(".title", el("h1", scene.title), el("span", about));
     const masthead = el("header.masthead", title, verdictBadge(verdict), el("nav", this.tabs));
     // With no running order, the tower would only repeat the result.
-    stage.element.hidden = !recording.lastFrame && !scene.road;
+    stage.element.hidden = !raceData.lastFrame && !scene.road;
     const middle = el(scene.road ? "main" : "main.mapless", stage.element, this.aside);
     this.element = el(".replay", masthead, middle, this.controls.element);
     addEventListener("keydown", ({ key }) => key === "Escape" && this.open(null));
   }
 
-  /** A link can give `t` in seconds or `frame`, and `car`, `camera` and `incident`. */
+  /** Follow a link. It can give `t` in seconds or `frame`, and `car`, `camera` and `incident`. */
   goTo(link) {
     const { stage, player, pageData } = this;
     const asked = new URLSearchParams(link.replace("#", ""));
@@ -66,16 +66,16 @@ export class Replay {
     if (Object.hasOwn(CAMERAS, asked.get("camera"))) stage.cutTo(asked.get("camera"));
     if (frame != null) player.seek(frame);
     const still = frame != null || incident || matchMedia("(prefers-reduced-motion)").matches;
-    if (still || !this.recording.lastFrame) player.pause();
+    if (still || !this.raceData.lastFrame) player.pause();
     else player.play();
   }
 
-  /** With no map there is nothing else to look at, so a sheet is always open. */
+  /** Open a sheet, or with null close it. With no map, some sheet always stays open. */
   open(sheet, incident = null) {
-    const fallback = this.recording.lastFrame ? "Charts" : "Result";
+    const fallback = this.raceData.lastFrame ? "Charts" : "Result";
     this.sheet = sheet ?? (this.pageData.scene.road ? null : fallback);
     this.incident = incident;
-    // The most telling what-if is a change in someone's driving that avoids the contact.
+    // Start with a what-if in which a change in someone's driving avoids the contact.
     const whatIfs = this.pageData.evidence[incident?.incident]?.what_if ?? [];
     this.whatIf = whatIfs.find(({ driver, contact }) => driver && !contact) ?? whatIfs[0];
     this.#showSheet();
@@ -108,26 +108,26 @@ export class Replay {
 
   #showFrame() {
     const { player, stage } = this;
-    const shot = this.recording.shotAt(player.frame);
-    if (this.whatIf) shot.ghosts = ghostsAt(this.whatIf, stage.scene.cars, player.frame);
-    const arrived = shot.ended && !stage.shot?.ended;
-    stage.show(shot);
+    const snapshot = this.raceData.snapshotAt(player.frame);
+    if (this.whatIf) snapshot.ghosts = ghostsAt(this.whatIf, stage.scene.cars, player.frame);
+    const arrived = snapshot.ended && !stage.snapshot?.ended;
+    stage.show(snapshot);
     this.controls.show();
-    this.speaker.play(shot, stage.followed, player.playing);
+    this.speaker.play(snapshot, stage.followed, player.playing);
     if (arrived && !this.sheet) this.open("Result");
   }
 
   #showSheet() {
-    const { recording, pageData, stage, incident: moment, whatIf } = this;
+    const { raceData, pageData, stage, incident: moment, whatIf } = this;
     const actions = {
       onWhatIf: (one) => this.#playWhatIf(one),
       onBack: () => this.open("Incidents"),
     };
     const content = {
-      Result: () => resultSheet(pageData, recording.towerAt(recording.lastFrame), stage.colours),
+      Result: () => resultSheet(pageData, raceData.towerAt(raceData.lastFrame), stage.colours),
       Incidents: () =>
         moment
-          ? evidenceSheet({ recording, stage, moment, whatIf, ...actions })
+          ? evidenceSheet({ raceData, stage, moment, whatIf, ...actions })
           : incidentList(pageData.moments, (id) => this.openIncident(id)),
       Telemetry: () => this.telemetry.content(),
       Charts: () => raceCharts(pageData, stage),

@@ -23,7 +23,7 @@ export class Road {
     return (alongM - this.first_station_m) / this.spacing_m;
   }
 
-  /** `station` need not be whole. */
+  /** Return the `[x, y]` at a station, which need not be whole. */
   point(station, offsetM = 0) {
     const [x, y, east, north] = this.#between(station);
     return [x + north * offsetM, y - east * offsetM];
@@ -34,7 +34,7 @@ export class Road {
     return Math.atan2(north, east);
   }
 
-  /** A line beside the centre line, `offsetAt(station)` away. */
+  /** Trace a line beside the centre line, `offsetAt(station)` away. */
   line(from, to, offsetAt, path = new Path2D()) {
     this.#points(from, to, offsetAt).forEach((at, index) =>
       path[index ? "lineTo" : "moveTo"](...at),
@@ -42,7 +42,7 @@ export class Road {
     return path;
   }
 
-  /** The ground between two such lines. */
+  /** Trace the area between two such lines. */
   band(from, to, oneAt, otherAt, path = new Path2D()) {
     this.line(from, to, oneAt, path);
     for (const point of this.#points(from, to, otherAt).reverse()) path.lineTo(...point);
@@ -50,7 +50,7 @@ export class Road {
     return path;
   }
 
-  /** The middle and size of the whole track, seen at an angle. */
+  /** Return the middle and size of the whole track, seen at an angle. */
   bounds(angle) {
     const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
     const [west, east] = extent(this.walls.map(([x, y]) => x * cos + y * sin));

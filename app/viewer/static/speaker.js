@@ -20,15 +20,15 @@ export class Speaker {
     this.audio[this.muted ? "suspend" : "resume"]();
   }
 
-  play(shot, followed, running) {
+  play(snapshot, followed, running) {
     if (this.muted) return;
-    const { cars, past } = shot;
+    const { cars, past } = snapshot;
     const listener = cars[followed];
     const away = (car) => Math.hypot(cars[car].x_m - listener.x_m, cars[car].y_m - listener.y_m);
     const rivals = range(cars.length).filter((car) => car !== followed);
     const heard = [followed, ...rivals.sort((one, other) => away(one) - away(other)).slice(0, 1)];
     const sounds = heard.map((car) => {
-      const before = (past[2] ?? shot).cars[car];
+      const before = (past[2] ?? snapshot).cars[car];
       return soundOf(cars[car], before, this.scene.cars[car], listener, this.scene.road);
     });
     sounds.forEach(({ bands, pitchHz, volume }, engine) =>

@@ -1,9 +1,10 @@
-// The picture with everything over it. Give it a scene once, and then shots, recorded or live.
+// The picture and the graphics over it. Give it a scene once, and then a snapshot for each frame.
 //
-// A shot is {frame, ended, cars, world, tower, past, laps, moments, ghosts}. `cars` and `world` hold
-// the readings named in `physics/builtin/channels.py`, and `tower` the lines of `projections/analysis/tower.py`. `past`
-// is the last second or so of {frame, cars}, newest first. `laps` has a list for each entry. Those
-// lists, `past`, `moments` and `ghosts` may all be empty.
+// A snapshot is {frame, ended, cars, world, tower, past, laps, moments, ghosts}.
+// - `cars` and `world` hold channels by name. A channel that the race lacks is undefined.
+// - `tower` holds the lines of `projections/analysis/tower.py`.
+// - `past` is about the last second of {frame, cars}, newest first.
+// - `laps` has a list for each entry. Those lists, `past`, `moments` and `ghosts` may be empty.
 
 import { Camera } from "./camera.js";
 import { el, setHidden } from "./dom.js";
@@ -21,7 +22,7 @@ const NARROW_PX = 640;
 export class Stage {
   followed = 0;
 
-  /** `onChange` is told when the viewer picks a car, a camera or the units. */
+  /** `onChange` is called when the user picks a car, a camera or the units. */
   constructor(scene, onChange = () => {}) {
     Object.assign(this, { scene, onChange, colours: liveries(scene.cars) });
     const refresh = () => this.refresh();
@@ -52,19 +53,19 @@ export class Stage {
   }
 
   refresh() {
-    if (this.shot) this.show(this.shot);
+    if (this.snapshot) this.show(this.snapshot);
     this.onChange();
   }
 
-  show(shot) {
-    this.shot = shot;
-    this.tower.show(shot.tower, towerHeading(this.scene, shot), this.followed);
-    this.hud.show(shot, this.followed);
+  show(snapshot) {
+    this.snapshot = snapshot;
+    this.tower.show(snapshot.tower, towerHeading(this.scene, snapshot), this.followed);
+    this.hud.show(snapshot, this.followed);
     if (!this.screen?.width) return;
-    this.view = this.camera.view(shot, this.followed, this.screen);
-    this.renderer.draw(this.canvas, this.view, shot, this.followed);
+    this.view = this.camera.view(snapshot, this.followed, this.screen);
+    this.renderer.draw(this.canvas, this.view, snapshot, this.followed);
     setHidden(this.map, this.camera.kind === "overview" || Boolean(this.road.arena));
-    if (!this.map.hidden) this.renderer.drawMap(this.map, this.camera, shot, this.followed);
+    if (!this.map.hidden) this.renderer.drawMap(this.map, this.camera, snapshot, this.followed);
   }
 
   #mountPicture() {
@@ -89,7 +90,7 @@ export class Stage {
     });
   }
 
-  /** The camera aims at the middle of what the tower and the driver's card leave clear. */
+  /** Find the box that the tower and the driver's card leave clear. The camera aims at it. */
   #measure() {
     const { clientWidth: width, clientHeight: height } = this.element;
     const { offsetWidth: towerWidth, offsetHeight: towerHeight } = this.tower.element;
@@ -101,12 +102,15 @@ export class Stage {
     };
     this.screen = { width, height, box: { left, top, ...clear } };
     this.element.style.setProperty("--clear-left", `${left}px`);
-    if (this.shot) this.show(this.shot);
+    if (this.snapshot) this.show(this.snapshot);
   }
 
   #pickAt(x, y) {
-    const away = this.shot.tower.map(({ car }) => {
-      const [left, top] = this.view.toScreen(this.shot.cars[car].x_m, this.shot.cars[car].y_m);
+    const away = this.snapshot.tower.map(({ car }) => {
+      const [left, top] = this.view.toScreen(
+        this.snapshot.cars[car].x_m,
+        this.snapshot.cars[car].y_m,
+      );
       return [Math.hypot(left - x, top - y), car];
     });
     const [px, car] = away.sort(([one], [other]) => one - other)[0];

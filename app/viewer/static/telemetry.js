@@ -1,6 +1,6 @@
 // One driver's style, traces and heat map, with any lap against any other.
 
-import { chart, key } from "./charts.js";
+import { chart, chartKey } from "./charts.js";
 import { el, picker, svg, table } from "./dom.js";
 import { FRAMES_PER_SECOND, UNITS, clock, signed, spaced } from "./format.js";
 import { extent, ramp, range } from "./maths.js";
@@ -11,8 +11,8 @@ const POINTS = 400;
 export class Telemetry {
   heat = "speed_mps";
 
-  constructor(recording, stage) {
-    Object.assign(this, { recording, stage, pageData: recording.pageData });
+  constructor(raceData, stage) {
+    Object.assign(this, { raceData, stage, pageData: raceData.pageData });
   }
 
   content() {
@@ -35,7 +35,7 @@ export class Telemetry {
 
   #lapsOf(car) {
     return this.pageData.laps[car]
-      .filter(({ lap }) => this.recording.lapTrace(car, lap))
+      .filter(({ lap }) => this.raceData.lapTrace(car, lap))
       .map((lap) => ({ ...lap, car }));
   }
 
@@ -65,7 +65,7 @@ export class Telemetry {
 
   #byDistance(drivers) {
     const { own, rival, stage } = this;
-    const traces = [rival, own].map(({ car, lap }) => this.recording.lapTrace(car, lap));
+    const traces = [rival, own].map(({ car, lap }) => this.raceData.lapTrace(car, lap));
     const colours = [RIVAL, stage.colours[own.car]];
     const placed = (values) =>
       values.map((value, at) => [(at * stage.road.length_m) / (values.length - 1), value]);
@@ -91,36 +91,36 @@ export class Telemetry {
         this.#lapPicker("rival"),
       ),
       table(["", "This lap", "Against", "Difference"], rows),
-      key([
+      chartKey([
         [name(own), colours[1]],
         [name(rival), RIVAL],
       ]),
       chart("Time gained in seconds, by metres into the lap", [
         { points: placed(gained), colour: "#2ee07a" },
       ]),
-      inputCharts(stage.hud.units, this.recording.traces, (gauge) =>
-        traces.map((trace, at) => ({ points: placed(trace[gauge]), colour: colours[at] })),
+      inputCharts(stage.hud.units, this.raceData.traces, (channel) =>
+        traces.map((trace, at) => ({ points: placed(trace[channel]), colour: colours[at] })),
       ),
     ];
   }
 
   #samples() {
-    const { own, recording } = this;
+    const { own, raceData } = this;
     const began = own.lap ? own.frame - (own.lap_ms * FRAMES_PER_SECOND) / 1000 : 0;
     const frames = range(POINTS + 1).map(
-      (at) => began + (at * ((own.frame ?? recording.lastFrame) - began)) / POINTS,
+      (at) => began + (at * ((own.frame ?? raceData.lastFrame) - began)) / POINTS,
     );
-    return frames.map((frame) => Object.assign(recording.carAt(own.car, frame), { frame }));
+    return frames.map((frame) => Object.assign(raceData.carAt(own.car, frame), { frame }));
   }
 
   #byTime() {
     const [samples, colour] = [this.#samples(), this.stage.colours[this.own.car]];
-    const over = (gauge) => [
-      { points: samples.map((one) => [one.frame / FRAMES_PER_SECOND, one[gauge]]), colour },
+    const over = (channel) => [
+      { points: samples.map((one) => [one.frame / FRAMES_PER_SECOND, one[channel]]), colour },
     ];
     return [
       el("p.note", "No complete lap, so these run over the whole race, in seconds."),
-      inputCharts(this.stage.hud.units, this.recording.cars, over),
+      inputCharts(this.stage.hud.units, this.raceData.cars, over),
     ];
   }
 
@@ -147,18 +147,18 @@ export class Telemetry {
       );
     const centre = road.x_m.map((x_m, at) => ({ x_m, y_m: road.y_m[at] }));
     const viewBox = [x - 0.53 * width, -y - 0.53 * height, 1.06 * width, 1.06 * height].join(" ");
-    const gauges = [
+    const channels = [
       ["speed_mps", "Speed"],
       ["throttle", "Throttle"],
       ["brake", "Brake"],
-    ].filter(([gauge]) => gauge in this.recording.cars);
+    ].filter(([channel]) => channel in this.raceData.cars);
     const label = (value) =>
       isSpeed ? `${Math.round(value * UNITS[hud.units])} ${hud.units}` : `${100 * value}%`;
     return [
       el("h3", "Heat map"),
       el(
         ".pickers",
-        picker("Heat map of", gauges, this.heat, (gauge) => this.#pick("heat", gauge)),
+        picker("Heat map of", channels, this.heat, (channel) => this.#pick("heat", channel)),
       ),
       svg(
         "svg",
@@ -171,18 +171,21 @@ export class Telemetry {
   }
 }
 
-/** Chart the speed and each input that `columns` has. `seriesOf(gauge)` gives one chart's lines. */
+/** Chart the speed and each input that `columns` has. `seriesOf(channel)` gives the lines. */
 export function inputCharts(units, columns, seriesOf, options = {}) {
-  const scaled = (gauge, factor) =>
-    seriesOf(gauge).map((one) => ({ ...one, points: one.points.map(([x, y]) => [x, y * factor]) }));
+  const scaled = (channel, factor) =>
+    seriesOf(channel).map((one) => ({
+      ...one,
+      points: one.points.map(([x, y]) => [x, y * factor]),
+    }));
   return [
     ["speed_mps", `Speed, ${units}`, UNITS[units], { height: 130 }],
     ["throttle", "Throttle, %", 100, { height: 76, ySpan: [0, 100] }],
     ["brake", "Brake, %", 100, { height: 76, ySpan: [0, 100] }],
     ["steer", "Steering, % to the right", 100, { height: 96 }],
   ]
-    .filter(([gauge]) => gauge in columns)
-    .map(([gauge, title, factor, size]) =>
-      chart(title, scaled(gauge, factor), { ...size, ...options }),
+    .filter(([channel]) => channel in columns)
+    .map(([channel, title, factor, size]) =>
+      chart(title, scaled(channel, factor), { ...size, ...options }),
     );
 }

@@ -1,4 +1,4 @@
-// The position tower. It shows the lines that it is given, and works nothing out.
+// The position tower. It shows the lines that it is given, and computes nothing.
 
 import { el, setText } from "./dom.js";
 import { shortNames } from "./format.js";

@@ -7,7 +7,7 @@ const KERB_FROM_CURVATURE = 1 / 260;
 const KERB_M = 1.1;
 const STAND_M = 105;
 
-/** In painting order. A layer is filled, or stroked `widthM` wide and never under `leastPx`. */
+/** The layers in painting order. Each is filled, or stroked `widthM` wide, at least `leastPx`. */
 export const LAYERS = {
   verge: { colour: "#33663c" },
   gravel: { colour: "#b3a27a" },
@@ -43,7 +43,7 @@ export function stretchesOf(road) {
   });
 }
 
-/** Each run of stations that pass the test. It overlaps the next a little, to leave no seam. */
+/** Call `lay` on each run of stations that pass a test. Runs overlap a little, to leave no seam. */
 function eachRun(from, to, passes, lay) {
   for (let first = from; first < to; first++) {
     if (!passes(first)) continue;
@@ -123,19 +123,19 @@ function layScenery(road, from, to, side, paths, isClear) {
       const [x, y] = road.point(at, behindWall(6 + 30 * noise(at, side + 3))(at));
       const radius = 2 + 2.2 * noise(at, side + 5);
       if (!isClear([x, y], radius + 1)) continue;
-      disc(paths.treeShadow, x + 0.8, y - 0.8, radius);
-      disc(paths.tree, x, y, radius);
-      disc(paths.treeTop, x - 0.2 * radius, y + 0.2 * radius, 0.62 * radius);
+      addDisc(paths.treeShadow, x + 0.8, y - 0.8, radius);
+      addDisc(paths.tree, x, y, radius);
+      addDisc(paths.treeTop, x - 0.2 * radius, y + 0.2 * radius, 0.62 * radius);
     }
   }
 }
 
-function disc(path, x, y, radius) {
+function addDisc(path, x, y, radius) {
   path.moveTo(x + radius, y);
   path.arc(x, y, radius, 0, 2 * Math.PI);
 }
 
-/** Whether a place is outside the walls of every part of the track. */
+/** Return a test of whether a place is outside the walls of every part of the track. */
 function clearanceTest(road) {
   const CELL_M = 64;
   const cells = new Map();

@@ -19,7 +19,7 @@ export class TrackPainter {
     this.markings = road.arena ? [] : this.#markings();
   }
 
-  /** The lines, the grid's slots and the pit boxes. */
+  /** List the start and finish lines, the grid's slots and the pit boxes. */
   #markings() {
     const { road, scene, colours } = this;
     const at = (alongM, paint) => ({ place: road.point(road.stationAt(alongM)), paint });
@@ -56,7 +56,7 @@ export class TrackPainter {
     return this.road.arena || view.scale < MAP_BELOW_PX_PER_M ? "#10161f" : GRASS;
   }
 
-  /** From far off a true width would be a thread, so the road is drawn as on a map. */
+  /** Paint the road as on a map, because from far away its true width would be too thin to see. */
   #paintMap(pen, { scale }) {
     const stroke = (path, colour, widthPx) => {
       Object.assign(pen, { strokeStyle: colour, lineWidth: widthPx / scale, lineJoin: "round" });

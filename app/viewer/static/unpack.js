@@ -1,6 +1,6 @@
 // Reads what `packing.py` wrote.
 
-/** A typed array for each column, or null for one that is zero throughout. */
+/** Return a typed array for each column, or null for a column that is all zeros. */
 export async function unpack({ layout, bytes }) {
   const text = atob(bytes);
   const deflated = new Uint8Array(text.length);

@@ -80,11 +80,9 @@ def test_the_page_plays_to_the_end_with_few_channels(visit, stripped, more):
     page.evaluate(STRICT_CANVAS)
     page.keyboard.press("m")
     assert_no_bad_value(page)
+    paused = page.locator(".time").text_content()
     page.keyboard.press("Space")
-    page.wait_for_function(
-        "(shown) => document.querySelector('.time').textContent !== shown",
-        arg=page.locator(".time").text_content(),
-    )
+    page.locator(".time", has_not_text=paused).wait_for()
     last = in_replay(page, "replay.player.pause(), replay.player.lastFrame")
     for frame in (0, last // 3, 2 * last // 3, last):
         in_replay(page, f"replay.player.seek({frame})")

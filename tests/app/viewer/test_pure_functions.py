@@ -5,7 +5,6 @@ import math
 import pytest
 
 from racereferee import Referee
-from racereferee.physics.builtin.channels import CAR_GAUGES
 from racereferee.viewer.packing import packed
 
 ENGINE = {"idle_rpm": 1000, "redline_rpm": 9000}
@@ -24,7 +23,7 @@ def call(browser, short_race_folder, tmp_path_factory):
 
 
 def car(**readings):
-    return dict.fromkeys(CAR_GAUGES, 0) | readings
+    return dict.fromkeys(("x_m", "y_m", "heading_rad", "progress_m", "speed_mps"), 0) | readings
 
 
 def sound(call, now, before=None):

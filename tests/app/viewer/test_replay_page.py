@@ -70,7 +70,7 @@ def test_a_mark_opens_the_evidence_with_the_what_if_as_a_ghost(visit, dispute):
     assert "Ada at fault: brake test" in page.locator(".sheet").inner_text()
     page.get_by_role("button", name="Ada brakes as on").click()
     in_replay(page, "replay.player.pause(), replay.player.seek(replay.incident.frame + 30)")
-    ghost, real = in_replay(page, "[replay.stage.shot.ghosts, replay.stage.shot.cars[0]]")
+    ghost, real = in_replay(page, "[replay.stage.snapshot.ghosts, replay.stage.snapshot.cars[0]]")
     assert abs(next(one for one in ghost if one["car"] == 0)["pose"]["x_m"] - real["x_m"]) > 2
 
 
@@ -108,7 +108,7 @@ def test_every_control_fits_a_phone(visit, dispute):
 def test_the_page_has_each_car_where_the_step_had_it(visit, referee, tmp_path):
     page = visit(referee.watch("short", tmp_path / "short.html"), "#frame=2000")
     names = ["x_m", "y_m", "steer", "throttle", "brake", "gear"]
-    shown = in_replay(page, f"replay.stage.shot.cars.map((car) => {names}.map((one) => car[one]))")
+    shown = in_replay(page, f"replay.stage.snapshot.cars.map((car) => {names}.map((one) => car[one]))")
     for drawn, real in zip(shown, referee.seek("short", 2000)["cars"], strict=True):
         assert drawn == pytest.approx([real[name] for name in names], abs=0.021)
 

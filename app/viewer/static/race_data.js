@@ -1,20 +1,17 @@
-// The page's data, unpacked. It answers one question: what does the stage show at this frame?
+// The page's data, unpacked, and looked up by frame.
 
-import { clamp, countUpTo, mix, range, turn } from "./maths.js";
+import { PAST_EVERY_FRAMES, PAST_STEPS } from "./effects.js";
+import { clamp, countUpTo, mix, mixHeading, mixPlace, range } from "./maths.js";
 import { unpack } from "./unpack.js";
 
-const PAST_EVERY_FRAMES = 4;
-const PAST_STEPS = 20;
 const MOMENT_LASTS_FRAMES = 210;
 const BLENDED = ["progress_m", "speed_mps", "rpm", "air_m", "slip_deg", "camera_lead_m"];
-// Further than any car goes in a frame: it was put back on the road, and must not glide there.
-const JUMP_M_PER_FRAME = 4;
 
 /**
  * Return the class of a car between two samples. Each channel is read only when it is asked for,
  * and one that the race does not have is undefined.
  */
-function carReading(columns) {
+function carClass(columns) {
   class Car {
     constructor(row, next, share, x_m, y_m) {
       this.row = row;
@@ -24,14 +21,14 @@ function carReading(columns) {
       this.y_m = y_m;
     }
   }
-  const { x_m, y_m, ...gauges } = columns;
-  for (const [name, all] of Object.entries(gauges)) {
+  const { x_m, y_m, ...channels } = columns;
+  for (const [name, all] of Object.entries(channels)) {
     let read = ({ row }) => all[row];
     if (!all) read = () => 0;
     else if (BLENDED.includes(name))
       read = ({ row, next, share }) => mix(all[row], all[next], share);
     else if (name === "heading_rad")
-      read = ({ row, next, share }) => all[row] + share * turn(all[row], all[next]);
+      read = ({ row, next, share }) => mixHeading(all[row], all[next], share);
     Object.defineProperty(Car.prototype, name, {
       get() {
         return read(this);
@@ -41,10 +38,10 @@ function carReading(columns) {
   return Car;
 }
 
-export class Recording {
+export class RaceData {
   static async of(pageData) {
     const parts = ["cars", "world", "tower", "traces"].map((name) => pageData[name]);
-    return new Recording(pageData, ...(await Promise.all(parts.map((p) => (p ? unpack(p) : {})))));
+    return new RaceData(pageData, ...(await Promise.all(parts.map((p) => (p ? unpack(p) : {})))));
   }
 
   constructor(pageData, cars, world, tower, traces) {
@@ -53,11 +50,11 @@ export class Recording {
     this.samples = Math.ceil(this.lastFrame / pageData.every) + 1;
     this.moments = pageData.moments.filter((moment) => moment.frame != null);
     this.past = new Map();
-    this.Car = carReading(cars);
+    this.Car = carClass(cars);
   }
 
-  /** What `Stage.show` takes. `frame` need not be whole. */
-  shotAt(frame) {
+  /** Return the snapshot that `Stage.show` takes. `frame` need not be whole. */
+  snapshotAt(frame) {
     const upTo = (at) => countUpTo(this.moments.length, (index) => this.moments[index].frame, at);
     return {
       frame,
@@ -76,27 +73,26 @@ export class Recording {
   }
 
   carAt(car, frame) {
-    const [row, next, share] = this.#rowsAt(car, frame);
-    const { x_m, y_m } = this.#placeAt(this.cars, "x_m", "y_m", row, next, share);
-    return new this.Car(row, next, share, x_m, y_m);
+    const rows = this.#rowsAt(car, frame);
+    return new this.Car(...rows, ...this.#placeAt(this.cars.x_m, this.cars.y_m, rows));
   }
 
-  /** A look-up. The order and the words are Python's. */
+  /** Return the tower's lines. Their order and their text were worked out in Python. */
   towerAt(frame) {
     const { words, layout } = this.pageData.tower;
-    const boards = layout[0].count;
-    const board = countUpTo(boards, (index) => this.tower.frame?.[index] ?? 0, frame) - 1;
-    if (board === this.board) return this.lines;
-    this.board = board;
+    const updates = layout[0].count;
+    const update = countUpTo(updates, (index) => this.tower.frame?.[index] ?? 0, frame) - 1;
+    if (update === this.update) return this.lines;
+    this.update = update;
     this.lines = range(this.pageData.laps.length).map((place) => {
-      const cell = (name) => this.tower[name]?.[place * boards + board] ?? 0;
+      const cell = (name) => this.tower[name]?.[place * updates + update] ?? 0;
       const texts = ["gap", "interval", "state", "penalty"].map((key) => [key, words[cell(key)]]);
       return { car: cell("car"), position: cell("position") || null, ...Object.fromEntries(texts) };
     });
     return this.lines;
   }
 
-  /** A lap's columns by distance, or null. */
+  /** Return a lap's channels by distance, or null. */
   lapTrace(car, lap) {
     const { laps = [], points } = this.pageData.traces ?? {};
     const index = laps.findIndex(([whose, number]) => whose === car && number === lap);
@@ -105,6 +101,7 @@ export class Recording {
     return index < 0 ? null : Object.fromEntries(columns.map(([name, all]) => [name, cut(all)]));
   }
 
+  /** Return the rows before and after a frame, and the share of the way between them. */
   #rowsAt(car, frame) {
     const { every } = this.pageData;
     const row = clamp(Math.floor(frame / every), 0, this.samples - 1);
@@ -116,22 +113,24 @@ export class Recording {
   }
 
   #worldAt(frame) {
-    const [row, next, share] = this.#rowsAt(0, frame);
-    const readings = Object.entries(this.world).map(([name, all]) => [name, all?.[row] ?? 0]);
-    if (!("ball_x_m" in this.world)) return Object.fromEntries(readings);
-    const ball = this.#placeAt(this.world, "ball_x_m", "ball_y_m", row, next, share);
-    return { ...Object.fromEntries(readings), ball_x_m: ball.x_m, ball_y_m: ball.y_m };
+    const rows = this.#rowsAt(0, frame);
+    const values = Object.entries(this.world).map(([name, all]) => [name, all?.[rows[0]] ?? 0]);
+    const world = Object.fromEntries(values);
+    if ("ball_x_m" in world)
+      [world.ball_x_m, world.ball_y_m] = this.#placeAt(
+        this.world.ball_x_m,
+        this.world.ball_y_m,
+        rows,
+      );
+    return world;
   }
 
-  #placeAt(columns, xName, yName, row, next, share) {
-    const [xs, ys] = [columns[xName], columns[yName]];
-    const [x, y] = [xs?.[row] ?? 0, ys?.[row] ?? 0];
-    const [east, north] = [(xs?.[next] ?? 0) - x, (ys?.[next] ?? 0) - y];
-    const moved = Math.hypot(east, north) < JUMP_M_PER_FRAME * this.pageData.every ? share : 0;
-    return { x_m: x + east * moved, y_m: y + north * moved };
+  #placeAt(xs, ys, [row, next, share]) {
+    const place = (at) => [xs?.[at] ?? 0, ys?.[at] ?? 0];
+    return mixPlace(place(row), place(next), share, this.pageData.every);
   }
 
-  /** Newest first. They fall on fixed frames, so smoke stays where it rose. */
+  /** Return the recent past, newest first. It is on fixed frames, so smoke stays where it rose. */
   #pastBefore(frame) {
     const newest = Math.floor(frame / PAST_EVERY_FRAMES) * PAST_EVERY_FRAMES;
     const frames = range(PAST_STEPS).map((step) => newest - step * PAST_EVERY_FRAMES);

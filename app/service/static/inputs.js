@@ -1,4 +1,4 @@
-// The keyboard and the gamepad, read as one frame's controls.
+// The keyboard and the gamepad, read as one frame's inputs.
 
 const CHOICES_KEY = "race-referee-choices";
 const DEAD_ZONE = 0.1;
@@ -32,7 +32,7 @@ export const HELP = [
 export const chosenBefore = () => JSON.parse(localStorage.getItem(CHOICES_KEY));
 export const rememberChoices = (choices) => localStorage.setItem(CHOICES_KEY, JSON.stringify(choices));
 
-export class Pedals {
+export class InputReader {
   held = new Set();
   // Keys that went down since the last reading, so that no tap falls between two frames.
   tapped = new Set();
@@ -54,13 +54,13 @@ export class Pedals {
     const pressed = (index) => pad?.buttons[index]?.value ?? 0;
     const stick = pad?.axes[0] ?? 0;
     const turned = (Math.sign(stick) * Math.max(Math.min(Math.abs(stick), 1) - DEAD_ZONE, 0)) / (1 - DEAD_ZONE);
-    const controls = {
+    const inputs = {
       steer: down(AXES.right) - down(AXES.left) || turned,
       throttle: down(AXES.throttle) || pressed(7),
       brake: down(AXES.brake) || pressed(6),
       buttons: Object.keys(BUTTONS).filter((name) => down(BUTTONS[name][0]) || pressed(BUTTONS[name][1]) > 0.5),
     };
     this.tapped.clear();
-    return controls;
+    return inputs;
   }
 }

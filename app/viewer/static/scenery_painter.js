@@ -1,5 +1,6 @@
 // Paints what a mode puts on the road: patches, traps, signals, bolts, the ball, and the weather.
 
+import { disc } from "./effects_painter.js";
 import { clamp, noise, range } from "./maths.js";
 
 const PATCH_COLOURS = {
@@ -11,7 +12,7 @@ const PATCH_COLOURS = {
 };
 const BOLT_FRAMES = 18;
 
-export function paintProps(pen, view, road, scene, { frame, world }) {
+export function paintScenery(pen, view, road, scene, { frame, world }) {
   road.patches.forEach((patch, index) => {
     const [from, to] = [patch.from_m, patch.to_m].map((alongM) => road.stationAt(alongM));
     if (!view.sees(...road.point((from + to) / 2), patch.to_m - patch.from_m + 60)) return;
@@ -60,22 +61,13 @@ function paintMark(pen, road, { kind, at_m, green_frames, red_frames }, raceFram
   const at = road.stationAt(at_m);
   const depth = (kind === "signal" ? 1.4 : 0.35) / road.spacing_m;
   pen.fillStyle = colours[kind];
-  pen.fill(
-    road.band(
-      at - depth,
-      at,
-      (here) => road.edge(here, -1),
-      (here) => road.edge(here, 1),
-    ),
-  );
+  const [left, right] = [-1, 1].map((side) => (here) => road.edge(here, side));
+  pen.fill(road.band(at - depth, at, left, right));
 }
 
 export function paintBolts(pen, { frame, cars, moments }) {
-  for (const {
-    what,
-    cars: [from, to],
-    frame: firedAt,
-  } of moments) {
+  for (const { what, cars: involved, frame: firedAt } of moments) {
+    const [from, to] = involved;
     if (what !== "hit" || !cars[to] || frame - firedAt > BOLT_FRAMES) continue;
     Object.assign(pen, { strokeStyle: "#d9a8ff", lineWidth: 0.6 * (1 - (frame - firedAt) / 20) });
     pen.beginPath();
@@ -85,21 +77,17 @@ export function paintBolts(pen, { frame, cars, moments }) {
 }
 
 export function paintBall(pen, { ball_x_m: x, ball_y_m: y }, radius) {
-  const disc = (colour, east, north, share) => {
-    pen.fillStyle = colour;
-    pen.beginPath();
-    pen.arc(x + east * radius, y + north * radius, share * radius, 0, 2 * Math.PI);
-    pen.fill();
-  };
-  disc("#00000055", 0.25, -0.25, 1);
-  disc("#ffffff", 0, 0, 1);
-  disc("#20242c", 0, 0, 0.27);
+  const spot = (colour, east, north, share) =>
+    disc(pen, [x + east * radius, y + north * radius], share * radius, colour);
+  spot("#00000055", 0.25, -0.25, 1);
+  spot("#ffffff", 0, 0, 1);
+  spot("#20242c", 0, 0, 0.27);
   for (const angle of range(5).map((n) => (x + y) / radius + n * 0.4 * Math.PI)) {
-    disc("#20242c", 0.72 * Math.cos(angle), 0.72 * Math.sin(angle), 0.19);
+    spot("#20242c", 0.72 * Math.cos(angle), 0.72 * Math.sin(angle), 0.19);
   }
 }
 
-/** In screen pixels. */
+/** Paint rain or snow. The pen must be in screen pixels. */
 export function paintWeather(pen, { width, height }, conditions, frame) {
   if (!["rain", "snow"].includes(conditions?.falling)) return;
   const [lengthPx, fallPx, widthPx] = conditions.falling === "rain" ? [16, 14, 1] : [2.5, 2, 2.5];

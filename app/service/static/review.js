@@ -1,9 +1,11 @@
-// One item of the queue: the replay, the evidence and the ruling, side by side.
+// The page for one case or incident: the replay, the evidence and the ruling, side by side.
 
+import { el } from "../viewer/dom.js";
+import { capitalised } from "../viewer/format.js";
 import { get, may, send } from "./api.js";
-import { card, folded, form, h, link, note, prose, refresh, replayFrame, report, select, sentence, tag, words } from "./dom.js";
 import { protestForm } from "./filing.js";
 import { rulingForm } from "./ruling.js";
+import { card, details, form, labelOf, link, note, refresh, replayFrame, report, select, tag, textArea } from "./widgets.js";
 
 export async function casePage(race, id) {
   const one = race.cases.find((other) => other.id === id);
@@ -11,11 +13,11 @@ export async function casePage(race, id) {
   const evidence = await evidenceFor(race, one.incident);
   const appealed = race.penalties.find((penalty) => penalty.ruling === one.against);
   const about = { case: id, appeal: one.kind === "appeal", driver: appealed?.driver ?? one.against, evidence: evidence?.digest };
-  const open = !one.decided_by && race.sitting && may("steward");
-  return desk(race, evidence, [caseCard(race, one), open && card("Ruling", rulingForm(race, about))], await startOfLap(race, one));
+  const open = !one.decided_by && race.openToRulings && may("steward");
+  return reviewPage(race, evidence, [caseCard(race, one), open && card("Ruling", rulingForm(race, about))], await startOfLap(race, one));
 }
 
-/** The link into the replay for a protest that names a lap. */
+/** Return the link into the replay for a protest that names a lap. */
 async function startOfLap(race, { lap, against }) {
   const laps = lap ? await get(`${race.at}/laps`) : [];
   const before = laps.find((one) => one.driver === against && one.lap === lap - 1);
@@ -27,51 +29,51 @@ export async function incidentPage(race, id) {
   const incident = race.incidents.find((one) => one.id === evidence.incident);
   const about = { incident: incident.id, driver: evidence.at_fault ?? incident.drivers[0], evidence: evidence.digest };
   const following = race.incidents.find((one) => one.id > incident.id);
-  return desk(race, evidence, [
+  return reviewPage(race, evidence, [
     card(
-      `${words(incident.kind)} ${incident.id}`,
-      h("p", incident.drivers.join(" and "), incident.lap && `, lap ${incident.lap}`),
+      `${labelOf(incident.kind)} ${incident.id}`,
+      el("p", incident.drivers.join(" and "), incident.lap && `, lap ${incident.lap}`),
       following && link(`${race.at}/incident/${following.id}`, "Next incident"),
     ),
-    race.sitting && may("driver") && card("Protest", protestForm(race, incident)),
-    race.sitting && may("steward") && card("Ruling", rulingForm(race, about)),
+    race.openToRulings && may("driver") && card("Protest", protestForm(race, incident)),
+    race.openToRulings && may("steward") && card("Ruling", rulingForm(race, about)),
   ]);
 }
 
 const evidenceFor = (race, incident) => incident && get(`${race.at}/incidents/${encodeURIComponent(incident)}/evidence`);
 
-function desk(race, evidence, cards, moment) {
+function reviewPage(race, evidence, cards, moment) {
   const src = `/api${race.at}/replay${evidence ? `?incident=${evidence.incident}` : moment}`;
-  return h(
+  return el(
     ".columns.wide",
-    h("", replayFrame(src), evidence && evidenceCard(evidence)),
-    h("", cards),
+    el("", replayFrame(src), evidence && evidenceCard(evidence)),
+    el("", cards),
   );
 }
 
-/** The replay opens on its own sheet of measurements and what-ifs, so this is only the upshot. */
+/** Sum up the evidence. The replay beside it shows the measurements and what-ifs. */
 function evidenceCard({ detail, at_fault: driver, pattern, reasons }) {
   const advice = driver ? `${driver} at fault: ${pattern}` : pattern;
   return card(
     "Evidence",
-    detail && h("p", sentence(detail)),
-    advice && h("p", tag("Advice", "warn"), " ", h("b", sentence(advice))),
-    h("ul", (reasons ?? []).map((reason) => h("li", sentence(reason)))),
+    detail && el("p", capitalised(detail)),
+    advice && el("p", tag("Advice", "warn"), " ", el("b", capitalised(advice))),
+    el("ul", (reasons ?? []).map((reason) => el("li", capitalised(reason)))),
   );
 }
 
 function caseCard(race, one) {
-  const video = (href) => (/^https?:\/\//i.test(href) ? h("a", { href, target: "_blank", rel: "noreferrer" }, href) : href);
+  const video = (href) => (/^https?:\/\//i.test(href) ? el("a", { href, target: "_blank", rel: "noreferrer" }, href) : href);
   const ruling = race.history.find((entry) => entry.id === one.decided_by);
   const next = race.cases.find((other) => other !== one && !other.decided_by);
   const where = one.incident ? `, incident ${one.incident}` : one.lap ? `, lap ${one.lap}` : "";
   return card(
-    `${words(one.kind)} ${one.id}`,
-    h("p", "From ", h("b", one.by), ", against ", h("b", one.against), where),
-    h("blockquote", one.reason),
-    one.links.map((href) => h("p", video(href))),
+    `${labelOf(one.kind)} ${one.id}`,
+    el("p", "From ", el("b", one.by), ", against ", el("b", one.against), where),
+    el("blockquote", one.reason),
+    one.links.map((href) => el("p", video(href))),
     one.accepted_by && note(`Accepted by ${one.accepted_by}: ${one.accepted_because}`),
-    one.decided_by ? h("p", tag(one.decided_by), ` ${ruling.what}. ${ruling.by}: ${ruling.reason}`) : h("p", tag("Open", "warn")),
+    one.decided_by ? el("p", tag(one.decided_by), ` ${ruling.what}. ${ruling.by}: ${ruling.reason}`) : el("p", tag("Open", "warn")),
     next && link(`${race.at}/case/${next.id}`, "Next open case"),
   );
 }
@@ -88,12 +90,12 @@ export function flagItem(raceAt, flag) {
     report(`The flag is ${body.confirmed ? "confirmed" : "dismissed"}.`, await send("POST", `${raceAt}/flag-reviews`, body));
     refresh();
   };
-  const fields = [select("Outcome", "outcome", ["Dismiss", "Confirm"]), prose("Why", "reason")];
-  const state = flag.strength === "proof" ? tag("Proof", "bad") : tag(words(flag.review), flag.review === "open" ? "warn" : "plain");
-  return h(
+  const fields = [select("Outcome", "outcome", ["Dismiss", "Confirm"]), textArea("Why", "reason")];
+  const state = flag.strength === "proof" ? tag("Proof", "bad") : tag(labelOf(flag.review), flag.review === "open" ? "warn" : "plain");
+  return el(
     ".flag",
-    h("p", state, " ", h("b", words(flag.kind)), flag.driver && `: ${flag.driver}`),
+    el("p", state, " ", el("b", labelOf(flag.kind)), flag.driver && `: ${flag.driver}`),
     note(flag.detail),
-    flag.review === "open" && may("steward") && folded("Review", form("Record the review", review, fields)),
+    flag.review === "open" && may("steward") && details("Review", form("Record the review", review, fields)),
   );
 }
