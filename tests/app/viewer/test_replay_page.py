@@ -108,7 +108,9 @@ def test_every_control_fits_a_phone(visit, dispute):
 def test_the_page_has_each_car_where_the_step_had_it(visit, referee, tmp_path):
     page = visit(referee.watch("short", tmp_path / "short.html"), "#frame=2000")
     names = ["x_m", "y_m", "steer", "throttle", "brake", "gear"]
-    shown = in_replay(page, f"replay.stage.snapshot.cars.map((car) => {names}.map((one) => car[one]))")
+    shown = in_replay(
+        page, f"replay.stage.snapshot.cars.map((car) => {names}.map((one) => car[one]))"
+    )
     for drawn, real in zip(shown, referee.seek("short", 2000)["cars"], strict=True):
         assert drawn == pytest.approx([real[name] for name in names], abs=0.021)
 
