@@ -20,10 +20,12 @@ from racereferee.domain.setup.mode import Mode
 from racereferee.domain.setup.track import Track
 from racereferee.domain.setup.vehicle import Vehicle
 from racereferee.domain.validation import require_valid
+from racereferee.physics.block import Block
 from racereferee.physics.driver_view import DriverView
-from racereferee.physics.v1.simulation import Simulation, Stretch
+from racereferee.physics.engine import start_engine
 from racereferee.races.archive import File
 from racereferee.replay.log.location import location_of
+from racereferee.replay.progress import unreported
 from racereferee.replay.racefile.format import race_file_bytes, write_race_file
 
 try:
@@ -77,25 +79,25 @@ class GhostEnv(gymnasium.Env[Vector, Vector]):
         readings = (_OWN_READINGS + 3 * len(LOOK_AHEAD_M),)
         self.observation_space = gymnasium.spaces.Box(-_MOST_READING, _MOST_READING, readings)
         self._buttons, self._frames_per_step = tuple(buttons), frames_per_step
-        self._simulation, self._tape = Simulation(self.setup), bytearray()
+        self._engine, self._tape = start_engine(self.setup, unreported), bytearray()
         # There is nothing to learn in a countdown, unless the launch is the game.
         while not (self.setup.ruleset.games.launch or self.view.started):
             self._drive(FULL_BRAKE, 1)
-        self._start = self._simulation.save(), bytes(self._tape)
+        self._start = self._engine.save(), bytes(self._tape)
 
     @property
     def view(self) -> DriverView:
         """All that a driver function is shown, for observations of your own."""
-        return self._simulation.view(0)
+        return self._engine.view(0)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Vector, dict[str, Any]]:
         """Every episode starts alike. `seed` is not the race's, which a board fixes."""
         super().reset(seed=seed, options=options)
-        self._simulation.restore(self._start[0])
+        self._engine.restore(self._start[0])
         self._tape = bytearray(self._start[1])
-        return _readings(self.view), {"frame": self._simulation.frame}
+        return _readings(self.view), {"frame": self._engine.frame}
 
     def step(self, action: Vector) -> tuple[Vector, float, bool, bool, dict[str, Any]]:
         """The reward is 1 for each 100 m gained along the track."""
@@ -104,31 +106,33 @@ class GhostEnv(gymnasium.Env[Vector, Vector]):
         steer, throttle, brake, *rest = np.clip(action, -1.0, 1.0).tolist()
         pressed = {name: value > 0 for name, value in zip(self._buttons, rest, strict=True)}
         inputs = Inputs(steer, max(throttle, 0.0), max(brake, 0.0), **pressed)
-        simulation = self._simulation
-        before_m = simulation.cars[0].distance_m
-        stretch = self._drive(inputs, self._frames_per_step)
-        info: dict[str, Any] = {"frame": simulation.frame}
-        for seen in stretch.observations:
+        engine, before_m = self._engine, self._distance_m()
+        block = self._drive(inputs, self._frames_per_step)
+        info: dict[str, Any] = {"frame": engine.frame}
+        for seen in block.observations:
             if seen.kind is Seen.LAP:
                 info |= {"lap_ms": seen.amount, "clean": not seen.detail}
-        reward = float(simulation.cars[0].distance_m - before_m) * _REWARD_PER_M
-        return _readings(self.view), reward, bool(simulation.over), False, info
+        reward = (self._distance_m() - before_m) * _REWARD_PER_M
+        return _readings(self.view), reward, bool(engine.over), False, info
 
     def export(self, file: File | None = None) -> bytes:
         """The episode so far as a `.race` file for `submit`, also written to `file` if given."""
         if not self._tape:
             raise RefusedError("nothing has been driven yet; take a step first")
         inputs = np.frombuffer(bytes(self._tape), np.uint8).reshape(-1, 1, INPUT_BYTES)
-        log = ghost_log(self.setup, Simulation(self.setup).advance(inputs))
+        log = ghost_log(self.setup, start_engine(self.setup, unreported).advance(inputs))
         if file is not None:
             write_race_file(log, Path(file))
         return race_file_bytes(log)
 
-    def _drive(self, inputs: Inputs, frames: int) -> Stretch:
+    def _distance_m(self) -> float:
+        return float(self._engine.sample(["distance_m"])["distance_m"][0])
+
+    def _drive(self, inputs: Inputs, frames: int) -> Block:
         held = np.frombuffer(bytearray(inputs.packed() * frames), np.uint8)
-        stretch = self._simulation.advance(held.reshape(frames, 1, INPUT_BYTES))
-        self._tape += stretch.inputs.tobytes()
-        return stretch
+        block = self._engine.advance(held.reshape(frames, 1, INPUT_BYTES))
+        self._tape += block.inputs.tobytes()
+        return block
 
 
 def _readings(view: DriverView) -> Vector:

@@ -1,12 +1,14 @@
 """What a driver is shown before each frame. Sideways values are positive to the right."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import attrs
 
 from racereferee.domain.setup.damage import Tier
 from racereferee.physics.game_view import GameView
+from racereferee.physics.road import Road
 
+POSE = ("x_m", "y_m", "along_m", "heading_x", "heading_y")
 WRONG_WAY_TEXT = "WRONG WAY - RETURN TO CIRCUIT DIRECTION"
 WRONG_WAY_SHORT_TEXT = "WRONG WAY - TURN AROUND"
 
@@ -78,3 +80,33 @@ class DriverView:
         if not self.wrong_way:
             return None
         return WRONG_WAY_SHORT_TEXT if small_screen else WRONG_WAY_TEXT
+
+
+class Viewpoint:
+    """Where a car is and which way it points. It is a copy, so a view never changes."""
+
+    def __init__(self, road: Road, pose: Mapping[str, float]) -> None:
+        self._road = road
+        self._x_m, self._y_m, self._along_m = pose["x_m"], pose["y_m"], pose["along_m"]
+        self._heading_x, self._heading_y = pose["heading_x"], pose["heading_y"]
+
+    def ahead_and_right(self, east: float, north: float) -> tuple[float, float]:
+        return (
+            east * self._heading_x + north * self._heading_y,
+            east * self._heading_y - north * self._heading_x,
+        )
+
+    def see(self, x_m: float, y_m: float) -> tuple[float, float]:
+        return self.ahead_and_right(x_m - self._x_m, y_m - self._y_m)
+
+    def road_ahead(self, distance_m: float) -> RoadPoint:
+        road = self._road
+        place = (self._along_m + distance_m - road.first_station_m) / road.spacing_m
+        place = place % road.stations if road.closed else min(max(place, 0), road.stations)
+        index = min(int(place), road.stations - 1)
+        x_m, y_m = (
+            column.item(index) + (column.item(index + 1) - column.item(index)) * (place - index)
+            for column in (road.x_m, road.y_m)
+        )
+        width_m = road.left_m.item(index) + road.right_m.item(index)
+        return RoadPoint(*self.see(x_m, y_m), -road.curvature_per_m.item(index), width_m)

@@ -1,4 +1,4 @@
-"""From a track as written to evenly spaced stations with walls and a pit lane.
+"""The road: a track laid out as evenly spaced stations, with walls and a pit lane.
 
 The result feeds the step, so this keeps to the step's arithmetic: element by element, with no
 trigonometry and no sums whose order numpy may choose.
@@ -34,9 +34,11 @@ _NEIGHBOUR_SAMPLES = 512
 
 @attrs.frozen(kw_only=True, eq=False)
 class Road:
-    """Each column has one value per station, and one more for the end of the last."""
+    """A track laid out as stations. Each column has a value for each, and one for the far end."""
 
+    name: str = ""
     closed: bool
+    arena: bool = False
     length_m: float
     """From the start line to the finish line."""
     spacing_m: float
@@ -56,6 +58,7 @@ class Road:
     pit_width_m: Column
     dirt: Column
     pit_lane: PitLane | None
+    signals_m: tuple[float, ...] = ()
 
     @property
     def stations(self) -> int:
@@ -65,10 +68,29 @@ class Road:
     def along_m(self) -> Column:
         return self.first_station_m + np.arange(len(self.x_m)) * self.spacing_m
 
+    def on_lap_m(self, distance_m: float) -> float:
+        """Turn a distance from the start of the race into one from the start of its lap."""
+        return distance_m % self.length_m if self.closed else distance_m
+
+    def edge_m(self, distance_m: float, side: int) -> float:
+        """Return how far the road reaches from the centre line, to the right for a `side` of 1."""
+        widths_m = self.right_m if side > 0 else self.left_m
+        return float(np.interp(self.on_lap_m(distance_m), self.along_m, widths_m))
+
+    def point_at(self, distance_m: float, offset_m: float) -> tuple[float, float]:
+        """Return x and y of the point that is `offset_m` to the right of the centre line."""
+        place = (self.on_lap_m(distance_m) - self.first_station_m) / self.spacing_m
+        at = min(max(int(place), 0), self.stations - 1)
+        x_m, y_m, tangent_x, tangent_y = (
+            column.item(at) + (column.item(at + 1) - column.item(at)) * (place - at)
+            for column in (self.x_m, self.y_m, self.tangent_x, self.tangent_y)
+        )
+        return x_m + tangent_y * offset_m, y_m - tangent_x * offset_m
+
 
 @lru_cache(maxsize=8)
 def road_for(track: Track) -> Road:
-    """The road of a valid track. Its first point becomes the origin."""
+    """Lay out a valid track. Its first point becomes the origin."""
     closed = track.closed
     line, length_m = _centre_line(track)
     spacing_m = length_m / (line.shape[1] - 1)
@@ -110,7 +132,9 @@ def road_for(track: Track) -> Road:
         walls_m[side] = _tapered(np.minimum(walls_m[side], room_m[side]), spacing_m, closed)
 
     return Road(
+        name=track.name,
         closed=closed,
+        arena=track.kind is TrackKind.ARENA,
         length_m=length_m,
         spacing_m=spacing_m,
         first_station_m=-lead_stations * spacing_m,
@@ -127,6 +151,7 @@ def road_for(track: Track) -> Road:
         pit_width_m=pit_width_m,
         dirt=dirt,
         pit_lane=lane,
+        signals_m=tuple(signal.at_m * scale for signal in track.signals),
     )
 
 

@@ -22,7 +22,7 @@ from racereferee.replay.log.store import Store
 from racereferee.replay.playback.recorder import Recorder
 
 if TYPE_CHECKING:
-    from racereferee.physics.v1.simulation import Stretch
+    from racereferee.physics.block import Block
 
 
 def solo_setup(
@@ -44,7 +44,7 @@ def solo_setup(
     return grid_for(chosen, (), InputsTable((name,), b"")).setup
 
 
-def ghost_log(setup: RaceSetup, driven: "Stretch") -> RaceLog:
+def ghost_log(setup: RaceSetup, driven: "Block") -> RaceLog:
     """The log of a race that has been driven from its first frame, held in memory."""
     recorder = Recorder(setup, "Ghost run")
     with TemporaryDirectory() as folder, Store(Path(folder, "ghost.db"), create=True) as store:

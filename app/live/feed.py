@@ -1,4 +1,4 @@
-"""A running race, in the form that the viewer's `Stage` draws. It only reads the simulation."""
+"""A running race, in the form that the viewer's `Stage` draws. It only reads the engine."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -11,13 +11,10 @@ from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.events import Event, SectorCompleted
 from racereferee.domain.race.state import Race
 from racereferee.live.ghost import Ghost, GhostCar
-from racereferee.physics.bots.minds import Line
-from racereferee.physics.bots.racing_line import racing_lines
-from racereferee.physics.builtin.channels import CAR_GAUGES, car_readings, world_readings
-from racereferee.physics.v1.kernels.car import PitPhase
-from racereferee.physics.v1.simulation import Simulation
+from racereferee.physics.engine import Engine
 from racereferee.projections.analysis.road_order import RoadOrder
 from racereferee.projections.analysis.tower import classified_lines, goes_by_road
+from racereferee.replay.frames.channels import BODY_CHANNELS, PAGE_STEPS
 from racereferee.viewer.moments import moments_in
 from racereferee.viewer.scenery import scene_of
 
@@ -26,16 +23,18 @@ Data = dict[str, Any]
 _BOARD_EVERY_FRAMES = FRAMES_PER_SECOND // 2
 _LONGEST_GAP_FRAMES = 180 * FRAMES_PER_SECOND
 _LAPS_SHOWN = 10
-_PER_UNIT = np.array([[10.0 ** -floor(log10(min(one.step, 1)))] for one in CAR_GAUGES.values()])
-"""Rounds each gauge to the decimals that its step has."""
+_SHOWN = tuple(PAGE_STEPS)
+_PER_UNIT = {name: 10.0 ** -floor(log10(min(step, 1))) for name, step in PAGE_STEPS.items()}
+"""Rounds each channel to the decimals that its step has."""
 
 
 class LiveFeed:
-    def __init__(self, race: Race, simulation: Simulation, ghost: Ghost | None) -> None:
-        self._simulation, self._ghost = simulation, ghost and GhostCar(ghost)
-        lines = racing_lines(simulation.road, max(car.half_width_m for car in simulation.cars))
-        self.scene = scene_of(race, simulation) | {
-            "racing_line_m": lines.offset_m[Line.RACING].round(2).tolist(),
+    """What spectators and drivers' pages are sent of one live race."""
+
+    def __init__(self, race: Race, engine: Engine, ghost: Ghost | None) -> None:
+        self._engine, self._ghost = engine, ghost and GhostCar(ghost)
+        self.scene = scene_of(race, engine) | {
+            "racing_line_m": engine.racing_line_m(),
             "pit_steps": [step.name for step in race.mode.ruleset.pit.steps],
             "pit_limit_kmh": race.mode.ruleset.pit.speed_limit_kmh,
         }
@@ -46,16 +45,15 @@ class LiveFeed:
         self._board: Data | None = None
 
     def follow(self) -> None:
-        """Call it before every frame, watched or not, since a gap is read from the past."""
+        """Note where the cars are. Call it before every frame, as a gap is read from the past."""
         if self._rows == len(self._progress_m):
             self._rows = _LONGEST_GAP_FRAMES
             self._progress_m[: self._rows] = self._progress_m[self._rows :]
-        progress_m = car_readings(self._simulation, self._state(), "progress_m")["progress_m"]
-        self._progress_m[self._rows] = progress_m[0, : len(self._sectors)]
+        self._progress_m[self._rows] = self._of_entries("progress_m")
         self._rows += 1
         if self._ghost:
             self._ghost.advance()
-        if self._simulation.frame % _BOARD_EVERY_FRAMES == 0:
+        if self._engine.frame % _BOARD_EVERY_FRAMES == 0:
             self._board = None
 
     def note(self, race: Race, recorded: Sequence[Event]) -> None:
@@ -66,20 +64,21 @@ class LiveFeed:
                 lap[event.sector] = (event.frame, event.sector_ms)
 
     def picture(self) -> Data:
-        """`cars` has a list for each gauge, or one number where all cars read the same."""
-        simulation, state = self._simulation, self._state()
-        cars, world = car_readings(simulation, state), world_readings(simulation, state)
-        table = np.rint(np.concatenate(list(cars.values())) * _PER_UNIT) / _PER_UNIT
+        """Return the channels. Each of `cars` is a list, or one number if all cars are alike."""
+        now = self._engine.sample(_SHOWN)
+        names = [name for name in now if name in BODY_CHANNELS]
+        per_unit = np.array([[_PER_UNIT[name]] for name in names])
+        table = np.rint(np.array([now[name] for name in names]) * per_unit) / per_unit
         alike = (table == table[:, :1]).all(axis=1).tolist()
         rows = [row[0] if same else row for row, same in zip(table.tolist(), alike, strict=True)]
         return {
-            "cars": dict(zip(cars, rows, strict=True)),
-            "world": {name: reading.item() for name, reading in world.items()},
+            "cars": dict(zip(names, rows, strict=True)),
+            "world": {name: float(now[name][0]) for name in now if name not in BODY_CHANNELS},
             "ghost": self._ghost and self._ghost.pose(),
         }
 
     def board(self, race: Race) -> Data:
-        """What changes slowly. It is the same object until it is next worked out."""
+        """Return what changes slowly. It is the same object until it is next worked out."""
         if self._board is None:
             self._board = {
                 "tower": [line._asdict() for line in self._tower(race)],
@@ -88,35 +87,20 @@ class LiveFeed:
             }
         return self._board
 
-    def pit_stop(self, car: int) -> Data | None:
-        """Where a driver is in a visit to the pits."""
-        state = self._simulation.cars[car]
-        if not (state.pit_phase or state.penalty_due):
-            return None
-        return {
-            "phase": PitPhase(int(state.pit_phase)).name.lower(),
-            "step": int(state.pit_step),
-            "judged": state.pit_step_cost_ms > 0,
-            "misses": int(state.pit_misses),
-            "penalty_due": bool(state.penalty_due),
-        }
-
-    def _state(self) -> Any:
-        return self._simulation.memory[np.newaxis]
+    def _of_entries(self, channel: str) -> Any:
+        return self._engine.sample((channel,))[channel][: len(self._sectors)]
 
     def _tower(self, race: Race) -> list[Any]:
         if not goes_by_road(race):
             return classified_lines(race)
-        simulation = self._simulation
         progress_m = self._progress_m[max(self._rows - _LONGEST_GAP_FRAMES, 0) : self._rows]
-        now = [car.pit_phase >= PitPhase.IN_LANE for car in simulation.cars]
-        in_pits = np.broadcast_to(now, progress_m.shape)
-        first_frame = simulation.frame + 1 - len(progress_m)
-        order = RoadOrder(race, progress_m, in_pits, simulation.road.length_m, first_frame)
+        in_pits = np.broadcast_to(self._of_entries("in_pits"), progress_m.shape)
+        first_frame = self._engine.frame + 1 - len(progress_m)
+        order = RoadOrder(race, progress_m, in_pits, self._engine.road.length_m, first_frame)
         return order.latest(race)
 
     def _laps(self, race: Race, car: int) -> list[Data]:
-        """The latest few, the best, and the one under way."""
+        """List a car's latest few laps, its best, and the one under way."""
         done, sectors = {lap.lap: lap for lap in race.cars[car].laps}, self._sectors[car]
         best = min(done, key=lambda number: done[number].lap_ms, default=None)
         return [

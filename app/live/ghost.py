@@ -1,29 +1,29 @@
-"""A recorded run to race against. It has a simulation of its own, so it can touch nothing."""
+"""A recorded run to race against. It has an engine of its own, so it can touch nothing."""
 
-import math
+from collections import deque
 
 import attrs
 import numpy as np
 
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.observations import Order
-from racereferee.domain.race.events import OrderGiven
 from racereferee.domain.scoring.classification import standings
 from racereferee.domain.setup.race_setup import RaceSetup
 from racereferee.domain.stewarding.procedure import car_named
-from racereferee.physics.v1.kernels.step import InputArray
-from racereferee.physics.v1.simulation import Simulation
+from racereferee.physics.block import InputArray
+from racereferee.physics.engine import start_engine
 from racereferee.races.archive import Archive, File
 from racereferee.replay.log.location import Location
 from racereferee.replay.log.race_log import RaceLog, intact_race
 from racereferee.replay.log.race_topics import race_events
+from racereferee.replay.playback.player import Orders, orders_in, play
+from racereferee.replay.progress import unreported
 
 
 @attrs.frozen(eq=False)
 class Ghost:
     setup: RaceSetup
     inputs: InputArray
-    orders: tuple[OrderGiven, ...]
+    orders: Orders
     car: int
     """The one that is shown: the race's winner."""
 
@@ -38,24 +38,22 @@ class Ghost:
         setup, batches = race.setup, [batch.inputs for batch in log.batches()]
         if not batches:
             raise BadInputError("that race never started, so it cannot be a ghost")
-        orders = tuple(one for one in race_events(log.records) if isinstance(one, OrderGiven))
+        orders = orders_in(race_events(log.records))
         return cls(
             setup, np.concatenate(batches), orders, car_named(race, standings(race)[0].driver)
         )
 
 
 class GhostCar:
+    """A ghost on the road, played a frame at a time beside a live race."""
+
     def __init__(self, ghost: Ghost) -> None:
-        self._ghost, self._simulation = ghost, Simulation(ghost.setup)
+        self._ghost, self._engine = ghost, start_engine(ghost.setup, unreported)
 
     def advance(self) -> None:
-        frame = self._simulation.frame
-        for order in self._ghost.orders:
-            if order.frame == frame:
-                self._simulation.order(Order(order.kind, order.car))
-        self._simulation.advance(self._ghost.inputs[frame : frame + 1])
+        frame = self._engine.frame
+        deque(play(self._engine, self._ghost.inputs[frame : frame + 1], self._ghost.orders), 0)
 
     def pose(self) -> dict[str, float]:
-        car = self._simulation.cars[self._ghost.car]
-        heading_rad = math.atan2(car.heading_y, car.heading_x)
-        return {"x_m": car.x_m, "y_m": car.y_m, "heading_rad": heading_rad}
+        now = self._engine.sample(("x_m", "y_m", "heading_rad"))
+        return {name: float(values[self._ghost.car]) for name, values in now.items()}

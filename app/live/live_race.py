@@ -9,7 +9,7 @@ import numpy as np
 
 from racereferee.domain.decisions.race import ReportFault
 from racereferee.domain.errors import RefereeError, RefusedError
-from racereferee.domain.inputs import FRAMES_PER_SECOND, INPUT_BYTES
+from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.setup.race_setup import Difficulty
 from racereferee.domain.stewarding.procedure import car_named
@@ -19,9 +19,7 @@ from racereferee.live.ghost import Ghost
 from racereferee.live.pace import Pace
 from racereferee.live.seat import RemoteSeat
 from racereferee.live.wire import view_as_data
-from racereferee.physics.bots.field import Bots, compile_bots
-from racereferee.physics.v1.kernels.car import Status
-from racereferee.physics.v1.simulation import Stretch
+from racereferee.physics.block import Block, InputArray
 from racereferee.recording.drivers import Seat
 from racereferee.recording.grid import Grid
 from racereferee.recording.ordering import Call, ControlView, RaceControl, order_for
@@ -29,6 +27,7 @@ from racereferee.recording.racing import title_for
 from racereferee.replay.log.location import Location
 from racereferee.replay.log.store import Store
 from racereferee.replay.playback.recorder import Recorder
+from racereferee.replay.progress import unreported
 
 
 class Frame(NamedTuple):
@@ -51,21 +50,21 @@ class LiveRace:
         title: str | None,
         watched: Callable[[int], bool],
     ) -> None:
-        """A picture costs more than its frame, so one is made only where `watched` says so."""
+        """Set the race up. A picture is costly, so one is made only where `watched` says so."""
         controls = () if isinstance(grid.controls, InputsTable) else grid.controls
         self._recorder = Recorder(grid.setup, title or title_for(grid.setup), online=True)
-        self._simulation = self._recorder.simulation
-        compile_bots()  # Now, and not in the first frame of the countdown.
+        self._engine = self._recorder.engine
         levels = [
             one if isinstance(one, Difficulty) and car not in seats else None
             for car, one in enumerate(controls)
         ]
-        self._bots = Bots(self._simulation, levels)
+        if any(levels):
+            self._engine.seat_bots(levels, unreported)
         self._remote = seats
         self._local = [
             Seat(car, one) for car, one in enumerate(controls) if not isinstance(one, Difficulty)
         ]
-        self.feed = LiveFeed(self._recorder.race, self._simulation, ghost)
+        self.feed = LiveFeed(self._recorder.race, self._engine, ghost)
         self._watched = watched
         self._calls: SimpleQueue[Call] = SimpleQueue()
         self._fights_won: dict[str, bool] = {}
@@ -92,7 +91,7 @@ class LiveRace:
         show: Callable[[Frame], None],
         reason_to_stop: Callable[[], str | None],
     ) -> None:
-        """Each second is committed as it ends."""
+        """Run the race to its end, and commit each second as it ends."""
         recorder, control = (
             self._recorder,
             RaceControl(self._recorder.race, self._calls_due, self._fight_outcome),
@@ -100,7 +99,7 @@ class LiveRace:
         with Store(path, create=True) as store:
             recorder.start(store, race_id)
             try:
-                while not self._simulation.over:
+                while not self._engine.over:
                     if reason := reason_to_stop():
                         raise RefusedError(reason)
                     recorded = recorder.record(*self._second(pace, show))
@@ -113,43 +112,31 @@ class LiveRace:
                 raise
             recorder.finish()
 
-    def _second(
-        self, pace: Pace, show: Callable[[Frame], None]
-    ) -> tuple[Stretch, list[ReportFault]]:
-        simulation = self._simulation
-        frames: list[Stretch] = []
-        faults: list[ReportFault] = []
-        while len(frames) < FRAMES_PER_SECOND and not simulation.over:
-            racing = {
-                car: seat
-                for car, seat in self._remote.items()
-                if simulation.cars[car].status <= Status.RACING
-            }
+    def _second(self, pace: Pace, show: Callable[[Frame], None]) -> tuple[Block, list[ReportFault]]:
+        engine, faults = self._engine, list[ReportFault]()
+
+        def ask_drivers(given: InputArray) -> None:
+            out = np.any(list(engine.sample(("finished", "retired")).values()), axis=0)
+            racing = {car: seat for car, seat in self._remote.items() if not out[car]}
             # Once every driver is out, nobody is kept waiting for the bots.
             if racing or not self._remote:
                 self.feed.follow()
                 show(self._frame())
-                pace(simulation.frame, racing.values())
-            given = np.zeros((1, len(simulation.cars), INPUT_BYTES), np.uint8)
+                pace(engine.frame, racing.values())
             for car, seat in self._remote.items():
-                heeded = faults if car in racing else []
-                given[0, car] = tuple(seat.take(simulation.frame, car, heeded))
+                given[car] = tuple(seat.take(engine.frame, car, faults if car in racing else []))
             for local in self._local:
-                given[0, local.car] = tuple(local.drive(simulation.view(local.car), faults))
-            frames.append(self._bots.race(1, given))
-        return Stretch.joined(frames), faults
+                given[local.car] = tuple(local.drive(engine.view(local.car), faults))
+
+        return self._recorder.drive(FRAMES_PER_SECOND, ask_drivers), faults
 
     def _frame(self) -> Frame:
-        simulation, feed = self._simulation, self.feed
-        views = {
-            car: view_as_data(simulation.view(car), simulation.cars[car])
-            | {"pit_stop": feed.pit_stop(car)}
-            for car, seat in self._remote.items()
-            if seat.connected
-        }
-        if not self._watched(simulation.frame):
-            return Frame(simulation.frame, views, None, None)
-        return Frame(simulation.frame, views, feed.picture(), feed.board(self._recorder.race))
+        engine, feed = self._engine, self.feed
+        connected = (car for car, seat in self._remote.items() if seat.connected)
+        views = {car: view_as_data(engine, car) for car in connected}
+        if not self._watched(engine.frame):
+            return Frame(engine.frame, views, None, None)
+        return Frame(engine.frame, views, feed.picture(), feed.board(self._recorder.race))
 
     def _fight_outcome(self, driver: str) -> bool | None:
         return self._fights_won.pop(driver, None)

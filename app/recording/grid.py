@@ -16,6 +16,7 @@ from racereferee.domain.setup.track import TrackKind
 from racereferee.domain.setup.vehicle import Vehicle
 from racereferee.domain.validation import require_valid
 from racereferee.files.inputs_table import InputsTable
+from racereferee.physics.engine import engine_named
 from racereferee.recording.drivers import Driver, load_driver
 
 DEFAULT_DIFFICULTY = Difficulty.PRO
@@ -34,7 +35,7 @@ class Grid:
 
 
 def grid_for(plan: RacePlan, drivers: Drivers, table: InputsTable | None) -> Grid:
-    """The plan's entries start first, then `drivers`, then the bots."""
+    """Fill the grid: first the plan's entries, then `drivers`, then the bots."""
     require_valid(attrs.evolve(plan, track=None, mode=None), "the race")
     mode = plan.mode or CIRCUIT
     track, warnings = with_scenery(plan.track or find_track(mode.default_track), mode)
@@ -56,6 +57,9 @@ def grid_for(plan: RacePlan, drivers: Drivers, table: InputsTable | None) -> Gri
         planned, controls = [entry for entry, _ in seats], tuple(control for _, control in seats)
     seed = DEFAULT_SEED if plan.seed is None else plan.seed
     setup = RaceSetup(mode=mode, track=track, entries=_entries(planned, vehicle), seed=seed)
+    if plan.engine is not None:
+        name, version = engine_named(plan.engine)
+        setup = attrs.evolve(setup, engine=name, physics_version=version)
     return Grid(setup, controls, tuple(warnings))
 
 

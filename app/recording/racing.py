@@ -4,7 +4,6 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count
-from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
@@ -16,6 +15,8 @@ from racereferee.domain.race.state import Race, Status
 from racereferee.domain.setup.race_setup import Difficulty, RaceSetup
 from racereferee.domain.validation import MAX_TEXT_LENGTH
 from racereferee.files.inputs_table import InputsTable
+from racereferee.physics.block import Block, InputArray
+from racereferee.physics.engine import Engine
 from racereferee.projections.tables.read_models import ReadModels
 from racereferee.races.ids import has_race, require_well_formed
 from racereferee.recording.drivers import Driver, Seat
@@ -26,16 +27,12 @@ from racereferee.replay.log.store import ConflictError, Store
 from racereferee.replay.playback.recorder import Recorder
 from racereferee.replay.progress import Progress
 
-if TYPE_CHECKING:
-    from racereferee.physics.bots.field import Bots
-    from racereferee.physics.v1.simulation import Simulation, Stretch
-
 _FRAMES_PER_COMMIT = 300 * FRAMES_PER_SECOND
 _FRAMES_IN_FIRST_COMMIT = 20 * FRAMES_PER_SECOND
 """Few, since `resume` needs some driving to tell the bots' level from."""
 _FRAMES_PER_COMMIT_WITH_USERS = 5 * FRAMES_PER_SECOND
 
-_Stint = tuple["Stretch", list[ReportFault]]
+Controls = Sequence[Driver | Difficulty] | InputsTable
 
 
 @attrs.frozen
@@ -67,6 +64,7 @@ def run_race(
     setup = grid.setup
     recorder = Recorder(setup, title or title_for(setup), online=online, progress=progress)
     control = RaceControl(recorder.race, orders, fights)
+    seat_drivers(recorder.engine, grid.controls, progress)
     with Store(path, create=True) as store:
         race_id = _start(recorder, store, race_id)
         driven = drive(recorder, grid.controls, progress, control)
@@ -95,28 +93,29 @@ def _taken(race_id: str, path: Location) -> RefusedError:
     return RefusedError(f"the id {race_id!r} is already taken in {path}; choose another with --id")
 
 
+def seat_drivers(engine: Engine, controls: Controls, progress: Progress) -> None:
+    """Put the bots in their cars, or refuse if the engine cannot serve these drivers."""
+    seats = () if isinstance(controls, InputsTable) else controls
+    levels = [one if isinstance(one, Difficulty) else None for one in seats]
+    if None in levels:
+        engine.view(levels.index(None))
+    if any(levels):
+        engine.seat_bots(levels, progress)
+
+
 def drive(
-    recorder: Recorder,
-    controls: Sequence[Driver | Difficulty] | InputsTable,
-    progress: Progress,
-    control: RaceControl,
-    bots: "Bots | None" = None,
+    recorder: Recorder, controls: Controls, progress: Progress, control: RaceControl
 ) -> list[str]:
-    """To the end of the race. `bots` are any that have driven it so far. Returns warnings."""
-    simulation, names = recorder.simulation, [car.driver for car in recorder.race.cars]
+    """Drive to the end of the race with the drivers seated, and return any warnings."""
+    names = [car.driver for car in recorder.race.cars]
     table = controls if isinstance(controls, InputsTable) else None
-    span = FRAMES_PER_SECOND if control.active else _FRAMES_PER_COMMIT
-    stints = (
-        _from_table(simulation, controls, span)
-        if isinstance(controls, InputsTable)
-        else _from_drivers(
-            simulation, controls, span, bots or ready_bots(simulation, controls, progress)
-        )
+    blocks = _blocks(
+        recorder, controls, FRAMES_PER_SECOND if control.active else _FRAMES_PER_COMMIT
     )
     first_faults: dict[int, ReportFault] = {}
     try:
-        for stretch, faults in stints:
-            recorder.record(stretch, faults)
+        for block, faults in blocks:
+            recorder.record(block, faults)
             control.act(recorder)
             for fault in faults:
                 first_faults.setdefault(fault.car, fault)
@@ -145,7 +144,7 @@ def drive(
         f"{names[car]} got full brake, first in frame {fault.frame}: {fault.problem}"
         for car, fault in first_faults.items()
     ]
-    if table and not simulation.over:
+    if table and not recorder.engine.over:
         warnings.append("the inputs ended before the race did, so cars still running retired")
     elif table and table.frames > recorder.frames:
         warnings.append(
@@ -154,46 +153,32 @@ def drive(
     return warnings
 
 
-def _from_table(simulation: "Simulation", table: InputsTable, span: int) -> Iterator[_Stint]:
-    inputs = np.frombuffer(table.records, np.uint8).reshape(-1, len(table.drivers), INPUT_BYTES)
-    while not simulation.over and (frame := simulation.frame) < len(inputs):
-        yield simulation.advance(inputs[frame : frame + _to_next(span, frame)].copy()), []
-
-
-def ready_bots(
-    simulation: "Simulation", controls: Sequence[Driver | Difficulty], progress: Progress
-) -> "Bots":
-    from racereferee.physics.bots.field import Bots, are_compiled, compile_bots
-
-    if not are_compiled():
-        progress("Compiling the bots, once for this installation", None)
-        compile_bots()
-    return Bots(simulation, [one if isinstance(one, Difficulty) else None for one in controls])
-
-
-def _from_drivers(
-    simulation: "Simulation", controls: Sequence[Driver | Difficulty], span: int, bots: "Bots"
-) -> Iterator[_Stint]:
-    from racereferee.physics.v1.simulation import Stretch
-
+def _blocks(
+    recorder: Recorder, controls: Controls, span: int
+) -> Iterator[tuple[Block, list[ReportFault]]]:
+    """Drive about `span` frames at a time, and yield each block with its drivers' faults."""
+    engine = recorder.engine
+    if isinstance(controls, InputsTable):
+        inputs = np.frombuffer(controls.records, np.uint8)
+        inputs = inputs.reshape(-1, len(controls.drivers), INPUT_BYTES)
+        while not engine.over and (frame := engine.frame) < len(inputs):
+            yield recorder.drive(inputs[frame : frame + _to_next(span, frame)]), []
+        return
     seats = [Seat(car, one) for car, one in enumerate(controls) if not isinstance(one, Difficulty)]
-    while not simulation.over:
-        if not seats:
-            yield bots.race(_to_next(span, simulation.frame)), []
-            continue
-        frames: list[Stretch] = []
-        faults: list[ReportFault] = []
-        wanted = _to_next(min(span, _FRAMES_PER_COMMIT_WITH_USERS), simulation.frame)
-        while len(frames) < wanted and not simulation.over:
-            given = np.zeros((1, len(controls), INPUT_BYTES), np.uint8)
-            for seat in seats:
-                given[0, seat.car] = tuple(seat.drive(simulation.view(seat.car), faults))
-            frames.append(bots.race(1, given))
-        yield Stretch.joined(frames), faults
+    span = min(span, _FRAMES_PER_COMMIT_WITH_USERS) if seats else span
+    faults: list[ReportFault] = []
+
+    def ask_drivers(given: InputArray) -> None:
+        for seat in seats:
+            given[seat.car] = tuple(seat.drive(engine.view(seat.car), faults))
+
+    while not engine.over:
+        faults = []
+        yield recorder.drive(_to_next(span, engine.frame), ask_drivers if seats else None), faults
 
 
 def _to_next(span: int, frame: int) -> int:
-    """Orders are given on whole seconds, and a resumed race may not start on one."""
+    """Count the frames to the next commit. It falls on a whole second, as orders must."""
     return span - frame % FRAMES_PER_SECOND if frame else min(span, _FRAMES_IN_FIRST_COMMIT)
 
 

@@ -3,12 +3,10 @@
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from racereferee.domain.decisions.race import race_from
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.inputs import FRAMES_PER_SECOND
-from racereferee.domain.race.events import OrderGiven
 from racereferee.domain.race.state import Race
 from racereferee.domain.setup.race_setup import Difficulty
 from racereferee.domain.stewarding.procedure import car_named
@@ -17,7 +15,7 @@ from racereferee.projections.tables.read_models import ReadModels
 from racereferee.recording.drivers import Driver, load_driver
 from racereferee.recording.grid import DEFAULT_DIFFICULTY, Drivers, named_drivers
 from racereferee.recording.ordering import RaceControl
-from racereferee.recording.racing import RunReport, drive, ready_bots
+from racereferee.recording.racing import RunReport, drive, seat_drivers
 from racereferee.replay.log.aborting import require_unfinished
 from racereferee.replay.log.race_log import RaceLog, stored_log
 from racereferee.replay.log.race_topics import race_events
@@ -27,9 +25,6 @@ from racereferee.replay.playback.recorder import Recorder
 from racereferee.replay.progress import Progress
 from racereferee.replay.verify.verdict import Outcome
 from racereferee.replay.verify.verifier import verify
-
-if TYPE_CHECKING:
-    from racereferee.physics.bots.field import Bots
 
 _Controls = Sequence[Driver | Difficulty]
 
@@ -42,7 +37,7 @@ def resume_race(
     table: InputsTable | None,
     progress: Progress,
 ) -> RunReport:
-    """The log holds every input and not who made it, so the caller names anyone but the bots."""
+    """Drive a race on. The log does not say who made its inputs, so `drivers` names all but bots."""
     log = stored_log(store, race_id)
     race = race_from(race_events(log.records))
     require_unfinished(race, race_id)
@@ -55,13 +50,13 @@ def resume_race(
     if table:
         _require_same_inputs(race, log, table)
         _retrace(recorder, log, progress)
-        controls, bots, warnings = table, None, list[str]()
+        controls, warnings = table, list[str]()
     else:
-        controls, bots, warnings = _seated(recorder, log, _by_car(race, drivers), level, progress)
+        controls, warnings = _seated(recorder, log, _by_car(race, drivers), level, progress)
     control = RaceControl(race, ())
     if not recorder.frames % FRAMES_PER_SECOND:
         control.act(recorder)
-    warnings += drive(recorder, controls, progress, control, bots)
+    warnings += drive(recorder, controls, progress, control)
     if race.mode.ruleset.games.tournament:
         warnings.append(f"`referee recount {race_id}` adds the heats to the tournament's points")
     ReadModels(store).catch_up({recorder.head: recorder.events})
@@ -83,39 +78,36 @@ def _seated(
     drivers: dict[int, Driver],
     level: Difficulty | None,
     progress: Progress,
-) -> tuple[_Controls, "Bots | None", list[str]]:
-    """Bots that give the same tape again are the race's own, and finish it as they would have."""
+) -> tuple[_Controls, list[str]]:
+    """Find the race's own bots, which are those that give the same tape again, and seat them."""
 
     def seats(level: Difficulty) -> _Controls:
         return [drivers.get(car, level) for car in range(len(recorder.race.cars))]
 
     for guess in [level] if level else dict.fromkeys([DEFAULT_DIFFICULTY, *Difficulty]):
         with suppress(MismatchError):
-            bots = _retrace(recorder, log, progress, seats(guess))
+            _retrace(recorder, log, progress, seats(guess))
             doubt = f"no driving was recorded to show the bots' level, so they drove as {guess}"
-            return seats(guess), bots, [] if level or recorder.race.started else [doubt]
+            return seats(guess), [] if level or recorder.race.started else [doubt]
     if level is None:
         raise RefusedError(
             "this race was not driven by bots of one level alone. Name its drivers again with "
             "--driver or --inputs, or add --difficulty for bots to take over the other cars"
         )
     _retrace(recorder, log, progress)
-    return seats(level), None, [f"{level} bots took over from frame {recorder.frames}"]
+    seat_drivers(recorder.engine, seats(level), progress)
+    return seats(level), [f"{level} bots took over from frame {recorder.frames}"]
 
 
 def _retrace(
-    recorder: Recorder, log: RaceLog, progress: Progress, controls: _Controls | None = None
-) -> "Bots | None":
-    """Bring the recorder's simulation to the end of the tape, with any bots driving it again."""
-    orders = [event for event in race_events(log.records) if isinstance(event, OrderGiven)]
-    playback = Playback(recorder.race.setup, log.batches(), orders, progress, recorder.frames)
-    bots = None
-    if controls is not None:
-        bots = field = ready_bots(playback.simulation, controls, progress)
-        playback.advance = lambda inputs: field.race(len(inputs), inputs)
+    recorder: Recorder, log: RaceLog, progress: Progress, controls: _Controls = ()
+) -> None:
+    """Bring the recorder's engine to the end of the tape, with any bots driving it again."""
+    recorded = race_events(log.records)
+    playback = Playback(recorder.race.setup, log.batches(), recorded, progress, recorder.frames)
+    seat_drivers(playback.engine, controls, progress)
     deque(playback.observations, maxlen=0)
-    recorder.simulation = playback.simulation
-    return bots
+    recorder.engine = playback.engine
 
 
 def _require_same_inputs(race: Race, log: RaceLog, table: InputsTable) -> None:

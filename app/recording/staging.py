@@ -3,6 +3,8 @@
 A steward can practise on them, and the tests and the benchmark judge the advice on many.
 """
 
+from typing import NamedTuple
+
 import attrs
 import numpy as np
 
@@ -11,9 +13,8 @@ from racereferee.domain.inputs import FRAMES_PER_SECOND, INPUT_BYTES
 from racereferee.domain.setup.race_setup import Entry, RaceSetup
 from racereferee.domain.setup.shipped_modes import CIRCUIT
 from racereferee.domain.suggestions import did_you_mean
-from racereferee.physics.builtin.stand_in import StandIn
-from racereferee.physics.v1.kernels.step import InputArray
-from racereferee.physics.v1.simulation import Stretch
+from racereferee.physics.block import InputArray
+from racereferee.physics.engine import Engine
 from racereferee.races.ids import has_race, require_well_formed
 from racereferee.recording.staged_scripts import (
     CHASER,
@@ -53,38 +54,46 @@ def stage_contact(
     mode = attrs.evolve(CIRCUIT, ruleset=ruleset)
     setup = RaceSetup(mode=mode, track=stage.track(), entries=tuple(entries))
     recorder = Recorder(setup, f"A staged contact: {kind}", progress=progress)
-    cast = _Cast(stage, script, recorder)
+    drivers = _Drivers(stage, script, recorder.engine)
     with Store(store_path, create=True) as store:
         if has_race(store, race_id):
             raise RefusedError(f"the id {race_id!r} is already taken; choose another with --id")
         recorder.start(store, race_id)
-        while not recorder.simulation.over and (to_the_flag or not cast.done):
-            recorder.record(cast.second())
+        while not recorder.engine.over and (to_the_flag or not drivers.done):
+            recorder.record(recorder.drive(FRAMES_PER_SECOND, drivers.act))
         recorder.finish()
     return script.culprit
 
 
-class _Cast:
-    def __init__(self, stage: Stage, script: Script, recorder: Recorder) -> None:
-        self._stage, self._script, self._simulation = stage, script, recorder.simulation
-        self._drivers = [StandIn(self._simulation, car) for car in (0, 1)]
-        self._scale = stage.corners * stage.leg_m / self._simulation.road.length_m
+class _Car(NamedTuple):
+    distance_m: float
+    offset_m: float
+    speed_mps: float
+
+
+class _Drivers:
+    """The two scripted drivers. They act twenty times a second, and hold their inputs between."""
+
+    def __init__(self, stage: Stage, script: Script, engine: Engine) -> None:
+        self._stage, self._script, self._engine = stage, script, engine
+        self._drivers = [engine.stand_in(car) for car in (0, 1)]
+        self._scale = stage.corners * stage.leg_m / engine.road.length_m
+        self._held = np.zeros((2, INPUT_BYTES), np.uint8)
 
     @property
     def done(self) -> bool:
-        past_m = min(self._at_m(car.distance_m) for car in self._simulation.cars)
-        return past_m > self._stage.arc_m + 60
+        return min(self._at_m(car.distance_m) for car in self._look()) > self._stage.arc_m + 60
 
-    def second(self) -> Stretch:
-        """The drivers act twenty times a second, and hold their inputs between."""
-        stretches = []
-        for _ in range(FRAMES_PER_SECOND // 3):
-            inputs = np.zeros((3, 2, INPUT_BYTES), np.uint8)
+    def act(self, inputs: InputArray) -> None:
+        if self._engine.frame % 3 == 0:
+            self._cars = self._look()
             for car, part in enumerate((self._script.leader, self._script.chaser)):
-                self._drive(car, part, inputs[0, car])
-            inputs[1:] = inputs[0]
-            stretches.append(self._simulation.advance(inputs))
-        return Stretch.joined(stretches)
+                self._drive(car, part, self._held[car])
+        inputs[:] = self._held
+
+    def _look(self) -> list[_Car]:
+        now = self._engine.sample(("distance_m", "offset_m", "sensed_speed_mps"))
+        return list(map(_Car, *(column.tolist() for column in now.values())))
 
     def _at_m(self, distance_m: float) -> float:
         return distance_m * self._scale - self._stage.turn_in_m
@@ -97,7 +106,7 @@ class _Cast:
 
     def _waiting_mps(self, part: Part) -> float | None:
         """Early on the staged straight, the leader accelerates only once the chaser is close."""
-        stage, (leader, chaser) = self._stage, self._simulation.cars
+        stage, (leader, chaser) = self._stage, self._cars
         at_m = self._at_m(leader.distance_m)
         far_m = leader.distance_m - chaser.distance_m - max(self._script.gap_m, 7)
         if far_m < 2 or not -stage.straight_m < at_m < -stage.braking_m - SETTLE_M / 2:
@@ -107,7 +116,7 @@ class _Cast:
     def _chasing_mps(self) -> float | None:
         """On the straights the chaser closes to the gap that the scene needs."""
         stage, script = self._stage, self._script
-        leader, chaser = self._simulation.cars
+        leader, chaser = self._cars
         at_m = self._at_m(leader.distance_m)
         until_m = -stage.braking_m - 10 if script.hold_until_m is None else script.hold_until_m
         if -stage.straight_m < at_m < until_m:

@@ -6,12 +6,13 @@ from typing import Any
 import attrs
 import numpy as np
 
-from racereferee.domain.errors import BadInputError
+from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.race.events import SectorCompleted
 from racereferee.domain.stewarding.procedure import car_named
 from racereferee.projections.analysis import telemetry
 from racereferee.projections.analysis.style import conduct_of, style_of
 from racereferee.projections.analysis.telemetry import Column, LapTrace
+from racereferee.replay.frames.frames import Frames
 from racereferee.viewer.presentation import Presentation
 
 Data = dict[str, Any]
@@ -27,14 +28,17 @@ def telemetry_of(
     against: str | None,
     against_lap: int | None,
 ) -> Data:
-    """By default it compares the driver's best lap with the best other lap of the race."""
-    race = presentation.race
-    car = car_named(race, driver)
-    footage = presentation.footage_of(car)
-    traces = telemetry.lap_traces(footage, race.cars[car].laps, 0)
-    conduct = conduct_of(race, presentation.footage, presentation.overtakes, car)
-    style, why = style_of(conduct)
-    road, own = footage.simulation.road, {n: r[:, 0] for n, r in footage.cars.items()}
+    """Return a driver's telemetry. By default their best lap is set against the best other lap."""
+    race, car = presentation.race, car_named(presentation.race, driver)
+    frames = _frames_of(presentation, car)
+    traces = telemetry.lap_traces(frames, race.cars[car].laps, 0)
+    conduct = conduct_of(race, presentation.frames, presentation.overtakes, car)
+    style, why = style_of(conduct) if conduct else (None, "the channels for a style are missing")
+    road, own = frames.road, {name: table[:, 0] for name, table in frames.channels.items()}
+    laps = np.searchsorted(
+        [one.frame for one in race.cars[car].laps], frames.frame_numbers, "right"
+    )
+    laps = own.get("laps", laps)
     points_m = telemetry.lap_points_m(road.length_m)
     places = {n: np.interp(points_m, road.along_m, getattr(road, n)) for n in ("x_m", "y_m")}
     chosen = _chosen(traces, lap, race.cars[car].driver)
@@ -43,7 +47,7 @@ def telemetry_of(
         "driver": race.cars[car].driver,
         "style": style,
         "why": why,
-        "conduct": attrs.asdict(conduct),
+        "conduct": conduct and attrs.asdict(conduct),
         "laps": [_summary(presentation, one) for one in traces],
         "comparison": chosen and rival and _comparison(presentation, chosen, rival, points_m),
         "heat_map": _listed({"along_m": points_m, **places, **telemetry.heat_map(traces)})
@@ -51,14 +55,23 @@ def telemetry_of(
         else None,
         "trace": _listed(
             {
-                "frame": footage.sampled_frames,
-                "time_ms": telemetry.race_time_ms(footage, car),
-                "lap": own["laps"] + 1,
-                "along_m": own["progress_m"] - own["laps"] * road.length_m,
-                **{name: own[name] for name in _BY_FRAME},
+                "frame": frames.frame_numbers,
+                "time_ms": telemetry.race_time_ms(frames, 0),
+                "lap": laps + 1,
+                "along_m": own["progress_m"] - laps * road.length_m,
+                **{name: own[name] for name in _BY_FRAME if name in own},
             }
         ),
     }
+
+
+def _frames_of(presentation: Presentation, car: int) -> Frames:
+    """Return one car's channels at every frame."""
+    every_frame = np.arange(presentation.frame_count)
+    frames = presentation.sample(every_frame, (*_BY_FRAME, "laps", "progress_m"), car)
+    if missing := frames.missing(("progress_m", "speed_mps")):
+        raise RefusedError(f"telemetry needs {' and '.join(missing)}, which this race lacks")
+    return frames
 
 
 def _chosen(traces: list[LapTrace], lap: int | None, driver: str) -> LapTrace | None:
@@ -81,7 +94,7 @@ def _rival(
     else:
         others = (one for its in cars for one in its.laps if one != chosen.lap)
         car = min(others, key=lambda one: (not one.valid, one.lap_ms), default=chosen.lap).car
-    traces = telemetry.lap_traces(presentation.footage_of(car), cars[car].laps, 0)
+    traces = telemetry.lap_traces(_frames_of(presentation, car), cars[car].laps, 0)
     if lap is None:
         traces = [one for one in traces if one.lap != chosen.lap]
     return _chosen(traces, lap, cars[car].driver)

@@ -32,20 +32,20 @@ _FEATS = {
 
 
 def moments_of(presentation: Presentation) -> list[Data]:
-    """In frame order. One with no frame cannot be placed, and comes last."""
+    """List a race's moments in frame order. One with no frame cannot be placed, and comes last."""
     race = presentation.race
     found = [
         *(_incident(presentation, incident) for incident in race.incidents),
         *_overtakes(presentation),
         *(
-            moments_in(race, presentation.recorded)
-            if presentation.driven
-            else _pit_laps(presentation)
+            _pit_laps(presentation)
+            if race.level.has_result_file
+            else moments_in(race, presentation.recorded)
         ),
         *_rulings(presentation),
     ]
     for moment in found:
-        if moment["frame"] is not None and moment["frame"] >= presentation.frames:
+        if moment["frame"] is not None and moment["frame"] >= presentation.frame_count:
             moment["frame"] = None
     return sorted(found, key=lambda one: (one["frame"] is None, one["frame"]))
 
@@ -104,7 +104,7 @@ def _pit_laps(presentation: Presentation) -> Iterator[Data]:
 
 
 def _rulings(presentation: Presentation) -> Iterator[Data]:
-    """One made afterwards is placed at its incident or its lap, or else at the flag."""
+    """Place each ruling. One made afterwards goes at its incident or lap, or else at the flag."""
     race = presentation.race
     for ruling in race.casebook.rulings:
         frame, case = ruling.frame, race.casebook.cases.get(ruling.case)
@@ -120,7 +120,7 @@ def _rulings(presentation: Presentation) -> Iterator[Data]:
         later = f" (see {ruling.replaced_by}, on appeal)" if ruling.replaced_by else ""
         yield _moment(
             "ruling",
-            presentation.frames - 1 if frame is None else frame,
+            presentation.frame_count - 1 if frame is None else frame,
             f"{ruling.id}, {who}{what}{later}",
             cars,
             incident=ruling.incident,

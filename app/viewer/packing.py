@@ -15,7 +15,7 @@ _SMOOTH = frozenset({"x_m", "y_m", "heading_rad", "progress_m", "ball_x_m", "bal
 
 
 def packed(columns: Mapping[str, ArrayLike], steps: Mapping[str, float]) -> Data:
-    """Each is flattened, rounded to its step, differenced, split into byte planes and deflated."""
+    """Pack columns: round each to its step, take differences, split the bytes and deflate."""
     layout, planes = [], []
     for name, column in columns.items():
         step, differences = steps.get(name, 1), 2 if name in _SMOOTH else 1

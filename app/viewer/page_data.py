@@ -1,8 +1,9 @@
-"""The page_data: everything that one replay page shows, as plain data.
+"""Everything that one replay page shows, as plain data.
 
 Each field is picked by name, so a result file's player ids and chat can never reach a page.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
@@ -15,13 +16,18 @@ from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import ProtestFiled
 from racereferee.domain.scoring.classification import standings
+from racereferee.physics.road import road_for
 from racereferee.projections.analysis.history import result_history
 from racereferee.projections.analysis.lap_order import frame_at
 from racereferee.projections.analysis.style import conduct_of, style_of
 from racereferee.projections.analysis.telemetry import TRACED, lap_points_m, lap_traces
 from racereferee.projections.analysis.tower import Line, Tower
 from racereferee.projections.tables.casebook_rows import penalty_rows
+from racereferee.replay.evidence.report import evidence_for
+from racereferee.replay.frames.channels import BODY_CHANNELS, PAGE_STEPS
+from racereferee.replay.frames.frames import Frames
 from racereferee.replay.verify.verdict import Outcome, Verdict
+from racereferee.viewer.estimates import estimated_frames
 from racereferee.viewer.moments import moments_of
 from racereferee.viewer.packing import packed
 from racereferee.viewer.presentation import Presentation
@@ -32,16 +38,17 @@ Data = dict[str, Any]
 _WHAT_IFS_TIMES_CAR_FRAMES = 5_000_000
 """A contact takes about a second to examine, so a race that is slow to replay gets fewer."""
 _MOST_ALONE = 500
+_POSE = ("x_m", "y_m", "heading_rad")
 
 
 def page_data_of(
     presentation: Presentation, verdict: Verdict, *, incident: int | None, what_ifs: int | None
 ) -> Data:
     race = presentation.race
-    shown = _driven(presentation) if presentation.driven else _imported(presentation)
-    examined = presentation.driven and verdict.verdict is Outcome.VERIFIED
+    shown = (_with_frames if presentation.has_frames else _with_lap_times)(presentation)
+    examined = presentation.has_frames and verdict.verdict is Outcome.VERIFIED
     return shown | {
-        "frames": presentation.frames,
+        "frames": presentation.frame_count,
         "tower": _packed_tower(presentation.tower),
         "moments": moments_of(presentation),
         "laps": _laps(presentation),
@@ -62,50 +69,51 @@ def result_state(race: Race) -> str:
     return "Void" if race.voided else states.get(race.phase, "Unfinished")
 
 
-def _driven(presentation: Presentation) -> Data:
-    from racereferee.physics.builtin.channels import CAR_GAUGES, WORLD_GAUGES
-
-    race, footage = presentation.race, presentation.footage
-    steps = {name: gauge.step for name, gauge in (CAR_GAUGES | WORLD_GAUGES).items()}
-    traces = [one for i, car in enumerate(race.cars) for one in lap_traces(footage, car.laps, i)]
-    conducts = (conduct_of(race, footage, presentation.overtakes, i) for i in range(len(race.cars)))
-    whole = race.tape is None or race.tape.frames == footage.frames
+def _with_frames(presentation: Presentation) -> Data:
+    race, frames = presentation.race, presentation.frames
+    if missing := frames.missing(_POSE):
+        note = f"The cars cannot be drawn without {', '.join(missing)}."
+        return {"scene": scene_of(race, None), "every": 1, "notes": [note]}
+    cars, count = range(len(race.cars)), frames.frame_count
+    traces = [one for car in cars for one in lap_traces(frames, race.cars[car].laps, car)]
+    traced = ("time_ms", *(name for name in TRACED if name in frames.channels))
+    conducts = (conduct_of(race, frames, presentation.overtakes, car) for car in cars)
+    whole = race.tape is None or race.tape.frames <= count
     return {
-        "scene": scene_of(race, footage.simulation),
-        "every": footage.every,
-        "cars": packed({name: table.T for name, table in footage.cars.items()}, steps),
-        "world": packed(footage.world, steps),
+        "scene": scene_of(race, frames),
+        **_packed_frames(frames, PAGE_STEPS),
         "traces": {
             "laps": [(one.lap.car, one.lap.lap) for one in traces],
-            "points": len(lap_points_m(footage.simulation.road.length_m)),
-            **packed({n: [one.columns[n] for one in traces] for n in ("time_ms", *TRACED)}, steps),
+            "points": len(lap_points_m(frames.road.length_m)),
+            **packed({n: [one.columns[n] for one in traces] for n in traced}, PAGE_STEPS),
         },
-        "styles": list(map(style_of, conducts)),
-        "notes": [] if whole else [f"The replay stops at frame {footage.frames}: it fails there."],
+        "styles": [conduct and style_of(conduct) for conduct in conducts],
+        "notes": [] if whole else [f"The replay stops at frame {count}: it fails there."],
     }
 
 
-def _imported(presentation: Presentation) -> Data:
+def _with_lap_times(presentation: Presentation) -> Data:
     race = presentation.race
     shown: Data = {"scene": scene_of(race, None), "every": 1, "notes": [_support(presentation)]}
     track = race.registration.terms.track if isinstance(race.registration, ResultImported) else None
     if track and presentation.crossings:
-        from racereferee.physics.road import road_for
-        from racereferee.replay.frames.sampling import sampling_for
-        from racereferee.viewer.estimates import estimated_poses
-
-        road, every = road_for(track), max(sampling_for(presentation.frames * len(race.cars)), 20)
-        poses = {
-            name: table.T for name, table in estimated_poses(presentation, road, every).items()
-        }
-        shown["scene"]["road"] = road_of(track, road)
-        steps = {"x_m": 0.1, "y_m": 0.1, "heading_rad": 0.02}
-        shown |= {"every": every, "cars": packed(poses, steps)}
+        frames = estimated_frames(presentation, road_for(track))
+        shown["scene"]["road"] = road_of(frames.road, {})
+        shown |= _packed_frames(frames, {"x_m": 0.1, "y_m": 0.1, "heading_rad": 0.02})
     return shown
 
 
+def _packed_frames(frames: Frames, steps: Mapping[str, float]) -> Data:
+    tables = frames.channels.items()
+    return {
+        "every": frames.every,
+        "cars": packed({name: one.T for name, one in tables if name in BODY_CHANNELS}, steps),
+        "world": packed({name: one for name, one in tables if name not in BODY_CHANNELS}, steps),
+    }
+
+
 def _support(presentation: Presentation) -> str:
-    """What the result file can and cannot show."""
+    """Say what the result file can and cannot show."""
     laps = [lap for car in presentation.race.cars for lap in car.laps]
     given = presentation.race.registration
     if presentation.crossings:
@@ -121,7 +129,7 @@ def _support(presentation: Presentation) -> str:
 
 
 def _packed_tower(tower: Tower) -> Data:
-    """Each column runs place by place through time, in which it changes least."""
+    """Pack the tower place by place through time, since a place changes least that way."""
     words: dict[str, int] = {}
     columns: Data = {"frame": [frame for frame, _ in tower.boards]}
     lines = [
@@ -164,13 +172,10 @@ def _laps(presentation: Presentation) -> list[list[Data]]:
 def _evidence(
     presentation: Presentation, asked: int | None, what_ifs: int | None
 ) -> dict[int, Data]:
-    """For each incident in a case or a ruling, the hardest other contacts, and lone cars."""
-    from racereferee.replay.evidence.report import evidence_for
-    from racereferee.replay.playback.seeking import Replay
-
+    """Examine each incident in a case or a ruling, the hardest other contacts, and lone cars."""
     race = presentation.race
     if what_ifs is None:
-        affordable = _WHAT_IFS_TIMES_CAR_FRAMES // (presentation.frames * len(race.cars))
+        affordable = _WHAT_IFS_TIMES_CAR_FRAMES // (presentation.frame_count * len(race.cars))
         what_ifs = min(max(affordable, 2), 12)
     protests = (case for case in race.casebook.cases.values() if isinstance(case, ProtestFiled))
     rulings = (ruling for ruling in race.casebook.rulings if ruling.frame is None)
@@ -181,16 +186,10 @@ def _evidence(
         *sorted((one for one in rest if len(one.cars) > 1), key=_hardest_first)[:what_ifs],
         *[one for one in rest if len(one.cars) == 1][:_MOST_ALONE],
     ]
-    replay = Replay(
-        race.setup,
-        presentation.frames,
-        lambda: presentation.log,
-        keyframes=presentation.footage.keyframes,
-    )
     found = {}
     for done, one in enumerate(chosen):
         presentation.progress("Examining incidents", done / len(chosen))
-        evidence = evidence_for(race, one, lambda: replay)
+        evidence = evidence_for(race, one, presentation.source)
         # The page has the real paths and inputs already.
         found[one.noted.incident] = evidence | {"path": None, "inputs": None}
     return found

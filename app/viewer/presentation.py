@@ -1,12 +1,14 @@
-"""One race, ready to be shown: its footage, its tower and its overtakes, each made when asked."""
+"""One race, ready to be shown: its Frames, its tower and its overtakes, each made when asked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import attrs
+import numpy as np
 
 from racereferee.domain.decisions.race import race_from
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.race.lifecycle import Level
 from racereferee.projections.analysis import lap_order
 from racereferee.projections.analysis.road_order import Overtake, RoadOrder
 from racereferee.projections.analysis.tower import (
@@ -16,71 +18,102 @@ from racereferee.projections.analysis.tower import (
     races_by_frame,
     scored_boards,
 )
+from racereferee.replay.frames.channels import PAGE_STEPS
+from racereferee.replay.frames.frames import Column, Frames, FrameSource
+from racereferee.replay.frames.replay import Replay
 from racereferee.replay.log.race_log import RaceLog
 from racereferee.replay.log.race_topics import race_events
 from racereferee.replay.progress import Progress
 
-if TYPE_CHECKING:
-    from racereferee.replay.frames.sampling import Footage
+_MOST_POSES = 400_000
+"""Over all bodies. A race with more than this is sampled more thinly for its page."""
 
 
 class Presentation:
-    """It reads the log as it goes, so use it while the store is open."""
+    """A race's log, with the Frames that are given or else those that its tape replays to.
 
-    def __init__(self, log: RaceLog, progress: Progress) -> None:
-        self.log, self.progress = log, progress
+    It reads the log as it goes, so use it while the store is open.
+    """
+
+    def __init__(self, log: RaceLog, progress: Progress, frames: Frames | None = None) -> None:
+        self.log, self.progress, self._given = log, progress, frames
         self.recorded = race_events(log.records)
         self.race = race_from(self.recorded)
-        self.driven = self.race.level is Level.PHYSICS
+        self.has_frames = frames is not None or self.race.level.has_frames
 
     @cached_property
-    def footage(self) -> "Footage":
-        return self.footage_of(None)
-
-    def footage_of(self, car: int | None) -> "Footage":
-        setup = self.race.setup  # Refuses an imported race, before the physics is loaded.
-        if not setup.entries:
+    def source(self) -> FrameSource:
+        """Where its Frames come from. An imported race that was given none is refused."""
+        if self._given:
+            return self._given
+        race, log = self.race, self.log
+        if not race.setup.entries:
             raise BadInputError("the race has no entries, so there is nothing to show")
-        from racereferee.replay.frames.sampling import shoot
+        claimed = race.tape.frames if race.tape else sum(len(one.hashes) for one in log.batches())
+        return Replay(race.setup, claimed, lambda: log, self.progress)
 
-        return shoot(self.race, self.recorded, self.log, self.progress, car)
+    @cached_property
+    def frames(self) -> Frames:
+        """Every channel that a page shows, at a rate that a page can hold."""
+        count = self._every_frame.frame_count
+        return self.sample(spaced_frames(count, len(self.source.bodies)), tuple(PAGE_STEPS))
+
+    def sample(self, at: Column, channels: Sequence[str], only: int | None = None) -> Frames:
+        """Return Frames in single precision, which is ample for showing."""
+        frames = self.source.sample(at, channels, only)
+        tables = {name: table.astype(np.float32) for name, table in frames.channels.items()}
+        return attrs.evolve(frames, channels=tables)
 
     @cached_property
     def crossings(self) -> list[lap_order.Crossing]:
         return lap_order.crossings(self.race)
 
     @cached_property
-    def frames(self) -> int:
-        """An imported race has a clock that ticks in frames too. With no lap ends, it has one."""
-        if self.driven:
-            return self.footage.frames
+    def frame_count(self) -> int:
+        """The race's length. One with no Frames lasts until its last timed lap ends."""
+        if self.has_frames:
+            return self._every_frame.frame_count
         return lap_order.frame_at(self.crossings[-1].elapsed_ms) + 2 if self.crossings else 1
 
     @cached_property
     def tower(self) -> Tower:
-        return Tower.ending_in_result(self._boards(), self.race, self.frames - 1)
+        return Tower.ending_in_result(self._boards(), self.race, self.frame_count - 1)
 
     @cached_property
     def overtakes(self) -> list[Overtake]:
-        return self._road.overtakes() if self.driven and goes_by_road(self.race) else []
+        return self._road_order.overtakes() if self._road_order else []
 
     def tower_at(self, frame: int) -> list[dict[str, Any]]:
-        if not 0 <= frame < self.frames:
-            raise BadInputError(f"the race has frames 0 to {self.frames - 1}, not {frame}")
+        if not 0 <= frame < self.frame_count:
+            raise BadInputError(f"the race has frames 0 to {self.frame_count - 1}, not {frame}")
         return [
             {"driver": self.race.cars[line.car].driver, **line._asdict()}
             for line in self.tower.at(frame)
         ]
 
     @cached_property
-    def _road(self) -> RoadOrder:
-        footage = self.footage
-        lap_m = footage.simulation.road.length_m
-        return RoadOrder(self.race, footage.progress_m, footage.in_pits, lap_m)
+    def _every_frame(self) -> Frames:
+        return self.source.sample_all(("progress_m", "in_pits"))
+
+    @cached_property
+    def _road_order(self) -> RoadOrder | None:
+        if not (self.has_frames and goes_by_road(self.race)):
+            return None
+        frames, cars = self._every_frame, len(self.race.cars)
+        if frames.missing(["progress_m"]):
+            return None
+        progress_m, in_pits = frames["progress_m"][:, :cars], frames.flag("in_pits")[:, :cars]
+        return RoadOrder(self.race, progress_m, in_pits, frames.road.length_m)
 
     def _boards(self) -> Iterator[Board]:
-        if not self.driven:
+        if self._road_order:
+            return self._road_order.boards(list(races_by_frame(self.recorded)))
+        if self.race.level.has_result_file:
             return lap_order.boards_at_the_line(self.race, self.crossings)
-        if goes_by_road(self.race):
-            return self._road.boards(list(races_by_frame(self.recorded)))
         return scored_boards(self.recorded)
+
+
+def spaced_frames(frame_count: int, bodies: int, least_every: int = 1) -> Column:
+    """Choose the frames that a page shows: evenly spaced ones, and the last."""
+    every = max(-(-frame_count * bodies // _MOST_POSES), least_every)
+    return np.minimum(np.arange(0, frame_count + every - 1, every), frame_count - 1)

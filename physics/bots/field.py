@@ -7,6 +7,7 @@ import numpy as np
 
 from racereferee.domain.inputs import INPUT_BYTES
 from racereferee.domain.setup.race_setup import Difficulty
+from racereferee.physics.block import Block, HashArray, InputArray
 from racereferee.physics.bots.driving import drive_frames
 from racereferee.physics.bots.minds import (
     Bot,
@@ -18,13 +19,13 @@ from racereferee.physics.bots.minds import (
     paddock_in,
 )
 from racereferee.physics.bots.racing_line import racing_lines
+from racereferee.physics.engine import Progress
 from racereferee.physics.v1.kernels.car import LANES
 from racereferee.physics.v1.kernels.compiler import has_machine_code
 from racereferee.physics.v1.kernels.maths import FRAME_S, Purpose, chance, lerp
 from racereferee.physics.v1.kernels.records import Allotment, Cell, Memory, write_table
-from racereferee.physics.v1.kernels.step import InputArray
 from racereferee.physics.v1.kernels.world import PACK_CELLS
-from racereferee.physics.v1.simulation import Simulation, Stretch
+from racereferee.physics.v1.simulation import Simulation
 
 
 @attrs.frozen
@@ -54,19 +55,21 @@ class Bots:
         self._simulation = simulation
         self.minds = _minds(simulation, difficulties)
 
-    def race(self, frames: int, given: InputArray | None = None) -> Stretch:
+    def drive(self, inputs: InputArray, hashes: HashArray, first: int, end: int) -> int:
+        """Write the bots' inputs and run some frames. It is a `Runner` for the simulation."""
+        return drive_frames(self._simulation.memory, self.minds, inputs, hashes, first, end)
+
+    def race(self, frames: int, given: InputArray | None = None) -> Block:
         """Advance the simulation. `given` holds the inputs of the cars that are not bots."""
         shape = (frames, len(self._simulation.cars), INPUT_BYTES)
-        inputs = np.zeros(shape, dtype=np.uint8) if given is None else given[:frames].copy()
-        memory = self._simulation.memory
-        return self._simulation.run(inputs, lambda *rest: drive_frames(memory, self.minds, *rest))
+        inputs = np.zeros(shape, dtype=np.uint8) if given is None else given[:frames]
+        return self._simulation.run(inputs, self.drive)
 
 
-def are_compiled() -> bool:
-    return has_machine_code(drive_frames)
-
-
-def compile_bots() -> None:
+def compile_bots(progress: Progress) -> None:
+    """Load the bots' machine code, or compile it if there is none."""
+    if not has_machine_code(drive_frames):
+        progress("Compiling the bots, once for this installation", None)
     no_inputs, blank = np.zeros((0, 1, INPUT_BYTES), dtype=np.uint8), np.zeros(PACK_CELLS)
     drive_frames(blank, blank, no_inputs, np.zeros(1, dtype=np.uint64), 0, 0)
 

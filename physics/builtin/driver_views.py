@@ -1,14 +1,13 @@
 """Builds a driver's view from the state. It only reads, so advice can never move a car."""
 
 import math
-from typing import Protocol
 
 from racereferee.domain.setup.damage import Tier
 from racereferee.domain.setup.race_setup import RaceSetup
 from racereferee.physics.bots.minds import Line
 from racereferee.physics.bots.racing_line import racing_lines
 from racereferee.physics.builtin.game_views import look_at_games
-from racereferee.physics.driver_view import DriverView, Rival, RoadPoint
+from racereferee.physics.driver_view import POSE, DriverView, Rival, Viewpoint
 from racereferee.physics.road import Road
 from racereferee.physics.v1.kernels.car import Car, PitPhase, Status
 from racereferee.physics.v1.kernels.controls import corner_overspeed
@@ -22,55 +21,15 @@ from racereferee.physics.v1.setup.games import POLICE, TRAFFIC
 _RIVALS_WITHIN_M = 150.0
 
 
-class Pose(Protocol):
-    @property
-    def x_m(self) -> float: ...
-    @property
-    def y_m(self) -> float: ...
-    @property
-    def along_m(self) -> float: ...
-    @property
-    def heading_x(self) -> float: ...
-    @property
-    def heading_y(self) -> float: ...
-
-
-class Eyes:
-    """A copy of the car's pose, so that a view that a driver keeps never changes."""
-
-    def __init__(self, road: Road, car: Pose) -> None:
-        self._road = road
-        self._x_m, self._y_m, self._along_m = car.x_m, car.y_m, car.along_m
-        self._heading_x, self._heading_y = car.heading_x, car.heading_y
-
-    def ahead_and_right(self, east: float, north: float) -> tuple[float, float]:
-        return (
-            east * self._heading_x + north * self._heading_y,
-            east * self._heading_y - north * self._heading_x,
-        )
-
-    def see(self, x_m: float, y_m: float) -> tuple[float, float]:
-        return self.ahead_and_right(x_m - self._x_m, y_m - self._y_m)
-
-    def road_ahead(self, distance_m: float) -> RoadPoint:
-        road = self._road
-        place = (self._along_m + distance_m - road.first_station_m) / road.spacing_m
-        place = place % road.stations if road.closed else min(max(place, 0), road.stations)
-        index = min(int(place), road.stations - 1)
-        x_m, y_m = (
-            column.item(index) + (column.item(index + 1) - column.item(index)) * (place - index)
-            for column in (road.x_m, road.y_m)
-        )
-        width_m = road.left_m.item(index) + road.right_m.item(index)
-        return RoadPoint(*self.see(x_m, y_m), -road.curvature_per_m.item(index), width_m)
-
-
 def look(race: Race, road: Road, setup: RaceSetup, car: Car) -> DriverView:
-    eyes, station = Eyes(road, car), station_at(race, int(car.station))
+    viewpoint, station = (
+        Viewpoint(road, {name: getattr(car, name) for name in POSE}),
+        station_at(race, int(car.station)),
+    )
     others = [car_at(race, index) for index in range(int(race.cars)) if index != car.index]
     assists = setup.entries[int(car.index)].assists_under(setup.ruleset)
-    speed_mps, sideways_mps = eyes.ahead_and_right(car.velocity_x_mps, car.velocity_y_mps)
-    road_ahead, road_right = eyes.ahead_and_right(station.tangent_x, station.tangent_y)
+    speed_mps, sideways_mps = viewpoint.ahead_and_right(car.velocity_x_mps, car.velocity_y_mps)
+    road_ahead, road_right = viewpoint.ahead_and_right(station.tangent_x, station.tangent_y)
     standing = _standing(car)
     stopping = car.pit_phase in (PitPhase.REQUESTED, PitPhase.IN_LANE)
     return DriverView(
@@ -106,9 +65,9 @@ def look(race: Race, road: Road, setup: RaceSetup, car: Car) -> DriverView:
             else None
         ),
         suggested_brake=corner_overspeed(race, car) if assists.cornering_suggestion else None,
-        rivals=_rivals(race, setup, car, others, eyes),
-        game=look_at_games(race, setup.ruleset.games, car, eyes.see),
-        road_ahead=eyes.road_ahead,
+        rivals=_rivals(race, setup, car, others, viewpoint),
+        game=look_at_games(race, setup.ruleset.games, car, viewpoint.see),
+        road_ahead=viewpoint.road_ahead,
     )
 
 
@@ -125,10 +84,10 @@ def _name(setup: RaceSetup, car: Car) -> str:
 
 
 def _rivals(
-    race: Race, setup: RaceSetup, car: Car, others: list[Car], eyes: Eyes
+    race: Race, setup: RaceSetup, car: Car, others: list[Car], viewpoint: Viewpoint
 ) -> tuple[Rival, ...]:
     near = [
-        Rival(_name(setup, other), *eyes.see(other.x_m, other.y_m), other.speed_mps)
+        Rival(_name(setup, other), *viewpoint.see(other.x_m, other.y_m), other.speed_mps)
         for other in others
         if other.status <= Status.RACING
         and abs(gap_along_m(race, car.along_m, other.along_m)) <= _RIVALS_WITHIN_M

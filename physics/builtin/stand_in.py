@@ -1,34 +1,32 @@
 """A stand-in driver, who follows a given line or speed with a bot's hands and feet."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from racereferee.domain.inputs import PEDAL_STEPS, STEER_STEPS
+from racereferee.physics.block import InputArray
 from racereferee.physics.bots.hands import pedal, turn
 from racereferee.physics.bots.minds import Bot
-from racereferee.physics.v1.kernels.step import InputArray
-from racereferee.physics.v1.simulation import Simulation
-from racereferee.replay.evidence.corners import point_at
-
-ByDistance = Callable[[float], float]
+from racereferee.physics.engine import ByDistance
+from racereferee.physics.road import Road
+from racereferee.physics.v1.kernels.car import Car
 
 _AIM_M, _AIM_S = 4.0, 0.3
 
 
-class StandIn:
-    """Each method overwrites its part of one frame's four input bytes for the car."""
+class BotStandIn:
+    """A `StandIn` for one car of physics 1."""
 
-    def __init__(self, simulation: Simulation, car: int) -> None:
-        self._road, self._car = simulation.road, simulation.cars[car]
+    def __init__(self, road: Road, car: Car) -> None:
+        self._road, self._car = road, car
         self._bot = Bot(np.zeros(len(Bot.FIELDS) * Bot.STRIDE).data, 0)
         self._bot.power = 1.0
 
     def steer(self, record: InputArray, offset_m: ByDistance) -> None:
         car = self._car
         aim_m = car.distance_m + _AIM_M + _AIM_S * car.speed_mps
-        x_m, y_m = point_at(self._road, aim_m, offset_m(aim_m))
+        x_m, y_m = self._road.point_at(aim_m, offset_m(aim_m))
         east_m, north_m = x_m - car.x_m, y_m - car.y_m
         # From the way the car is going, which in a corner is not quite the way it points.
         east, north = car.heading_x + car.velocity_x_mps, car.heading_y + car.velocity_y_mps

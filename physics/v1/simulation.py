@@ -1,7 +1,9 @@
-"""A race in motion: the Python face of the compiled step."""
+"""Physics 1 as an engine: the Python face of the compiled step."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +11,9 @@ from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import INPUT_BYTES
 from racereferee.domain.observations import Observation, Order, OrderKind, Retirement, Seen
 from racereferee.domain.setup.race_setup import RaceSetup
-from racereferee.physics.builtin.driver_views import look
-from racereferee.physics.driver_view import DriverView
-from racereferee.physics.road import road_for
+from racereferee.physics.block import BeforeFrame, Block, HashArray, InputArray
+from racereferee.physics.engine import Body, Engine, Progress
+from racereferee.physics.v1.channels import Sampler
 from racereferee.physics.v1.kernels.car import Car
 from racereferee.physics.v1.kernels.compiler import has_machine_code
 from racereferee.physics.v1.kernels.games.fields import WreckRule
@@ -19,67 +21,96 @@ from racereferee.physics.v1.kernels.neighbours import UNLISTED
 from racereferee.physics.v1.kernels.passes import disturb
 from racereferee.physics.v1.kernels.race_control import retire
 from racereferee.physics.v1.kernels.records import Memory
-from racereferee.physics.v1.kernels.step import HashArray, InputArray, run_frames
+from racereferee.physics.v1.kernels.step import can_go_on, run_frames
 from racereferee.physics.v1.kernels.world import CARS_AT, PACK_CELLS, Phase, Report, car_at, race_in
+from racereferee.physics.v1.scenery import body_of, scenery_of
 from racereferee.physics.v1.setup.race import lay_out
 
 _SEEN = {kind.value: kind for kind in Seen}
 _HASH_BYTES = 8
 
 
-class Stretch(NamedTuple):
-    """Consecutive frames: what went in, and what came out."""
-
-    inputs: InputArray
-    hashes: HashArray
-    observations: list[Observation]
-
-    @classmethod
-    def joined(cls, parts: "list[Stretch]") -> "Stretch":
-        return cls(
-            np.concatenate([part.inputs for part in parts]),
-            np.concatenate([part.hashes for part in parts]),
-            [seen for part in parts for seen in part.observations],
-        )
-
-
 Runner = Callable[[InputArray, HashArray, int, int], int]
-"""Runs some of a stretch's frames, in the manner of `run_frames`."""
+"""Runs some of a block's frames, in the manner of `run_frames`."""
 
 
-class Simulation:
-    """One race, from a valid set-up. Frame 0 is the first of the countdown."""
+class Simulation(Engine):
+    """One race under physics 1, from a valid set-up."""
 
     def __init__(self, setup: RaceSetup) -> None:
-        self.setup = setup
-        self.road = road_for(setup.track)
+        super().__init__(setup)
         self.memory = lay_out(setup)
         self.race = race_in(self.memory)
         self.cars: list[Car] = [car_at(self.race, index) for index in range(len(setup.entries))]
         self.extras = [car_at(self.race, i) for i in range(len(self.cars), int(self.race.cars))]
         """Police and traffic."""
+        self.runner: Runner = partial(run_frames, self.memory)
+        """Bots replace it with one that first writes their inputs."""
         self.frame_hash = 0
+        self._samplers: dict[tuple[str, ...], Sampler] = {}
+
+    @cached_property
+    def bodies(self) -> list[Body]:
+        return [body_of(*pair) for pair in zip_longest(self.cars + self.extras, self.setup.entries)]
+
+    @cached_property
+    def scenery(self) -> Mapping[str, Any]:
+        return scenery_of(self.race)
+
+    def prepare(self, progress: Progress) -> None:
+        if not has_machine_code(run_frames):
+            progress("Compiling the physics, once for this installation", None)
+            no_inputs = np.zeros((0, 1, INPUT_BYTES), np.uint8)
+            run_frames(self.memory, no_inputs, np.zeros(1, np.uint64), 0, 0)
 
     @property
     def frame(self) -> int:
-        """The next frame to run."""
         return int(self.race.frame)
 
     @property
     def over(self) -> bool:
         return self.race.phase == Phase.FINISHED
 
-    def advance(self, inputs: InputArray) -> Stretch:
-        """Run a frame for each row of `inputs`, or fewer if the race ends."""
-        return self.run(inputs, lambda *arguments: run_frames(self.memory, *arguments))
+    def advance(self, inputs: InputArray) -> Block:
+        return self.run(inputs, self.runner)
 
-    def run(self, inputs: InputArray, runner: Runner) -> Stretch:
+    def sample(self, channels: Sequence[str]) -> dict[str, Any]:
+        sampler = self._sampler(channels)
+        found = sampler.channels_in(self.memory[None, sampler.cells])
+        return {name: column[0] for name, column in found.items()}
+
+    def step_through(
+        self,
+        inputs: InputArray,
+        before_frame: BeforeFrame | None,
+        rows: Sequence[int],
+        channels: Sequence[str],
+    ) -> Block:
+        sampler, samples = self._sampler(channels), list[Memory]()
+        ends = [*(row + 1 for row in rows), len(inputs) + 1]
+
+        def run_and_sample(given: InputArray, hashes: HashArray, row: int, end: int) -> int:
+            # The step hands a frame back unrun when it has no room for more observations.
+            while row < end and can_go_on(self.race):
+                if before_frame:
+                    before_frame(given[row])
+                until = row + 1 if before_frame else min(ends[len(samples)], end)
+                row = self.runner(given, hashes, row, until)
+                if row == ends[len(samples)]:
+                    samples.append(self.memory[sampler.cells])
+            return row
+
+        block = self.run(inputs, run_and_sample)
+        return block._replace(samples=sampler.channels_in(np.array(samples)) if samples else {})
+
+    def run(self, inputs: InputArray, runner: Runner) -> Block:
+        """Advance by means of `runner`, which may write to its copy of the inputs."""
         if inputs.dtype != np.uint8 or inputs.shape[1:] != (len(self.cars), INPUT_BYTES):
             raise BadInputError(
                 f"inputs must be {INPUT_BYTES} bytes for each of {len(self.cars)} cars"
             )
         # One array type, so that one compiled version serves every caller.
-        inputs = np.require(inputs, requirements=["C", "W"])
+        inputs = np.array(inputs, order="C")
         hashes = np.empty(len(inputs) + 1, dtype=np.uint64)
         hashes[0] = self.frame_hash
         observations: list[Observation] = []
@@ -91,10 +122,9 @@ class Simulation:
             reached = runner(inputs, hashes, reached, len(inputs))
             observations += self._collect()
         self.frame_hash = int(hashes[reached])
-        return Stretch(inputs[:reached], hashes[1 : reached + 1], observations)
+        return Block(inputs[:reached], hashes[1 : reached + 1], observations)
 
     def order(self, order: Order) -> None:
-        """Act on an order from race control. The next frame reports what came of it."""
         disturb(self.race)
         if order.kind is OrderKind.RED_FLAG:
             self.race.red_flag = 1.0
@@ -109,20 +139,20 @@ class Simulation:
         else:
             self.cars[order.car].penalty_due = order.kind
 
-    def view(self, car: int) -> DriverView:
-        return look(self.race, self.road, self.setup, self.cars[car])
-
     def save(self) -> bytes:
-        """A keyframe. Take it between frames, before any order for the next one."""
         return self.frame_hash.to_bytes(_HASH_BYTES, "little") + self._changing().tobytes()
 
     def restore(self, saved: bytes) -> None:
-        """Go to a keyframe that a simulation of the same set-up saved."""
         changing = self._changing()
         if len(saved) != _HASH_BYTES + changing.nbytes:
             raise BadInputError("this saved state is from another race or another version")
         self.frame_hash = int.from_bytes(saved[:_HASH_BYTES], "little")
         changing[:] = np.frombuffer(saved, dtype=np.float64, offset=_HASH_BYTES)
+
+    def _sampler(self, channels: Sequence[str]) -> Sampler:
+        if (key := tuple(channels)) not in self._samplers:
+            self._samplers[key] = Sampler(self.race, self.cars + self.extras, key)
+        return self._samplers[key]
 
     def _changing(self) -> Memory:
         return self.memory[: CARS_AT + int(self.race.packs) * PACK_CELLS]
@@ -135,13 +165,3 @@ class Simulation:
         cells = self.memory[first : first + count * len(Report.FIELDS)]
         frames, kinds, *rest = cells.astype(np.int64).reshape(count, -1).T.tolist()
         return list(map(Observation._make, zip(frames, map(_SEEN.get, kinds), *rest, strict=True)))
-
-
-def is_compiled() -> bool:
-    """False if the next `advance` has to compile the step first."""
-    return has_machine_code(run_frames)
-
-
-def compile_core() -> None:
-    no_inputs = np.zeros((0, 1, INPUT_BYTES), dtype=np.uint8)
-    run_frames(np.zeros(PACK_CELLS), no_inputs, np.zeros(1, dtype=np.uint64), 0, 0)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
@@ -12,10 +11,9 @@ from racereferee.domain.race.events import IncidentKind
 from racereferee.domain.race.state import Race
 from racereferee.projections.analysis.road_order import Overtake
 from racereferee.projections.analysis.telemetry import Column, race_time_ms
+from racereferee.replay.frames.frames import Frames
 
-if TYPE_CHECKING:
-    from racereferee.replay.frames.sampling import Footage
-
+_NEEDED = ("progress_m", "speed_mps", "slip_deg", "wake", "tyre_use")
 _MISHAPS = (IncidentKind.CONTACT, IncidentKind.WALL_HIT, IncidentKind.TRACK_LIMITS)
 _TOW_WAKE = 0.3
 _TOW_LASTS_FRAMES = 4 * FRAMES_PER_SECOND
@@ -36,7 +34,7 @@ class Style(StrEnum):
 
 @attrs.frozen(kw_only=True)
 class Conduct:
-    """A share is of the time that the car was racing."""
+    """How a car was driven. A share is of the time that it was racing."""
 
     mishaps: int = 0
     minutes: float = 0
@@ -50,7 +48,7 @@ class Conduct:
 
 
 def style_of(did: Conduct) -> tuple[Style, str]:
-    """With the figures that decided it."""
+    """Name a style, and give the figures that decided it."""
     if did.mishaps >= max(3, 2 * did.minutes):
         return Style.RECKLESS, f"{did.mishaps} contacts or excursions in {did.minutes:.1f} min"
     if did.drift_share >= 0.1:
@@ -69,24 +67,30 @@ def style_of(did: Conduct) -> tuple[Style, str]:
     return Style.CONSERVATIVE, f"with grip to spare for {1 - did.limit_share:.0%} of the race"
 
 
-def conduct_of(race: Race, footage: "Footage", overtakes: Sequence[Overtake], car: int) -> Conduct:
-    own = {name: reading[:, car] for name, reading in footage.cars.items()}
-    racing = (race_time_ms(footage, car) > 0) & (own["finished"] + own["retired"] == 0)
+def conduct_of(
+    race: Race, frames: Frames, overtakes: Sequence[Overtake], car: int
+) -> Conduct | None:
+    """Measure how a car was driven, or return None if the Frames lack the channels for that."""
+    if frames.missing(_NEEDED):
+        return None
+    own = {name: frames[name][:, car] for name in _NEEDED}
+    out = frames.flag("finished")[:, car] | frames.flag("retired")[:, car]
+    racing = (race_time_ms(frames, car) > 0) & ~out
 
     def share(when: Column) -> float:
         return round(float((when & racing).sum() / max(racing.sum(), 1)), 3)
 
     def towed(frame: int) -> bool:
-        first = max(frame - _TOW_LASTS_FRAMES, 0) // footage.every
-        return bool((own["wake"][first : frame // footage.every + 1] >= _TOW_WAKE).any())
+        first = max(frame - _TOW_LASTS_FRAMES, 0) // frames.every
+        return bool((own["wake"][first : frame // frames.every + 1] >= _TOW_WAKE).any())
 
     entries = len(race.cars)
-    ahead_m = own["progress_m"][:, None] - footage.cars["progress_m"][:, :entries]
-    reach_m = footage.cars["speed_mps"][:, :entries] * _PRESSED_WITHIN_S
+    ahead_m = own["progress_m"][:, None] - frames["progress_m"][:, :entries]
+    reach_m = frames["speed_mps"][:, :entries] * _PRESSED_WITHIN_S
     passes = [one.frame for one in overtakes if one.car == car]
     return Conduct(
         mishaps=sum(one.noted.kind in _MISHAPS and car in one.cars for one in race.incidents),
-        minutes=round(int(racing.sum()) * footage.every / FRAMES_PER_SECOND / 60, 2),
+        minutes=round(int(racing.sum()) * frames.every / FRAMES_PER_SECOND / 60, 2),
         drift_share=share(
             (np.abs(own["slip_deg"]) >= _DRIFT_DEG) & (own["speed_mps"] >= _DRIFT_MPS)
         ),

@@ -1,18 +1,11 @@
 """Laps laid out by distance, so that any two can be compared point by point."""
 
-from typing import TYPE_CHECKING, Any
-
 import attrs
 import numpy as np
-from numpy.typing import NDArray
 
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.events import LapCompleted
-
-if TYPE_CHECKING:
-    from racereferee.replay.frames.sampling import Footage
-
-Column = NDArray[Any]
+from racereferee.replay.frames.frames import Column, Frames
 
 TRACED = ("speed_mps", "throttle", "brake", "steer")
 _POINT_EVERY_M = 5
@@ -23,27 +16,28 @@ _MOST_POINTS = 300
 class LapTrace:
     lap: LapCompleted
     columns: dict[str, Column]
-    """`time_ms` since the lap began, and the `TRACED` gauges, at each of `lap_points_m`."""
+    """`time_ms` since the lap began, and the `TRACED` channels, at each of `lap_points_m`."""
 
 
 def lap_points_m(lap_m: float) -> Column:
     return np.linspace(0, lap_m, min(int(lap_m / _POINT_EVERY_M), _MOST_POINTS) + 1)
 
 
-def race_time_ms(footage: "Footage", car: int) -> Column:
-    """At each sample, since the car's own start."""
-    release_frame = footage.simulation.cars[car].release_frame
-    return (footage.sampled_frames + 1 - release_frame) * 1000 / FRAMES_PER_SECOND
+def race_time_ms(frames: Frames, body: int) -> Column:
+    """Return the time of each sample, since the car's own start."""
+    return (frames.frame_numbers + 1 - frames.bodies[body].release_frame) * 1000 / FRAMES_PER_SECOND
 
 
-def lap_traces(footage: "Footage", laps: tuple[LapCompleted, ...], column: int) -> list[LapTrace]:
-    """One for each of a car's laps that the footage covers. `column` is the car's in it."""
-    lap_m = footage.simulation.road.length_m
+def lap_traces(frames: Frames, laps: tuple[LapCompleted, ...], column: int) -> list[LapTrace]:
+    """Trace each of a car's laps that the Frames cover. `column` is the car's place in them."""
+    if frames.missing(["progress_m"]):
+        return []
+    lap_m, race_ms = frames.road.length_m, race_time_ms(frames, column)
     points_m, traces = lap_points_m(lap_m), []
-    for lap in (lap for lap in laps if lap.frame < footage.frames):
-        time_ms = race_time_ms(footage, lap.car) - (lap.elapsed_ms - lap.lap_ms)
+    for lap in (lap for lap in laps if lap.frame < frames.frame_count):
+        time_ms = race_ms - (lap.elapsed_ms - lap.lap_ms)
         rows = slice(*np.searchsorted(time_ms, [1, lap.lap_ms - 1]))
-        along_m = footage.cars["progress_m"][rows, column] - (lap.lap - 1) * lap_m
+        along_m = frames["progress_m"][rows, column] - (lap.lap - 1) * lap_m
         if not len(along_m):
             continue
         along_m = np.maximum.accumulate(along_m)
@@ -51,17 +45,18 @@ def lap_traces(footage: "Footage", laps: tuple[LapCompleted, ...], column: int) 
         ends_m = [min(along_m[0], 0), *along_m, max(along_m[-1], lap_m)]
         columns = {"time_ms": np.interp(points_m, ends_m, [0, *time_ms[rows], lap.lap_ms])}
         columns["time_ms"][-1] = lap.lap_ms
-        for name in TRACED:
-            columns[name] = np.interp(points_m, along_m, footage.cars[name][rows, column])
+        for name in filter(frames.channels.__contains__, TRACED):
+            columns[name] = np.interp(points_m, along_m, frames[name][rows, column])
         traces.append(LapTrace(lap, columns))
     return traces
 
 
 def time_gained_ms(lap: LapTrace, against: LapTrace) -> Column:
-    """How far ahead `lap` is at each point. At the last, it is the difference in lap time."""
+    """Return how far ahead `lap` is at each point. At the last, it is the difference in lap time."""
     return against.columns["time_ms"] - lap.columns["time_ms"]
 
 
 def heat_map(traces: list[LapTrace]) -> dict[str, Column]:
-    """Each gauge's mean over the laps, at each point."""
-    return {name: np.mean([one.columns[name] for one in traces], axis=0) for name in TRACED}
+    """Return each channel's mean over the laps, at each point."""
+    names = [name for name in TRACED if name in traces[0].columns]
+    return {name: np.mean([one.columns[name] for one in traces], axis=0) for name in names}

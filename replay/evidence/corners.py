@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from racereferee.physics.road import Road
-from racereferee.physics.v1.kernels.maths import lerp
 
 _BEND_PER_M = 1 / 250
 _SHARE_OF_PEAK = 0.3
@@ -30,33 +29,13 @@ class Corner(NamedTuple):
 
 
 def corner_for(road: Road, distance_m: float) -> Corner | None:
-    """The one that a car so far into its race is in, has just left, or comes to next."""
+    """Return the corner that a car at this distance is in, has just left, or comes to next."""
     lap = distance_m // road.length_m if road.closed else 0
     shifts = (lap - 1, lap, lap + 1) if road.closed else (0,)
     corners = [one.moved(shift * road.length_m) for shift in shifts for one in _corners(road)]
     near = [corner for corner in corners if distance_m <= corner.exit_m + _EXIT_REACH_M]
     begun = [corner for corner in near if corner.turn_in_m <= distance_m]
     return begun[-1] if begun else next(iter(near), None)
-
-
-def edge_m(road: Road, distance_m: float, side: int) -> float:
-    """How far the track reaches from the centre line, to the right for a `side` of 1."""
-    widths_m = road.right_m if side > 0 else road.left_m
-    return float(np.interp(_on_lap_m(road, distance_m), road.along_m, widths_m))
-
-
-def point_at(road: Road, distance_m: float, offset_m: float) -> tuple[float, float]:
-    place = (_on_lap_m(road, distance_m) - road.first_station_m) / road.spacing_m
-    index = min(max(int(place), 0), road.stations - 1)
-    x_m, y_m, tangent_x, tangent_y = (
-        lerp(column.item(index), column.item(index + 1), place - index)
-        for column in (road.x_m, road.y_m, road.tangent_x, road.tangent_y)
-    )
-    return x_m + tangent_y * offset_m, y_m - tangent_x * offset_m
-
-
-def _on_lap_m(road: Road, distance_m: float) -> float:
-    return distance_m % road.length_m if road.closed else distance_m
 
 
 def _corners(road: Road) -> list[Corner]:
@@ -74,5 +53,5 @@ def _corners(road: Road) -> list[Corner]:
             apex_m = float(np.average(along_m[run], weights=bend**2))
             ends_m = float(tight_m[0]), apex_m, float(tight_m[-1])
             corner = Corner(0, *ends_m, float(1 / bend.max()), -int(hand[run[0]]))
-            found.append(corner.moved(_on_lap_m(road, apex_m) - apex_m))
+            found.append(corner.moved(road.on_lap_m(apex_m) - apex_m))
     return [corner._replace(number=number) for number, corner in enumerate(sorted(found), start=1)]

@@ -6,35 +6,35 @@ from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.observations import Feat, Seen
 from racereferee.domain.race.state import Race
 from racereferee.domain.setup.games import Wreck
-from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.games.fields import Role
-from racereferee.replay.evidence.traces import film
-from racereferee.replay.playback.seeking import Replay
+from racereferee.physics.engine import Body
+from racereferee.replay.frames.frames import FrameSource
 
 _LATELY_FRAMES = 3 * FRAMES_PER_SECOND
 _IN_THE_WAY_M = 6.0
 """Centre to centre: touching, or about to."""
 
 
-def extra_kind(extra: Car) -> str:
-    return "police" if extra.role == Role.COP else "traffic"
+def extra_kind(body: Body) -> str:
+    """Name a body that is no entry."""
+    return "police" if body.role == "cop" else "traffic"
 
 
-def interference(replay: Replay, race: Race, cars: tuple[int, ...], frame: int) -> str | None:
-    """In words, if one of `cars` met any in the seconds up to `frame`."""
+def interference(source: FrameSource, race: Race, cars: tuple[int, ...], frame: int) -> str | None:
+    """Say in words what a game did to one of `cars` in the seconds up to `frame`, if anything."""
     games = race.mode.ruleset.games
     if frame < 1 or not (games.extras or games.combat or games.wreck is not Wreck.RETIRE):
         return None
-    shot = film(replay, max(frame - _LATELY_FRAMES, 1), frame + 1)
-    feats = [seen for seen in shot.observations if seen.kind == Seen.FEAT]
+    frames = source.sample(range(max(frame - _LATELY_FRAMES, 1), frame + 1), ("x_m", "y_m"))
+    feats = [seen for seen in frames.observations if seen.kind == Seen.FEAT]
     for car in cars:
-        driver, own = race.cars[car].driver, shot.cars[car]
+        driver = race.cars[car].driver
         for feat in feats:
             if feat.detail == Feat.HIT and feat.subject == car:
                 return f"{driver} had just been hit by {race.cars[feat.car].driver}'s weapon"
             if feat.detail in (Feat.WRECKED, Feat.REJOINED) and feat.car == car:
                 return f"{driver} had just been wrecked"
-        for extra, body in zip(shot.extras, replay.simulation.extras, strict=True):
-            if np.hypot(extra.x_m - own.x_m, extra.y_m - own.y_m).min() < _IN_THE_WAY_M:
-                return f"{driver} had just met {extra_kind(body)}"
+        for extra in range(len(race.cars), len(frames.bodies)) if frames.channels else ():
+            apart_m = np.hypot(*(one[:, extra] - one[:, car] for one in frames.channels.values()))
+            if apart_m.min() < _IN_THE_WAY_M:
+                return f"{driver} had just met {extra_kind(frames.bodies[extra])}"
     return None

@@ -1,4 +1,4 @@
-"""From the scene of a contact to its facts."""
+"""Measures a contact from Frames alone."""
 
 import math
 
@@ -8,9 +8,7 @@ from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.events import IncidentKind
 from racereferee.domain.race.incidents import Incident
 from racereferee.domain.stewarding.contact_facts import Braked, CarFacts, ContactFacts, Overlap
-from racereferee.physics.v1.kernels.car import Status
-from racereferee.replay.evidence.contact import AFTERMATH_FRAMES, Party, Scene, place_of
-from racereferee.replay.evidence.corners import edge_m
+from racereferee.replay.evidence.contact import AFTERMATH_FRAMES, Contact, Party, place_of
 
 _MIRROR_SHARE = 0.4
 """How far a mirror is from the car's centre toward its front axle."""
@@ -27,13 +25,15 @@ _UPSETS = (IncidentKind.CONTACT, IncidentKind.WALL_HIT)
 Point = tuple[float, float]
 
 
-def contact_facts(scene: Scene) -> ContactFacts:
-    attacker, defender = scene.party(scene.attacker), scene.party(scene.defender)
+def contact_facts(contact: Contact) -> ContactFacts:
+    attacker, defender = contact.party(contact.attacker), contact.party(contact.defender)
     point = _point_of_impact(attacker, defender)
-    led = bool(scene.gap_m(attacker.car, defender.car)[scene.row] < 0)
+    led = bool(contact.gap_m(attacker.car, defender.car)[contact.row] < 0)
     behind, ahead = (defender, attacker) if led else (attacker, defender)
     corner, braking = defender.corner, defender.braking
-    in_lane = abs(attacker.apart_m[: scene.before]) < attacker.half_width_m + defender.half_width_m
+    in_lane = (
+        abs(attacker.apart_m[: contact.before]) < attacker.half_width_m + defender.half_width_m
+    )
     last_clear = max(np.flatnonzero(~in_lane), default=-1)
     same_lane_s = float(len(in_lane) - 1 - last_clear) / FRAMES_PER_SECOND
     nose_to_tail = (
@@ -41,11 +41,11 @@ def contact_facts(scene: Scene) -> ContactFacts:
         and _on_car(ahead, point)[0] < _FACE_M - ahead.half_length_m
     )
     lengths_m = attacker.half_length_m + defender.half_length_m
-    gaps_m = scene.gap_m(attacker.car, defender.car) - lengths_m
+    gaps_m = contact.gap_m(attacker.car, defender.car) - lengths_m
     return ContactFacts(
         attacker=_car_facts(attacker, point),
         defender=_car_facts(defender, point),
-        closing_speed_mps=_closing_mps(scene),
+        closing_speed_mps=_closing_mps(contact),
         point_m=point,
         nose_to_tail=nose_to_tail,
         attacker_led=led,
@@ -54,50 +54,52 @@ def contact_facts(scene: Scene) -> ContactFacts:
         in_corner=bool(corner and defender.at_m >= corner.turn_in_m),
         attacker_inside=defender.side == corner.inside if corner and same_lane_s <= 1 else None,
         gap_at_braking_m=float(gaps_m[braking.row]) if braking else None,
-        overlap_at_turn_in=_overlap_at(scene, corner.turn_in_m) if corner else None,
-        overlap_at_apex=_overlap_at(scene, corner.apex_m) if corner else None,
-        overlap_at_contact=_overlap(scene, scene.before),
+        overlap_at_turn_in=_overlap_at(contact, corner.turn_in_m) if corner else None,
+        overlap_at_apex=_overlap_at(contact, corner.apex_m) if corner else None,
+        overlap_at_contact=_overlap(contact, contact.before),
     )
 
 
-def _upset_by(scene: Scene, car: int) -> int | None:
-    frame = scene.incident.noted.frame
+def _upset_by(contact: Contact, car: int) -> int | None:
+    frame = contact.incident.noted.frame
     earlier = (
         one.noted.incident
-        for one in scene.race.incidents
+        for one in contact.race.incidents
         if one.noted.kind in _UPSETS and car in one.cars and one.noted.frame < frame
-        if one.last_frame > frame - _UPSET_FRAMES and not _is_the_touch(scene, one)
+        if one.last_frame > frame - _UPSET_FRAMES and not _is_the_touch(contact, one)
     )
     return max(earlier, default=None)
 
 
-def _is_the_touch(scene: Scene, incident: Incident) -> bool:
-    """A bump-draft or an unsafe rejoin is noted beside the contact that it was."""
-    own = scene.incident
+def _is_the_touch(contact: Contact, incident: Incident) -> bool:
+    """Whether an incident is this same touch, noted again as a bump-draft or an unsafe rejoin."""
+    own = contact.incident
     during = incident.noted.frame <= own.noted.frame <= incident.last_frame + FRAMES_PER_SECOND // 2
     return during and set(incident.cars) == set(own.cars)
 
 
-def _closing_mps(scene: Scene) -> float:
-    contacts = (one for one in scene.race.incidents if one.noted.kind is IncidentKind.CONTACT)
-    return max((c.worst_amount for c in contacts if _is_the_touch(scene, c)), default=0) / 1000
+def _closing_mps(contact: Contact) -> float:
+    contacts = (one for one in contact.race.incidents if one.noted.kind is IncidentKind.CONTACT)
+    return max((c.worst_amount for c in contacts if _is_the_touch(contact, c)), default=0) / 1000
 
 
 def _car_facts(party: Party, point: Point) -> CarFacts:
-    scene, trace, habit = party.scene, party.trace, party.habit
-    before, side = scene.before, party.side
-    off = np.flatnonzero(trace.beyond_limits[: scene.row + 1])
-    last_off = int(off[-1]) if len(off) and off[-1] >= scene.row - _REJOIN_FRAMES else None
-    left_at = max(np.flatnonzero(trace.beyond_limits[: last_off or 0] == 0), default=None)
+    contact, trace, habit = party.contact, party.trace, party.habit
+    before, side = contact.before, party.side
+    off = np.flatnonzero(trace.beyond_limits[: contact.row + 1])
+    last_off = int(off[-1]) if len(off) and off[-1] >= contact.row - _REJOIN_FRAMES else None
+    left_at = max(np.flatnonzero(~trace.beyond_limits[: last_off or 0]), default=None)
     alongside = left_at is not None and (
-        abs(scene.gap_m(party.car, party.other)[left_at]) < 2 * party.half_length_m
+        abs(contact.gap_m(party.car, party.other)[left_at]) < 2 * party.half_length_m
         and abs(party.apart_m[left_at]) < 6 * party.half_width_m
     )
     slide_rad = math.atan2(abs(trace.leftward_mps[before]), max(abs(trace.forward_mps[before]), 5))
-    after = min(scene.row + AFTERMATH_FRAMES, len(trace.brake) - 1)
+    after = min(contact.row + AFTERMATH_FRAMES, len(trace.brake) - 1)
     usual_frames = habit and habit.frames_between(party.at_m, trace.distance_m[after])
-    racing = trace.status[after] == Status.RACING
-    places = [place_of(party.car, scene.film, row, scene.road.length_m) for row in (before, after)]
+    racing = not (trace.waiting[after] or trace.finished[after] or trace.retired[after])
+    places = [
+        place_of(party.car, contact.cars, row, contact.road.length_m) for row in (before, after)
+    ]
     return CarFacts(
         driver=party.driver,
         impact=_part_of_car(party, point),
@@ -111,14 +113,16 @@ def _car_facts(party: Party, point: Point) -> CarFacts:
         ),
         moved_under_braking_m=_moved_under_braking_m(party),
         room_left_m=float(
-            edge_m(scene.road, party.at_m, side)
+            contact.road.edge_m(party.at_m, side)
             - side * trace.offset_m[before]
             - party.half_width_m
         ),
         slide_deg=math.degrees(slide_rad),
-        rejoined_s_before=None if last_off is None else (scene.row - last_off) / FRAMES_PER_SECOND,
+        rejoined_s_before=None
+        if last_off is None
+        else (contact.row - last_off) / FRAMES_PER_SECOND,
         left_track_alongside=bool(alongside),
-        upset_by=_upset_by(scene, party.car),
+        upset_by=_upset_by(contact, party.car),
         time_lost_ms=(
             round((after - before - usual_frames) * 1000 / FRAMES_PER_SECOND)
             if usual_frames and racing
@@ -132,7 +136,7 @@ def _braked(party: Party) -> Braked:
     own, usual, corner, habit = party.braking, party.usual_braking, party.corner, party.habit
     turn_in_m = corner.turn_in_m if corner else party.at_m
     at_m = own.at_m if own else party.at_m
-    speed_mps = own.from_mps if own else float(party.trace.speed_mps[party.scene.before])
+    speed_mps = own.from_mps if own else float(party.trace.speed_mps[party.contact.before])
     late_m = None
     if usual:
         # A slower car can brake later for the same corner, and a faster one must brake sooner.
@@ -154,33 +158,33 @@ def _braked(party: Party) -> Braked:
 
 
 def _excuse(party: Party, row: int) -> str | None:
-    scene, trace = party.scene, party.trace
+    contact, trace = party.contact, party.trace
     reach_m = _LOOK_AHEAD_S * trace.speed_mps[row]
-    if trace.pit_phase[row]:
+    if trace.pitting[row]:
         return "the pit lane"
-    for signal in scene.race.setup.track.signals:
-        if 0 <= (signal.at_m * scene.road.scale - party.at_m) % scene.road.length_m <= 2 * reach_m:
+    for signal_m in contact.road.signals_m:
+        if 0 <= (signal_m - party.at_m) % contact.road.length_m <= 2 * reach_m:
             return "a signal ahead"
-    for car, other in enumerate(scene.film.cars):
-        if car not in scene.incident.cars and other.status[row] <= Status.RACING:
-            near = 0 < scene.gap_m(party.car, car)[row] < reach_m
-            if near and other.speed_mps[row : scene.row + 1].min() < trace.speed_mps[row] - 2:
-                return f"{scene.race.cars[car].driver} was slower, just ahead"
-    for extra in scene.film.extras:
-        if 0 < (extra.distance_m[row] - trace.distance_m[row]) % scene.road.length_m < reach_m:
+    for car, other in enumerate(contact.cars):
+        if car not in contact.incident.cars and not (other.finished[row] or other.retired[row]):
+            near = 0 < contact.gap_m(party.car, car)[row] < reach_m
+            if near and other.speed_mps[row : contact.row + 1].min() < trace.speed_mps[row] - 2:
+                return f"{contact.race.cars[car].driver} was slower, just ahead"
+    for extra in contact.extras:
+        if 0 < (extra.distance_m[row] - trace.distance_m[row]) % contact.road.length_m < reach_m:
             return "police or traffic just ahead"
     return None
 
 
 def _moved_under_braking_m(party: Party) -> float:
-    """Counts only a move that closed a lane which the other car had to itself."""
+    """Measure a move under braking, if it closed a lane that the other car had to itself."""
     trace, braking, corner, habit = party.trace, party.braking, party.corner, party.habit
     if not (braking and corner):
         return 0.0
-    allowed_m = 0.0 if habit else _EARLY_TURN_IN_S * float(trace.speed_mps[party.scene.before])
+    allowed_m = 0.0 if habit else _EARLY_TURN_IN_S * float(trace.speed_mps[party.contact.before])
     turned_in = trace.row_at(corner.turn_in_m - allowed_m)
     first = max(braking.row, party.move_row)
-    last = min(party.scene.before, math.inf if turned_in is None else int(turned_in))
+    last = min(party.contact.before, math.inf if turned_in is None else int(turned_in))
     rows = np.arange(first, last + 1, dtype=np.int64)
     if len(rows) < 2 or abs(party.apart_m[rows]).max() < 2 * party.half_width_m:
         return 0.0
@@ -193,14 +197,14 @@ def _moved_under_braking_m(party: Party) -> float:
     return max(moved_m, 0.0)
 
 
-def _overlap_at(scene: Scene, distance_m: float) -> Overlap | None:
-    row = scene.film.cars[scene.defender].row_at(distance_m)
-    return None if row is None or row > scene.before else _overlap(scene, round(row))
+def _overlap_at(contact: Contact, distance_m: float) -> Overlap | None:
+    row = contact.cars[contact.defender].row_at(distance_m)
+    return None if row is None or row > contact.before else _overlap(contact, round(row))
 
 
-def _overlap(scene: Scene, row: int) -> Overlap:
-    attacker, defender = scene.party(scene.attacker), scene.party(scene.defender)
-    lead_m = -float(scene.gap_m(attacker.car, defender.car)[row])
+def _overlap(contact: Contact, row: int) -> Overlap:
+    attacker, defender = contact.party(contact.attacker), contact.party(contact.defender)
+    lead_m = -float(contact.gap_m(attacker.car, defender.car)[row])
     alongside_m = attacker.half_length_m + defender.half_length_m - abs(lead_m)
     axle_m = lead_m + attacker.front_axle_m
     return Overlap(
@@ -211,7 +215,7 @@ def _overlap(scene: Scene, row: int) -> Overlap:
 
 
 def _point_of_impact(one: Party, other: Party) -> Point:
-    """The middle of those corners of either car that lie nearest the other."""
+    """Return the middle of those corners of either car that lie nearest the other."""
     corners = [
         (_outside_m(struck, point), point)
         for striker, struck in ((one, other), (other, one))
@@ -224,7 +228,7 @@ def _point_of_impact(one: Party, other: Party) -> Point:
 
 
 def _pose(party: Party) -> tuple[float, float, float, float]:
-    trace, row = party.trace, party.scene.row
+    trace, row = party.trace, party.contact.row
     return trace.x_m[row], trace.y_m[row], trace.heading_x[row], trace.heading_y[row]
 
 
@@ -238,7 +242,7 @@ def _corners_of(party: Party) -> list[Point]:
 
 
 def _on_car(party: Party, point: Point) -> Point:
-    """How far ahead of the car's centre a point is, and how far to its right."""
+    """Return how far ahead of the car's centre a point is, and how far to its right."""
     x_m, y_m, east, north = _pose(party)
     east_m, north_m = point[0] - x_m, point[1] - y_m
     return float(east_m * east + north_m * north), float(east_m * north - north_m * east)

@@ -1,22 +1,19 @@
 """The evidence for an incident as plain data, with a digest that a ruling can cite."""
 
 import json
-from collections.abc import Callable
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from racereferee.domain.inputs import FRAMES_PER_SECOND, Inputs
+from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.events import IncidentKind
 from racereferee.domain.race.incidents import Incident
-from racereferee.domain.race.lifecycle import Level
 from racereferee.domain.race.state import Race
-from racereferee.domain.setup.track import TrackKind
 from racereferee.domain.stewarding.fault import Suggestion, suggest
 
 if TYPE_CHECKING:
-    from racereferee.replay.playback.seeking import Replay
+    from racereferee.replay.frames.frames import FrameSource
 
 Data = dict[str, Any]
 
@@ -25,8 +22,8 @@ _AFTER_FRAMES = 3 * FRAMES_PER_SECOND
 _CAN_BE_FORCED = (IncidentKind.WALL_HIT, IncidentKind.TRACK_LIMITS, IncidentKind.CUT)
 
 
-def evidence_for(race: Race, incident: Incident, open_replay: Callable[[], "Replay"]) -> Data:
-    """It depends on the driving alone, so no later ruling changes it or its digest."""
+def evidence_for(race: Race, incident: Incident, source: "FrameSource | None") -> Data:
+    """Gather the evidence. It depends on the driving alone, so no ruling changes its digest."""
     noted = incident.noted
     found: Data = {
         "measurements": None,
@@ -35,23 +32,25 @@ def evidence_for(race: Race, incident: Incident, open_replay: Callable[[], "Repl
         "inputs": None,
         "path": None,
     }
-    if race.level is Level.LOG:
-        why = "an imported race has no frames to measure; judge it from video"
-        suggestion = Suggestion(None, "no suggestion", [why])
+    if source is None:
+        suggestion = _no_suggestion(
+            "an imported race has no frames to measure; judge it from video"
+        )
+    elif noted.frame >= source.frame_count:
+        suggestion = _no_suggestion("the frames end before this incident; judge it from video")
     else:
-        replay = open_replay()
-        found["inputs"] = _input_traces(replay, race, incident)
+        found["inputs"] = _input_traces(source, race, incident)
         if len(incident.cars) == 1:
             suggestion = _alone(race, incident)
         else:
-            suggestion = _examine_contact(replay, race, incident, found)
-        suggestion = _unless_forced(suggestion, replay, race, incident)
+            suggestion = _examine_contact(source, race, incident, found)
+        suggestion = _unless_forced(suggestion, source, race, incident)
     data: Data = _rounded(
         {
             "incident": noted.incident,
             "kind": noted.kind.value,
             "level": race.level.value,
-            "frame": noted.frame if race.level is Level.PHYSICS else None,
+            "frame": noted.frame if race.level.has_frames else None,
             "lap": noted.lap or None,
             "drivers": [race.cars[car].driver for car in incident.cars],
             "detail": incident.detail,
@@ -63,35 +62,44 @@ def evidence_for(race: Race, incident: Incident, open_replay: Callable[[], "Repl
     return data | {"digest": sha256(canonical.encode()).hexdigest()}
 
 
-def _examine_contact(replay: "Replay", race: Race, incident: Incident, found: Data) -> Suggestion:
-    """Adds the measurements and the what-ifs to `found`."""
-    from racereferee.replay.evidence.contact import Scene
-    from racereferee.replay.evidence.measuring import contact_facts
-    from racereferee.replay.evidence.what_if import CAVEAT, path_of, what_ifs
+def _no_suggestion(why: str) -> Suggestion:
+    return Suggestion(None, "no suggestion", [why])
 
-    scene = Scene(replay, race, incident)
-    facts = contact_facts(scene)
-    rows = max(scene.row - _BEFORE_FRAMES, 0), scene.row + _AFTER_FRAMES
-    found.update(
-        measurements=attrs.asdict(facts),
-        what_if=list(what_ifs(scene)),
-        caveat=CAVEAT,
-        path=path_of(scene, scene.film, *rows),
-    )
-    if race.setup.track.kind is TrackKind.ARENA:
-        return Suggestion(None, "no suggestion", ["an arena has no racing line to judge by"])
+
+def _examine_contact(
+    source: "FrameSource", race: Race, incident: Incident, found: Data
+) -> Suggestion:
+    """Add the measurements to `found`, and the what-ifs if the source is an engine's replay."""
+    from racereferee.replay.evidence.contact import Contact, frames_around
+    from racereferee.replay.evidence.measuring import contact_facts
+    from racereferee.replay.evidence.traces import missing_for_traces
+    from racereferee.replay.evidence.what_if import CAVEAT, path_of, what_ifs
+    from racereferee.replay.frames.replay import Replay
+
+    frames = frames_around(source, incident.noted.frame)
+    if missing := missing_for_traces(frames):
+        return _no_suggestion(f"a contact cannot be measured without {', '.join(missing)}")
+    contact = Contact(source, frames, race, incident)
+    facts = contact_facts(contact)
+    rows = slice(max(contact.row - _BEFORE_FRAMES, 0), contact.row + _AFTER_FRAMES)
+    path = path_of(contact, contact.cars, contact.first_frame, rows)
+    found.update(measurements=attrs.asdict(facts), path=path)
+    if isinstance(source, Replay) and source.engine.has_what_ifs:
+        found.update(what_if=list(what_ifs(contact, source)), caveat=CAVEAT)
+    if source.road.arena:
+        return _no_suggestion("an arena has no racing line to judge by")
     return suggest(facts)
 
 
 def _unless_forced(
-    suggestion: Suggestion, replay: "Replay", race: Race, incident: Incident
+    suggestion: Suggestion, source: "FrameSource", race: Race, incident: Incident
 ) -> Suggestion:
     from racereferee.replay.evidence.interference import interference
 
     can_be_forced = len(incident.cars) > 1 or incident.noted.kind in _CAN_BE_FORCED
     if not (suggestion.at_fault and can_be_forced):
         return suggestion
-    cause = interference(replay, race, tuple(incident.cars), incident.noted.frame)
+    cause = interference(source, race, tuple(incident.cars), incident.noted.frame)
     return Suggestion(None, "racing incident", [cause]) if cause else suggestion
 
 
@@ -107,21 +115,19 @@ def _alone(race: Race, incident: Incident) -> Suggestion:
     return Suggestion(driver, kind, [what, "no other car touched theirs"])
 
 
-def _input_traces(replay: "Replay", race: Race, incident: Incident) -> Data:
+def _input_traces(source: "FrameSource", race: Race, incident: Incident) -> Data:
     frame = incident.noted.frame
-    first = max(frame - _BEFORE_FRAMES, 0)
-    recorded = replay.inputs(first, min(frame + _AFTER_FRAMES, replay.frames))
-    cars = {}
-    for car in incident.cars:
-        inputs = [Inputs.unpacked(record.tobytes()) for record in recorded[:, car]]
-        cars[race.cars[car].driver] = {
-            name: [getattr(one, name) for one in inputs] for name in ("steer", "throttle", "brake")
-        }
-    return {"first_frame": first, "cars": cars}
+    window = range(max(frame - _BEFORE_FRAMES, 0), min(frame + _AFTER_FRAMES, source.frame_count))
+    channels = source.sample(window, ("steer", "throttle", "brake")).channels
+    cars = {
+        race.cars[car].driver: {name: table[:, car].tolist() for name, table in channels.items()}
+        for car in incident.cars
+    }
+    return {"first_frame": window.start, "cars": cars}
 
 
 def _rounded(value: Any) -> Any:
-    """To thousandths, so that a platform's last digits do not show in the digest."""
+    """Round to thousandths, so that a platform's last digits do not show in the digest."""
     if isinstance(value, dict):
         return {name: _rounded(part) for name, part in value.items()}
     if isinstance(value, list | tuple):

@@ -1,6 +1,5 @@
-"""Traces: what each car did, frame by frame, over a stretch of a replay."""
+"""A trace: one body's channels over a window, as the measurements of a contact need them."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,11 +7,14 @@ import attrs
 import numpy as np
 
 from racereferee.domain.inputs import FRAMES_PER_SECOND
-from racereferee.domain.observations import Observation
-from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.records import Memory as Column
-from racereferee.physics.v1.kernels.step import HashArray, InputArray, run_frames
-from racereferee.replay.playback.seeking import Replay
+from racereferee.replay.frames.frames import Column, Frames
+
+_MEASURES = (
+    *("x_m", "y_m", "heading_x", "heading_y", "distance_m", "offset_m"),
+    *("sensed_speed_mps", "forward_mps", "leftward_mps", "applied_brake"),
+)
+_FLAGS = ("beyond_limits", "pitting", "waiting", "finished", "retired")
+TRACE_CHANNELS = _MEASURES + _FLAGS
 
 _BRAKING = 0.015
 """Low, because a car with downforce slows hard on a light pedal."""
@@ -33,7 +35,7 @@ class Braking(NamedTuple):
 
 @attrs.frozen(eq=False)
 class Trace:
-    """One car's state after each frame. The fields are the step's own."""
+    """One body's state after each frame. The fields are `TRACE_CHANNELS`, in order."""
 
     x_m: Column
     y_m: Column
@@ -46,25 +48,27 @@ class Trace:
     leftward_mps: Column
     brake: Column
     beyond_limits: Column
-    pit_phase: Column
-    status: Column
+    pitting: Column
+    waiting: Column
+    finished: Column
+    retired: Column
 
     @cached_property
     def _furthest_m(self) -> Column:
         return np.maximum.accumulate(self.distance_m)
 
     def at(self, column: Column, distance_m: float) -> float:
-        """A column's value where the car first got that far."""
+        """Return a column's value where the car first got that far."""
         return float(np.interp(distance_m, self._furthest_m, column))
 
     def row_at(self, distance_m: float) -> float | None:
-        """When the car first got that far. None if that is not in the trace."""
+        """Return the row where the car first got that far, if that is in the trace."""
         if not self.distance_m[0] <= distance_m <= self._furthest_m[-1]:
             return None
         return self.at(np.arange(len(self.distance_m), dtype=np.float64), distance_m)
 
     def brakings(self, end: int) -> list[Braking]:
-        """Those before row `end`. A dab is left out, unless `end` cut it short."""
+        """List the brakings before row `end`. A dab is left out, unless `end` cut it short."""
         rows = np.flatnonzero(self.brake[:end] > _BRAKING)
         found = []
         for spell in np.split(rows, np.flatnonzero(np.diff(rows) > _PAUSE_FRAMES) + 1):
@@ -78,42 +82,12 @@ class Trace:
         return found
 
 
-class Film(NamedTuple):
-    first_frame: int
-    cars: list[Trace]
-    observations: list[Observation]
-    extras: list[Trace]
-    """Police and traffic."""
+def missing_for_traces(frames: Frames) -> list[str]:
+    """Return the channels that a trace needs and these Frames lack. Flags can be absent."""
+    return frames.missing(_MEASURES)
 
 
-def film(
-    replay: Replay, first: int, end: int, meddle: Callable[[InputArray], None] | None = None
-) -> Film:
-    """Frames from `first`, which is at least 1. `meddle` may change each one's inputs first."""
-    end = min(end, replay.frames)
-    inputs = replay.inputs(first, end)
-    simulation = replay.seek(first - 1)
-    offsets = [Car.FIELDS.index(name) * Car.STRIDE for name in attrs.fields_dict(Trace)]
-    cells = np.add.outer([car.start for car in (*simulation.cars, *simulation.extras)], offsets)
-    memory, rows, observations = simulation.memory, list[Column](), list[Observation]()
-    meddled = 0
-
-    def run_and_read(given: InputArray, hashes: HashArray, start: int, stop: int) -> int:
-        nonlocal meddled
-        for row in range(start, stop):
-            # The step hands a frame back unrun when it has no room for more observations.
-            if meddle and meddled == len(rows):
-                meddle(given[row])
-                meddled += 1
-            if run_frames(memory, given, hashes, row, row + 1) == row:
-                return row
-            rows.append(memory[cells])
-        return stop
-
-    while len(rows) < len(inputs) and not simulation.over:
-        observations += replay.advance(inputs[len(rows) :], run_and_read).observations
-    # A change can end the race early, and the cars then stand as they are.
-    rows += [memory[cells]] * (len(inputs) - len(rows))
-    traces = [Trace(*car) for car in np.ascontiguousarray(np.transpose(rows, (1, 2, 0)))]
-    entries = len(simulation.cars)
-    return Film(first, traces[:entries], observations, traces[entries:])
+def traces_in(frames: Frames) -> list[Trace]:
+    """Return a trace for each body."""
+    tables = [*map(frames.channels.__getitem__, _MEASURES), *map(frames.flag, _FLAGS)]
+    return [Trace(*(table[:, body] for table in tables)) for body in range(len(frames.bodies))]

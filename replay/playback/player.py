@@ -1,89 +1,135 @@
-"""Drives a tape through the physics again, and checks every frame hash on the way."""
+"""The one loop that drives an engine, for recording, verifying, seeking, what-ifs and live races."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 
 import numpy as np
 
 from racereferee.domain.observations import Observation, Order
-from racereferee.domain.race.events import OrderGiven
+from racereferee.domain.race.events import Event, OrderGiven
 from racereferee.domain.setup.race_setup import RaceSetup
+from racereferee.physics.block import BeforeFrame, Block, HashArray, InputArray
+from racereferee.physics.engine import Engine, start_engine
 from racereferee.replay.log.blocks import HASH_BYTES
 from racereferee.replay.log.links import START, link_of
 from racereferee.replay.log.tape import BlockBatch
-from racereferee.replay.progress import Progress, ready_simulation
+from racereferee.replay.progress import Progress
 
-if TYPE_CHECKING:
-    from racereferee.physics.v1.kernels.step import InputArray
-    from racereferee.physics.v1.simulation import Stretch
+Orders = Sequence[tuple[int, Order]]
+"""Each order with the frame that it comes before, in the order of those frames."""
 
 _FIRST_STRIDE_FRAMES = 30
 
 
 class MismatchError(Exception):
+    """The replay disagrees with the record, first in `frame` if the dispute has one."""
+
     def __init__(self, frame: int | None, reason: str) -> None:
         super().__init__(reason)
         self.frame = frame
 
 
+def orders_in(recorded: Iterable[Event]) -> Orders:
+    """Return race control's orders among a race's events."""
+    given = [(e.frame, Order(e.kind, e.car)) for e in recorded if isinstance(e, OrderGiven)]
+    return sorted(given, key=itemgetter(0))
+
+
+def play(
+    engine: Engine,
+    inputs: InputArray,
+    orders: Orders = (),
+    *,
+    hashes: HashArray | None = None,
+    before_frame: BeforeFrame | None = None,
+    sampled: Sequence[int] = (),
+    channels: Sequence[str] = (),
+) -> Iterator[Block]:
+    """Run a frame for each row of `inputs`, and give each order when it is due.
+
+    `channels` are sampled after each of the frames in `sampled`. If `hashes` are given, the frames
+    before the first wrong one are yielded, and then `MismatchError` is raised.
+    """
+    first = engine.frame
+    end = first + len(inputs)
+    while (frame := engine.frame) < end and not engine.over:
+        until = min(give_orders(engine, orders) or end, end)
+        span = slice(frame - first, until - first)
+        due = sampled[bisect_left(sampled, frame) : bisect_left(sampled, until)]
+        rows = [one - frame for one in due]
+        if before_frame or rows:
+            block = engine.step_through(inputs[span], before_frame, rows, channels)
+        else:
+            block = engine.advance(inputs[span])
+        wrong = () if hashes is None else _differing(block.hashes, hashes[span])
+        if len(wrong):
+            bad = frame + int(wrong[0])
+            yield _first_frames(block, frame, bad - frame, bisect_left(due, bad))
+            raise MismatchError(bad, f"the inputs do not give the recorded hash of frame {bad}")
+        yield block
+    if hashes is not None and frame < end:
+        raise MismatchError(frame, "the tape goes on after the race has ended")
+
+
+def give_orders(engine: Engine, orders: Orders) -> int | None:
+    """Give the orders that are due before the next frame, and return the frame of the next one."""
+    later = bisect_right(orders, engine.frame, key=itemgetter(0))
+    for _, order in orders[bisect_left(orders, engine.frame, key=itemgetter(0)) : later]:
+        engine.order(order)
+    return orders[later][0] if later < len(orders) else None
+
+
+def _differing(found: HashArray, recorded: HashArray) -> Sequence[int]:
+    return np.flatnonzero(found != recorded[: len(found)]).tolist()
+
+
+def _first_frames(block: Block, first: int, frames: int, samples: int) -> Block:
+    return Block(
+        block.inputs[:frames],
+        block.hashes[:frames],
+        [seen for seen in block.observations if seen.frame < first + frames],
+        {name: table[:samples] for name, table in block.samples.items()},
+    )
+
+
 class Playback:
-    """`observations` ends with the tape, or raises at the first frame that does not replay."""
+    """A whole tape played as a stream, with every frame hash checked.
+
+    `observations` ends with the tape, or raises at the first frame that does not replay.
+    """
 
     def __init__(
         self,
         setup: RaceSetup,
         batches: Iterable[BlockBatch],
-        orders: Iterable[OrderGiven],
+        orders: Iterable[Event],
         progress: Progress,
         claimed_frames: int | None,
     ) -> None:
         self.frames = 0
         self.final_hash = b""
         self.tape_head = START.link
-        self._cars = len(setup.entries)
-        self._orders = deque(sorted(orders, key=lambda order: order.frame))
-        self.simulation = ready_simulation(setup, progress)
-        self.advance: Callable[[InputArray], Stretch] = self.simulation.advance
-        """May be replaced before `observations` is read, to have bots drive the tape again."""
-        self.observations = self._played(batches, progress, claimed_frames)
+        self.engine = start_engine(setup, progress)
+        self.observations = self._played(batches, orders_in(orders), progress, claimed_frames)
 
     def _played(
-        self, batches: Iterable[BlockBatch], progress: Progress, claimed_frames: int | None
+        self, batches: Iterable[BlockBatch], orders: Orders, progress: Progress, claimed: int | None
     ) -> Iterator[Observation]:
+        engine, entries = self.engine, len(self.engine.setup.entries)
         for batch in batches:
-            if (cars := batch.inputs.shape[1]) != self._cars:
-                raise MismatchError(self.frames, f"the tape has {cars} cars, not {self._cars}")
+            if (cars := batch.inputs.shape[1]) != entries:
+                raise MismatchError(self.frames, f"the tape has {cars} cars, not {entries}")
             head = self.tape_head
             for topic, body in batch.blocks():
                 head = link_of(head, topic, body)
             self.tape_head = head
-            end = batch.first_frame + len(batch.hashes)
-            while self.frames < end:
+            while (row := self.frames - batch.first_frame) < len(batch.hashes):
                 # Short strides at first, since a race run on other physics goes wrong at once.
-                until = min(self._give_orders(end), _FIRST_STRIDE_FRAMES + 16 * self.frames)
-                yield from self._advance(batch, until)
+                span = slice(row, row + _FIRST_STRIDE_FRAMES + 15 * self.frames)
+                for block in play(engine, batch.inputs[span], orders, hashes=batch.hashes[span]):
+                    self.frames += len(block.hashes)
+                    yield from block.observations
             self.final_hash = int(batch.hashes[-1]).to_bytes(HASH_BYTES, "big")
-            progress("Verifying", min(end / claimed_frames, 1) if claimed_frames else None)
-        self._give_orders(self.frames)
-
-    def _give_orders(self, end: int) -> int:
-        """Give those that are due, and return how far the race can run before the next."""
-        orders = self._orders
-        while orders and orders[0].frame <= self.frames:
-            given = orders.popleft()
-            self.simulation.order(Order(given.kind, given.car))
-        return min(end, orders[0].frame) if orders else end
-
-    def _advance(self, batch: BlockBatch, until: int) -> Iterator[Observation]:
-        if self.simulation.over:
-            raise MismatchError(self.frames, "the tape goes on after the race has ended")
-        span = slice(self.frames - batch.first_frame, until - batch.first_frame)
-        _, hashes, observations = self.advance(batch.inputs[span])
-        wrong = np.flatnonzero(hashes != batch.hashes[span][: len(hashes)])
-        if len(wrong):
-            frame = self.frames + int(wrong[0])
-            yield from (seen for seen in observations if seen.frame < frame)
-            raise MismatchError(frame, f"the inputs do not give the recorded hash of frame {frame}")
-        self.frames += len(hashes)
-        yield from observations
+            progress("Verifying", min(self.frames / claimed, 1) if claimed else None)
+        give_orders(engine, orders)  # A resumed race goes on from here.

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from heapq import merge
-from typing import TYPE_CHECKING
+
+import numpy as np
 
 from racereferee.domain.decisions.race import (
     CloseTape,
@@ -16,11 +17,14 @@ from racereferee.domain.decisions.race import (
     decide,
     race_from,
 )
+from racereferee.domain.inputs import INPUT_BYTES
 from racereferee.domain.observations import Observation, Order
 from racereferee.domain.race.events import Event
 from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.race.state import Race, evolve
 from racereferee.domain.setup.race_setup import RaceSetup
+from racereferee.physics.block import BeforeFrame, Block, InputArray
+from racereferee.physics.engine import start_engine
 from racereferee.replay.clock import now
 from racereferee.replay.log.blocks import tape_end
 from racereferee.replay.log.links import START, Record, linked
@@ -28,16 +32,14 @@ from racereferee.replay.log.race_log import RaceLog
 from racereferee.replay.log.race_topics import RACE_TOPICS, race_events, race_stream, tape_stream
 from racereferee.replay.log.store import Store
 from racereferee.replay.log.tape import BlockBatch, tape_records
-from racereferee.replay.progress import Progress, ready_simulation, unreported
-
-if TYPE_CHECKING:
-    from racereferee.physics.v1.simulation import Stretch
+from racereferee.replay.playback.player import play
+from racereferee.replay.progress import Progress, unreported
 
 
 class Recorder:
-    """Whoever drives advances `simulation`, and hands each stretch to `record`.
+    """One race's engine and its log. `drive` runs some frames, and `record` commits them.
 
-    Each call is one transaction. Nothing is written before `start`, so a race that is refused
+    Each commit is one transaction. Nothing is written before `start`, so a race that is refused
     leaves no trace.
     """
 
@@ -63,7 +65,7 @@ class Recorder:
             ],
         )
         self._opening = list(linked(START, map(RACE_TOPICS.encode, self.events)))
-        self.simulation = ready_simulation(self.race.setup, progress)
+        self.engine = start_engine(self.race.setup, progress)
         self._last_event = self._opening[-1]
         self._last_block = START
 
@@ -85,28 +87,34 @@ class Recorder:
         store.append({race_stream(race_id): self._opening})
 
     def take_up(self, store: Store, race_id: str, log: RaceLog) -> None:
-        """In place of `start`, for an interrupted race. The caller brings `simulation` level."""
+        """Go on with an interrupted race. The caller brings `engine` to the end of its tape."""
         self._store, self.race_id = store, race_id
         self.events, self._last_event = race_events(log.records), log.records[-1]
         self.race = race_from(self.events)
-        for block in tape_records(log.batches()):
-            self._last_block = block
+        for record in tape_records(log.batches()):
+            self._last_block = record
 
-    def record(self, stretch: "Stretch", faults: Sequence[ReportFault] = ()) -> list[Event]:
-        """Returns the events that the stretch gave rise to."""
-        batch = BlockBatch.cut(self.frames, stretch.inputs, stretch.hashes)
+    def drive(self, inputs: InputArray | int, before_frame: BeforeFrame | None = None) -> Block:
+        """Run frames on given inputs, or a number of them for bots and `before_frame` to fill."""
+        if isinstance(inputs, int):
+            inputs = np.zeros((inputs, len(self.race.cars), INPUT_BYTES), np.uint8)
+        return Block.joined(play(self.engine, inputs, before_frame=before_frame))
+
+    def record(self, block: Block, faults: Sequence[ReportFault] = ()) -> list[Event]:
+        """Commit a block, and return the events that it gave rise to."""
+        batch = BlockBatch.cut(self.frames, block.inputs, block.hashes)
         blocks = list(linked(self._last_block, batch.blocks()))
         if not blocks:
             return []
-        happenings: list[Iterable[ReportFault | Observation]] = [faults, stretch.observations]
+        happenings: list[Iterable[ReportFault | Observation]] = [faults, block.observations]
         events = self._commit(merge(*happenings, key=lambda happening: happening.frame), blocks)
         self._last_block = blocks[-1]
         return events
 
     def order(self, order: Order, by: str, reason: str) -> None:
-        """Race control's order, for the next frame. That frame must begin a second."""
+        """Record and give an order from race control. The next frame must begin a second."""
         self._commit([GiveOrder(self.frames, order.kind, order.car, by, reason)])
-        self.simulation.order(order)
+        self.engine.order(order)
 
     def finish(self) -> None:
         """Hand the race to the stewards. Cars that are still running have run out of inputs."""

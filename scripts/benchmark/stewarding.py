@@ -8,7 +8,7 @@ from racereferee import Referee
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.recording.staged_scripts import SCRIPTS
 from racereferee.recording.staging import stage_contact
-from racereferee.replay.playback.seeking import KEYFRAME_EVERY
+from racereferee.replay.playback.keyframes import KEYFRAME_EVERY
 from scripts.benchmark.bench import Bench, Figure, elapsed_s
 
 _CARS, _RACE_S = 24, 3600

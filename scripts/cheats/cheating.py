@@ -13,7 +13,8 @@ from racereferee.domain.observations import Seen
 from racereferee.domain.race.events import Event, LapCompleted, LapVoided
 from racereferee.domain.setup.handling import Assists
 from racereferee.domain.setup.race_setup import RaceSetup
-from racereferee.physics.v1.simulation import Simulation, Stretch
+from racereferee.physics.block import Block
+from racereferee.physics.v1.simulation import Simulation
 from racereferee.replay.log.race_log import RaceLog
 from racereferee.replay.racefile.tampering import with_events
 from scripts.cheats.honest import drive, joined
@@ -21,7 +22,7 @@ from scripts.cheats.honest import drive, joined
 
 class Run(NamedTuple):
     setup: RaceSetup
-    driven: Stretch
+    driven: Block
 
 
 Cheat = Callable[[RaceSetup, Run, Random], RaceLog]
@@ -104,8 +105,8 @@ def spliced(own: RaceSetup, _other: Run, chance: Random) -> RaceLog:
     start = [seen for seen in first.observations if seen.kind is Seen.RACE_STARTED]
     end = [seen for seen in second.observations if seen not in start]
     parts = [
-        Stretch(first.inputs[:cut], first.hashes[:cut], start),
-        Stretch(second.inputs[cut:], second.hashes[cut:], end),
+        Block(first.inputs[:cut], first.hashes[:cut], start),
+        Block(second.inputs[cut:], second.hashes[cut:], end),
     ]
     return ghost_log(own, joined(parts))
 

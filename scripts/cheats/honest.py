@@ -8,9 +8,10 @@ import numpy as np
 
 from racereferee.domain.inputs import FRAMES_PER_SECOND, STEER_STEPS, Inputs
 from racereferee.domain.setup.race_setup import Device, Difficulty, RaceSetup
+from racereferee.physics.block import Block
 from racereferee.physics.bots.field import Bots
 from racereferee.physics.bots.minds import Line, bot_at, line_point, paddock_in
-from racereferee.physics.v1.simulation import Simulation, Stretch
+from racereferee.physics.builtin.engine import BuiltinEngine
 
 _MOST_FRAMES = 70 * FRAMES_PER_SECOND
 _FRAMES_PER_GLANCE = {Device.WHEEL: 5, Device.GAMEPAD: 5, Device.KEYBOARD: 5, Device.BOT: 1}
@@ -32,16 +33,16 @@ def entered(board: RaceSetup, name: str, chance: Random) -> RaceSetup:
     return attrs.evolve(board, entries=(entry,))
 
 
-def drive(setup: RaceSetup, chance: Random, detour: tuple[float, float] | None = None) -> Stretch:
+def drive(setup: RaceSetup, chance: Random, detour: tuple[float, float] | None = None) -> Block:
     """`detour` is a place along the track, and how far from the centre line to pass it."""
-    simulation = Simulation(setup)
+    simulation = BuiltinEngine(setup)
     bots = Bots(simulation, [chance.choice(list(Difficulty))])
     mind = bot_at(paddock_in(bots.minds), 0)
     mind.reaction_frames *= chance.uniform(0.7, 1.6)
     _choose_line(simulation, bots, chance)
     device, pace = setup.entries[0].device, chance.uniform(0.6, 0.9)
     hands = _Hands(device, chance)
-    parts: list[Stretch] = []
+    parts: list[Block] = []
     while not simulation.over and simulation.frame < _MOST_FRAMES:
         if detour:
             parts += _go_round(simulation, *detour)
@@ -58,8 +59,8 @@ def drive(setup: RaceSetup, chance: Random, detour: tuple[float, float] | None =
     return joined(parts)
 
 
-def joined(parts: list[Stretch]) -> Stretch:
-    return Stretch(
+def joined(parts: list[Block]) -> Block:
+    return Block(
         np.concatenate([part.inputs for part in parts]),
         np.concatenate([part.hashes for part in parts]),
         [seen for part in parts for seen in part.observations],
@@ -91,7 +92,7 @@ class _Hands:
         return inputs
 
 
-def _choose_line(simulation: Simulation, bots: Bots, chance: Random) -> None:
+def _choose_line(simulation: BuiltinEngine, bots: Bots, chance: Random) -> None:
     road, mind = simulation.road, bot_at(paddock_in(bots.minds), 0)
     along_m = road.first_station_m + road.spacing_m * np.arange(road.stations)
     wander_m = sum(
@@ -104,7 +105,7 @@ def _choose_line(simulation: Simulation, bots: Bots, chance: Random) -> None:
         point.offset_m = point.offset_m * boldness + wander_m[station]
 
 
-def _go_round(simulation: Simulation, at_m: float, offset_m: float) -> Iterator[Stretch]:
+def _go_round(simulation: BuiltinEngine, at_m: float, offset_m: float) -> Iterator[Block]:
     """Bots will not leave the road, so this steers there itself, slowly."""
     while not simulation.over and 0 < at_m + 5 - (view := simulation.view(0)).along_m < _DETOUR_M:
         heading_rad = min(max(0.08 * (offset_m - view.offset_m), -0.4), 0.4)

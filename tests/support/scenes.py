@@ -15,11 +15,11 @@ from racereferee.domain.setup.shipped_vehicles import VEHICLES
 from racereferee.domain.setup.track import Point, Track, TrackKind
 from racereferee.domain.validation import require_valid
 from racereferee.physics.bots.field import Bots
+from racereferee.physics.builtin.engine import BuiltinEngine
 from racereferee.physics.v1.kernels.powertrain import gearing_per_m
 from racereferee.physics.v1.kernels.road import locate
 from racereferee.physics.v1.kernels.world import mark_at, station_at
 from racereferee.physics.v1.setup.grid import place
-from racereferee.physics.v1.simulation import Simulation
 
 COAST = Inputs()
 FLAT_OUT = Inputs(throttle=1.0)
@@ -72,7 +72,7 @@ def setup_of(vehicles, track, entry=None, seed=DEFAULT_SEED, **rules):
     return setup
 
 
-class Scene(Simulation):
+class Scene(BuiltinEngine):
     """A race just after its start, that keeps what it has seen. Keywords change the ruleset."""
 
     def __init__(self, *vehicles, track=AIRFIELD, started=True, **rules):

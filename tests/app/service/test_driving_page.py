@@ -124,7 +124,7 @@ def test_a_pit_stop_is_timed_by_the_prompt_on_the_screen(track_day, open_page, p
     expect(page.locator(".waiting")).to_contain_text("A steward starts")
     lobby.start()
     for frame in clock.frames(lobby):
-        car = lobby.race._simulation.cars[0]
+        car = lobby.race._engine.cars[0]
         if frame == 240:  # Lifted into its box: the way there is the physics tests' business.
             car.pit_phase = PitPhase.SERVICE
         elif car.pit_window_open:

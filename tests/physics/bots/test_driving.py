@@ -15,8 +15,8 @@ from racereferee.domain.setup.track import Point, Track
 from racereferee.physics.bots.driving import choose_inputs
 from racereferee.physics.bots.minds import bot_at, paddock_in
 from racereferee.physics.bots.speed_plan import braking_mps2, permitted_speed_mps
+from racereferee.physics.builtin.engine import BuiltinEngine
 from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
-from racereferee.physics.v1.simulation import Simulation
 from tests.support.scenes import FOUR_GATES, BotRace, changed, ring, speed, straight
 
 THROTTLE, BRAKE = 1, 2
@@ -196,7 +196,7 @@ def test_mistakes_come_from_the_seed_and_more_often_to_a_novice():
 
 def test_bots_drive_only_through_inputs():
     race = BotRace("gt", "bike", "pod", pit=PitRules(mandatory_stops=1))
-    inputs, replay = race.go(200), Simulation(race.setup)
+    inputs, replay = race.go(200), BuiltinEngine(race.setup)
     assert replay.advance(inputs).observations == race.observations
     assert replay.frame_hash == race.frame_hash
 

@@ -10,11 +10,12 @@ from racereferee.domain.observations import Order, OrderKind, Seen
 from racereferee.domain.setup.race_setup import Difficulty
 from racereferee.domain.setup.ruleset import Sky, WeatherChange
 from racereferee.domain.setup.shipped_vehicles import VEHICLES
+from racereferee.physics.block import Block
 from racereferee.physics.v1.kernels.car import LANES, Car
 from racereferee.physics.v1.kernels.passes import is_calm
 from racereferee.physics.v1.kernels.step import run_frames
-from racereferee.physics.v1.simulation import Simulation, Stretch
-from tests.physics.test_properties import flailing, seeds
+from racereferee.physics.v1.simulation import Simulation
+from tests.physics.v1.test_properties import flailing, seeds
 from tests.support.scenes import BotRace, Scene, only
 
 _LISTED_AT = Car.FIELDS.index("listed_at_m")
@@ -22,7 +23,7 @@ _LISTED_AT = Car.FIELDS.index("listed_at_m")
 
 def one_by_one(simulation, inputs):
     """Each call starts afresh, so no frame is calm and the neighbours are always listed anew."""
-    return Stretch.joined([simulation.advance(row[np.newaxis]) for row in inputs])
+    return Block.joined([simulation.advance(row[np.newaxis]) for row in inputs])
 
 
 def fields_of(simulation):
@@ -38,7 +39,7 @@ def mostly_bots(race, seed, frames):
         fit = flailing(chance.integers(2**32), int(chance.integers(1, 40)), len(race.cars))
         fit[..., 3] |= chance.integers(0, 256, len(race.cars), np.uint8) * (chance.random() < 0.3)
         parts.append(race.advance(fit))
-    return Stretch.joined(parts).inputs
+    return Block.joined(parts).inputs
 
 
 @given(st.lists(st.sampled_from(list(VEHICLES)), min_size=1, max_size=10), st.booleans(), seeds)

@@ -8,7 +8,7 @@ from racereferee.physics.v1.kernels.chassis import move
 from racereferee.physics.v1.kernels.cruising import cruise
 from racereferee.physics.v1.kernels.passes import disturb
 from racereferee.physics.v1.simulation import Simulation
-from tests.physics.test_determinism import recording
+from tests.physics.v1.test_determinism import recording
 
 
 @pytest.mark.parametrize("name", ["every-vehicle", "pit-stop-in-rain", "mayhem", "drag-race"])

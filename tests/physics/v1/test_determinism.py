@@ -73,7 +73,7 @@ def test_the_golden_races_reach_the_same_hashes_with(setting):
 
 
 def test_a_core_with_one_constant_changed_fails_the_golden_check(tmp_path):
-    tyres = copy_package(tmp_path) / "physics" / "core" / "tyres.py"
+    tyres = copy_package(tmp_path) / "physics" / "v1" / "kernels" / "tyres.py"
     tyres.write_text(tyres.read_text().replace("AMBIENT_C = 30.0", "AMBIENT_C = 30.01"))
     checked = check_elsewhere(tmp_path, NUMBA_DISABLE_JIT="1")
     assert (checked.returncode, checked.stdout.count(": mismatch")) == (1, len(GOLDEN)), checked

@@ -163,7 +163,7 @@ def test_an_invented_order_is_caught(short_log, caught_at, car):
 
 
 def test_an_invalid_set_up_never_reaches_the_physics(short_log, monkeypatch):
-    monkeypatch.delattr("racereferee.replay.playback.player.ready_simulation")
+    monkeypatch.delattr("racereferee.replay.playback.player.start_engine")
     registered = first(short_log, events.RaceRegistered)
     track = attrs.evolve(registered.track, run_off_m=-1.0)
     verdict = verify(lambda: replaced(short_log, registered, attrs.evolve(registered, track=track)))
@@ -258,7 +258,7 @@ def test_a_race_verifies_while_it_runs_and_after_orders_and_an_abort(short_log, 
     from racereferee.physics.bots.field import Bots
 
     recorder = Recorder(race_from(race_events(short_log.records)).setup, "Ordered")
-    bots = Bots(recorder.simulation, [Difficulty.PRO] * 4)
+    bots = Bots(recorder.engine, [Difficulty.PRO] * 4)
     with Store(referee.store) as store:
         recorder.start(store, "live")
         recorder.record(bots.race(600))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from racereferee import BadInputError
-from racereferee.replay.playback.seeking import Replay
+from racereferee.replay.frames.replay import Replay
 
 
 def keyframes(referee):
@@ -31,7 +31,7 @@ def test_keyframes_can_be_deleted_or_damaged(referee):
     keyframes(referee).unlink()
     assert referee.seek("short", 1500) == state
     with closing(sqlite3.connect(keyframes(referee))) as connection, connection:
-        connection.execute("UPDATE keyframes SET chapter = substr(chapter, 1, 99)")
+        connection.execute("UPDATE packed_keyframes SET keyframe = substr(keyframe, 1, 99)")
     assert referee.seek("short", 1500) == state
     keyframes(referee).write_bytes(b"not a database" * 100)
     assert referee.seek("short", 1500) == state
