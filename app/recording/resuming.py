@@ -37,7 +37,7 @@ def resume_race(
     table: InputsTable | None,
     progress: Progress,
 ) -> RunReport:
-    """Drive a race on. The log does not say who made its inputs, so `drivers` names all but bots."""
+    """Drive a race on. The log does not say who made its inputs, so `drivers` names them."""
     log = stored_log(store, race_id)
     race = race_from(race_events(log.records))
     require_unfinished(race, race_id)

@@ -11,8 +11,8 @@ from racereferee.domain.race.events import SectorCompleted
 from racereferee.domain.stewarding.procedure import car_named
 from racereferee.projections.analysis import telemetry
 from racereferee.projections.analysis.style import conduct_of, style_of
-from racereferee.projections.analysis.telemetry import Column, LapTrace
-from racereferee.replay.frames.frames import Frames
+from racereferee.projections.analysis.telemetry import LapTrace
+from racereferee.replay.frames.frames import Column, Frames
 from racereferee.viewer.presentation import Presentation
 
 Data = dict[str, Any]

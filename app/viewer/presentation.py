@@ -18,7 +18,7 @@ from racereferee.projections.analysis.tower import (
     races_by_frame,
     scored_boards,
 )
-from racereferee.replay.frames.channels import PAGE_STEPS
+from racereferee.replay.frames.channels import BODY_CHANNELS, PAGE_STEPS
 from racereferee.replay.frames.frames import Column, Frames, FrameSource
 from racereferee.replay.frames.replay import Replay
 from racereferee.replay.log.race_log import RaceLog
@@ -59,10 +59,10 @@ class Presentation:
         return self.sample(spaced_frames(count, len(self.source.bodies)), tuple(PAGE_STEPS))
 
     def sample(self, at: Column, channels: Sequence[str], only: int | None = None) -> Frames:
-        """Return Frames in single precision, which is ample for showing."""
+        """Return Frames with the bodies in single precision, which is ample for showing."""
         frames = self.source.sample(at, channels, only)
-        tables = {name: table.astype(np.float32) for name, table in frames.channels.items()}
-        return attrs.evolve(frames, channels=tables)
+        cars = {n: frames[n].astype(np.float32) for n in frames.channels if n in BODY_CHANNELS}
+        return attrs.evolve(frames, channels={**frames.channels, **cars})
 
     @cached_property
     def crossings(self) -> list[lap_order.Crossing]:

@@ -1,22 +1,21 @@
 """How each channel is read from the state of physics 1. Nothing here writes to the state."""
 
 from collections.abc import Callable, Iterable
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from racereferee.domain.inputs import PEDAL_STEPS, STEER_STEPS
 from racereferee.physics.v1.kernels.car import Car, PitPhase, Status
 from racereferee.physics.v1.kernels.games.pursuit import MOST_HEAT
 from racereferee.physics.v1.kernels.world import Race
 
-Column = NDArray[Any]
+Column = Any
+"""An array with a row for each sample and a column for each body."""
 
 
 class _Fields:
-    """The step's fields by name. Each has a row for each sample and a column for each body."""
+    """The step's fields by name."""
 
     def __init__(self, read: Callable[[str], Column]) -> None:
         self._read = read
@@ -29,7 +28,7 @@ _Reader = Callable[[_Fields, Race], Column]
 
 
 def _field(name: str) -> _Reader:
-    return lambda fields, _: attrgetter(name)(fields)
+    return lambda fields, _: getattr(fields, name)
 
 
 def _input_byte(car: _Fields, place: int) -> Column:

@@ -10,8 +10,8 @@ from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.events import IncidentKind
 from racereferee.domain.race.state import Race
 from racereferee.projections.analysis.road_order import Overtake
-from racereferee.projections.analysis.telemetry import Column, race_time_ms
-from racereferee.replay.frames.frames import Frames
+from racereferee.projections.analysis.telemetry import race_time_ms
+from racereferee.replay.frames.frames import Column, Frames
 
 _NEEDED = ("progress_m", "speed_mps", "slip_deg", "wake", "tyre_use")
 _MISHAPS = (IncidentKind.CONTACT, IncidentKind.WALL_HIT, IncidentKind.TRACK_LIMITS)

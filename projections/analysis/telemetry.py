@@ -25,7 +25,8 @@ def lap_points_m(lap_m: float) -> Column:
 
 def race_time_ms(frames: Frames, body: int) -> Column:
     """Return the time of each sample, since the car's own start."""
-    return (frames.frame_numbers + 1 - frames.bodies[body].release_frame) * 1000 / FRAMES_PER_SECOND
+    frames_run = frames.frame_numbers + 1 - frames.bodies[body].release_frame
+    return np.asarray(frames_run * 1000 / FRAMES_PER_SECOND)
 
 
 def lap_traces(frames: Frames, laps: tuple[LapCompleted, ...], column: int) -> list[LapTrace]:
@@ -52,7 +53,7 @@ def lap_traces(frames: Frames, laps: tuple[LapCompleted, ...], column: int) -> l
 
 
 def time_gained_ms(lap: LapTrace, against: LapTrace) -> Column:
-    """Return how far ahead `lap` is at each point. At the last, it is the difference in lap time."""
+    """Return how far ahead `lap` is at each point. At the last, that is the lap's gain."""
     return against.columns["time_ms"] - lap.columns["time_ms"]
 
 

@@ -6,7 +6,9 @@ It works on an engine in memory, and has no way to reach the race's log.
 from collections.abc import Iterator
 from typing import Any
 
-from racereferee.domain.inputs import FRAMES_PER_SECOND
+import numpy as np
+
+from racereferee.domain.inputs import FRAMES_PER_SECOND, INPUT_BYTES
 from racereferee.domain.observations import Observation, Seen
 from racereferee.physics.block import BeforeFrame, InputArray
 from racereferee.physics.engine import ByDistance, Engine
@@ -47,15 +49,14 @@ def what_ifs(contact: Contact, replay: Replay) -> Iterator[Data]:
 
 def path_of(contact: Contact, cars: list[Trace], first_frame: int, rows: slice) -> Data:
     """Return the two cars' poses over some rows, for drawing."""
+    drawn = slice(rows.start, rows.stop, PATH_EVERY_FRAMES)
     columns = {"x_m": 2, "y_m": 2, "heading_x": 3, "heading_y": 3, "speed_mps": 1}
     return {
         "first_frame": first_frame + rows.start,
         "every_frames": PATH_EVERY_FRAMES,
         "cars": {
             party.driver: {
-                name: getattr(cars[party.car], name)[rows][::PATH_EVERY_FRAMES]
-                .round(digits)
-                .tolist()
+                name: getattr(cars[party.car], name)[drawn].round(digits).tolist()
                 for name, digits in columns.items()
             }
             for party in contact.parties
@@ -119,6 +120,9 @@ def _run(
     frames = replay.sample(run, TRACE_CHANNELS, change=change)
     touches = _touches(contact, frames)
     if not touches or touches[0].frame > contact_frame + _SAME_CONTACT_FRAMES:
+        if (ended := replay.engine.frame) in run and ended % FRAMES_PER_SECOND:
+            # Recorded digests rest on a stand-in acting once more where the race ends early.
+            change(np.zeros((len(contact.cars), INPUT_BYTES), np.uint8))
         # What the two drivers did next was an answer to a contact that is no longer there.
         carrying_on = _carrying_on(contact, replay.engine, contact_frame, change)
         frames = replay.sample(run, TRACE_CHANNELS, change=carrying_on)

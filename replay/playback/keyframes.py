@@ -85,7 +85,7 @@ class KeyframeCache:
         return None
 
     def keep(self, keyframes: Mapping[int, bytes]) -> None:
-        """Write packed keyframes. A damaged file is started afresh, and a failure only costs time."""
+        """Write packed keyframes. A damaged file is started afresh. A failure only costs time."""
         rows = [(self._key, *row) for row in keyframes.items()]
         for _ in range(2):
             try:

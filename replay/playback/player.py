@@ -1,4 +1,4 @@
-"""The one loop that drives an engine, for recording, verifying, seeking, what-ifs and live races."""
+"""The one loop that drives an engine, to record, verify, seek, run a what-if or race live."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
