@@ -44,7 +44,8 @@ class Simulation(Engine):
         self.cars: list[Car] = [car_at(self.race, index) for index in range(len(setup.entries))]
         self.extras = [car_at(self.race, i) for i in range(len(self.cars), int(self.race.cars))]
         """Police and traffic."""
-        self.runner: Runner = partial(run_frames, self.memory)
+        self._step: Runner = partial(run_frames, self.memory)
+        self.runner = self._step
         """Bots replace it with one that first writes their inputs."""
         self.frame_hash = 0
         self._samplers: dict[tuple[str, ...], Sampler] = {}
@@ -89,15 +90,19 @@ class Simulation(Engine):
         sampler, samples = self._sampler(channels), list[Memory]()
         ends = [*(row + 1 for row in rows), len(inputs) + 1]
 
+        # The step stops at the end of the race, and when it has no room for more observations.
+        # Whoever acts before a frame must not do so for one that the step will not run.
+        ask_first = before_frame or self.runner is not self._step
+
         def run_and_sample(given: InputArray, hashes: HashArray, row: int, end: int) -> int:
-            # The step hands a frame back unrun when it has no room for more observations.
-            while row < end and can_go_on(self.race):
+            while row < end and (not ask_first or can_go_on(self.race)):
                 if before_frame:
                     before_frame(given[row])
                 until = row + 1 if before_frame else min(ends[len(samples)], end)
-                row = self.runner(given, hashes, row, until)
+                if (row := self.runner(given, hashes, row, until)) < until:
+                    break
                 if row == ends[len(samples)]:
-                    samples.append(self.memory[sampler.cells])
+                    samples.append(self.memory.take(sampler.cells))
             return row
 
         block = self.run(inputs, run_and_sample)

@@ -125,7 +125,9 @@ class Replay:
         whole = Block.joined(parts)
         # A what-if can end the race early, and the bodies then stand as they are.
         tables = {
-            name: np.pad(table, ((0, len(frame_numbers) - len(table)), (0, 0)), "edge")
+            name: np.pad(table, ((0, short), (0, 0)), "edge")
+            if (short := len(frame_numbers) - len(table))
+            else table
             for name, table in whole.samples.items()
         }
         return Frames(
