@@ -45,7 +45,7 @@ class Simulation(Engine):
         self.extras = [car_at(self.race, i) for i in range(len(self.cars), int(self.race.cars))]
         """Police and traffic."""
         self._step: Runner = partial(run_frames, self.memory)
-        self.runner = self._step
+        self.runner: Runner = self._step
         """Bots replace it with one that first writes their inputs."""
         self.frame_hash = 0
         self._samplers: dict[tuple[str, ...], Sampler] = {}
