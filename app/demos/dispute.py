@@ -1,5 +1,6 @@
 """The demo's dispute: contact, protest, evidence, penalty, final results, appeal and seal."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -15,8 +16,8 @@ class Dispute:
     """A settled dispute, and the verdict on its sealed file."""
 
     race: str
-    evidence: dict[str, Any]
-    history: list[dict[str, Any]]
+    evidence: Mapping[str, Any]
+    history: Sequence[Mapping[str, Any]]
     verdict: Verdict
 
 

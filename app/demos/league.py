@@ -1,7 +1,7 @@
 """The league demo: a made-up season, imported and stewarded through the public API."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,7 +62,7 @@ class LeagueDemo:
     story: list[str]
     open_protest: dict[str, str]
     """The race and id of a protest that is left for the user to decide."""
-    standings: dict[str, Any]
+    standings: Mapping[str, Any]
 
 
 def run_league_demo(referee: Referee) -> LeagueDemo:
