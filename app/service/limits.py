@@ -2,6 +2,8 @@
 
 import math
 import time
+from functools import cache
+from uuid import uuid4
 
 import attrs
 from limits.storage import MemoryStorage
@@ -38,6 +40,12 @@ class ServiceLimits:
     """Requests that run the physics at the same time. Others wait their turn."""
 
 
+@cache
+def _counters() -> MemoryStorage:
+    """Return the storage that all rates share. Each storage starts up to 100 threads a second."""
+    return MemoryStorage()
+
+
 class Rate:
     """A rate limit for each key: a burst's worth of hits in a window that opens at the first hit.
 
@@ -46,14 +54,14 @@ class Rate:
 
     def __init__(self, per_s: float, burst_s: float) -> None:
         # The library's limiters take whole hits and seconds. Its counters take any length of time.
-        self._hits = MemoryStorage()
+        self._hits, self._prefix = _counters(), uuid4().hex
         self._most = max(per_s * burst_s, 1)
         self._window_s = max(burst_s, 1 / per_s) if per_s else _LONGEST_WINDOW_S
 
     def allows(self, key: str = "") -> bool:
         """Count one hit, and return whether it is within the limit."""
-        return self._hits.incr(key, self._window_s) <= self._most
+        return self._hits.incr(self._prefix + key, self._window_s) <= self._most
 
     def wait_s(self, key: str) -> int:
         """Return the whole seconds until a key's window ends."""
-        return max(math.ceil(self._hits.get_expiry(key) - time.time()), 1)
+        return max(math.ceil(self._hits.get_expiry(self._prefix + key) - time.time()), 1)

@@ -1,6 +1,7 @@
 import math
 
 import pytest
+from limits.storage import MemoryStorage
 
 from racereferee.service.limits import Rate
 
@@ -14,7 +15,8 @@ class Clock:
 
 @pytest.fixture
 def clock(monkeypatch):
-    clock = Clock()
+    clock, counters = Clock(), MemoryStorage()
+    monkeypatch.setattr("racereferee.service.limits._counters", lambda: counters)
     monkeypatch.setattr("limits.storage.memory.time", clock)
     monkeypatch.setattr("racereferee.service.limits.time", clock)
     return clock
@@ -27,6 +29,7 @@ def test_a_rate_allows_its_burst_and_says_when_to_come_back(clock, per_s, burst_
     rate = Rate(per_s, burst_s)
     assert [rate.allows("a") for _ in range(at_once + 1)] == [True] * at_once + [False]
     assert rate.allows("b")
+    assert Rate(per_s, burst_s).allows("a")
     assert rate.wait_s("a") == wait_s
     clock.now_s += wait_s
     assert rate.allows("a")
@@ -49,4 +52,4 @@ def test_a_client_is_forgotten_when_its_window_ends(clock):
     clock.now_s += 10
     rate.allows("next")
     rate._hits.timer.join()
-    assert list(rate._hits.storage) == ["next"]
+    assert len(rate._hits.storage) == 1
