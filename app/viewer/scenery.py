@@ -11,7 +11,6 @@ from racereferee.domain.modes.hud import panels_of
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.timesheet import Session
 from racereferee.domain.setup.damage import Tier
-from racereferee.domain.setup.mode import Scoring
 from racereferee.physics.driver_view import WRONG_WAY_SHORT_TEXT, WRONG_WAY_TEXT
 from racereferee.physics.engine import Body, Engine
 from racereferee.physics.road import Road
@@ -44,7 +43,7 @@ def shown_title(race: Race) -> str:
 def scene_of(race: Race, source: Frames | Engine | None) -> Data:
     """Return all that the page's `Stage` needs before its first frame."""
     ruleset = race.mode.ruleset
-    scored = not goes_by_road(race) and race.mode.scoring is not Scoring.BEST_ELAPSED_TIME
+    scored = not goes_by_road(race) and not race.mode.basis.by_best_lap
     bodies = source.bodies if source else [Body()] * len(race.cars)
     scene: Data = {
         "title": shown_title(race),

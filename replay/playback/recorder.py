@@ -57,6 +57,7 @@ class Recorder:
                     online,
                     setup.engine,
                     setup.physics_version,
+                    setup.rules_version,
                 ),
                 *([MoveTo(Phase.LOBBY, now())] if online else []),
                 *map(Enter, setup.entries),

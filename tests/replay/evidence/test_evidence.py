@@ -164,3 +164,15 @@ def test_nobody_is_blamed_for_a_crash_just_after_traffic_hit_them(tmp_path):
     extras = played.referee.seek(played.race, 600)["extras"]
     assert [extra["kind"] for extra in extras] == ["traffic"] * 24
     assert max(extra["speed_mps"] for extra in extras) > 5
+
+
+def test_a_ruling_cites_the_evidence_whether_or_not_anyone_looked(tmp_path):
+    referee = Referee(tmp_path / "referee.db")
+    referee.stage("brake test", race="staged")
+    stewards = referee.stewards("staged")
+    stewards.penalty("Ada", {"warning": 0}, incident=1, by="Kim", reason="Before looking")
+    digest = referee.evidence("staged", 1)["digest"]
+    (tmp_path / "referee.db-keyframes").unlink()
+    stewards.penalty("Ada", {"warning": 0}, incident=1, by="Kim", reason="After a clean-up")
+    rulings = [one for one in referee.events("staged") if one["type"] == "RulingMade"]
+    assert [one["evidence"] for one in rulings] == [digest, digest]
