@@ -2,8 +2,10 @@
 
     python3 scripts/run.py demo                 race, verify, and catch a forgery
     python3 scripts/run.py test [ARGUMENT...]   the tests; arguments go to pytest
+    python3 scripts/run.py test --quick         all but the slow ones, in under a minute
     python3 scripts/run.py lint                 ruff, mypy and import-linter
     python3 scripts/run.py compile              compile the physics now, not in the first race
+    python3 scripts/run.py generic-cpu          verify the golden races, compiled for a plain CPU
     python3 scripts/run.py wheel                build the wheel, and run its demo from elsewhere
     python3 scripts/run.py benchmark [NAME...]  measure speed and size beside the peers
     python3 scripts/run.py cheats [OPTION...]   measure the flags on generated runs and cheats
@@ -40,10 +42,17 @@ def demo(*arguments: str) -> None:
 
 def test(*arguments: str) -> None:
     install("--group", "dev")
-    if not arguments:
+    if arguments in ((), ("--quick",)):
         compile_physics()  # Once, and not in each worker.
-    in_parallel = ("-n", "3", "--dist", "loadfile", "--no-loadscope-reorder")
-    run(program(ENVIRONMENT, "pytest"), *(arguments or in_parallel))
+        workers = "2" if arguments else "3"  # Some of the slow tests only wait.
+        arguments += ("-n", workers, "--dist", "loadfile", "--no-loadscope-reorder")
+    run(program(ENVIRONMENT, "pytest"), *arguments)
+
+
+def generic_cpu() -> None:
+    install()
+    os.environ["NUMBA_CPU_NAME"] = "generic"
+    run(program(ENVIRONMENT, "python"), "-m", "scripts.golden", "check")
 
 
 def compile_physics() -> None:
@@ -138,7 +147,8 @@ def main(name: str = "", *arguments: str) -> None:
         task.__name__: task
         for task in (demo, test, benchmark, cheats, faults, fuzz, compatibility, referee)
     }
-    without = {task.__name__: task for task in (lint, wheel, pin)} | {"compile": compile_physics}
+    without = {task.__name__: task for task in (lint, wheel, pin)}
+    without |= {"compile": compile_physics, "generic-cpu": generic_cpu}
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"Race Referee needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     if name in with_arguments:

@@ -12,7 +12,31 @@ pytest_plugins = [
     "tests.support.service",
 ]
 
-SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+TESTS = Path(__file__).resolve().parent
+SHARED_DATA = TESTS.parents[1] / "shared" / "data"
+SLOW = (
+    "physics/floor/",
+    "physics/v1/test_determinism",
+    "app/viewer/test_replay_page",
+    "test_faults",
+    "test_limits",
+    "replay/evidence/",
+    "app/service/test_fuzzing",
+    "app/service/test_driving_page",
+    "app/service/test_stewards_room",
+    "app/live/test_online_race",
+    "physics/bots/test_real_circuits",
+    "physics/v1/test_properties",
+    "domain/modes/test_default_runs",
+    "compatibility/test_program",
+    "app/anticheat/test_audit",
+    "app/anticheat/test_remote",
+    "projections/analysis/test_style",
+    "app/viewer/test_publishing",
+    "docs/",
+)
+"""The files that take longest, slowest first."""
+SLOW_FIXTURES = {"browser", "postgres"}
 
 # Derandomised, so that a failure repeats. No deadline, because a first example may compile.
 settings.register_profile(
@@ -44,16 +68,19 @@ def pytest_collection_finish():
     gc.freeze()
 
 
-def pytest_collection_modifyitems(items):
-    """Start with the files that are slow or that wait on a clock, so that none is left to last."""
-    first = (
-        "tests/physics/test_floor",
-        "tests/replay/test_evidence",
-        "tests/service/",
-        "tests/live/",
-        "tests/test_",
-        "tests/app/viewer/test_replay_page",
-        "tests/physics/",
-    )
-    places = {item: [*map(item.nodeid.startswith, first), True].index(True) for item in items}
-    items.sort(key=places.get)
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the slow tests")
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Under --quick a slow file is not even imported."""
+    quick = config.getoption("--quick") and collection_path.is_relative_to(TESTS)
+    return (quick and collection_path.relative_to(TESTS).as_posix().startswith(SLOW)) or None
+
+
+def pytest_collection_modifyitems(config, items):
+    """Start with the slow files, so that none is left to last."""
+    if config.getoption("--quick"):
+        items[:] = [item for item in items if not SLOW_FIXTURES & set(item.fixturenames)]
+    names = {item: item.nodeid.removeprefix("tests/") for item in items}
+    items.sort(key=lambda item: [*map(names[item].startswith, SLOW), True].index(True))

@@ -17,7 +17,7 @@ def verify_speed(bench: Bench) -> Iterator[Figure]:
     }
     drives = ours | {name: prepare() for name, prepare in PEERS.items()}
     rates = dict.fromkeys(drives, 0.0)
-    # They take turns, so that a slow spell of the machine falls on all. The first turn loads code.
+    # They take turns, so that all meet the same load. The first turn loads code.
     for turn in range(1 + bench.repeats):
         for name, (run, car_frames) in drives.items():
             rate = car_frames / elapsed_s(run)
