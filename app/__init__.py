@@ -1,13 +1,14 @@
 """Race Referee: record a race, and let anyone verify it from its inputs.
 
-The names in `__all__` are the public API. Each is imported on first use, so that a program
-which simulates nothing never loads the compiler.
+The public API is the names in `__all__`, and the types in `racereferee.answers`. Each name is
+imported on first use, so that a program which simulates nothing never loads the compiler.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from racereferee.api.checking import WrongTypeError
     from racereferee.domain.errors import BadInputError, RefereeError, RefusedError, StoreError
     from racereferee.domain.inputs import Inputs
     from racereferee.domain.scoring.classification import Standing
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from racereferee.referee import Referee
     from racereferee.replay.verify.verdict import Verdict
     from racereferee.service.limits import ServiceLimits
+    from racereferee.stewarding.arguments import Penalty
 
 __version__ = "0.1.0"
 
@@ -28,6 +30,7 @@ __all__ = [
     "ControlView",
     "DriverView",
     "Inputs",
+    "Penalty",
     "Referee",
     "RefereeError",
     "RefusedError",
@@ -38,6 +41,7 @@ __all__ = [
     "StoreError",
     "Upload",
     "Verdict",
+    "WrongTypeError",
 ]
 
 _HOMES = {
@@ -46,6 +50,7 @@ _HOMES = {
     "ControlView": "recording.ordering",
     "DriverView": "physics.driver_view",
     "Inputs": "domain.inputs",
+    "Penalty": "stewarding.arguments",
     "Referee": "referee",
     "RefereeError": "domain.errors",
     "RefusedError": "domain.errors",
@@ -56,6 +61,7 @@ _HOMES = {
     "StoreError": "domain.errors",
     "Upload": "files.given",
     "Verdict": "replay.verify.verdict",
+    "WrongTypeError": "api.checking",
 }
 
 

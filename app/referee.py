@@ -3,18 +3,29 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from racereferee.api.parts import Api
+from racereferee.api.checking import checked
+from racereferee.api.facade import Api
 
 if TYPE_CHECKING:
     from racereferee.service.limits import ServiceLimits
     from racereferee.service.server import Service
 
 
+@checked
 class Referee(Api):
-    """The races in one store: a path or a PostgreSQL URL.
+    """Records, judges and verifies the races in one store.
 
-    The store is opened for each call, and only writing creates it. During long work,
+    `store` is a path, a PostgreSQL URL, or `":memory:"` for a store that is deleted with this
+    object. It is opened for each call, and only writing creates it. During long work,
     `progress(work, share)` is called with a share from 0 to 1, or None.
+
+    A method that only reads a race takes its id or the path of a `.race` file. Any method raises
+    `BadInputError` for an unknown name, a bad file or a wrong value, `WrongTypeError` for an
+    argument of the wrong type, and `StoreError` if the database fails.
+
+    >>> referee = Referee(":memory:")
+    >>> referee.verify(referee.run(bots=2, laps=1).race).verdict == "verified"
+    True
     """
 
     def service(
@@ -25,7 +36,14 @@ class Referee(Api):
         allowed_hosts: Sequence[str] = (),
         limits: "ServiceLimits | None" = None,
     ) -> "Service":
-        """The HTTP service on this store. It runs for the length of a `with` block."""
+        """Return the HTTP service on this store, which runs for the length of a `with` block.
+
+        Port 0 takes a free one. `allowed_hosts` are further names that it answers to.
+
+        >>> with referee.service() as service:
+        ...     service.url
+        'http://127.0.0.1:...'
+        """
         from racereferee.service.limits import ServiceLimits
         from racereferee.service.server import Service
 

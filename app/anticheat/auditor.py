@@ -1,13 +1,23 @@
-"""Audits of many races, screening, and the stewards' review of flags. Answers are plain data."""
+"""Audits of many races, screening of traces, and the stewards' review of flags."""
 
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 import attrs
 
+from racereferee.answers.anticheat import (
+    Audit,
+    QuickLap,
+    QuickLaps,
+    RaceFlag,
+    RaceProblem,
+    ReviewedFlag,
+    Screening,
+)
 from racereferee.anticheat.examining import Examination, as_entered
 from racereferee.anticheat.screening import screen
 from racereferee.anticheat.sources import Source, examined
@@ -24,10 +34,9 @@ from racereferee.domain.validation import faults_in, require_valid
 from racereferee.files.given import Given
 from racereferee.projections.screening.copy_index import copies_among
 from racereferee.projections.screening.quick_laps import laps_under_the_floor
-from racereferee.projections.tables import board_queries as board_view
-from racereferee.projections.tables.board_queries import Row
+from racereferee.projections.tables import board_queries
 from racereferee.projections.tables.read_models import ReadModels
-from racereferee.races.archive import File
+from racereferee.races.archive import Archive, File
 from racereferee.races.ids import require_race
 from racereferee.replay.clock import now
 from racereferee.replay.log.board_log import BOARD_PREFIX, REVIEW_PREFIX, REVIEW_TOPICS
@@ -41,8 +50,9 @@ from racereferee.replay.racefile.format import parse_race_file
 
 @attrs.frozen
 class Auditor:
+    """Finds cheating. A flag is either proof, or a suspicion for a steward to review."""
+
     store_path: Location
-    _is_file: Callable[[File], bool]
     _progress: Progress
 
     def audit(
@@ -54,11 +64,14 @@ class Auditor:
         minimum_lap_s: float = 0.0,
         top_speed_kmh: float = 0.0,
         track: Track | File | None = None,
-    ) -> Row:
-        """Verify and flag ids, files and folders, by default the whole store. Records nothing.
+    ) -> Audit:
+        """Verify and flag `races`: ids, files and folders, by default the whole store.
 
-        The limits are the league's, for imported races, and go over those in their rules.
-        With the address of a Dask `scheduler`, its workers take the place of local ones.
+        It records nothing. The limits are for imported races, and override those in their rules.
+        With the address of a Dask `scheduler`, its workers replace the local `workers`.
+
+        >>> referee.auditor.audit(["clash"])["flags"]
+        []
         """
         if workers is not None and workers < 1:
             raise BadInputError(f"workers is {workers}, and must be at least 1")
@@ -80,9 +93,13 @@ class Auditor:
             "warnings": _problems(found, lambda one: one.warnings),
         }
 
-    def quick_laps(self, races: Sequence[File] = ()) -> Row:
-        """The claimed laps under the floor, with no replay. It accuses nobody: `audit` decides."""
-        sources, laps, unreadable = self._sources(races), [], []
+    def quick_laps(self, races: Sequence[File] = ()) -> QuickLaps:
+        """Return the claimed laps under the floor. It replays nothing, so it accuses nobody.
+
+        >>> referee.auditor.quick_laps(["clash.race"])["laps"]
+        []
+        """
+        sources, laps, unreadable = self._sources(races), list[QuickLap](), list[RaceProblem]()
         for done, source in enumerate(sources):
             self._progress("Reading laps", done / len(sources))
             try:
@@ -97,14 +114,26 @@ class Auditor:
                 ]
         return {"checked": len(sources) - len(unreadable), "laps": laps, "unreadable": unreadable}
 
-    def screen(self, files: Sequence[Given], *, encoding: str | None = None) -> Row:
-        """Input statistics on traces from any game, as paths or bytes, and copies among them."""
-        return screen(files, self._progress, encoding)
+    def screen(self, files: Sequence[Given], *, encoding: str | None = None) -> Screening:
+        """Return statistics on input traces from any game, as paths or bytes, and any copies.
+
+        >>> referee.auditor.screen(["trace.csv"])["checked"]
+        1
+        """
+        return cast(Screening, screen(files, self._progress, encoding))
 
     def review(
         self, race: str, kind: str, *, confirmed: bool, by: str, reason: str, driver: str = ""
-    ) -> Row:
-        """Confirm or dismiss a review flag on a stored race. A confirmed run loses its rank."""
+    ) -> ReviewedFlag:
+        """Confirm or dismiss a stored race's flag of this `kind`. A confirmed run loses its rank.
+
+        `driver` chooses among several. Raises `RefusedError` for a flag that is proof.
+
+        >>> referee.auditor.review(
+        ...     "suspect", "implausible_time", confirmed=False, by="Sam", reason="new tyres"
+        ... )["review"]
+        'dismissed'
+        """
         with Store(self.store_path) as store:
             require_race(store, race)
             flag = self._flag_to_review(store, race, kind, driver)
@@ -118,7 +147,7 @@ class Auditor:
             )
         return {"id": f"F{version}", "version": version, **flag, "review": outcome.value}
 
-    def _flag_to_review(self, store: Store, race: str, kind: str, driver: str) -> Row:
+    def _flag_to_review(self, store: Store, race: str, kind: str, driver: str) -> RaceFlag:
         flags = [flag for flag in _board_flags(store) if flag["race"] == race]
         if kind not in {flag["kind"] for flag in flags}:
             # Only the other races can show that this one is a copy.
@@ -149,17 +178,20 @@ class Auditor:
             if os.path.isdir(name) and (inside := sorted(Path(name).rglob("*.race"))):  # noqa: PTH112
                 sources += [Source(str(path)) for path in inside]
             else:
-                sources.append(Source(name, None if self._is_file(race) else self.store_path))
+                is_file = Archive(self.store_path).is_file(race)
+                sources.append(Source(name, None if is_file else self.store_path))
         return list(dict.fromkeys(sources))
 
-    def _flags(self, found: dict[Source, Examination], workers: int | None) -> Iterator[Row]:
-        on_boards: dict[str, list[Row]] = defaultdict(list)
+    def _flags(self, found: dict[Source, Examination], workers: int | None) -> Iterator[RaceFlag]:
+        on_boards: dict[str, list[RaceFlag]] = defaultdict(list)
         entrants, outcomes = {}, {}
         if any(source.store for source in found) and self.store_path.exists():
             with Store(self.store_path) as store:
                 views = ReadModels(store)
-                entrants = {run["race"]: run["entrant"] for run in board_view.accepted_runs(views)}
-                outcomes = board_view.reviews(views)
+                entrants = {
+                    run["race"]: run["entrant"] for run in board_queries.accepted_runs(views)
+                }
+                outcomes = board_queries.reviews(views)
                 for row in _board_flags(store):
                     on_boards[row["race"]].append(row)
         # A board has judged its own runs, by entrant, against each other.
@@ -176,11 +208,11 @@ class Auditor:
                 outcome = (source.store and outcomes.get(key)) or Review.OPEN.value
                 yield _row(source.name, flag, None if flag.is_proof else outcome, one.level)
 
-    def _tampered_streams(self) -> Iterator[Row]:
+    def _tampered_streams(self) -> Iterator[RaceFlag]:
         with Store(self.store_path) as store:
             views = ReadModels(store)
-            streams = [BOARD_PREFIX + board["id"] for board in board_view.boards(views)]
-            streams += sorted({REVIEW_PREFIX + race for race, _, _ in board_view.reviews(views)})
+            streams = [BOARD_PREFIX + board["id"] for board in board_queries.boards(views)]
+            streams += sorted({REVIEW_PREFIX + race for race, _, _ in board_queries.reviews(views)})
             for stream in streams:
                 try:
                     list(store.records(stream))
@@ -188,21 +220,22 @@ class Auditor:
                     yield _row(stream, Flag(FlagKind.LOG_TAMPERED, str(error)), None, None)
 
 
-def _row(race: str, flag: Flag, review: str | None, level: str | None) -> Row:
-    return {"race": race, "driver": flag.driver, **flag.as_row(), "review": review, "level": level}
+def _row(race: str, flag: Flag, review: str | None, level: str | None) -> RaceFlag:
+    row = {"race": race, "driver": flag.driver, **flag.as_row(), "review": review, "level": level}
+    return cast(RaceFlag, row)
 
 
-def _board_flags(store: Store) -> list[Row]:
+def _board_flags(store: Store) -> list[RaceFlag]:
     return [
-        {"race": run["race"], "driver": run["entrant"], **flag, "level": "physics"}
-        for run in board_view.accepted_runs(ReadModels(store))
+        cast(RaceFlag, {"race": run["race"], "driver": run["entrant"], **flag, "level": "physics"})
+        for run in board_queries.accepted_runs(ReadModels(store))
         for flag in run["flags"]
         if flag["strength"] == Strength.REVIEW
     ]
 
 
 def _copies(found: dict[Source, Examination], workers: int | None) -> dict[Source, list[Flag]]:
-    """The flag goes to the later of two runs, though either could be the original."""
+    """Flag the later of any two runs that are alike, though either could be the original."""
     ghosts = [(source, *one.ghost) for source, one in found.items() if one.ghost]
     traces, owners = [one[2] for one in ghosts], [name_key(one[1]) for one in ghosts]
     flags: dict[Source, list[Flag]] = {}
@@ -215,7 +248,7 @@ def _copies(found: dict[Source, Examination], workers: int | None) -> dict[Sourc
 
 def _problems(
     found: dict[Source, Examination], pick: Callable[[Examination], Sequence[str | None]]
-) -> list[Row]:
+) -> list[RaceProblem]:
     return [
         {"race": source.name, "problem": problem}
         for source, one in found.items()

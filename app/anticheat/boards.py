@@ -1,11 +1,12 @@
-"""Verified leaderboards, each an event stream in the store. Every answer is plain data."""
+"""Verified leaderboards, each an event stream in the store."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import cast
 
 import attrs
 
+from racereferee.answers.anticheat import BoardRow, OpenedBoard, Ranking, RunRow
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.league.board import Board, BoardEvent, Pool, require_fit
 from racereferee.domain.setup.garage import require_words
@@ -13,8 +14,8 @@ from racereferee.domain.setup.mode import Mode
 from racereferee.domain.setup.race_setup import Device
 from racereferee.domain.setup.track import Track
 from racereferee.domain.setup.vehicle import Vehicle
-from racereferee.projections.tables import board_queries as board_view
-from racereferee.projections.tables.board_queries import Row
+from racereferee.files.given import Given, Upload, opened
+from racereferee.projections.tables import board_queries
 from racereferee.projections.tables.read_models import ReadModels
 from racereferee.races.archive import File
 from racereferee.races.ids import has_race, require_well_formed
@@ -23,14 +24,13 @@ from racereferee.replay.log.location import Location
 from racereferee.replay.log.store import Store
 from racereferee.replay.progress import Progress
 
-if TYPE_CHECKING:
-    from racereferee.files.given import Given
-
 MAX_GHOST_BYTES = 16_000_000
 
 
 @attrs.frozen
 class Boards:
+    """The leaderboards in a store. A run is ranked only after it has been replayed."""
+
     store_path: Location
     _progress: Progress
 
@@ -45,8 +45,14 @@ class Boards:
         laps: int | None = None,
         seed: int | None = None,
         fixed_tune: bool = False,
-    ) -> Row:
-        """The set-up is chosen as for a race, by default a time trial. It never changes."""
+    ) -> OpenedBoard:
+        """Open a board. Its set-up is chosen as for a race, and by default is a time trial.
+
+        Raises `RefusedError` if the name is taken by another set-up.
+
+        >>> referee.boards.new("street-laps", vehicle="street")["runs"]
+        0
+        """
         from racereferee.anticheat.ghosts import solo_setup
         from racereferee.catalogue.garages import Garages
 
@@ -68,31 +74,41 @@ class Boards:
 
         with Store(self.store_path, create=True) as store:
             version = store.update(BOARD_PREFIX + name, BOARD_TOPICS, decide)
-        return next(row for row in self.all() if row["id"] == name) | {"version": version}
+        return {**next(row for row in self.all() if row["id"] == name), "version": version}
 
-    def all(self) -> list[Row]:
+    def all(self) -> list[BoardRow]:
+        """Return every board.
+
+        >>> [board["id"] for board in referee.boards.all()]
+        ['hot-laps']
+        """
         if not self.store_path.exists():
             return []
         with Store(self.store_path) as store:
-            return board_view.boards(ReadModels(store, self._progress))
+            return cast(list[BoardRow], board_queries.boards(ReadModels(store, self._progress)))
 
     def plan(self, name: str) -> str:
-        """The text of the `RACE.toml` that entrants run. It needs no other file."""
+        """Return the text of the `RACE.toml` that entrants run. It needs no other file.
+
+        >>> toml = referee.boards.plan("hot-laps")
+        """
         from racereferee.catalogue.board_plan import board_plan
 
         with self._holding(name) as store:
             return board_plan(name, board_in(store, name))
 
     def submit(
-        self, name: str, ghost: "Given", entrant: str, *, device: Device | str | None = None
-    ) -> Row:
+        self, name: str, ghost: Given, entrant: str, *, device: Device | str | None = None
+    ) -> RunRow:
         """Replay a run and rank it. `ghost` is a `.race` file's path or bytes, or a race's id.
 
-        `device` replaces the one in the file. A file that cannot be read or verified is an error,
-        and is not recorded.
+        `device` replaces the one in the file. A file that cannot be read or verified raises
+        `BadInputError`, and is not recorded.
+
+        >>> referee.boards.submit("hot-laps", "ghost.race", "Ann")["accepted"]
+        True
         """
         from racereferee.anticheat.submitting import submit
-        from racereferee.files.given import Upload, opened
         from racereferee.replay.log.race_log import stored_log
         from racereferee.replay.racefile.format import race_file_bytes
 
@@ -105,24 +121,38 @@ class Boards:
                 ghost = Upload(ghost, race_file_bytes(stored_log(store, ghost)))
             file = opened(ghost, "the ghost run", MAX_GHOST_BYTES)
             run = submit(store, name, file, entrant.strip(), chosen, self._progress)
-            return board_view.runs(ReadModels(store), name, only=run)[0]
+            return cast(RunRow, board_queries.runs(ReadModels(store), name, only=run)[0])
 
-    def show(self, name: str, *, pool: Pool | str | None = None) -> Row:
-        """The set-up, and under `rows` each entrant's best run, pool by pool."""
+    def show(self, name: str, *, pool: Pool | str | None = None) -> Ranking:
+        """Return the set-up, and under `rows` each entrant's best run in every pool, or in `pool`.
+
+        >>> referee.boards.show("hot-laps")["rows"][0]["entrant"]
+        'Ann'
+        """
         if pool is not None and pool not in set(Pool):
             raise BadInputError(f"there is no pool {pool!r}; choose from {', '.join(Pool)}")
         with self._holding(name) as store:
             views = ReadModels(store, self._progress)
-            rows = [row for row in board_view.ranking(views, name) if pool in (None, row["pool"])]
-            return views.query("SELECT * FROM boards WHERE board = ?", [name])[0] | {"rows": rows}
+            rows = [
+                row for row in board_queries.ranking(views, name) if pool in (None, row["pool"])
+            ]
+            (setup,) = views.query("SELECT * FROM boards WHERE board = ?", [name])
+            return cast(Ranking, setup | {"rows": rows})
 
-    def runs(self, name: str) -> list[Row]:
-        """Every submission, with its flags and the reason for a rejection."""
+    def runs(self, name: str) -> list[RunRow]:
+        """Return every submission, with its flags and the reason for any rejection.
+
+        >>> [run["run"] for run in referee.boards.runs("hot-laps")]
+        [1]
+        """
         with self._holding(name) as store:
-            return board_view.runs(ReadModels(store, self._progress), name)
+            return cast(list[RunRow], board_queries.runs(ReadModels(store, self._progress), name))
 
     def ghost(self, name: str, run: int) -> bytes:
-        """A run's `.race` file. A rejected one is as it was sent, so that anyone can check why."""
+        """Return a run's `.race` file. A rejected one is as it was sent, so anyone can check why.
+
+        >>> content = referee.boards.ghost("hot-laps", 1)
+        """
         from racereferee.replay.log.race_log import stored_log
         from racereferee.replay.racefile.format import race_file_bytes
 

@@ -1,4 +1,4 @@
-"""The lap floor for what a caller names."""
+"""The lap floor for a race's plan."""
 
 import attrs
 
@@ -11,6 +11,8 @@ from racereferee.recording.grid import grid_for
 
 @attrs.frozen
 class FloorReport:
+    """The time that no clean lap can beat, and the set-up that it is for."""
+
     floor_ms: int
     sectors_ms: tuple[int, ...]
     track: str
@@ -20,7 +22,7 @@ class FloorReport:
 
 
 def floor_for(plan: RacePlan) -> FloorReport:
-    """For the plan's first car. By default that car is alone, in a time trial."""
+    """Return the floor for the plan's first car, which by default is alone in a time trial."""
     mode = plan.mode or TIME_TRIAL
     bots = plan.bots if plan.bots is not None or plan.entries else mode.min_drivers
     setup = grid_for(attrs.evolve(plan, mode=mode, bots=bots), (), None).setup

@@ -16,20 +16,20 @@ from racereferee.domain.league.lap_flags import LeagueLimits
 from racereferee.domain.setup import race_setup as setup
 
 PATIENCE_S = 30
-"""For the scheduler to answer, and for it to have any worker."""
+"""How long to wait for the scheduler to answer, and for it to have a worker."""
 _RACES_AHEAD_PER_THREAD = 4
 _POLL_S = 1.0
 
 
 def build() -> str:
-    """Names the physics, and all else that an examination runs."""
+    """Return a name for the physics and all other code that an examination runs."""
     return f"physics {setup.PHYSICS_VERSION}, build {_source_digest()}"
 
 
 def examined_by(
     scheduler: str, races: Iterable[tuple[str, Callable[[], bytes]]], limits: LeagueLimits
 ) -> Iterator[Examination]:
-    """In the order of `races`, each a name and what reads its file."""
+    """Yield an examination of each of `races`, in order. A race is a name and a file's reader."""
     try:
         import distributed
     except ImportError:
@@ -71,7 +71,7 @@ class _Cluster:
             except BadInputError as error:
                 ahead.append(failed_by(error))
                 continue
-            with warnings.catch_warnings(action="ignore"):  # Dask's, that a long race is large.
+            with warnings.catch_warnings(action="ignore"):  # Dask warns of a large task.
                 ahead.append(self._client.submit(_examine_there, *task, pure=False))
             if len(ahead) >= most_ahead:
                 yield self._result(ahead.popleft())
@@ -90,7 +90,7 @@ class _Cluster:
         return future
 
     def _threads(self) -> int:
-        """Dask itself would wait for ever for a worker."""
+        """Wait for a worker and return the number of threads. Dask itself would wait for ever."""
         give_up_at = time.monotonic() + PATIENCE_S
         while not (threads := sum(self._client.nthreads().values())):
             if time.monotonic() > give_up_at:

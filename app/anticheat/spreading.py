@@ -1,4 +1,4 @@
-"""Shares a long job among processes, and spares a short one the cost of starting them."""
+"""Shares a long job among processes. A short job does not start them."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +15,7 @@ _BATCHES_PER_WORKER = 50
 def spread(
     work: Callable[[Item], Result], items: Sequence[Item], workers: int | None
 ) -> Iterator[Result]:
-    """As `map`. With no number of `workers`, one for each core."""
+    """Yield `work(item)` for each item, in order. By default there is a worker for each core."""
     import loky
 
     workers = min(workers or loky.cpu_count(), len(items))

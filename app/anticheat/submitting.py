@@ -1,4 +1,4 @@
-"""A ghost run on its way to a board: checked alone, then against the board's other runs."""
+"""Submits a ghost run to a board. It is checked alone, then against the board's other runs."""
 
 from collections.abc import Iterator
 from hashlib import sha256
@@ -52,22 +52,22 @@ class _Ghost:
     run: RunSubmitted
     log: RaceLog
     trace: Trace | None = None
-    """Once it has replayed."""
+    """None unless the run replayed."""
     final_hash: str = ""
 
 
 def submit(
     store: Store, name: str, file: Upload, entrant: str, device: Device | None, progress: Progress
 ) -> int:
-    """Returns the run's number on the board. Sending one's own run again changes nothing."""
+    """Record a run, and return its number on the board. Sending it again changes nothing."""
     board, views, stream = board_in(store, name), ReadModels(store), BOARD_PREFIX + name
     require_engine(BUILTIN_ENGINE, board.physics_version)
     if board.rules_version != RULES_VERSION:
         raise UnknownVersionError.of("rules", board.rules_version, [RULES_VERSION])
     with errors_naming(file.name):
-        ghost = _scrutinised(board, file, entrant, device, progress)
+        ghost = _checked_alone(board, file, entrant, device, progress)
     for _ in range(_ATTEMPTS):
-        # Noted first, so that a run which lands meanwhile makes this append fail.
+        # Read first, so that a run which lands meanwhile makes this append fail.
         last = store.last(stream)
         twins = board_view.with_inputs(views, name, ghost.run.inputs_sha256)
         own = [twin for twin in twins if _is_resent(twin, ghost.run)]
@@ -92,7 +92,7 @@ def submit(
     raise ConflictError(f"{name} keeps being changed by someone else; try again")
 
 
-def _scrutinised(
+def _checked_alone(
     board: Board, file: Upload, entrant: str, device: Device | None, progress: Progress
 ) -> _Ghost:
     log = parse_race_file(file.content, file.name)
@@ -170,7 +170,7 @@ def _copies(store: Store, name: str, entrant_key: str, trace: Trace) -> Iterator
 
 
 def _already_stored(store: Store, ghost: _Ghost) -> str | None:
-    """The race that the file was exported from, so that voiding that race unranks the run."""
+    """Find the race that the file was exported from, so that voiding that race unranks the run."""
     alike = ReadModels(store).query(
         """SELECT race FROM races WHERE final_hash = ? AND NOT voided
         AND NOT EXISTS (SELECT 1 FROM board_runs WHERE race = races.race AND entrant_key != ?)""",

@@ -1,1 +1,1 @@
-"""The methods of `Referee`, by job. They wire, hold no rules, and import on first use."""
+"""The methods of `Referee`, by job. They hold no rules, and import on first use."""

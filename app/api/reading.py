@@ -1,7 +1,8 @@
-"""What the read models say about the races in a store."""
+"""`Referee`'s methods that read a race's tables."""
 
 import os
 
+from racereferee.answers.races import EventRow, IncidentRow, LapRow, OpenCase, RaceRow
 from racereferee.api.base import Base
 from racereferee.races import reports
 from racereferee.races.archive import File
@@ -10,43 +11,71 @@ from racereferee.replay.log.store import Store
 
 
 class Reading(Base):
-    def races(self) -> list[reports.Row]:
-        """Every race in the store, by id."""
+    def races(self) -> list[RaceRow]:
+        """Return every race in the store, sorted by id.
+
+        >>> referee.races()[0]["id"]
+        'clash'
+        """
         if not self.store.exists():
             return []
         with Store(self.store) as store:
             return reports.races(store)
 
     def version(self, race: File) -> int:
-        """Return the version of a race's stream, or 0 if there is no such race or file."""
-        if looks_like_a_file(race) and os.path.isfile(race):  # noqa: PTH113
+        """Return the version of a race's stream, or 0 if there is no such race or file.
+
+        >>> referee.version("never-run")
+        0
+        """
+        if looks_like_a_file(race) and os.path.isfile(os.fspath(race)):  # noqa: PTH113
             with self._archive.log_of(race) as log:
                 return len(log.records)
         return self._archive.stored_version(os.fspath(race))
 
     def results(self, race: File, *, as_of: int | None = None) -> reports.Results:
-        """The classification, best first: now, or as it stood at the version `as_of`."""
+        """Return the classification, best first: now, or at the earlier version `as_of`.
+
+        >>> [(row.position, row.driver) for row in referee.results("round-1").rows]
+        [(1, 'Ann'), (2, 'Bob')]
+        """
         with self._archive.reading(race) as found:
             if as_of is None:
                 return reports.results(*found)
             return reports.results_as_of(*found, as_of)
 
-    def laps(self, race: File) -> list[reports.Row]:
-        """Every lap, with its sectors and the car's position and gap as it ended."""
+    def laps(self, race: File) -> list[LapRow]:
+        """Return every lap, with its sectors and the car's position and gap as it ended.
+
+        >>> referee.laps("round-1")[0]["lap_ms"]
+        50000
+        """
         with self._archive.reading(race) as found:
             return reports.laps(*found)
 
-    def incidents(self, race: File) -> list[reports.Row]:
-        """The stewards' list."""
+    def incidents(self, race: File) -> list[IncidentRow]:
+        """Return the stewards' list of incidents.
+
+        >>> referee.incidents("clash.race")[0]["kind"]
+        'contact'
+        """
         with self._archive.reading(race) as found:
             return reports.incidents(*found)
 
-    def events(self, race: File, *, tape: bool = False) -> list[reports.Row]:
-        """The race's own stream, or with `tape` its blocks of inputs."""
+    def events(self, race: File, *, tape: bool = False) -> list[EventRow]:
+        """Return the events of the race's own stream, or with `tape` its blocks of inputs.
+
+        >>> referee.events("clash", tape=True)[0]["type"]
+        'InputBlock'
+        """
         with self._archive.reading(race, tape=tape) as found:
             return list((reports.blocks if tape else reports.events)(*found))
 
-    def open_cases(self) -> list[reports.Row]:
-        """The protests and appeals that wait for a ruling, in all races, oldest first."""
+    def open_cases(self) -> list[OpenCase]:
+        """Return the protests and appeals that wait for a ruling, in all races, oldest first.
+
+        >>> [(case["race"], case["id"]) for case in referee.open_cases()]
+        [('round-1', 'P1')]
+        """
         with Store(self.store) as store:
             return reports.open_cases(store)

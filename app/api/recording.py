@@ -1,10 +1,10 @@
-"""Recording a race, and finishing one that was interrupted."""
+"""`Referee`'s methods that record a race, or finish one that was interrupted."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from racereferee.api.moving import Moving
+from racereferee.api.transfer import Transfer
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.setup.mode import Mode
 from racereferee.domain.setup.race_setup import Difficulty
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from racereferee.recording.racing import RunReport
 
 
-class Recording(Moving):
+class Recording(Transfer):
     def run(
         self,
         plan: File | None = None,
@@ -41,7 +41,15 @@ class Recording(Moving):
         engine: str | None = None,
         encoding: str | None = None,
     ) -> "RunReport":
-        """Record a race. An argument overrides `plan`, a TOML file, which overrides the mode."""
+        """Record a race under the id `race`, and return its report.
+
+        An argument overrides `plan`, a TOML file, which overrides the mode. The cars are driven by
+        `bots` and `drivers`, or by the table `inputs`. `orders` is race control, and `export_to`
+        also writes a `.race` file. Raises `RefusedError` if the id is taken.
+
+        >>> referee.run(race="heat-1", bots=3, laps=1).cars
+        3
+        """
         from racereferee.catalogue.garages import Garages
         from racereferee.files.inputs_table import read_inputs
         from racereferee.recording.grid import grid_for
@@ -91,7 +99,13 @@ class Recording(Moving):
         inputs: File | None = None,
         encoding: str | None = None,
     ) -> "RunReport":
-        """Drive an interrupted race on. Only drivers who are not bots have to be named again."""
+        """Drive an interrupted race to its end, and return its report.
+
+        Only `drivers` who are not bots must be named again. Raises `RefusedError` if it is over.
+
+        >>> referee.resume("interrupted").race
+        'interrupted'
+        """
         from racereferee.files.inputs_table import read_inputs
         from racereferee.recording.planning import difficulty_named
         from racereferee.recording.resuming import resume_race
@@ -104,7 +118,10 @@ class Recording(Moving):
             return resume_race(store, race, drivers, level, table, self._progress)
 
     def abort(self, race: str, *, by: str = "", reason: str = "") -> int:
-        """End an unfinished race with no result, and return its version."""
+        """End an unfinished race with no result, and return its version.
+
+        >>> version = referee.abort("interrupted", by="Sam", reason="power cut")
+        """
         from racereferee.replay.log.aborting import abort_race
 
         with self._archive.holding(race) as store:
@@ -113,7 +130,9 @@ class Recording(Moving):
     def recount(self, race: str, *, review: bool = False, by: str = "", reason: str = "") -> int:
         """Bring rulings on a tournament's heats into its final, and return the final's version.
 
-        Points that are final change only with `review`, `by` and `reason`.
+        Raises `RefusedError` for points that are final, unless given `review`, `by` and `reason`.
+
+        >>> version = referee.recount("tournament")
         """
         from racereferee.recording.tournaments import count_heats
 
@@ -121,7 +140,10 @@ class Recording(Moving):
             return count_heats(store, race, review=review, by=by, reason=reason)
 
     def stage(self, kind: str, *, race: str, seed: int = 0) -> str | None:
-        """Record two laps with a scripted contact, to practise on. Returns who was to cause it."""
+        """Record two laps with a scripted contact, to practise on. Return who was to cause it.
+
+        >>> culprit = referee.stage("brake test", race="practice")
+        """
         from racereferee.recording.staging import stage_contact
 
         words = kind.casefold().replace("-", " ")

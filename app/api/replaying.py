@@ -1,14 +1,15 @@
-"""Whatever drives a recorded race again: verifying it, examining it and showing it."""
+"""`Referee`'s methods that replay a race: to verify it, examine it or show it."""
 
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
+from racereferee.answers.evidence import Evidence
+from racereferee.answers.replays import FrameState, Telemetry, TowerLine
 from racereferee.api.base import Base
-from racereferee.races import reports
 from racereferee.races.archive import File
 from racereferee.replay.verify.verdict import Verdict
 
@@ -20,9 +21,13 @@ class Replaying(Base):
     def verify(
         self, race_or_file: File, *, head: str | None = None, key: File | None = None
     ) -> Verdict:
-        """Recompute a race from its causes. A file needs no store.
+        """Recompute a race from its causes, and return the verdict. A mismatch is not an error.
 
-        `key` is the public key, as a file or in hex, that must have sealed every event.
+        `head` is the head that the race must have. `key` is the public key, as a file or in hex,
+        that must have sealed every event.
+
+        >>> print(referee.verify("clash.race").verdict)
+        verified
         """
         from racereferee.files.timing.kinds import read_timesheet
         from racereferee.replay.log.race_log import stored_log
@@ -45,25 +50,33 @@ class Replaying(Base):
         with self._archive.holding(race) as store:
             return check(lambda: stored_log(store, race))
 
-    def evidence(self, race_or_file: File, incident: int) -> reports.Row:
-        """Measurements, what-ifs and a suggested fault, as plain data."""
+    def evidence(self, race_or_file: File, incident: int) -> Evidence:
+        """Return the measurements, what-ifs and suggested fault for an id from `incidents`.
+
+        >>> referee.evidence("clash", 1)["pattern"]
+        'missed braking point'
+        """
         from racereferee.races.replays import evidence, evidence_in
 
         if self._archive.is_file(race_or_file):
             with self._archive.log_of(race_or_file) as log:
-                return evidence_in(log, incident, self._progress)
+                return cast(Evidence, evidence_in(log, incident, self._progress))
         with self._archive.holding(race := os.fspath(race_or_file)) as store:
-            return evidence(store, race, incident, self._progress)
+            return cast(Evidence, evidence(store, race, incident, self._progress))
 
-    def seek(self, race_or_file: File, frame: int) -> reports.Row:
-        """Every car's state just after a frame. A store keeps the keyframes that this makes."""
+    def seek(self, race_or_file: File, frame: int) -> FrameState:
+        """Return every car's state just after a frame. Raises `RefusedError` with no frames.
+
+        >>> referee.seek("clash", 600)["cars"][0]["status"]
+        'racing'
+        """
         from racereferee.races.replays import replay_in, replay_of, state_at
 
         if self._archive.is_file(race_or_file):
             with self._archive.log_of(race_or_file) as log:
-                return state_at(replay_in(log, self._progress), frame)
+                return cast(FrameState, state_at(replay_in(log, self._progress), frame))
         with self._archive.holding(race := os.fspath(race_or_file)) as store:
-            return state_at(replay_of(store, race, self._progress), frame)
+            return cast(FrameState, state_at(replay_of(store, race, self._progress), frame))
 
     def watch(
         self,
@@ -73,7 +86,14 @@ class Replaying(Base):
         incident: int | None = None,
         what_ifs: int | None = None,
     ) -> Path:
-        """Write the replay as one self-contained page, by default in a temporary folder."""
+        """Write the replay as one self-contained page, and return its path.
+
+        `html` is by default in a temporary folder. The page opens at `incident`, and holds the
+        what-ifs of at most `what_ifs` contacts.
+
+        >>> referee.watch("round-1", "replay.html").name
+        'replay.html'
+        """
         from racereferee.viewer.watching import write_replay
 
         if html is not None:
@@ -82,16 +102,24 @@ class Replaying(Base):
             return write_replay(presentation, html, incident, what_ifs)
 
     def replay_page(self, race_or_file: File, *, incident: int | None = None) -> str:
-        """What `watch` writes."""
+        """Return the text of the page that `watch` writes.
+
+        >>> referee.replay_page("round-1")
+        '<!doctype html>...'
+        """
         from racereferee.viewer.watching import replay_html, verdict_on
 
         with self._presentation(race_or_file) as presentation:
             return replay_html(presentation, verdict_on(presentation), incident)
 
-    def tower(self, race_or_file: File, frames: Sequence[int]) -> list[list[reports.Row]]:
-        """The positions and gaps at each of `frames`. At the last frame they are the result."""
+    def tower(self, race_or_file: File, frames: Sequence[int]) -> list[list[TowerLine]]:
+        """Return the positions and gaps at each of `frames`. At the last frame they are the result.
+
+        >>> [line["position"] for line in referee.tower("clash", [600])[0]]
+        [1, 2]
+        """
         with self._presentation(race_or_file) as presentation:
-            return list(map(presentation.tower_at, frames))
+            return cast(list[list[TowerLine]], list(map(presentation.tower_at, frames)))
 
     def telemetry(
         self,
@@ -101,12 +129,19 @@ class Replaying(Base):
         lap: int | None = None,
         against: str | None = None,
         against_lap: int | None = None,
-    ) -> reports.Row:
-        """A driver's trace, laps, heat map and style, and one lap against another by distance."""
+    ) -> Telemetry:
+        """Return a driver's trace, laps, heat map and style, and one lap against another.
+
+        `lap` is by default their best. It is compared with the lap `against_lap` of the driver
+        `against`, by default the best other lap of the race.
+
+        >>> max(referee.telemetry("clash", "#1")["trace"]["speed_mps"]) > 30
+        True
+        """
         from racereferee.viewer.driver_report import telemetry_of
 
         with self._presentation(race_or_file) as presentation:
-            return telemetry_of(presentation, driver, lap, against, against_lap)
+            return cast(Telemetry, telemetry_of(presentation, driver, lap, against, against_lap))
 
     @contextmanager
     def _presentation(self, race_or_file: File) -> Iterator["Presentation"]:

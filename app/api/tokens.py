@@ -3,9 +3,11 @@
 import secrets
 from enum import StrEnum
 from hashlib import sha256
+from typing import cast
 
 import attrs
 
+from racereferee.answers.access import IssuedToken, TokenRow
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.stewarding.procedure import name_key
 from racereferee.domain.suggestions import did_you_mean
@@ -17,7 +19,7 @@ MAX_NAME_LENGTH = 60
 
 
 class Role(StrEnum):
-    """Each may do all that those before it may."""
+    """What a token allows. Each role may do all that those before it may."""
 
     DRIVER = "driver"
     STEWARD = "steward"
@@ -34,14 +36,21 @@ class Holder:
 
 
 class Tokens:
-    """Kept in a file beside a SQLite store, and in a table of their own on PostgreSQL."""
+    """The tokens of a store, kept in a file beside it or in a table of their own on PostgreSQL.
+
+    >>> token = referee.tokens.new("Ann", "driver")["token"]
+    >>> referee.tokens.revoke("Ann")
+    ['T1']
+    >>> [(row["name"], bool(row["revoked"])) for row in referee.tokens.all()]
+    [('Ann', True)]
+    """
 
     def __init__(self, store: Location) -> None:
         self._store = store
         self._lent: dict[bytes, Holder] = {}
 
-    def new(self, name: str, role: str) -> dict[str, str]:
-        """The only time that the token itself is shown."""
+    def new(self, name: str, role: str) -> IssuedToken:
+        """Make a token for a `driver`, `steward` or `admin`. It is never shown again."""
         holder, token = _holder(name, role), _fresh_token()
         with token_table(self._store, create=True) as query:
             query(
@@ -49,29 +58,30 @@ class Tokens:
                 (holder.name, holder.role.value, _digest(token), now()),
             )
             (made,) = query("SELECT id FROM access_tokens WHERE sha256 = ?", (_digest(token),))
-        return {"id": f"T{made['id']}", **attrs.asdict(holder), "token": token}
+        return {"id": f"T{made['id']}", "name": holder.name, "role": holder.role, "token": token}
 
     def lend(self, name: str, role: str) -> str:
-        """A token that only this object knows, and so one that ends with the server."""
+        """Make a token that only this object knows, and that so ends with the server."""
         token = _fresh_token()
         self._lent[_digest(token)] = _holder(name, role)
         return token
 
-    def all(self) -> list[dict[str, str | None]]:
+    def all(self) -> list[TokenRow]:
+        """Return every token's holder, oldest first, revoked or not."""
         with token_table(self._store) as query:
             rows = query("SELECT id, name, role, made, revoked FROM access_tokens ORDER BY id", ())
-        return [row | {"id": f"T{row['id']}"} for row in rows]
+        return [cast(TokenRow, row | {"id": f"T{row['id']}"}) for row in rows]
 
     def revoke(self, id_or_name: str) -> list[str]:
-        """One token by its id, or all that carry a name. Returns their ids."""
+        """Revoke one token by its id, or all that carry a name, and return their ids."""
         rows, wanted = self.all(), name_key(id_or_name)
-        by_id = [row for row in rows if name_key(str(row["id"])) == wanted]
-        chosen = by_id or [row for row in rows if name_key(str(row["name"])) == wanted]
+        by_id = [row for row in rows if name_key(row["id"]) == wanted]
+        chosen = by_id or [row for row in rows if name_key(row["name"]) == wanted]
         if not chosen:
-            names = [str(row["name"]) for row in rows]
+            names = [row["name"] for row in rows]
             hint = did_you_mean(id_or_name, names) if names else "none has been made"
             raise BadInputError(f"no token has the id or name {id_or_name!r}; {hint}")
-        ids = [str(row["id"]) for row in chosen]
+        ids = [row["id"] for row in chosen]
         with token_table(self._store) as query:
             for one in ids:
                 query(
@@ -81,7 +91,7 @@ class Tokens:
         return ids
 
     def holder(self, token: str) -> Holder | None:
-        """Read anew each time, so that a running server sees a revocation at once."""
+        """Return who holds a token. It reads the table each time, so a revocation acts at once."""
         if lent := self._lent.get(digest := _digest(token)):
             return lent
         with token_table(self._store) as query:
@@ -106,5 +116,5 @@ def _fresh_token() -> str:
 
 
 def _digest(token: str) -> bytes:
-    """No salt and no slow hash, since 256 random bits cannot be guessed."""
+    """Hash a token. 256 random bits cannot be guessed, so it needs no salt and no slow hash."""
     return sha256(token.encode(errors="replace")).digest()

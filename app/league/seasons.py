@@ -1,10 +1,18 @@
-"""Every championship, each an event stream in the store."""
+"""The championships, each an event stream in the store."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import cast
 
 import attrs
 
+from racereferee.answers.races import HistoryRow
+from racereferee.answers.seasons import (
+    SeasonChange,
+    SeasonDetails,
+    SeasonSanctions,
+    SeasonStandings,
+)
 from racereferee.domain.decisions.race import race_from
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.league import season as events
@@ -23,7 +31,7 @@ from racereferee.files.table import MAX_TABLE_BYTES
 from racereferee.files.timing.season_tables import read_places, read_roster
 from racereferee.files.timing.sheets import session_named
 from racereferee.files.toml import given_toml, value_from
-from racereferee.projections.analysis.season import Row, SeasonView
+from racereferee.projections.analysis.season import SeasonView
 from racereferee.races.ids import require_race, require_well_formed
 from racereferee.replay.clock import now
 from racereferee.replay.log.location import Location
@@ -41,34 +49,61 @@ Rules = SeasonRules | Given
 
 @attrs.frozen
 class Seasons:
-    """Each change returns `{id, version, warnings}`. One that is already made records nothing."""
+    """The championships in a store.
+
+    A change that is already made records nothing, and one that the rules forbid raises
+    `RefusedError`. `as_of` reads a season as it stood at an earlier version.
+    """
 
     _location: Location
 
     def names(self) -> list[str]:
+        """Return the name of every season.
+
+        >>> referee.seasons.names()
+        ['cup']
+        """
         if not self._location.exists():
             return []
         with Store(self._location) as store:
             streams = {stream for _, stream, _ in store.since(0, [RULES_ADOPTED])}
         return sorted(stream.removeprefix(SEASON_PREFIX) for stream in streams)
 
-    def standings(self, name: str, *, as_of: int | None = None) -> Row:
-        with self._holding(name) as store:
-            return SeasonView(store, name, as_of).standings()
+    def standings(self, name: str, *, as_of: int | None = None) -> SeasonStandings:
+        """Return the drivers' and the teams' tables.
 
-    def sanctions(self, name: str, *, as_of: int | None = None) -> Row:
-        """Licence points, and each grid drop and ban with whether it is still due."""
+        >>> [(row["driver"], row["points"]) for row in referee.seasons.standings("cup")["drivers"]]
+        [('Ann', 25), ('Bob', 18)]
+        """
         with self._holding(name) as store:
-            return SeasonView(store, name, as_of).sanctions()
+            return cast(SeasonStandings, SeasonView(store, name, as_of).standings())
 
-    def show(self, name: str, *, as_of: int | None = None) -> Row:
-        with self._holding(name) as store:
-            return SeasonView(store, name, as_of).description()
+    def sanctions(self, name: str, *, as_of: int | None = None) -> SeasonSanctions:
+        """Return the licence points, and each grid drop and ban with whether it is still due.
 
-    def history(self, name: str) -> list[Row]:
-        """What made each version."""
+        >>> referee.seasons.sanctions("cup")["next_round"]
+        2
+        """
         with self._holding(name) as store:
-            return SeasonView(store, name).history()
+            return cast(SeasonSanctions, SeasonView(store, name, as_of).sanctions())
+
+    def show(self, name: str, *, as_of: int | None = None) -> SeasonDetails:
+        """Return the rules, the roster and the calendar.
+
+        >>> referee.seasons.show("cup")["sessions"][0]["race"]
+        'round-1'
+        """
+        with self._holding(name) as store:
+            return cast(SeasonDetails, SeasonView(store, name, as_of).description())
+
+    def history(self, name: str) -> list[HistoryRow]:
+        """Return what made each version.
+
+        >>> referee.seasons.history("cup")[0]["what"]
+        'rules adopted'
+        """
+        with self._holding(name) as store:
+            return cast(list[HistoryRow], SeasonView(store, name).history())
 
     def new(
         self,
@@ -80,8 +115,14 @@ class Seasons:
         encoding: str | None = None,
         by: str = "",
         reason: str = "",
-    ) -> Row:
-        """Open a season. `results` is a table of places, whose new rounds can be added later."""
+    ) -> SeasonChange:
+        """Open a season, with `rules` in TOML, a `roster`, and `results` as a table of places.
+
+        Each is a path, bytes or an `Upload`. Called again, it adds the table's new rounds.
+
+        >>> referee.seasons.new("winter", rules=b"points.race = [10, 6, 4]")["version"]
+        1
+        """
         require_well_formed(name, "season")
         stamp = _stamp(by, reason)
         adopted, added = _adopted(stamp, rules, roster, encoding), list[SeasonEvent]()
@@ -115,8 +156,15 @@ class Seasons:
         scale: str | float = 1,
         by: str = "",
         reason: str = "",
-    ) -> Row:
-        """By default a session of best laps is the qualifying, and any other is the race."""
+    ) -> SeasonChange:
+        """Count a finished race in a round, with its points multiplied by `scale`.
+
+        `session` is `race`, `sprint` or `qualifying`. By default a session of best laps is the
+        qualifying, and any other is the race.
+
+        >>> referee.seasons.add("cup", "clash", round_number=2)["warnings"]
+        []
+        """
         with self._holding(name) as store:
             require_race(store, race)
             records = list(store.records(race_stream(race)))
@@ -148,8 +196,11 @@ class Seasons:
         session: str | None = None,
         by: str = "",
         reason: str = "",
-    ) -> Row:
-        """Take out one race, or a round's sessions. The races themselves stay as they are."""
+    ) -> SeasonChange:
+        """Take one race, or a round's sessions, out of a season. The races stay in the store.
+
+        >>> change = referee.seasons.remove("cup", "round-1")
+        """
         if race is None and round_number is None:
             raise BadInputError("name the race to take out, or a round with --round")
         kind = None if session is None else _session_named(session)
@@ -177,8 +228,11 @@ class Seasons:
         encoding: str | None = None,
         by: str = "",
         reason: str = "",
-    ) -> Row:
-        """Replace the rules or the roster. In each pair to `merge`, the first joins the second."""
+    ) -> SeasonChange:
+        """Replace the rules or the roster. In each pair to `merge`, the first joins the second.
+
+        >>> change = referee.seasons.amend("cup", rules=b"drop_rounds = 1")
+        """
         if rules is None and roster is None and not merge:
             raise BadInputError("give --rules, --roster or --merge")
         stamp = _stamp(by, reason)
@@ -197,7 +251,9 @@ class Seasons:
             yield store
 
 
-def _update(store: Store, name: str, propose: Callable[[Season], Iterable[SeasonEvent]]) -> Row:
+def _update(
+    store: Store, name: str, propose: Callable[[Season], Iterable[SeasonEvent]]
+) -> SeasonChange:
     def decide(recorded: list[SeasonEvent]) -> list[SeasonEvent]:
         season = season_of(recorded)
         return events.decide(season, propose(season))
@@ -247,7 +303,7 @@ def _session_of(race: Race, race_id: str, asked: str | None) -> Session:
 
 
 def _known_pair(view: SeasonView, *names: str) -> list[str]:
-    """As the season spells them. Each must have a result or a seat, so that a slip is caught."""
+    """Return the names as the season spells them. Each must have a result or a seat."""
     unmerged = sessions_held(attrs.evolve(view.season, merges={}), view.races)
     drivers = [one.driver for session in unmerged for one in session.entrants]
     known = {name_key(one): one for one in (*drivers, *(s.driver for s in view.season.roster))}

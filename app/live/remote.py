@@ -1,4 +1,4 @@
-"""A lobby on a server, from the outside: opening one, starting it, and driving in it."""
+"""A client of a server's lobbies: it opens one, starts it, and drives in it."""
 
 import json
 import time
@@ -12,6 +12,8 @@ import httpx
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.sync.client import connect
 
+from racereferee.answers.access import LinkedLobby, LobbyRow
+from racereferee.answers.races import Arrival, ResultTable
 from racereferee.domain.decisions.race import ReportFault
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.inputs import Button, Inputs
@@ -27,24 +29,40 @@ _LOBBY_PAGE = "/lobbies/"
 
 @attrs.frozen
 class Remote:
-    """`url` is a lobby's link, or the server's if only one lobby is open there."""
+    """A lobby on a server. `url` is its link, or the server's if only one lobby is open there.
+
+    Raises `RefusedError` with the server's reason, or `BadInputError` if it cannot be reached.
+
+    >>> with referee.service() as service:
+    ...     remote = referee.remote(service.url, referee.tokens.new("Sam", "steward")["token"])
+    ...     remote.new_lobby(id="friday", bots=2)["url"], remote.start()["id"]
+    ('http://127.0.0.1:.../#/lobbies/friday', 'friday')
+    """
 
     url: str
     _token: str = attrs.field(repr=False)
 
-    def new_lobby(self, **choices: object) -> Row:
+    def new_lobby(self, **choices: object) -> LinkedLobby:
+        """Open a lobby. `choices` are the fields of `POST /api/lobbies`, such as `track`."""
         body = {name: one for name, one in choices.items() if one is not None}
         return self._linked(self._call("POST", "/lobbies", body))
 
-    def start(self) -> Row:
+    def start(self) -> LinkedLobby:
+        """Start the lobby's race."""
         return self._linked(self._call("POST", f"{self._lobby_path()}/start"))
 
-    def results(self, race: str) -> Row:
-        found: Row = self._call("GET", f"/races/{quote(race, '')}/results")
+    def results(self, race: str) -> ResultTable:
+        """Return a race's classification from the server."""
+        found: ResultTable = self._call("GET", f"/races/{quote(race, '')}/results")
         return found
 
-    def drive(self, driver: Driver | str, *, tell: Callable[[str], None] = lambda _: None) -> Row:
-        """Join, and drive to the flag. A connection that drops is made again."""
+    def drive(
+        self, driver: Driver | str, *, tell: Callable[[str], None] = lambda _: None
+    ) -> Arrival:
+        """Join the lobby and drive to the flag. A connection that drops is made again.
+
+        `driver` is a function or `MODULE:FUNCTION`. `tell` is given each piece of news in words.
+        """
         seat = Seat(0, load_driver(driver) if isinstance(driver, str) else driver)
         path, faults = self._lobby_path(), list[ReportFault]()
         lobby = self._call("PUT", f"{path}/entry", {})
@@ -111,8 +129,8 @@ class Remote:
             )
         return _LOBBY_PAGE + quote(links[0]["id"], "")
 
-    def _linked(self, lobby: Row) -> Row:
-        return lobby | {"url": f"{self._server}/#{_LOBBY_PAGE}{quote(lobby['id'], '')}"}
+    def _linked(self, lobby: LobbyRow) -> LinkedLobby:
+        return {**lobby, "url": f"{self._server}/#{_LOBBY_PAGE}{quote(lobby['id'], '')}"}
 
     def _call(self, method: str, path: str, body: Row | None = None) -> Any:
         if not (self._token.isascii() and self._token.isprintable() and self._token.strip()):
@@ -134,7 +152,7 @@ class Remote:
 
 
 def _newest(receive: Callable[..., str | bytes]) -> Row:
-    """Skips frames that have piled up, so that a slow driver answers the present."""
+    """Return the next message. Frames that have piled up are skipped, for a slow driver."""
     message: Row = json.loads(receive())
     with suppress(TimeoutError, ConnectionClosed):
         while message["type"] == "frame":
@@ -143,7 +161,7 @@ def _newest(receive: Callable[..., str | bytes]) -> Row:
 
 
 def _send_unless_closed(send: Callable[[str], None], message: str) -> None:
-    """The server's last words may still wait to be read."""
+    """Send, and ignore a closed socket: the server's last message may still wait to be read."""
     with suppress(ConnectionClosed):
         send(message)
 

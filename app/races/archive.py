@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import attrs
 
 from racereferee.domain.errors import BadInputError
-from racereferee.races.ids import has_race, looks_like_a_file, require_race
+from racereferee.races.ids import has_race, looks_like_a_file, race_name, require_race
 from racereferee.replay.log.location import Location
 from racereferee.replay.log.race_topics import race_stream, tape_stream
 from racereferee.replay.log.store import Store
@@ -30,7 +30,7 @@ class Archive:
     @contextmanager
     def holding(self, race: str) -> Iterator[Store]:
         """Open the store, which must have this race."""
-        if looks_like_a_file(race):
+        if looks_like_a_file(race_name(race)):
             raise BadInputError(
                 f"{race} is a file, which can only be read. To change the race, import it first"
             )

@@ -1,4 +1,4 @@
-"""The names that races go by in a store."""
+"""The ids of stored races, and how they are told from paths."""
 
 import os
 

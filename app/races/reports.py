@@ -1,12 +1,22 @@
-"""What can be read about the races in a store."""
+"""Reads a stored race's results, laps, incidents, casebook and events."""
 
 import dataclasses
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import attrs
 
+from racereferee.answers.races import (
+    CaseRow,
+    EventRow,
+    IncidentRow,
+    LapRow,
+    OpenCase,
+    PenaltyRow,
+    RaceRow,
+    ResultRow,
+)
 from racereferee.domain.decisions.race import history, race_from
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.race.events import Event, frame_of
@@ -38,6 +48,8 @@ dataclasses.dataclass(Standing, init=False, repr=False, eq=False, match_args=Fal
 
 @attrs.frozen
 class Results:
+    """A race's classification, best first. `pandas.DataFrame(results.rows)` takes its rows."""
+
     version: int
     """Of the race's stream. Give it as `as_of` to read these results again later."""
     phase: Phase
@@ -45,9 +57,10 @@ class Results:
     rows: tuple[Standing, ...]
 
 
-def races(store: Store) -> list[Row]:
+def races(store: Store) -> list[RaceRow]:
     rows = ReadModels(store).query("SELECT * FROM races ORDER BY race")
-    return [{"id": row.pop("race"), **row, "voided": bool(row["voided"])} for row in rows]
+    rows = [{"id": row.pop("race"), **row, "voided": bool(row["voided"])} for row in rows]
+    return cast(list[RaceRow], rows)
 
 
 def results(store: Store, race_id: str) -> Results:
@@ -74,18 +87,19 @@ def results_as_of(store: Store, race_id: str, version: int) -> Results:
     return Results(version, race.phase, race.level, tuple(standings(race)))
 
 
-def standing_json(row: Standing) -> Row:
+def standing_json(row: Standing) -> ResultRow:
+    """Return a result's row with the keys that JSON and CSV give it."""
     data = attrs.asdict(row)
     data["car_class"] = data["car_class"] or None
-    return {name.removeprefix("car_"): value for name, value in data.items()}
+    return cast(ResultRow, {name.removeprefix("car_"): value for name, value in data.items()})
 
 
-def open_cases(store: Store) -> list[Row]:
-    return ReadModels(store).query(_OPEN_CASES)
+def open_cases(store: Store) -> list[OpenCase]:
+    return cast(list[OpenCase], ReadModels(store).query(_OPEN_CASES))
 
 
-def incidents(store: Store, race_id: str) -> list[Row]:
-    return [
+def incidents(store: Store, race_id: str) -> list[IncidentRow]:
+    rows = [
         {
             "id": row.pop("incident"),
             "drivers": [name for key in ("driver", "other_driver") if (name := row.pop(key))],
@@ -93,50 +107,46 @@ def incidents(store: Store, race_id: str) -> list[Row]:
         }
         for row in _rows(store, race_id, _INCIDENTS)
     ]
+    return cast(list[IncidentRow], rows)
 
 
-def penalties(store: Store, race_id: str) -> list[Row]:
+def penalties(store: Store, race_id: str) -> list[PenaltyRow]:
     rows = _rows(store, race_id, "SELECT * FROM penalties WHERE race = ? ORDER BY line")
     for row in rows:
-        del row["line"]
         row.update(
             {flag: bool(row[flag]) for flag in ("revoked", "served") if row[flag] is not None}
         )
-    return rows
+    return cast(list[PenaltyRow], rows)
 
 
-def cases(store: Store, race_id: str) -> list[Row]:
+def cases(store: Store, race_id: str) -> list[CaseRow]:
     rows = _rows(store, race_id, "SELECT * FROM cases WHERE race = ? ORDER BY line")
-    for row in rows:
-        del row["line"]
-        row["links"] = json.loads(row["links"])
-    return rows
+    return [cast(CaseRow, row | {"links": json.loads(row["links"])}) for row in rows]
 
 
-def laps(store: Store, race_id: str) -> list[Row]:
+def laps(store: Store, race_id: str) -> list[LapRow]:
     sectors: dict[tuple[str, int], list[int]] = {}
     for row in _rows(store, race_id, _SECTORS):
         sectors.setdefault((row["driver"], row["lap"]), []).append(row["sector_ms"])
-    return [
-        row
-        | {flag: bool(row[flag]) for flag in _LAP_FLAGS}
-        | {"sectors_ms": sectors.get((row["driver"], row["lap"]), [])}
-        for row in _rows(store, race_id, _LAPS)
-    ]
+    rows = _rows(store, race_id, _LAPS)
+    for row in rows:
+        row.update({flag: bool(row[flag]) for flag in _LAP_FLAGS})
+        row["sectors_ms"] = sectors.get((row["driver"], row["lap"]), [])
+    return cast(list[LapRow], rows)
 
 
-def events(store: Store, race_id: str) -> Iterator[Row]:
+def events(store: Store, race_id: str) -> Iterator[EventRow]:
     return EventReader(race_id).new_rows(store)
 
 
 class EventReader:
-    """Reads on from where it stopped, so following a race costs only what is new."""
+    """Reads a race's events from where it last stopped, so following one costs only what is new."""
 
     def __init__(self, race_id: str) -> None:
         self._stream, self._last = race_stream(race_id), START
         self.race: Race | None = None
 
-    def new_rows(self, store: Store) -> Iterator[Row]:
+    def new_rows(self, store: Store) -> Iterator[EventRow]:
         records = list(store.records(self._stream, self._last))
         recorded = race_events(records)
         races = history(recorded, self.race, self._last.version + 1)
@@ -145,7 +155,7 @@ class EventReader:
             yield _event_row(record.version, event, race)
 
 
-def _event_row(version: int, event: Event, race: Race) -> Row:
+def _event_row(version: int, event: Event, race: Race) -> EventRow:
     row = {"version": version, "type": type(event).__name__, "frame": frame_of(event)}
     fields = _event_fields(event)
     for name, value in {**fields.pop("stamp", {}), **fields}.items():
@@ -154,7 +164,7 @@ def _event_row(version: int, event: Event, race: Race) -> Row:
         if name == "race_file":
             name, value = "race_file_bytes", len(value)  # noqa: PLW2901
         row[name] = value.hex() if isinstance(value, bytes) else value
-    return row
+    return cast(EventRow, row)
 
 
 def _event_fields(event: Event) -> Row:
@@ -166,10 +176,10 @@ def _event_fields(event: Event) -> Row:
     return dict(as_data(event))
 
 
-def blocks(store: Store, race_id: str) -> Iterator[Row]:
+def blocks(store: Store, race_id: str) -> Iterator[EventRow]:
     for record in store.records(tape_stream(race_id)):
         block = block_in(record)
-        yield {
+        row = {
             "version": record.version,
             "type": "InputBlock",
             "frame": block.first_frame,
@@ -178,13 +188,14 @@ def blocks(store: Store, race_id: str) -> Iterator[Row]:
             "final_hash": block.final_hash.hex(),
             "link": record.link.hex(),
         }
+        yield cast(EventRow, row)
 
 
 def _rows(store: Store, race_id: str, query: str) -> list[Row]:
+    """Run a query on one race's read models, and leave out the columns that only key them."""
     views = ReadModels(store)
     for row in views.query("SELECT problem FROM races WHERE race = ?", [race_id]):
         if row["problem"]:
             raise BadInputError(f"cannot read {race_id}: {row['problem']}")
-    return [
-        {name: row[name] for name in row if name != "race"} for row in views.query(query, [race_id])
-    ]
+    rows = views.query(query, [race_id])
+    return [{name: row[name] for name in row if name not in ("race", "line")} for row in rows]

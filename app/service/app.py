@@ -10,7 +10,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.concurrency import run_in_threadpool
 
-from racereferee.api.parts import Api
+from racereferee.api.facade import Api
 from racereferee.live.lobbies import Lobbies
 from racereferee.live.pace import Pace
 from racereferee.replay.log.store import Store
@@ -46,7 +46,7 @@ def application(
     limits: ServiceLimits,
     new_pace: Callable[[], Pace],
 ) -> FastAPI:
-    """It answers only to the names in `hosts`, or with None to any."""
+    """Build the application. It answers only to the names in `hosts`, or with None to any."""
     Store(referee.store, create=True).close()
     lobbies = Lobbies(referee.store, new_pace)
     turns = anyio.Semaphore(limits.replays_at_once)

@@ -99,7 +99,7 @@ class Merge(Reasoned):
 
 
 class Setup(Body):
-    """Names are of what is shipped. One's own come as TOML text, laid over those."""
+    """A set-up. A name is of something shipped, and TOML text is laid over it."""
 
     mode: Name | None = None
     track: Name | None = None
@@ -150,13 +150,13 @@ class NewToken(Body):
 
 
 class Hello(Body):
-    """A driver's first WebSocket message. A browser cannot give a socket a header."""
+    """A driver's first WebSocket message. A browser cannot send the token in a header."""
 
     token: Name
 
 
 class Controls(Body):
-    """Each later message. It names no car: the token has chosen that."""
+    """A driver's controls, in each message after the first. The token says whose car it is."""
 
     frame: Number
     """The frame that this answers."""

@@ -1,4 +1,4 @@
-"""What a route is handed: the facade, the caller, and ids that are known to exist."""
+"""What a route is given: the API, the caller, and ids that are known to exist."""
 
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
@@ -11,7 +11,7 @@ from fastapi import Depends, HTTPException, Path, UploadFile
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 
-from racereferee.api.parts import Api
+from racereferee.api.facade import Api
 from racereferee.api.tokens import Holder, Tokens
 from racereferee.domain.race.lifecycle import DRIVING, Phase
 from racereferee.files.given import Upload
@@ -28,6 +28,8 @@ from racereferee.stewarding.stewards import Stewards
 
 @attrs.define
 class Context:
+    """The state that one server's routes share."""
+
     referee: Api
     tokens: Tokens
     lobbies: Lobbies
@@ -79,7 +81,7 @@ def context_of(connection: HTTPConnection) -> Context:
 
 
 async def _served(connection: HTTPConnection) -> Context:
-    """FastAPI would take a plain function to a thread."""
+    """Return the context. It is async, because FastAPI runs a plain function on a thread."""
     return context_of(connection)
 
 
@@ -92,9 +94,9 @@ async def _caller(connection: HTTPConnection) -> Holder:
 
 
 async def _race(served: Served, race: Annotated[str, Path(description="A race's id.")]) -> str:
-    """Only an id in the store gets through, so the facade never takes one for a path."""
+    """Return the id of a stored race. Nothing else passes, so the API never takes it for a path."""
     lobby = served.lobbies.find(race)
-    # A crowd that arrives for the start need not each ask the store.
+    # Many spectators arrive at the start. A running lobby spares each a read of the store.
     if not (lobby and lobby.latest) and not await run_in_threadpool(served.version, race):
         raise HTTPException(404, f"there is no race {race!r}")
     return race
@@ -150,15 +152,15 @@ async def _turn_to_replay(served: Served) -> AsyncIterator[None]:
 
 RaceStewards = Annotated[Stewards, Depends(_stewards)]
 REPLAYS = [Depends(_turn_to_replay, scope="function")]
-"""For a route that runs the physics, so that a crowd of them cannot starve a live race."""
+"""Makes a route that runs the physics wait its turn, so that a live race is not slowed."""
 
 
 def uploaded(file: UploadFile) -> Upload:
-    """The name is only ever used in messages."""
+    """Read an uploaded file. Its name is used only in messages."""
     name = (file.filename or "").replace("\\", "/").rpartition("/")[2]
     return Upload(name[:200] or "the file", file.file.read())
 
 
 def uploaded_if_any(file: UploadFile | None) -> Upload | None:
-    """A browser sends a file field that was left empty as a file with no name."""
+    """Read an optional upload. A browser sends an empty field as a file with no name."""
     return uploaded(file) if file and (file.filename or file.size) else None

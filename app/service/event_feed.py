@@ -20,13 +20,13 @@ _OVER = (Phase.OFFICIATING, Phase.RESULTS, Phase.ABORTED)
 
 
 class EventFeed:
-    """It asks the store, and so also follows a race that another process is recording."""
+    """Polls the store for a race's events, so it also follows one that another process records."""
 
     def __init__(self, store: Location, race: str, closing: Callable[[], bool]) -> None:
         self._store, self._race, self._closing = store, race, closing
         self._reader = EventReader(race)
         self._messages: list[bytes] = []
-        self._last_words: bytes | None = None
+        self._ending: bytes | None = None
         self._news = asyncio.Event()
         self._polling = asyncio.create_task(self._poll())
 
@@ -34,24 +34,25 @@ class EventFeed:
         self._polling.cancel()
 
     async def after(self, version: int) -> AsyncIterator[bytes]:
+        """Yield the messages after `version`, and then new ones as they come."""
         while True:
-            news, last_words, unseen = self._news, self._last_words, self._messages[version:]
+            news, ending, unseen = self._news, self._ending, self._messages[version:]
             version += len(unseen)
             # A comment keeps a proxy from closing a quiet stream.
-            yield b"".join([*unseen, last_words or b""]) or b": no news\n\n"
-            if last_words is not None:
+            yield b"".join([*unseen, ending or b""]) or b": no news\n\n"
+            if ending is not None:
                 return
             await news.wait()
 
     async def _poll(self) -> None:
-        """A stream that stops without `end` is one that a browser resumes."""
+        """Read until the race is over. Any other stop sends no `end`, so browsers reconnect."""
         quiet_polls = 0
         try:
             while not self._closing():
                 messages, over = await run_in_threadpool(self._read)
                 self._messages += messages
                 if over:
-                    self._last_words = b"event: end\ndata: {}\n\n"
+                    self._ending = b"event: end\ndata: {}\n\n"
                     return
                 quiet_polls = 0 if messages else (quiet_polls + 1) % _POLLS_PER_HEARTBEAT
                 if not quiet_polls:
@@ -61,7 +62,7 @@ class EventFeed:
         except RefereeError as error:
             logging.getLogger(__name__).error("cannot follow %s: %s", self._race, error)
         finally:
-            self._last_words = self._last_words or b""
+            self._ending = self._ending or b""
             self._news.set()
 
     def _read(self) -> tuple[list[bytes], bool]:

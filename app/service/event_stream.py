@@ -6,7 +6,8 @@ from typing import Annotated
 from fastapi import Depends, Header, Query, Request
 from fastapi.responses import StreamingResponse
 
-from racereferee.races.reports import Row
+from racereferee.answers.races import EventRow
+from racereferee.service.answers import Json, sent_as
 from racereferee.service.bodies import MAX_NUMBER
 from racereferee.service.context import RaceId, Served
 from racereferee.service.guard import router_for
@@ -17,17 +18,26 @@ public = router_for(None, "races")
 
 After = Annotated[int, Query(ge=0, le=MAX_NUMBER, description="The last version already seen.")]
 
+_MESSAGE: dict[str, object] = {
+    "description": "One message. Its `data` is an `EventRow` as JSON, unless its `event` is `end`.",
+    "type": "object",
+    "properties": {name: {"type": "string"} for name in ("id", "event", "data")},
+    "required": ["data"],
+}
 
-async def _every_event(served: Served, race: RaceId) -> list[Row]:
+
+async def _every_event(served: Served, race: RaceId) -> list[EventRow]:
     return await replayed(served, race, served.referee.events)
 
 
 @public.get("/races/{race}/events")
-def events(every: Annotated[list[Row], Depends(_every_event)], after: After = 0) -> list[Row]:
+def events(
+    every: Annotated[list[EventRow], Depends(_every_event)], after: After = 0
+) -> Json[list[EventRow]]:
     return [without_player_ids(event) for event in every[after:]]
 
 
-@public.get("/races/{race}/stream", response_class=StreamingResponse)
+@public.get("/races/{race}/stream", **sent_as("text/event-stream", _MESSAGE))
 async def stream(
     request: Request,
     served: Served,
@@ -35,7 +45,7 @@ async def stream(
     after: After = 0,
     last_event_id: Annotated[int | None, Header(ge=0, le=MAX_NUMBER)] = None,
 ) -> StreamingResponse:
-    """Each event has its version as its id. Once the driving is over, `end` closes the stream."""
+    """Follow the events, each with its version as its id. `end` comes when the driving is over."""
     served.require_room_for_stream(request)
 
     async def messages(seen: int) -> AsyncIterator[bytes]:

@@ -1,4 +1,4 @@
-"""What only a steward is shown."""
+"""Removes player ids, which only a steward is shown."""
 
 from typing import Any
 

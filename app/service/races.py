@@ -1,7 +1,7 @@
-"""What anyone may read about races, and the way that they come in."""
+"""Routes that read races, for anyone, and import them, for stewards."""
 
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, cast
 from urllib.parse import quote
 
 import attrs
@@ -9,10 +9,22 @@ from fastapi import Form, Query, Request, Response, UploadFile
 from fastapi.responses import HTMLResponse
 from starlette.concurrency import run_in_threadpool
 
+from racereferee.answers.evidence import Evidence
+from racereferee.answers.races import (
+    Arrival,
+    CaseRow,
+    DecisionRow,
+    IncidentRow,
+    LapRow,
+    PenaltyRow,
+    RaceRow,
+    ResultTable,
+)
 from racereferee.api.tokens import Role
 from racereferee.domain.setup.regulations import PRESETS
 from racereferee.races.importing import preset_named
-from racereferee.races.reports import Row, standing_json
+from racereferee.races.reports import standing_json
+from racereferee.service.answers import Json, VerdictRow, sent_as
 from racereferee.service.bodies import MAX_NUMBER, Name, Number
 from racereferee.service.context import (
     REPLAYS,
@@ -39,7 +51,7 @@ _PAGE_POLICY = (
 
 
 def self_contained(page: str) -> HTMLResponse:
-    """It has inline scripts, so it gets an origin of its own, away from the signed-in token."""
+    """Send a page in a sandbox, so that its inline scripts cannot reach the signed-in token."""
     return HTMLResponse(page, headers={"Content-Security-Policy": _PAGE_POLICY})
 
 
@@ -51,13 +63,14 @@ def download(content: bytes | str, name: str, kind: str = "application/octet-str
 async def replayed(
     served: Context, race: str, work: Callable[..., Answer], **asked: object
 ) -> Answer:
+    """Run slow work on a race once for all who ask the same of the same version."""
     version = await run_in_threadpool(served.version, race)
     question = (race, version, work, *asked.items())
     return await served.recent.answer(question, lambda: work(race, **asked))
 
 
 @public.get("/races")
-def list_races(served: Served) -> list[Row]:
+def list_races(served: Served) -> Json[list[RaceRow]]:
     return served.referee.races()
 
 
@@ -73,8 +86,8 @@ def import_race(
     rules: UploadFile | None = None,
     decisions: UploadFile | None = None,
     encoding: Encoding = "",
-) -> Row:
-    """Take in a simulator's result, a lap table or a `.race` file."""
+) -> Json[Arrival]:
+    """Import a simulator's result, a lap table or a `.race` file."""
     referee = served.referee
     warnings = referee.import_file(
         uploaded(file),
@@ -90,65 +103,66 @@ def import_race(
 
 
 @public.get("/races/{race}/results")
-def results(served: Served, race: RaceId, as_of: AsOf = None) -> Row:
+def results(served: Served, race: RaceId, as_of: AsOf = None) -> Json[ResultTable]:
     found = served.referee.results(race, as_of=as_of)
-    return attrs.asdict(found, recurse=False) | {"rows": list(map(standing_json, found.rows))}
+    rows = list(map(standing_json, found.rows))
+    return {"version": found.version, "phase": found.phase, "level": found.level, "rows": rows}
 
 
 @public.get("/races/{race}/laps")
-def laps(served: Served, race: RaceId) -> list[Row]:
+def laps(served: Served, race: RaceId) -> Json[list[LapRow]]:
     return served.referee.laps(race)
 
 
 @public.get("/races/{race}/incidents")
-def incidents(served: Served, race: RaceId) -> list[Row]:
+def incidents(served: Served, race: RaceId) -> Json[list[IncidentRow]]:
     return served.referee.incidents(race)
 
 
 @public.get("/races/{race}/incidents/{incident}/evidence")
-async def evidence(served: Served, race: RaceId, incident: Number) -> Row:
+async def evidence(served: Served, race: RaceId, incident: Number) -> Json[Evidence]:
     return await replayed(served, race, served.referee.evidence, incident=incident)
 
 
 @public.get("/races/{race}/cases")
-def cases(stewards: RaceStewards) -> list[Row]:
-    """Protests and appeals, open or decided."""
+def cases(stewards: RaceStewards) -> Json[list[CaseRow]]:
+    """List the protests and appeals, open or decided."""
     return stewards.cases()
 
 
 @public.get("/races/{race}/penalties")
-def penalties(stewards: RaceStewards) -> list[Row]:
+def penalties(stewards: RaceStewards) -> Json[list[PenaltyRow]]:
     return stewards.penalties()
 
 
 @public.get("/races/{race}/history")
-def history(stewards: RaceStewards) -> list[Row]:
-    """Each decision, with the places that it changed."""
+def history(stewards: RaceStewards) -> Json[list[DecisionRow]]:
+    """List each decision, with the places that it changed."""
     return stewards.history()
 
 
-@public.get("/races/{race}/decisions", response_class=HTMLResponse)
+@public.get("/races/{race}/decisions", **sent_as("text/html"))
 def decisions_document(stewards: RaceStewards) -> Response:
     return self_contained(stewards.document(html=True))
 
 
 @public.get("/races/{race}/verdict")
-async def verdict(served: Served, race: RaceId) -> Row:
+async def verdict(served: Served, race: RaceId) -> Json[VerdictRow]:
     """Recompute the race from its causes."""
-    return attrs.asdict(await replayed(served, race, served.referee.verify))
+    return cast(VerdictRow, attrs.asdict(await replayed(served, race, served.referee.verify)))
 
 
-@public.get("/races/{race}/replay", response_class=HTMLResponse)
+@public.get("/races/{race}/replay", **sent_as("text/html"))
 async def replay(served: Served, race: RaceId, incident: Number | None = None) -> Response:
-    """The self-contained replay page, opened at an incident if one is named."""
+    """Show the self-contained replay page, opened at an incident if one is named."""
     return self_contained(
         await replayed(served, race, served.referee.replay_page, incident=incident)
     )
 
 
-@public.get("/races/{race}/file", response_class=Response, dependencies=REPLAYS)
+@public.get("/races/{race}/file", dependencies=REPLAYS, **sent_as("application/octet-stream"))
 def race_file(request: Request, served: Served, race: RaceId) -> Response:
-    """The `.race` file. One that holds player ids or chat is for stewards only."""
+    """Download the `.race` file. One that holds player ids or chat is for stewards only."""
     if served.referee.export_warnings(race):
         require_role(request.state.holder, Role.STEWARD, "a file with player ids or chat")
     return download(served.referee.export_bytes(race), f"{race}.race")

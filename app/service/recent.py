@@ -1,4 +1,4 @@
-"""Answers that are slow to work out and that many ask for at once, as at the end of a race."""
+"""A short-lived cache of slow answers that many ask for at once, as at the end of a race."""
 
 import asyncio
 import time
@@ -22,17 +22,17 @@ class Recent:
         self._made_s: dict[Hashable, float] = {}
 
     async def answer(self, question: Hashable, work: Callable[[], Answer]) -> Answer:
-        """All who ask the same share one piece of work, which takes its turn to replay."""
+        """Return `work()`, run once for all who ask the same. It waits its turn to replay."""
         now_s = time.monotonic()
         for index, (old, made_s) in enumerate(reversed(list(self._made_s.items()))):
             if index >= _MOST_KEPT or now_s - made_s >= FRESH_S:
                 del self._made_s[old], self._answers[old]
         if question not in self._answers:
-            self._answers[question] = asyncio.create_task(self._worked_out(question, work))
+            self._answers[question] = asyncio.create_task(self._compute(question, work))
         answer: Answer = await asyncio.shield(self._answers[question])
         return answer
 
-    async def _worked_out(self, question: Hashable, work: Callable[[], Answer]) -> Answer:
+    async def _compute(self, question: Hashable, work: Callable[[], Answer]) -> Answer:
         try:
             async with self._turns:
                 answer = await run_in_threadpool(work)

@@ -15,7 +15,7 @@ from racereferee.service.context import Context, context_of
 
 _FAULTS_SHOWN = 5
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
-_IN_A_FORM = {
+_WITHOUT_FLAGS = {
     "; choose another with --id": "; choose another",
     "give this one a new --id": "give this one a new id",
     "import it under a new --id": "import it under a new id",
@@ -29,7 +29,7 @@ _IN_A_FORM = {
     "--review": "a review",
     "`referee season amend` changes them": "amend it to change them",
 }
-"""The facade's messages name the command line's flags, which a steward in a browser never sees."""
+"""The API's messages name the command line's flags, which a steward in a browser never sees."""
 
 
 class Refusal(BaseModel):
@@ -37,7 +37,8 @@ class Refusal(BaseModel):
 
 
 REFUSALS: dict[int | str, dict[str, Any]] = {
-    "4XX": {"model": Refusal, "description": "Refused. `error` gives the cause and the fix."}
+    "4XX": {"model": Refusal, "description": "Refused. `error` gives the cause and the fix."},
+    503: {"model": Refusal, "description": "The store cannot be used just now."},
 }
 
 
@@ -47,14 +48,15 @@ def refusal(status: int, message: str, headers: Mapping[str, str] | None = None)
 
 
 def unavailable(error: StoreError) -> HTTPException:
-    """The cause names the store's place, so it goes to the log alone."""
+    """Log a store's failure and return a 503. The cause names a path, so it is not sent."""
     logging.getLogger(__name__).error("%s", error)
     return HTTPException(503, "the store cannot be used just now; the server's log says why")
 
 
-def for_a_stranger(context: Context, message: str) -> str:
+def _for_http(context: Context, message: str) -> str:
+    """Reword an error for HTTP, without the store's path or the command line's flags."""
     message = message.replace(str(context.referee.store), "the store")
-    for flags, words in _IN_A_FORM.items():
+    for flags, words in _WITHOUT_FLAGS.items():
         message = message.replace(flags, words)
     return message
 
@@ -74,7 +76,7 @@ def explain_errors(app: FastAPI) -> None:
         if isinstance(error, StoreError):
             return turned_away(request, unavailable(error))
         status = 409 if isinstance(error, RefusedError) else 400
-        return refusal(status, for_a_stranger(context_of(request), str(error)))
+        return refusal(status, _for_http(context_of(request), str(error)))
 
     @app.exception_handler(RequestValidationError)
     def malformed(_request: Request, error: RequestValidationError) -> Response:

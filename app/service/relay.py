@@ -1,4 +1,4 @@
-"""Carries one lobby to its WebSockets. What they share is worked out once, for all of them."""
+"""Sends one lobby's messages to its WebSockets, encoding what they share only once."""
 
 import asyncio
 import json
@@ -46,7 +46,7 @@ class _Encoded:
 
 
 class Relay:
-    """It lives on the event loop. Only the newest frame is sent, so a slow reader queues none."""
+    """One lobby's sender, on the event loop. Only the newest frame is sent, so none queue up."""
 
     def __init__(self, lobby: Lobby) -> None:
         self._lobby, self._loop = lobby, asyncio.get_running_loop()
@@ -59,7 +59,7 @@ class Relay:
         self.close = lobby.listen(self._changed, self._wants_picture)
 
     async def send_race(self, send: Send, driver: str | None, pictures: bool) -> None:
-        """The lobby, each frame and the end. A spectator has no `driver`."""
+        """Send the lobby, each frame and the end. A spectator has no `driver`."""
         lobby, described = self._lobby, None
         with self._listening(driver, pictures) as listener:
             while lobby.latest is None and not lobby.over:
@@ -133,7 +133,7 @@ class Relay:
         return every is not None and frame % every == 0
 
     def _changed(self) -> None:
-        """Called on the race's thread, which pays for one wake-up however many listen."""
+        """Wake the listeners. It runs on the race's thread, at one cost however many listen."""
         frame = self._lobby.latest
         if frame and frame.picture and frame.number % SPECTATOR_EVERY_FRAMES == 0:
             self._for_spectators = frame

@@ -4,9 +4,16 @@ from typing import Annotated
 
 from fastapi import Form, Request, UploadFile
 
+from racereferee.answers.races import HistoryRow
+from racereferee.answers.seasons import (
+    SeasonChange,
+    SeasonDetails,
+    SeasonSanctions,
+    SeasonStandings,
+)
 from racereferee.api.tokens import Role
-from racereferee.races.reports import Row
 from racereferee.service import bodies
+from racereferee.service.answers import Json, Named
 from racereferee.service.bodies import Name, Prose
 from racereferee.service.context import Caller, SeasonId, Served, uploaded_if_any
 from racereferee.service.guard import router_for
@@ -18,7 +25,7 @@ stewards = router_for(Role.STEWARD, "seasons")
 
 
 @public.get("/seasons")
-def list_seasons(served: Served) -> list[Row]:
+def list_seasons(served: Served) -> Json[list[Named]]:
     return [{"id": name} for name in served.referee.seasons.names()]
 
 
@@ -31,8 +38,8 @@ def new_season(
     roster: UploadFile | None = None,
     results: UploadFile | None = None,
     encoding: Encoding = "",
-) -> Row:
-    """`results` is a table of places, for rounds that were run before."""
+) -> Json[SeasonChange]:
+    """Open a season. `results` is a table of places, for rounds that were run before."""
     return served.referee.seasons.new(
         season,
         rules=uploaded_if_any(rules),
@@ -44,8 +51,10 @@ def new_season(
 
 
 @public.get("/seasons/{season}")
-def show_season(request: Request, served: Served, season: SeasonId, as_of: AsOf = None) -> Row:
-    """The rules, roster and calendar. Only a steward is shown player ids."""
+def show_season(
+    request: Request, served: Served, season: SeasonId, as_of: AsOf = None
+) -> Json[SeasonDetails]:
+    """Show the rules, roster and calendar. Only a steward is shown player ids."""
     found, holder = served.referee.seasons.show(season, as_of=as_of), request.state.holder
     return found if holder and holder.role.covers(Role.STEWARD) else without_player_ids(found)
 
@@ -59,7 +68,7 @@ def amend_season(
     rules: UploadFile | None = None,
     roster: UploadFile | None = None,
     encoding: Encoding = "",
-) -> Row:
+) -> Json[SeasonChange]:
     """Replace the rules or the roster, for all rounds."""
     return served.referee.seasons.amend(
         season,
@@ -72,32 +81,36 @@ def amend_season(
 
 
 @stewards.post("/seasons/{season}/merges")
-def merge_drivers(served: Served, caller: Caller, season: SeasonId, body: bodies.Merge) -> Row:
+def merge_drivers(
+    served: Served, caller: Caller, season: SeasonId, body: bodies.Merge
+) -> Json[SeasonChange]:
     pair = (body.driver, body.into)
     return served.referee.seasons.amend(season, merge=[pair], by=caller.name, reason=body.reason)
 
 
 @public.get("/seasons/{season}/standings")
-def standings(served: Served, season: SeasonId, as_of: AsOf = None) -> Row:
+def standings(served: Served, season: SeasonId, as_of: AsOf = None) -> Json[SeasonStandings]:
     return served.referee.seasons.standings(season, as_of=as_of)
 
 
 @public.get("/seasons/{season}/sanctions")
-def sanctions(served: Served, season: SeasonId, as_of: AsOf = None) -> Row:
+def sanctions(served: Served, season: SeasonId, as_of: AsOf = None) -> Json[SeasonSanctions]:
     return served.referee.seasons.sanctions(season, as_of=as_of)
 
 
 @public.get("/seasons/{season}/history")
-def season_history(served: Served, season: SeasonId) -> list[Row]:
+def season_history(served: Served, season: SeasonId) -> Json[list[HistoryRow]]:
     return served.referee.seasons.history(season)
 
 
 @stewards.post("/seasons/{season}/races")
-def add_race(served: Served, caller: Caller, season: SeasonId, body: bodies.Fixture) -> Row:
+def add_race(
+    served: Served, caller: Caller, season: SeasonId, body: bodies.Fixture
+) -> Json[SeasonChange]:
     choices = body.model_dump(exclude={"round"})
     return served.referee.seasons.add(season, round_number=body.round, by=caller.name, **choices)
 
 
 @stewards.delete("/seasons/{season}/races/{race}")
-def remove_race(served: Served, caller: Caller, season: SeasonId, race: Name) -> Row:
+def remove_race(served: Served, caller: Caller, season: SeasonId, race: Name) -> Json[SeasonChange]:
     return served.referee.seasons.remove(season, race, by=caller.name)

@@ -1,4 +1,4 @@
-"""The service on a socket."""
+"""Runs the HTTP service on a socket."""
 
 import ipaddress
 import socket
@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 import uvicorn
 
-from racereferee.api.parts import Api
+from racereferee.api.facade import Api
 from racereferee.domain.errors import BadInputError
 from racereferee.live.pace import Pace, RealTime
 from racereferee.service.app import application
@@ -22,7 +22,7 @@ _GRACE_S = 5
 
 
 class Service:
-    """Serves on a thread of its own, for the length of a `with` block."""
+    """The HTTP service. It runs on a thread of its own, for the length of a `with` block."""
 
     url: str
 
@@ -54,7 +54,7 @@ class Service:
         config = uvicorn.Config(
             self.app,
             log_level="warning",
-            # Well over the limit, so that the service can refuse most in words.
+            # Well over the limit, so that most long messages get a refusal that says why.
             ws_max_size=16 * limits.message_bytes,
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=_GRACE_S,
@@ -76,11 +76,13 @@ class Service:
         self._socket.close()
 
     def wait(self) -> None:
+        """Block until the service stops."""
         while self._thread.is_alive():
             time.sleep(0.2)
 
     def signed_in(self, name: str, role: str, page: str = "") -> str:
-        """A link with a token that ends with this server. A browser sends no fragment anywhere."""
+        """Return a link that signs a browser in, with a token that ends with this server."""
+        # The token is in the fragment, which a browser never sends.
         return f"{self.url}/#/sign-in/{self.context.tokens.lend(name, role)}/{quote(page, '')}"
 
 

@@ -1,24 +1,24 @@
-"""The catalogue, and a set-up as a stranger may choose it: by shipped name or by value."""
+"""The catalogue's route, and the set-up that a request chooses by shipped name or by value."""
 
 from typing import Any, Literal
 
-from racereferee.api.parts import Api
+from racereferee.api.facade import Api
 from racereferee.catalogue.lookup import Catalogue
 from racereferee.domain.setup.mode import Mode
-from racereferee.races.reports import Row
 from racereferee.service import bodies
+from racereferee.service.answers import Json, Named
 from racereferee.service.guard import router_for
 
 public = router_for(None, "catalogue")
 
 
 @public.get("/catalogue/{kind}")
-def catalogue(kind: Literal["modes", "tracks", "vehicles"]) -> list[Row]:
+def catalogue(kind: Literal["modes", "tracks", "vehicles"]) -> Json[list[Named]]:
     return [{"id": shipped_id} for shipped_id in Api.catalogue(kind).ids]
 
 
 def chosen(body: bodies.Setup, default_mode: Mode) -> dict[str, Any]:
-    """Values and never names, because the facade would look for a name on this machine's disk."""
+    """Return a request's set-up as values. Given a name, the API would look for it on disk."""
     modes = Api.catalogue("modes")
     return {
         "mode": _value(modes, body.mode or default_mode.id, body.mode_toml),

@@ -15,7 +15,7 @@ Value = TypeVar("Value", bound=Closable)
 
 
 class Shared(Generic[Key, Value]):
-    """For the event loop only, so it needs no lock."""
+    """Values by key, each closed when its last user leaves. Only the event loop may use it."""
 
     def __init__(self, make: Callable[[Key], Value]) -> None:
         self._make = make

@@ -59,7 +59,7 @@ async def drive(socket: WebSocket, served: Served, lobby_id: str, pictures: bool
         finally:
             seat.disconnect(connection)
 
-    await _held(socket, served, lobby_id, driving)
+    await _serve(socket, served, lobby_id, driving)
 
 
 @router.websocket("/lobbies/{lobby_id}/watch")
@@ -71,13 +71,13 @@ async def watch(socket: WebSocket, served: Served, lobby_id: str) -> None:
     async def watching(lobby: Lobby) -> None:
         await _first_of(_send_race(socket, served, lobby, None, pictures=True), refuse_messages())
 
-    await _held(socket, served, lobby_id, watching)
+    await _serve(socket, served, lobby_id, watching)
 
 
-async def _held(
+async def _serve(
     socket: WebSocket, served: Context, lobby_id: str, talk: Callable[[Lobby], Awaitable[None]]
 ) -> None:
-    """Accepts first, because a browser is told nothing of why a handshake failed."""
+    """Run `talk` on a socket. It accepts first, as a browser is not told why a handshake failed."""
     await socket.accept()
     # Starlette raises RuntimeError on a send to a socket that has just closed.
     with suppress(WebSocketDisconnect, RuntimeError):

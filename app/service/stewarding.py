@@ -1,12 +1,17 @@
 """Filing and deciding. Each decision is signed with the name on the caller's token."""
 
+from typing import Any, cast
+
+from racereferee.answers.anticheat import Audit, ReviewedFlag
+from racereferee.answers.races import OpenCase, PlaceChange, Recorded
 from racereferee.api.tokens import Holder, Role
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.penalties import PenaltyKind, has_amount
 from racereferee.domain.stewarding.procedure import entered_for
 from racereferee.projections.analysis.history import place_changes
-from racereferee.races.reports import Row, standing_json
+from racereferee.races.reports import standing_json
 from racereferee.service import bodies
+from racereferee.service.answers import Json, PenaltyKindRow, ReceiptRow
 from racereferee.service.context import REPLAYS, Caller, RaceId, RaceStewards, Served
 from racereferee.service.guard import require_role, router_for
 from racereferee.stewarding.receipts import Receipt
@@ -17,18 +22,18 @@ stewards = router_for(Role.STEWARD, "stewarding")
 
 
 @public.get("/penalty-kinds")
-def penalty_kinds() -> list[Row]:
+def penalty_kinds() -> Json[list[PenaltyKindRow]]:
     return [{"kind": kind, "has_amount": has_amount(kind)} for kind in PenaltyKind]
 
 
 @public.get("/open-cases")
-def open_cases(served: Served) -> list[Row]:
-    """The protests and appeals that wait for a ruling, in all races, oldest first."""
+def open_cases(served: Served) -> Json[list[OpenCase]]:
+    """List the protests and appeals that wait for a ruling, in all races, oldest first."""
     return served.referee.open_cases()
 
 
 @drivers.post("/races/{race}/protests")
-def file_protest(stewards: RaceStewards, caller: Caller, body: bodies.Protest) -> Row:
+def file_protest(stewards: RaceStewards, caller: Caller, body: bodies.Protest) -> Json[ReceiptRow]:
     if body.received or body.accepted_because:
         require_role(caller, Role.STEWARD, "dating a protest, or accepting a late one,")
     receipt = stewards.protest(
@@ -41,13 +46,13 @@ def file_protest(stewards: RaceStewards, caller: Caller, body: bodies.Protest) -
 
 
 @drivers.post("/races/{race}/appeals")
-def file_appeal(stewards: RaceStewards, caller: Caller, body: bodies.Appeal) -> Row:
+def file_appeal(stewards: RaceStewards, caller: Caller, body: bodies.Appeal) -> Json[ReceiptRow]:
     by = _filer(caller, body.on_behalf_of)
     return _answer(stewards.appeal(body.ruling, by=by, reason=body.reason, request=body.request))
 
 
 @stewards.post("/races/{race}/rulings")
-def rule(stewards: RaceStewards, caller: Caller, body: bodies.Ruling) -> Row:
+def rule(stewards: RaceStewards, caller: Caller, body: bodies.Ruling) -> Json[ReceiptRow]:
     """Decide a protest or an appeal, or with no `case` give a penalty that nobody asked for."""
     penalties = {kind.value: amount for kind, amount in body.penalties.items()}
     common = _signed(caller, body) | body.model_dump(include={"rule", "evidence"})
@@ -65,22 +70,22 @@ def rule(stewards: RaceStewards, caller: Caller, body: bodies.Ruling) -> Row:
 
 
 @stewards.post("/races/{race}/revocations")
-def revoke(stewards: RaceStewards, caller: Caller, body: bodies.Revocation) -> Row:
+def revoke(stewards: RaceStewards, caller: Caller, body: bodies.Revocation) -> Json[ReceiptRow]:
     return _answer(stewards.revoke(body.penalty, review=body.review, **_signed(caller, body)))
 
 
 @stewards.post("/races/{race}/finalize")
-def finalize(stewards: RaceStewards, caller: Caller, body: bodies.Decision) -> Row:
+def finalize(stewards: RaceStewards, caller: Caller, body: bodies.Decision) -> Json[ReceiptRow]:
     return _answer(stewards.finalize(by=caller.name, **body.model_dump()))
 
 
 @stewards.post("/races/{race}/void")
-def void(stewards: RaceStewards, caller: Caller, body: bodies.Previewable) -> Row:
+def void(stewards: RaceStewards, caller: Caller, body: bodies.Previewable) -> Json[ReceiptRow]:
     return _answer(stewards.void(**_signed(caller, body)))
 
 
 @stewards.post("/races/{race}/abort")
-def abort(served: Served, race: RaceId, caller: Caller, body: bodies.Reasoned) -> Row:
+def abort(served: Served, race: RaceId, caller: Caller, body: bodies.Reasoned) -> Json[Recorded]:
     """End an unfinished race with no result, such as one whose lobby was lost."""
     if (lobby := served.lobbies.find(race)) and not lobby.over:
         raise RefusedError(f"{race} is running in its lobby; abort it there")
@@ -88,13 +93,15 @@ def abort(served: Served, race: RaceId, caller: Caller, body: bodies.Reasoned) -
 
 
 @stewards.get("/races/{race}/flags", dependencies=REPLAYS)
-def flags(served: Served, race: RaceId) -> Row:
+def flags(served: Served, race: RaceId) -> Json[Audit]:
     """Audit the race. It records nothing."""
     return served.referee.auditor.audit([race], workers=1)
 
 
 @stewards.post("/races/{race}/flag-reviews", dependencies=REPLAYS)
-def review_flag(served: Served, race: RaceId, caller: Caller, body: bodies.FlagReview) -> Row:
+def review_flag(
+    served: Served, race: RaceId, caller: Caller, body: bodies.FlagReview
+) -> Json[ReviewedFlag]:
     return served.referee.auditor.review(race, by=caller.name, **body.model_dump())
 
 
@@ -105,18 +112,18 @@ def _filer(caller: Holder, on_behalf_of: str) -> str:
     return entered_for(on_behalf_of, caller.name)
 
 
-def _signed(caller: Holder, body: bodies.Previewable) -> Row:
-    """A preview needs no reason yet."""
+def _signed(caller: Holder, body: bodies.Previewable) -> dict[str, Any]:
+    """Return the arguments that every decision takes. A preview needs no reason."""
     reason = body.reason or ("(preview)" if body.preview else "")
     return {"by": caller.name, "reason": reason, "preview": body.preview, "request": body.request}
 
 
-def _answer(receipt: Receipt) -> Row:
+def _answer(receipt: Receipt) -> ReceiptRow:
     return {
         "id": receipt.id,
         "version": receipt.version,
         "what": receipt.what,
-        "changes": place_changes(receipt.before, receipt.after),
+        "changes": cast(list[PlaceChange], place_changes(receipt.before, receipt.after)),
         "before": list(map(standing_json, receipt.before)),
         "after": list(map(standing_json, receipt.after)),
     }

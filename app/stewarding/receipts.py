@@ -1,4 +1,4 @@
-"""What a decision is answered with: its id, and the result before and after."""
+"""The answer to a decision: its id, and the result before and after."""
 
 import attrs
 
@@ -12,6 +12,8 @@ from racereferee.replay.log.race_topics import RACE_TOPICS, race_in
 
 @attrs.frozen(kw_only=True)
 class Receipt:
+    """A decision in words, with the classification before and after it."""
+
     id: str | None
     """None for a preview, which records nothing."""
     version: int
@@ -32,7 +34,7 @@ def receipt_for(race: Race, decision: Decision, version: int) -> Receipt:
 
 
 def first_receipt(records: list[Record], race: Race, request: str) -> Receipt:
-    """What the command that is now sent again was answered with."""
+    """Return the receipt that a repeated request was given the first time."""
     decision = next(one for one in race.casebook.decisions if one.stamp.request == request)
     topic, _ = RACE_TOPICS.encode(decision)
     version = next(

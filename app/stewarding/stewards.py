@@ -1,12 +1,14 @@
-"""The stewards' room for one race: filing, ruling, reading the record and sealing it."""
+"""The stewards' work on one race: filing, ruling, reading the record and sealing it."""
 
 import os
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import cast
 
 import attrs
 
+from racereferee.answers.races import CaseRow, DecisionRow, PenaltyRow
 from racereferee.domain.decisions.race import decide
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.race.state import Race
@@ -22,6 +24,7 @@ from racereferee.replay.log.race_log import stored_log
 from racereferee.replay.log.race_topics import RACE_TOPICS, race_events, race_in, race_stream
 from racereferee.stewarding.arguments import (
     Penalties,
+    amounts_of,
     decision_id,
     sanctions_from,
     stamped,
@@ -33,18 +36,24 @@ from racereferee.stewarding.receipts import Receipt, first_receipt, receipt_for
 
 @attrs.frozen
 class Sealed:
+    """A race's head, just after it was signed."""
+
     version: int
     head: str
-    """Publish it: only against a head kept elsewhere does a cut back to an earlier seal show."""
+    """Publish it. A log that was cut back to an earlier seal shows only against this."""
     public_key: str
     warnings: tuple[str, ...]
 
 
 @attrs.frozen
 class Stewards:
-    """Each decision takes `by` and `reason`. One sent again with its `request` id is applied once.
+    """One race's protests, rulings and penalties.
 
-    With `preview` it is decided as usual, and not recorded.
+    Each decision takes `by` and `reason`, returns a `Receipt`, and raises `RefusedError` if the
+    rules forbid it. One that is sent again with the same `request` id is applied once. With
+    `preview` it is not recorded. After `finalize`, a penalty changes only with `review`.
+
+    >>> stewards = referee.stewards("round-1")
     """
 
     _archive: Archive
@@ -64,15 +73,27 @@ class Stewards:
         accepted_because: str = "",
         request: str = "",
     ) -> Receipt:
-        """A time with no offset is local. A steward's name and reason let a late protest in."""
+        """File a protest against a driver, about an `incident` or a `lap`.
+
+        `received` is local time unless it has an offset. A steward lets a late protest in with
+        `accepted_by` and `accepted_because`.
+
+        >>> stewards.protest("Bob", lap=2, by="Ann", reason="blocked me").id
+        'P2'
+        """
         when = None if received is None else with_offset(received)
         details = (incident, lap, tuple(links), when, accepted_by, accepted_because)
         stamp = stamped(by, reason, request)
-        return self._put(lambda r: commands.FileProtest(stamp, car_named(r, against), *details))
+        return self._decide(lambda r: commands.FileProtest(stamp, car_named(r, against), *details))
 
     def appeal(self, ruling: str, *, by: str, reason: str, request: str = "") -> Receipt:
+        """File an appeal against a ruling.
+
+        >>> stewards.appeal("R1", by="Bob", reason="I was pushed").id
+        'A1'
+        """
         ruling_id = decision_id(ruling).partition(".")[0]
-        return self._put(lambda _: commands.FileAppeal(stamped(by, reason, request), ruling_id))
+        return self._decide(lambda _: commands.FileAppeal(stamped(by, reason, request), ruling_id))
 
     def rule(
         self,
@@ -88,18 +109,23 @@ class Stewards:
         preview: bool = False,
         request: str = "",
     ) -> Receipt:
-        """Decide a protest or an appeal. On appeal, `penalties` replace the old: none lifts them.
+        """Decide a protest or an appeal. With no `penalties`, there is no further action.
 
-        They go to `driver`, by default the one whom the case is about.
+        They go to `driver`, by default the one whom the case is about. On appeal they replace the
+        old ones, unless `uphold` keeps those. `rule` cites the league's rule book.
+
+        >>> stewards.rule("P1", Penalty(time_s=5), by="Sam", reason="cut the chicane").what
+        'on P1, Ann: 5 s added'
         """
         case_id, stamp = decision_id(case), stamped(by, reason, request)
+        amounts = amounts_of(penalties or {})
 
         def command(race: Race) -> commands.Rule:
             car, incident = subject_of(race, case_id)
-            sanctions = sanctions_from(penalties or {}, car_named(race, driver) if driver else car)
+            sanctions = sanctions_from(amounts, car_named(race, driver) if driver else car)
             return commands.Rule(stamp, sanctions, case_id, uphold, incident, rule, evidence or "")
 
-        return self._put(command, preview, find_evidence=evidence is None)
+        return self._decide(command, preview, find_evidence=evidence is None)
 
     def penalty(
         self,
@@ -115,18 +141,22 @@ class Stewards:
         preview: bool = False,
         request: str = "",
     ) -> Receipt:
-        """The stewards' own decision. Only `result_at_lap` needs no driver."""
-        stamp = stamped(by, reason, request)
+        """Give a penalty that nobody asked for. Only `result_at_lap` needs no driver.
+
+        `penalties` is a `Penalty`, or a mapping in which a time is in milliseconds.
+
+        >>> stewards.penalty("Ann", Penalty(time_s=5), by="Sam", reason="cut").after[0].driver
+        'Bob'
+        """
+        stamp, amounts = stamped(by, reason, request), amounts_of(penalties)
 
         def command(race: Race) -> commands.Rule:
-            sanctions = sanctions_from(
-                penalties, None if driver is None else car_named(race, driver)
-            )
+            sanctions = sanctions_from(amounts, None if driver is None else car_named(race, driver))
             return commands.Rule(
                 stamp, sanctions, "", False, incident, rule, evidence or "", review
             )
 
-        return self._put(command, preview, find_evidence=evidence is None)
+        return self._decide(command, preview, find_evidence=evidence is None)
 
     def revoke(
         self,
@@ -138,10 +168,21 @@ class Stewards:
         preview: bool = False,
         request: str = "",
     ) -> Receipt:
+        """Lift a penalty by its id, or all of a ruling's by the ruling's id.
+
+        >>> stewards.revoke("R1", by="Sam", reason="wrong car").what
+        'R1 revoked (Bob: a warning)'
+        """
         stamp = stamped(by, reason, request)
-        return self._put(lambda _: commands.Revoke(stamp, decision_id(penalty), review), preview)
+        return self._decide(lambda _: commands.Revoke(stamp, decision_id(penalty), review), preview)
 
     def finalize(self, *, by: str, reason: str, request: str = "") -> Receipt:
+        """Make the results final. No case may be open.
+
+        >>> referee.stewards("clash").finalize(by="Sam", reason="no protests").what
+        'the results are final'
+        """
+
         def command(race: Race) -> commands.Finalize:
             if race.mode.ruleset.games.tournament:
                 from racereferee.recording.tournaments import require_heats_settled
@@ -150,24 +191,42 @@ class Stewards:
                     require_heats_settled(store, self.race, race)
             return commands.Finalize(stamped(by, reason, request))
 
-        return self._put(command)
+        return self._decide(command)
 
     def void(self, *, by: str, reason: str, preview: bool = False, request: str = "") -> Receipt:
-        return self._put(lambda _: commands.Void(stamped(by, reason, request)), preview)
+        """Strike out the race, so that it counts in no season and on no board.
 
-    def penalties(self) -> list[reports.Row]:
+        >>> stewards.void(by="Sam", reason="wrong track").what
+        'the race is void'
+        """
+        return self._decide(lambda _: commands.Void(stamped(by, reason, request)), preview)
+
+    def penalties(self) -> list[PenaltyRow]:
+        """Return every penalty, revoked or not.
+
+        >>> [(row["driver"], row["kind"]) for row in stewards.penalties()]
+        [('Bob', 'warning')]
+        """
         with self._archive.reading(self.race) as found:
             return reports.penalties(*found)
 
-    def cases(self) -> list[reports.Row]:
-        """Protests and appeals, open or decided."""
+    def cases(self) -> list[CaseRow]:
+        """Return every protest and appeal, open or decided.
+
+        >>> [(row["id"], row["finding"]) for row in stewards.cases()]
+        [('P1', 'open')]
+        """
         with self._archive.reading(self.race) as found:
             return reports.cases(*found)
 
-    def history(self, driver: str | None = None) -> list[reports.Row]:
-        """Each decision with the places that it changed, or only those that moved `driver`."""
+    def history(self, driver: str | None = None) -> list[DecisionRow]:
+        """Return each decision with the places that it changed, or only those that moved `driver`.
+
+        >>> stewards.history()[0]["what"]
+        'provisional results'
+        """
         records = self._records()
-        entries = list(result_history(race_events(records)))
+        entries = cast(list[DecisionRow], list(result_history(race_events(records))))
         if driver is None:
             return entries
         race = race_in(records)
@@ -177,7 +236,11 @@ class Stewards:
         return [entry for entry in entries if entry["changes"] or entry["id"] is None]
 
     def document(self, *, html: bool = False) -> str:
-        """The result and every decision, in Markdown or as one self-contained page."""
+        """Return the result and every decision in Markdown, or with `html` as one page.
+
+        >>> stewards.document()
+        "# Stewards' decisions: ..."
+        """
         from racereferee.stewarding.document import as_html, as_markdown, sections
 
         records = self._records()
@@ -186,7 +249,12 @@ class Stewards:
         return as_html(parts) if html else as_markdown(parts)
 
     def seal(self, key_file: str | os.PathLike[str]) -> Sealed:
-        """Sign the head. A race that ends in this key's seal is left as it is."""
+        """Sign the race's head with a private key. A race that ends in that key's seal is kept.
+
+        >>> keys = referee.keygen("league")
+        >>> stewards.seal(keys["private_file"]).public_key == keys["key"]
+        True
+        """
         from racereferee.replay.racefile.seals import (
             read_private_key,
             seal_over,
@@ -216,7 +284,7 @@ class Stewards:
         with self._archive.log_of(self.race) as log:
             return log.records
 
-    def _put(
+    def _decide(
         self,
         command_for: Callable[[Race], commands.Request],
         preview: bool = False,

@@ -11,6 +11,7 @@ from functools import cache
 
 import attrs
 import numpy as np
+from typing_extensions import is_typeddict
 
 import racereferee
 
@@ -57,11 +58,17 @@ def _class_lines(kind: type, reached: list[type]) -> Iterator[str]:
     if issubclass(kind, Exception):
         yield from (f"{name} is a kind of {base.__name__}" for base in kind.__mro__[1:-2])
         return
+    if is_typeddict(kind):
+        yield from _key_lines(kind, reached)
+        return
     yield from _field_lines(kind, reached)
     if name in _MADE_BY_USERS:
         maker = kind.__new__ if issubclass(kind, tuple) else kind.__init__
         yield from _call_lines(
-            name, maker, _hints(kind) if attrs.has(kind) or issubclass(kind, tuple) else {}, reached
+            name,
+            maker,
+            hints_of(kind) if attrs.has(kind) or issubclass(kind, tuple) else {},
+            reached,
         )
     # A set-up's values are promised as the keys of its files, and their methods are not.
     if kind.__module__.startswith("racereferee.domain") and name not in racereferee.__all__:
@@ -72,21 +79,28 @@ def _class_lines(kind: type, reached: list[type]) -> Iterator[str]:
         ours = inspect.isfunction(function) and function.__module__.startswith("racereferee")
         if ours and _is_public(name, member):
             if isinstance(found, property):
-                yield f"{name}.{member}: {_shown(_hints(function)['return'], reached)}"
+                yield f"{name}.{member}: {_shown(hints_of(function)['return'], reached)}"
             else:
                 yield from _call_lines(f"{name}.{member}", function, {}, reached)
 
 
+def _key_lines(kind: type, reached: list[type]) -> Iterator[str]:
+    yield f"from {kind.__module__} import {kind.__name__}"
+    for key, hint in typing.get_type_hints(kind).items():
+        maybe = " if present" * (key in kind.__optional_keys__)
+        yield f"{kind.__name__}[{key!r}]: {_shown(hint, reached)}{maybe}"
+
+
 def _field_lines(kind: type, reached: list[type]) -> Iterator[str]:
     defaults = {one.name: one.default for one in attrs.fields(kind)} if attrs.has(kind) else {}
-    for field, hint in _hints(kind).items():
+    for field, hint in hints_of(kind).items():
         if _is_public(kind.__name__, field) and typing.get_origin(hint) is not typing.ClassVar:
             default = defaults.get(field, ...)
             yield f"{kind.__name__}.{field}: {_shown(hint, reached)}{_default(default)}"
 
 
 def _call_lines(name: str, function, field_hints: dict, reached: list[type]) -> Iterator[str]:
-    hints = field_hints or _hints(function)
+    hints = field_hints or hints_of(function)
     given = [
         one for one in inspect.signature(function).parameters.values() if one.name not in _RECEIVERS
     ]
@@ -121,7 +135,7 @@ def _default(value: object) -> str:
 
 
 def _shown(hint: object, reached: list[type]) -> str:
-    """The same in every version of Python. It adds our own classes to `reached`."""
+    """Write a type the same way in every version of Python, and add our classes to `reached`."""
     origin, inner = typing.get_origin(hint), typing.get_args(hint)
     if origin is np.ndarray:  # Its parameters are written otherwise in each release of numpy.
         return "ndarray"
@@ -141,7 +155,8 @@ def _none_last(name: str) -> tuple[bool, str]:
     return name == "None", name
 
 
-def _hints(owner) -> dict[str, object]:
+def hints_of(owner) -> dict[str, object]:
+    """Return the resolved annotations of a class or a function."""
     if isinstance(owner, type):  # Those of a library's base class are the library's to keep.
         own = [base for base in owner.__mro__ if base.__module__.startswith("racereferee")]
         holders = [(inspect.get_annotations(base), base.__module__) for base in reversed(own)]
@@ -156,7 +171,7 @@ def _hints(owner) -> dict[str, object]:
 
 @cache
 def _names_in(module: str) -> dict[str, object]:
-    """With those that it imports only for the type checker."""
+    """Return a module's names, with those that it imports only for the type checker."""
     names = {name: getattr(racereferee, name) for name in racereferee.__all__}
     names |= vars(sys.modules[module])
     for node in ast.parse(inspect.getsource(sys.modules[module])).body:

@@ -57,7 +57,7 @@ def _option_details(option) -> str:
 
 
 def _takes(parameter) -> str:
-    """Only whether it is a number, since the library's own names for types change."""
+    """Write whether a parameter is a number or text. The library's own names for types change."""
     kinds = getattr(parameter.type, "types", [parameter.type])
     words = ("N" if kind.name.startswith(("int", "float")) else "TEXT" for kind in kinds)
     return " ".join(words) + "..." * (parameter.multiple or parameter.nargs == -1)

@@ -3,6 +3,7 @@
 import pytest
 
 from racereferee import Referee
+from racereferee.races.archive import File
 from scripts.compatibility import surface
 from scripts.compatibility.python_api import python_lines
 
@@ -21,9 +22,9 @@ def test_everything_that_is_offered_is_pinned(offered):
     assert new == [], "to promise these for ever: python3 scripts/run.py compatibility surface"
 
 
-def with_an_option(self, race: str, *, tidy: bool = False) -> int: ...
-def with_a_requirement(self, race: str, *, by: str) -> int: ...
-def with_another_name(self, race_id: str) -> int: ...
+def with_an_option(self, race: File, *, tidy: bool = False) -> int: ...
+def with_a_requirement(self, race: File, *, by: str) -> int: ...
+def with_another_name(self, race_id: File) -> int: ...
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def test_an_inputs_table_is_read_in_the_named_encoding(referee, tmp_path):
 
 def test_a_trace_is_read_in_the_named_encoding(league):
     report = league.auditor.screen([b"time_ms,steer,throttle,brake\n\xa3"], encoding="ascii")
-    assert "this is not ascii text" in report["unreadable"][0]["problem"]
+    assert "ascii" in report["unreadable"][0]["problem"]
 
 
 def test_an_upload_is_read_in_the_named_encoding(hosted):

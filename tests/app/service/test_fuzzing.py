@@ -6,11 +6,17 @@ import schemathesis
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
+from schemathesis.specs.openapi import checks
 
 from tests.support.service import served
 
 EXAMPLES = Path(__file__).resolve().parents[3] / "examples" / "league"
 CASES_PER_ROUTE = 12
+CONFORMANCE = [
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+]
 KNOWN = {"race": "r1", "season": "cup", "board": "hot", "lobby": "room"}
 
 
@@ -35,7 +41,9 @@ def session():
         yield opened
 
 
-def test_schemathesis_finds_no_server_error(stocked, session):
+def test_schemathesis_finds_no_server_error_and_no_answer_that_is_not_as_described(
+    stocked, session
+):
     schema = schemathesis.openapi.from_dict(stocked.client.get("/openapi.json").json())
     operations = [result.ok() for result in schema.get_all_operations()]
     # These end what the others work on, so they come last.
@@ -56,6 +64,7 @@ def test_schemathesis_finds_no_server_error(stocked, session):
         )
         statuses.append(answer.status_code)
         assert answer.status_code < 500, (operation.label, case.body, case.path_parameters)
+        case.validate_response(answer, checks=CONFORMANCE)
 
     for operation in operations:
         if operation.body or operation.query:

@@ -1,37 +1,42 @@
-"""Races into and out of a store, and the store as a whole."""
+"""`Referee`'s methods that bring races into and out of a store."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from racereferee.api.base import Base
+from racereferee.domain.setup.regulations import Regulations
 from racereferee.domain.setup.track import Track
+from racereferee.files.given import Given, Upload
 from racereferee.projections.tables.read_models import ReadModels
 from racereferee.races.archive import File
 from racereferee.replay.log.location import Server, location_of
 from racereferee.replay.log.store import Store
 
 if TYPE_CHECKING:
-    from racereferee.domain.setup.regulations import Regulations
-    from racereferee.files.given import Given, Upload
     from racereferee.replay.log.backup import Backup
 
 
-class Moving(Base):
+class Transfer(Base):
     def import_file(
         self,
-        file: "Given",
+        file: Given,
         race: str,
         *,
-        rules: "Regulations | Given | None" = None,
-        decisions: "Given | None" = None,
+        rules: Regulations | Given | None = None,
+        decisions: Given | None = None,
         track: Track | File | None = None,
         session: str = "",
         title: str | None = None,
         encoding: str | None = None,
     ) -> list[str]:
-        """Take in a `.race` file, a lap table or a simulator's result, and return any warnings.
+        """Store a `.race` file, a lap table or a simulator's result as `race`. Return any warnings.
 
-        Each file is a path, bytes or an `Upload`. A `.race` file is not verified.
+        Each file is a path, bytes or an `Upload`. `rules` may also name a preset, `session` picks
+        one of a file's several, and `encoding` is detected by default. A `.race` file is not
+        verified. Raises `RefusedError` if the id is taken by another race.
+
+        >>> referee.import_file("laps.csv", "round-2")
+        []
         """
         from racereferee.catalogue.lookup import find_track
         from racereferee.races.importing import ImportOptions
@@ -50,7 +55,10 @@ class Moving(Base):
         return import_any(self.store, file, race, options)
 
     def export(self, race: File, file: File) -> str:
-        """Write a `.race` file, and return its head."""
+        """Write a race to a `.race` file, and return its head, which `verify` can check.
+
+        >>> head = referee.export("round-1", "round-1.race")
+        """
         from racereferee.replay.racefile.format import write_race_file
 
         with self._archive.log_of(race) as log:
@@ -58,41 +66,64 @@ class Moving(Base):
         return log.head
 
     def export_bytes(self, race: File) -> bytes:
-        """What `export` writes."""
+        """Return the content of a race's `.race` file.
+
+        >>> referee.import_file(referee.export_bytes("clash"), "copy")
+        []
+        """
         from racereferee.replay.racefile.format import race_file_bytes
 
         with self._archive.log_of(race) as log:
             return race_file_bytes(log)
 
     def export_warnings(self, race: File) -> list[str]:
-        """What to know before passing on a race's `.race` file."""
+        """Return what to know before passing on a race's file, such as that it holds player ids.
+
+        >>> referee.export_warnings("clash")
+        []
+        """
         from racereferee.races.transfer import export_warnings
 
         with self._archive.reading(race) as found:
             return export_warnings(*found)
 
     def write_inputs(self, race: File, out: TextIO) -> None:
-        """Write the table that `run(inputs=...)` reads."""
+        """Write the table that `run(inputs=...)` reads to the text stream `out`.
+
+        >>> with open("inputs.csv", "w", encoding="utf-8", newline="") as out:
+        ...     referee.write_inputs("clash", out)
+        """
         from racereferee.races.transfer import write_race_inputs
 
         with self._archive.reading(race, tape=True) as found:
             write_race_inputs(*found, out)
 
-    def source(self, race: File) -> "Upload":
-        """The result file that an imported race was read from, byte for byte."""
+    def source(self, race: File) -> Upload:
+        """Return the result file that a race was imported from, or raise `RefusedError`.
+
+        >>> referee.source("round-1").content[:15]
+        b'driver,lap,time'
+        """
         from racereferee.races.transfer import source_of
 
         with self._archive.reading(race) as found:
             return source_of(*found)
 
     def backup(self, target: File | Server) -> "Backup":
-        """Copy the log to a path or a PostgreSQL URL, which is also how a store is moved."""
+        """Copy the log to a path or a PostgreSQL URL. This is also how a store is moved.
+
+        >>> copied = referee.backup("copy.db")
+        """
         from racereferee.replay.log.backup import back_up
 
         with Store(self.store) as store:
             return back_up(store, location_of(target), self._progress)
 
     def rebuild(self) -> int:
-        """Recompute every read model from the log, and return how many races there are."""
+        """Recompute every read model from the log, and return how many races there are.
+
+        >>> referee.rebuild() == len(referee.races())
+        True
+        """
         with Store(self.store) as store:
             return ReadModels(store, self._progress).rebuild()

@@ -1,14 +1,17 @@
 """Everything that `Referee` does, except serve. The HTTP service is built on this."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Literal, overload
 
+from racereferee.answers.access import KeyPair
+from racereferee.api.checking import checked
 from racereferee.api.reading import Reading
 from racereferee.api.recording import Recording
 from racereferee.api.replaying import Replaying
 from racereferee.domain.setup.mode import Mode
+from racereferee.domain.setup.ruleset import Ruleset
 from racereferee.domain.setup.track import Track
-from racereferee.domain.setup.vehicle import Vehicle
+from racereferee.domain.setup.vehicle import Tune, Vehicle
 from racereferee.races.archive import File
 from racereferee.races.ids import race_name
 
@@ -23,56 +26,81 @@ if TYPE_CHECKING:
     from racereferee.live.remote import Remote
     from racereferee.stewarding.stewards import Stewards
 
+    AnyCatalogue = (
+        Catalogue[Track]
+        | Catalogue[Vehicle]
+        | Catalogue[Mode]
+        | Catalogue[Tune]
+        | Catalogue[Ruleset]
+    )
+
 
 class Api(Recording, Reading, Replaying):
     """The methods that the commands, the HTTP service and users' programs share."""
 
     def stewards(self, race: File) -> "Stewards":
-        """Protests, rulings, appeals, the record of them and the seal, for one race."""
+        """Return one race's protests, rulings and penalties. Those of a file can only be read."""
         from racereferee.stewarding.stewards import Stewards
 
-        return Stewards(self._archive, race_name(race))
+        return checked(Stewards)(self._archive, race_name(race))
 
     @property
     def garages(self) -> "Garages":
-        """Custom builds, to list, lint, save and approve."""
+        """The custom builds, to list, lint, save and approve."""
         from racereferee.catalogue.garages import Garages
 
-        return Garages(self.store)
+        return checked(Garages)(self.store)
 
     @property
     def seasons(self) -> "Seasons":
-        """Championships, to open, add races to, amend and read."""
+        """The championships, to open, add races to, amend and read."""
         from racereferee.league.seasons import Seasons
 
-        return Seasons(self.store)
+        return checked(Seasons)(self.store)
 
     @property
     def boards(self) -> "Boards":
-        """Verified leaderboards, to open, export, submit to and read."""
+        """The verified leaderboards, to open, export, submit to and read."""
         from racereferee.anticheat.boards import Boards
 
-        return Boards(self.store, self._progress)
+        return checked(Boards)(self.store, self._progress)
 
     @property
     def auditor(self) -> "Auditor":
         """Audits of many races, screening of input traces, and the review of what they flag."""
         from racereferee.anticheat.auditor import Auditor
 
-        return Auditor(self.store, self._archive.is_file, self._progress)
+        return checked(Auditor)(self.store, self._progress)
 
     @property
     def tokens(self) -> "Tokens":
-        """Access to the HTTP service, to give, list and revoke."""
+        """The tokens for the HTTP service, to make, list and revoke."""
         from racereferee.api.tokens import Tokens
 
-        return Tokens(self.store)
+        return checked(Tokens)(self.store)
 
+    @overload
     @staticmethod
-    def catalogue(kind: str) -> "Catalogue[Any]":
-        """The `tracks`, `vehicles`, `modes`, `tunes` or `rulesets`, to find, show or check."""
-        from racereferee.catalogue.lookup import catalogue_of
+    def catalogue(kind: Literal["tracks"]) -> "Catalogue[Track]": ...
+    @overload
+    @staticmethod
+    def catalogue(kind: Literal["vehicles"]) -> "Catalogue[Vehicle]": ...
+    @overload
+    @staticmethod
+    def catalogue(kind: Literal["modes"]) -> "Catalogue[Mode]": ...
+    @overload
+    @staticmethod
+    def catalogue(kind: str) -> "AnyCatalogue": ...
+    @staticmethod
+    def catalogue(kind: str) -> "AnyCatalogue":
+        """Return the `tracks`, `vehicles`, `modes`, `tunes` or `rulesets`, to find, show or check.
 
+        >>> referee.catalogue("vehicles").find("GT").id
+        'gt'
+        """
+        from racereferee.catalogue.lookup import Catalogue, catalogue_of
+
+        checked(Catalogue)
         return catalogue_of(kind)
 
     def floor(
@@ -83,21 +111,35 @@ class Api(Recording, Reading, Replaying):
         vehicle: Vehicle | File | None = None,
         mode: Mode | File | None = None,
     ) -> "FloorReport":
-        """The time that no clean lap can beat. By default: dry, alone, in a time trial."""
+        """Return the time that no clean lap can beat: by default dry, alone, in a time trial.
+
+        The set-up is chosen as for `run`.
+
+        >>> referee.floor(vehicle="gt").floor_ms < referee.floor(vehicle="street").floor_ms
+        True
+        """
         from racereferee.anticheat.floors import floor_for
         from racereferee.recording.planning import planned
 
         return floor_for(planned(self.garages, plan, mode=mode, track=track, vehicle=vehicle))
 
     def publish(self, season_or_board: str, folder: File) -> list[str]:
-        """Write a static site, and return the names of its files."""
+        """Write a season's or a board's static site into `folder`, and return its files' names.
+
+        >>> "index.html" in referee.publish("cup", "site")
+        True
+        """
         from racereferee.viewer.publishing import publish
 
         return publish(season_or_board, Path(folder), self.seasons, self.boards, self._presentation)
 
     @staticmethod
-    def keygen(file: File) -> dict[str, str]:
-        """Write a private key for `Stewards.seal`, and beside it the public one for `verify`."""
+    def keygen(file: File) -> KeyPair:
+        """Write a private key for `Stewards.seal`, and beside it the public one for `verify`.
+
+        >>> referee.keygen("league")["public_file"]
+        'league.pub'
+        """
         from racereferee.replay.racefile.seals import write_key_pair
 
         public_file, key = write_key_pair(Path(file))
@@ -105,7 +147,7 @@ class Api(Recording, Reading, Replaying):
 
     @staticmethod
     def remote(url: str, token: str) -> "Remote":
-        """A lobby on a server, to open, start or drive in."""
+        """Return a client for the lobbies of the server at `url`, signed in with `token`."""
         from racereferee.live.remote import Remote
 
-        return Remote(url, token)
+        return checked(Remote)(url, token)
