@@ -36,7 +36,7 @@ SLOW = (
     "docs/",
 )
 """The files that take longest, slowest first."""
-SLOW_FIXTURES = {"browser", "postgres"}
+SLOW_FIXTURES = {"browser", "cluster"}
 
 # Derandomised, so that a failure repeats. No deadline, because a first example may compile.
 settings.register_profile(
