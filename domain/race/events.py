@@ -190,6 +190,13 @@ class IncidentKind(StrEnum):
     MISSED_STOP = "missed_stop"
     GAME_PENALTY = "game_penalty"
     """A penalty that the game itself gave, in an imported race."""
+    STOP = "stop"
+    """A car stopped on the track. This kind and those after it are found in recordings."""
+    SPIN = "spin"
+    TIME_LOST = "time_lost"
+    """A car lost time, perhaps with another near it."""
+    NOTED = "noted"
+    """Race control noted it."""
 
 
 @attrs.frozen

@@ -26,13 +26,15 @@ class Level(StrEnum):
 
     PHYSICS = "physics"
     """The log holds the inputs, and every frame can be recomputed."""
+    TELEMETRY = "telemetry"
+    """The log holds recorded positions. Laps and incidents can be derived from them again."""
     LOG = "log"
     """The log holds a result file. The record and the rulings can be checked, but no driving."""
 
     @property
     def has_frames(self) -> bool:
         """Whether it is known where each car was at each moment."""
-        return self is Level.PHYSICS
+        return self is not Level.LOG
 
     @property
     def can_replay(self) -> bool:

@@ -1,0 +1,1 @@
+"""Readers of files that hold recorded positions. Each gives a `Recording`."""

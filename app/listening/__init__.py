@@ -1,0 +1,1 @@
+"""Records races from the packets that games send while they run."""
