@@ -43,7 +43,7 @@ class Inputs:
     recovery: bool = attrs.field(default=False, kw_only=True)
 
     def packed(self) -> bytes:
-        """The recorded form, rounded to the input grid. Refuses a value out of range."""
+        """Return the four recorded bytes. Raises `BadInputError` for a value out of range."""
         steer = _steps("steer", self.steer, -1, STEER_STEPS)
         throttle = _steps("throttle", self.throttle, 0, PEDAL_STEPS)
         brake = _steps("brake", self.brake, 0, PEDAL_STEPS)

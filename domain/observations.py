@@ -71,7 +71,7 @@ class Feat(IntEnum):
     """What a car can do, or suffer, in a game."""
 
     PERFECT_LAUNCH = 1
-    """Its points, like a bogged launch's, are the reaction time in ms."""
+    """For this and `BOGGED_LAUNCH`, the points are the reaction time in ms."""
     BOGGED_LAUNCH = 2
     PERFECT_SHIFT = 3
     DRIFT_CHAIN = 4
@@ -124,6 +124,8 @@ class Retirement(IntEnum):
 
 
 class Observation(NamedTuple):
+    """One thing that the step saw in a frame. `Seen` says what the last three fields hold."""
+
     frame: int
     kind: Seen
     car: int
@@ -146,7 +148,7 @@ class OrderKind(IntEnum):
     RED_FLAG = 4
     """Ends the race at once. Cars still running count as finished."""
     FIGHT_WON = 5
-    """With the next, an outside fight's outcome. It does nothing to a car that is not in one."""
+    """This and `FIGHT_LOST` end an outside fight. They do nothing to a car that is not in one."""
     FIGHT_LOST = 6
 
 

@@ -38,7 +38,7 @@ class Rival:
 class DriverView:
     frame: int
     time_s: float
-    """Since this car's start, and negative before it."""
+    """The time since this car's start. It is negative before the start."""
     started: bool
     finished: bool
     lap: int
@@ -74,7 +74,7 @@ class DriverView:
     """Cars within 150 m along the road, nearest first."""
     game: GameView
     road_ahead: Callable[[float], RoadPoint] = attrs.field(eq=False, repr=False)
-    """The centre line that many metres further on."""
+    """Returns the point of the centre line that is the given number of metres ahead."""
 
     def wrong_way_text(self, small_screen: bool = False) -> str | None:
         if not self.wrong_way:

@@ -1,4 +1,4 @@
-"""What a driver or a HUD is shown of the games in play. Other fields keep their defaults."""
+"""What a driver or a HUD is shown of the games. A game that is off leaves its defaults."""
 
 import attrs
 
@@ -32,6 +32,6 @@ class GameView:
     lead_m: float | None = None
     ball: Thing | None = None
     goal: Thing | None = None
-    """The one that this car attacks."""
+    """The goal that this car attacks."""
     goals: tuple[int, int] | None = None
-    """For Blue, and for Orange."""
+    """The goals scored by Blue and by Orange."""

@@ -27,7 +27,7 @@ _TIGHTEST_RADIUS_M = 7.0
 _ROUNDING_PASSES = 200
 _LEAST_SHARE_LEFT = 0.5
 _INSIDE_SHARE = 0.8
-"""Of a bend's radius. Any nearer its centre, cross-sections would meet."""
+"""A wall reaches at most this share of a bend's radius inward, so cross-sections never meet."""
 _WALL_TAPER = 0.3
 _NEIGHBOUR_SAMPLES = 512
 
@@ -44,7 +44,7 @@ class Road:
     spacing_m: float
     first_station_m: float
     scale: float
-    """Turns a distance on the track as written into one here, where its corners are rounded."""
+    """Multiplies a distance on the track as written into one on this road, with rounded corners."""
     x_m: Column
     y_m: Column
     tangent_x: Column
@@ -156,7 +156,7 @@ def road_for(track: Track) -> Road:
 
 
 def _centre_line(track: Track) -> tuple[Column, float]:
-    """Rows of x, y, right width and left width, evenly spaced with sharp corners rounded."""
+    """Return the line's x, y, right and left widths, evenly spaced and rounded, and its length."""
     origin = track.points[0]
     rows = [(p.x_m - origin.x_m, p.y_m - origin.y_m, p.right_m, p.left_m) for p in track.path]
     line, length_m = _resampled(np.array(rows, dtype=np.float64).T)
@@ -202,7 +202,7 @@ def _resampled(line: Column) -> tuple[Column, float]:
 
 
 def _neighbours(values: Column, closed: bool, mirrored: bool = True) -> tuple[Column, Column]:
-    """The value before and after each. An open line is carried straight on past its ends."""
+    """Return the value before and after each. An open line runs straight on past its ends."""
     if closed:
         first, last = values[..., -2:-1], values[..., 1:2]
     elif mirrored:
@@ -238,7 +238,7 @@ def _directions(
 
 
 def _tapered(widths_m: Column, spacing_m: float, closed: bool) -> Column:
-    """The widest outline within `widths_m` that nowhere narrows abruptly."""
+    """Return the widest outline within `widths_m` that never narrows abruptly."""
     count = len(widths_m)
     laid_out = np.concatenate([widths_m[:-1], widths_m, widths_m[1:]]) if closed else widths_m
     rise_m = np.arange(len(laid_out)) * (_WALL_TAPER * spacing_m)
@@ -248,7 +248,7 @@ def _tapered(widths_m: Column, spacing_m: float, closed: bool) -> Column:
 
 
 def _midway_to_other_roads_m(x_m: Column, y_m: Column, spacing_m: float, closed: bool) -> Column:
-    """Half the distance to the nearest other part of the track, so that run-offs do not overlap."""
+    """Return half the distance to the nearest other part of the track, where run-offs must end."""
     stride = -(-len(x_m) // _NEIGHBOUR_SAMPLES)
     xs, ys = x_m[::stride], y_m[::stride]
     apart_m = _length(xs[:, None] - xs, ys[:, None] - ys)

@@ -1,4 +1,4 @@
-"""One race's flags. `examine` is a pure function of a file's bytes, so it can run anywhere."""
+"""Finds one race's flags. `examine` needs only a file's bytes, so it can run in any process."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -50,14 +50,14 @@ class Examination:
     level: Level | None = None
     cannot_verify: str | None = None
     unreadable: str | None = None
-    """Like the one before it, never a pass and never an accusation."""
+    """Why the file cannot be read. Like `cannot_verify`, it is neither a pass nor a flag."""
     warnings: tuple[str, ...] = ()
     ghost: tuple[str, Trace] | None = None
-    """The driver and steering of a true one-car race, for the search for copies."""
+    """The driver and steering of a verified one-car race, for the search for copies."""
 
 
 def examine(name: str, content: bytes, limits: LeagueLimits) -> Examination:
-    """Messages call the `.race` file `name`. `limits` go over those that an import recorded."""
+    """Examine the bytes of the `.race` file `name`. `limits` override an import's own."""
     try:
         with errors_naming(name):
             return examine_log(parse_race_file(content, name), limits)
@@ -98,7 +98,7 @@ def examine_log(log: RaceLog, limits: LeagueLimits, progress: Progress = unrepor
 
 
 def folded(recorded: Sequence[events.Event]) -> Race:
-    """For events that are known to be in order."""
+    """Return the race that these events build. They must be known to be in order."""
     race = evolve(None, recorded[0])
     for event in recorded[1:]:
         race = evolve(race, event)
@@ -106,7 +106,7 @@ def folded(recorded: Sequence[events.Event]) -> Race:
 
 
 def as_entered(recorded: Sequence[events.Event]) -> Race | None:
-    """The race before its start, whatever is wrong with the rest. None if it has no set-up."""
+    """Return the race before its start, ignoring later events, or None if it has no set-up."""
     if not recorded or not isinstance(recorded[0], events.RaceRegistered):
         return None
     return folded([recorded[0], *(e for e in recorded if isinstance(e, events.DriverEntered))])
@@ -130,7 +130,7 @@ def _imported(race: Race, imported: ResultImported, given: LeagueLimits) -> Exam
 
 
 def _proofs(log: RaceLog, recorded: list[events.Event], reason: str) -> list[Flag]:
-    """Names what a mismatch is. The verdict has already proved that there is one."""
+    """Return the flags that say what kind of mismatch the verifier found."""
     race = as_entered(recorded)
     if race is None:
         return [Flag(FlagKind.LOG_TAMPERED, reason)]
@@ -164,7 +164,7 @@ def _true_timings(log: RaceLog, race: Race, recorded: list[events.Event]) -> Ite
 def _false_timings(
     race: Race, recorded: list[events.Event], replayed: set[events.Event]
 ) -> Iterator[Flag]:
-    """For each car, its first false lap, or else its first false sector or finish."""
+    """Flag each car's first false lap, or else its first false sector or finish."""
     true_laps = {(e.car, e.lap): e for e in replayed if isinstance(e, events.LapCompleted)}
     named = set(range(len(race.cars)))
     for claim in (e for kind in _TIMINGS.values() for e in recorded if isinstance(e, kind)):

@@ -34,7 +34,7 @@ def solo_setup(
     laps: int | None,
     seed: int | None,
 ) -> RaceSetup:
-    """What `run` would make of the same choices, for one car, by default in a time trial."""
+    """Return the set-up that `run` would make for one car. The default mode is a time trial."""
     chosen = planned(garages, plan, mode=mode, track=track, vehicle=vehicle, laps=laps, seed=seed)
     if len(chosen.entries) > 1:
         raise BadInputError(f"{plan} lists {len(chosen.entries)} entries; a ghost run has one car")
@@ -45,7 +45,7 @@ def solo_setup(
 
 
 def ghost_log(setup: RaceSetup, driven: "Block") -> RaceLog:
-    """The log of a race that has been driven from its first frame, held in memory."""
+    """Return the log, in memory, of a race that has been driven from its first frame."""
     recorder = Recorder(setup, "Ghost run")
     with TemporaryDirectory() as folder, Store(Path(folder, "ghost.db"), create=True) as store:
         recorder.start(store, "ghost")

@@ -42,7 +42,7 @@ class Lobbies:
             return lobby
 
     def again(self, lobby: Lobby) -> Lobby:
-        """Another lobby with the same set-up, and nobody in it."""
+        """Open a new, empty lobby with the same set-up."""
         return self.open(attrs.evolve(lobby.plan, id=None), lobby.ghost)
 
     def close_all(self) -> None:

@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 
 class Lobby:
-    """Nothing is in the log before `start`. The race then takes the lobby's id."""
+    """One lobby. Nothing is in the log before `start`; the race then takes the lobby's id."""
 
     def __init__(
         self, lobby_id: str, plan: RacePlan, ghost: Ghost | None, store: Location, pace: Pace
@@ -86,7 +86,7 @@ class Lobby:
         assists: Assists | None = None,
         dial: int | None = None,
     ) -> None:
-        """Joining again changes one's choices until the start, and after it changes nothing."""
+        """Add a driver. Joining again changes their choices, but only before the start."""
         with self._lock:
             known = self._members.get(name_key(name))
             if known and self._thread:
@@ -103,7 +103,7 @@ class Lobby:
         self._tell_listeners()
 
     def leave(self, name: str) -> None:
-        """Once the race is on, to leave is to retire."""
+        """Remove a driver, or retire their car if the race has started."""
         with self._lock:
             self.seat_of(name)
             if self._thread:
@@ -139,7 +139,7 @@ class Lobby:
         return self.race
 
     def close(self, by: str) -> None:
-        """A race that is running is aborted, and what was driven still verifies."""
+        """Close the lobby. A running race is aborted, and what was driven still verifies."""
         with self._lock:
             if not self.over:
                 self.problem = f"closed by {by}"
@@ -151,7 +151,7 @@ class Lobby:
     def listen(
         self, listener: Callable[[], object], wants_picture: Callable[[int], bool]
     ) -> Callable[[], object]:
-        """`listener` is called from any thread after each change. Returns what stops that."""
+        """Call `listener`, from any thread, after each change. Return a function to stop that."""
         self._listeners[listener] = wants_picture
         return lambda: self._listeners.pop(listener)
 
@@ -195,7 +195,7 @@ class Lobby:
             raise RefusedError(f"{self.id} is past its lobby: it is in {self.phase}")
 
     def _require_startable_once_full(self) -> None:
-        """So that the host hears of a wrong track now, and not when all have gathered."""
+        """Refuse a set-up that could not start with a full grid, before any driver joins."""
         mode = self.setup.mode
         if mode.ruleset.games.tournament:
             raise RefusedError(f"{mode.id} is several races, and a lobby holds one")

@@ -12,7 +12,7 @@ from racereferee.recording.grid import named_drivers
 
 
 def practice_plan(plan: RacePlan, ghost: Ghost | None, drivers: Sequence[str] = ()) -> RacePlan:
-    """Bots fill the mode's field. Against a ghost there are none, and its set-up is the default."""
+    """Return the plan with bots to fill the field, or with a ghost's set-up as its default."""
     rivals = (PlannedEntry(name=name, driver=str(one)) for name, one in named_drivers(drivers))
     plan = attrs.evolve(plan, entries=(*plan.entries, *rivals))
     if ghost is None:

@@ -1,4 +1,4 @@
-"""The seat of a driver whose inputs come over a network, late or not at all."""
+"""The seat of a remote driver, whose inputs may come late or not at all."""
 
 import threading
 
@@ -14,7 +14,7 @@ _HELD_BUTTONS = Button.HANDBRAKE | Button.CLUTCH
 
 
 class RemoteSeat:
-    """The network's thread offers inputs, and the race's thread takes one for each frame."""
+    """Passes a driver's inputs from the network's thread to the race's, one for each frame."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
@@ -28,7 +28,7 @@ class RemoteSeat:
         return self._connection is not None
 
     def connect(self) -> object:
-        """Returns the new connection's key. An earlier connection loses the seat."""
+        """Return a new connection's key. An earlier connection loses the seat."""
         with self._changed:
             self._connection = object()
             return self._connection
@@ -43,7 +43,7 @@ class RemoteSeat:
                 self._changed.notify_all()
 
     def offer(self, inputs: Inputs, answering: int) -> None:
-        """An answer to a frame long past, or to one not yet shown, is dropped."""
+        """Keep the inputs for frame `answering`, unless it is long past or not yet shown."""
         record = inputs.packed()
         with self._changed:
             oldest = max(self._answered, self._taken_until - HOLD_FRAMES)
@@ -58,7 +58,7 @@ class RemoteSeat:
             self._changed.wait_for(lambda: self._answered >= frame or not self.connected, timeout_s)
 
     def take(self, frame: int, car: int, faults: list[ReportFault]) -> bytes:
-        """What the car gets in this frame. Each silence adds one fault to `faults`."""
+        """Return the car's packed inputs for this frame. Each silence adds one fault."""
         with self._changed:
             taps, self._taps, self._taken_until = self._taps, 0, frame + 1
             if frame - self._fresh_at <= HOLD_FRAMES:

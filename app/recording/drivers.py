@@ -28,7 +28,7 @@ def load_driver(reference: str, folder: Path = Path()) -> Driver:
 
 
 def load_function(reference: str, what: str, folder: Path = Path()) -> Callable[..., Any]:
-    """`MODULE:FUNCTION` or `FILE.py:FUNCTION`, looked for in `folder` first."""
+    """Load `MODULE:FUNCTION` or `FILE.py:FUNCTION`, looking in `folder` first."""
     module, _, function = reference.rpartition(":")
     if not module or not function:
         raise BadInputError(f"{what} {reference!r} must be written as MODULE:FUNCTION")
@@ -51,7 +51,7 @@ def load_function(reference: str, what: str, folder: Path = Path()) -> Callable[
 
 
 class Seat:
-    """One car's driver, and the brake that takes over whenever that driver fails."""
+    """Calls one car's driver, and applies the full brake whenever that driver fails."""
 
     def __init__(self, car: int, driver: Driver) -> None:
         self.car = car
@@ -59,7 +59,7 @@ class Seat:
         self._last_failed_frame = -FRAMES_PER_SECOND - 1
 
     def drive(self, view: "DriverView", faults: list[ReportFault]) -> bytes:
-        """This frame's packed inputs. Failures up to a second apart add one fault to `faults`."""
+        """Return this frame's packed inputs. Failures up to a second apart add one fault."""
         try:
             inputs = self._driver(view)
             if isinstance(inputs, Inputs):

@@ -31,7 +31,7 @@ class Grid:
     controls: tuple[Driver | Difficulty, ...] | InputsTable
     """A function or a bot's level for each car, or a table that drives them all."""
     warnings: tuple[str, ...] = ()
-    """Where the race is not quite the one that was asked for."""
+    """Each way in which the race differs from the one that was asked for."""
 
 
 def grid_for(plan: RacePlan, drivers: Drivers, table: InputsTable | None) -> Grid:
@@ -64,7 +64,7 @@ def grid_for(plan: RacePlan, drivers: Drivers, table: InputsTable | None) -> Gri
 
 
 def _from_table(plan: RacePlan, table: InputsTable) -> list[PlannedEntry]:
-    """The table alone says who races. A planned entry of the same name lends its car."""
+    """Return an entry for each driver in the table: the plan's entry of that name, if any."""
     by_name = {entry.name: entry for entry in plan.entries}
     return [by_name.get(name, PlannedEntry(name=name)) for name in table.drivers]
 

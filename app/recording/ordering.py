@@ -1,4 +1,4 @@
-"""Race control: whoever gives orders while a race runs. The recorder asks once a second."""
+"""Race control, which gives orders while a race runs. The recorder asks it once a second."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -41,11 +41,11 @@ class ControlView:
     """What race control is shown."""
 
     time_s: int
-    """Since the start."""
+    """The time since the start."""
     laps: dict[str, int]
-    """Completed, by each driver who is still running."""
+    """The laps completed by each driver who is still running."""
     incidents: list[tuple[str, tuple[str, ...]]]
-    """The kind and the drivers of each since the last view."""
+    """The kind and the drivers of each incident since the last view."""
 
 
 Controller = Callable[[ControlView], Iterable[Call] | None]
@@ -125,7 +125,7 @@ def _give(recorder: Recorder, call: Call) -> bool:
 
 
 def _can_obey(race: Race, order: Order) -> bool:
-    """The step holds one penalty for each car, so the next waits until that one is served."""
+    """Return whether the car is running and owes no penalty, as the step holds only one."""
     owing = any(
         penalty.sanction.car == order.car and penalty.ordered and not penalty.served
         for penalty in race.casebook.in_force

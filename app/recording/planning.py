@@ -1,4 +1,4 @@
-"""Lays a caller's choices over a race's TOML file."""
+"""Makes a race's plan from its TOML file and the caller's choices."""
 
 from pathlib import Path
 from typing import Any
@@ -23,15 +23,15 @@ def planned(
     track: Track | Reference | None = None,
     vehicle: Vehicle | Reference | None = None,
     difficulty: str | None = None,
-    **plain: Any,
+    **fields: Any,
 ) -> RacePlan:
-    """`plain` holds further fields of the plan. Whatever is None leaves the file's choice."""
+    """Return the file's plan with each choice that is not None. `fields` holds the rest."""
     if not isinstance(mode, Mode | None):
         mode = find_mode(mode)
     plan = RacePlan(mode=mode)
     if file is not None:
         plan = read_race_plan(Path(file), mode=mode, vehicles=garages.vehicle)
-    choices: dict[str, Any] = plain | {
+    choices: dict[str, Any] = fields | {
         "track": track if isinstance(track, Track | None) else find_track(track),
         "vehicle": vehicle if isinstance(vehicle, Vehicle | None) else garages.vehicle(vehicle),
         "difficulty": None if difficulty is None else difficulty_named(difficulty),

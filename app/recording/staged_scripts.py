@@ -16,7 +16,7 @@ LEADER, CHASER = "Ada", "Ben"
 _BRAKING_MPS2 = 6.5
 _CORNERING_MPS2 = 6.5
 SETTLE_M = 290.0
-"""Before its braking point, a car takes up its place for the scene."""
+"""How far before its braking point a car starts to move onto its scripted line."""
 
 
 @attrs.define
@@ -28,7 +28,7 @@ class Part:
     late_m: float = 0.0
     corner_scale: float = 1.0
     slow: tuple[float, float, float] | None = None
-    """From, to, and the speed to slow to."""
+    """Where a slow stretch starts and ends, and the speed in it."""
 
 
 class Script(NamedTuple):
@@ -42,21 +42,21 @@ class Script(NamedTuple):
 
 
 class Stage:
-    """A polygon of equal corners, and how fast its drivers take it."""
+    """A random circuit of equal corners and straights, and the speeds that its drivers use."""
 
     def __init__(self, seed: str) -> None:
-        self.dice = random.Random(seed)
-        pick = self.dice.uniform
-        self.corners, self.hand = self.dice.choice((2, 3, 4)), self.dice.choice((-1, 1))
+        self.rng = random.Random(seed)
+        pick = self.rng.uniform
+        self.corners, self.hand = self.rng.choice((2, 3, 4)), self.rng.choice((-1, 1))
         self.radius_m, self.straight_m = pick(22, 45), pick(460, 500)
         self.half_width_m, self.top_mps = pick(5.5, 7.0), pick(32, 44)
-        self.vehicle = VEHICLES[self.dice.choice(("gt", "formula", "street"))]
+        self.vehicle = VEHICLES[self.rng.choice(("gt", "formula", "street"))]
         self.arc_m = 2 * math.pi * self.radius_m / self.corners
         self.leg_m = self.straight_m + self.arc_m
         self.corner_mps = math.sqrt(_CORNERING_MPS2 * self.radius_m)
         self.braking_m = (self.top_mps**2 - self.corner_mps**2) / (2 * _BRAKING_MPS2)
         self.lane_m = self.half_width_m - 1.6
-        self.turn_in_m = (self.corners + self.dice.choice((0, 1))) * self.leg_m + self.straight_m
+        self.turn_in_m = (self.corners + self.rng.choice((0, 1))) * self.leg_m + self.straight_m
 
     def track(self) -> Track:
         pen = Pen(self.half_width_m)
@@ -65,7 +65,7 @@ class Stage:
         return Track(id="staged", name="the Proving Ground", points=tuple(pen.points[:-1]))
 
     def usual_lane_m(self, at_m: float) -> float:
-        """Outside, apex, outside. `at_m` counts from any corner's turn-in."""
+        """Return the usual line's offset (outside, apex, outside), `at_m` after any turn-in."""
         share = min(at_m % self.leg_m / (self.arc_m + 20), 1)
         return -self.lane_m * math.cos(2 * math.pi * share)
 
@@ -92,15 +92,15 @@ class Stage:
 
 
 def _missed_braking_point(stage: Stage) -> Script:
-    pick = stage.dice.uniform
+    pick = stage.rng.uniform
     # Far enough back that, braking as usual, the chaser would not touch.
     gap_m = pick(6.5, 9) * stage.top_mps / stage.corner_mps
     return Script(CHASER, gap_m, Part(), Part(late_m=gap_m + pick(5, 30)))
 
 
 def _dive(stage: Stage) -> Script:
-    """Late braking brings the chaser to the leader's tail, and no further, by turn-in."""
-    pick = stage.dice.uniform
+    """Script a dive: late braking brings the chaser only to the leader's tail by turn-in."""
+    pick = stage.rng.uniform
     late_m, behind_m = pick(6, 16), pick(4, 7)
     gained_s = late_m * (1 / stage.corner_mps - 1 / stage.top_mps)
     gap_m = stage.top_mps * (gained_s + behind_m / stage.corner_mps)
@@ -109,21 +109,21 @@ def _dive(stage: Stage) -> Script:
 
 
 def _squeeze(stage: Stage) -> Script:
-    pick, side = stage.dice.uniform, stage.dice.choice((-1, 1))
+    pick, side = stage.rng.uniform, stage.rng.choice((-1, 1))
     edge_m = side * (stage.half_width_m - pick(1.0, 1.5))
     # On the straight, or at the apex with the other car on the inside.
     from_m = (
-        pick(0, 10) if side > 0 and stage.dice.random() < 0.6 else -stage.braking_m - pick(60, 80)
+        pick(0, 10) if side > 0 and stage.rng.random() < 0.6 else -stage.braking_m - pick(60, 80)
     )
     lanes = [(from_m, edge_m - side * pick(3.2, 5)), (from_m + pick(25, 50), edge_m)]
     parts = [Part(lanes, corner_scale=0.9), Part([(0, edge_m)], corner_scale=0.9)]
-    if from_m < 0 and stage.dice.random() < 0.5:
+    if from_m < 0 and stage.rng.random() < 0.5:
         return Script(CHASER, pick(-1.5, 1.5), parts[1], parts[0], stage.arc_m)
     return Script(LEADER, pick(-1, 0.3), parts[0], parts[1], stage.arc_m)
 
 
 def _move_under_braking(stage: Stage) -> Script:
-    pick, side = stage.dice.uniform, stage.dice.choice((-1, 1))
+    pick, side = stage.rng.uniform, stage.rng.choice((-1, 1))
     own_m, from_m = -side * stage.lane_m * pick(0.3, 1), -stage.braking_m * pick(0.7, 0.9)
     other_m = own_m + side * pick(3, 4.2)
     leader = Part([(from_m, own_m), (from_m + pick(22, 35), other_m)])
@@ -131,14 +131,14 @@ def _move_under_braking(stage: Stage) -> Script:
 
 
 def _brake_test(stage: Stage) -> Script:
-    pick = stage.dice.uniform
+    pick = stage.rng.uniform
     from_m = -stage.braking_m - pick(55, 95)
     leader = Part(slow=(from_m, from_m + 50, stage.top_mps * pick(0.4, 0.7)))
     return Script(LEADER, pick(7, 10), leader, Part(), from_m - 10)
 
 
 def _unsafe_rejoin(stage: Stage) -> Script:
-    pick = stage.dice.uniform
+    pick = stage.rng.uniform
     at_m, off_m = -stage.braking_m - pick(10, 30), -stage.half_width_m - pick(2.5, 4)
     lanes = [
         (at_m - 190, -stage.lane_m),
@@ -151,7 +151,7 @@ def _unsafe_rejoin(stage: Stage) -> Script:
 
 
 def _side_by_side(stage: Stage) -> Script:
-    pick, side = stage.dice.uniform, stage.dice.choice((-1, 1))
+    pick, side = stage.rng.uniform, stage.rng.choice((-1, 1))
     at_m, middle_m = pick(-10, stage.arc_m / 3), pick(-1, 1)
     parts = [
         Part(

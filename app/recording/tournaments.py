@@ -34,7 +34,7 @@ def heat_id(final_id: str, heat: int) -> str:
 def run_event(
     path: Location, race_id: str | None, grid: Grid, run: Callable[[str | None, Grid], RunReport]
 ) -> RunReport:
-    """One race, or a tournament's heats and then its final. `run` records one race."""
+    """Run one race, or a tournament's heats and then its final. `run` records one race."""
     if not grid.setup.ruleset.games.tournament:
         return run(race_id, grid)
     require_valid(grid.setup, "the race's set-up")
@@ -73,7 +73,7 @@ def count_heats(
 
 
 def require_heats_settled(store: Store, race_id: str, final: Race) -> None:
-    """Points must not become final while a heat in this store says otherwise, or yet may."""
+    """Refuse to make points final while a heat has an open protest or uncounted places."""
     if final.phase is not Phase.OFFICIATING:
         return
     for number, setup in enumerate(heats_of(final.setup), start=1):

@@ -19,7 +19,7 @@ class Tier(IntEnum):
 
 @attrs.frozen(kw_only=True)
 class TierEffects:
-    """What holds from `from_points` of damage. Each chance is drawn once, on reaching the tier."""
+    """The effects of one tier of damage. Each chance is drawn once, on reaching the tier."""
 
     from_points: float = within(0, 1000)
     steering_pull: float = within(0, 0.5, 0.0)
@@ -36,7 +36,7 @@ class TierEffects:
 @attrs.frozen(kw_only=True)
 class DamageModel:
     cosmetic_only: bool = False
-    """A licensed vehicle may look damaged and must drive as new."""
+    """Whether damage only shows and never changes the driving, as a licence may demand."""
     toughness: float = within(0.1, 20, 1.0)
     """Divides the damage points of every impact."""
     clean: TierEffects = TierEffects(from_points=0.0)
@@ -74,7 +74,7 @@ class DamageModel:
 
     @property
     def tiers(self) -> tuple[TierEffects, ...]:
-        """Indexed by `Tier`."""
+        """The effects of each tier, indexed by `Tier`."""
         return (self.clean, self.scuffed, self.damaged, self.wrecked, self.totaled)
 
     def conflicts(self) -> Iterator[Fault]:

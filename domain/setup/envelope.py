@@ -40,18 +40,18 @@ class Envelope:
     """None if it cannot reach 100 km/h."""
     braking_g: float
     cornering_g: float
-    """Like `braking_g`, on a dry road at 160 km/h."""
+    """This and `braking_g` are for a dry road at 160 km/h."""
     rating: int
     """From 0 to 1000."""
 
 
 def stat_scale(stat: int, swing: float) -> float:
-    """What a build's stat multiplies by: 1 at stock, and 1 +/- `swing` at either end."""
+    """Return what a build's stat multiplies by: 1 at stock, and 1 +/- `swing` at either end."""
     return 1.0 + swing * (stat - STOCK_STAT) / STOCK_STAT
 
 
 def as_built(vehicle: Vehicle) -> Base:
-    """The base with its tune and build applied. The compound is apart, as a stop can change it."""
+    """Return the base with its tune and build applied, but not its compound, which can change."""
     base, tune, build = vehicle.base, vehicle.tune, vehicle.customisation
     grip = stat_scale(build.grip, 0.06)
     gearbox, tyres, body, aero = base.transmission, base.tyres, base.body, base.aero
@@ -94,7 +94,7 @@ def redline_rpm(base: Base) -> float:
 
 
 def torque_nm(base: Base, rpm: float) -> float:
-    """Torque at full throttle, with a supercharger's boost and without a turbo's."""
+    """Return the torque at full throttle, with a supercharger's boost and without a turbo's."""
     if base.motor:
         power_w = base.motor.power_kw * 1000
         return min(base.motor.torque_nm, power_w * RPM_PER_RAD_PER_S / max(rpm, 1.0))
@@ -116,13 +116,13 @@ def turbo_boost(base: Base) -> float:
 
 
 def gearing_per_m(base: Base) -> list[float]:
-    """For each gear, radians that the engine turns per metre: also newtons per newton-metre."""
+    """Return the engine's radians per metre in each gear, which is also N of drive per Nm."""
     gearbox = base.transmission
     return [ratio * gearbox.final_drive / base.tyres.radius_m for ratio in gearbox.gear_ratios]
 
 
 def drive_n(base: Base, speed_mps: float) -> float:
-    """The most force that any gear gives at this speed, traction aside."""
+    """Return the most force that any gear gives at this speed, ignoring traction."""
     best_n = 0.0
     launch_rpm = base.engine.peak_torque_rpm if base.engine else 0.0
     for gear, gearing in enumerate(gearing_per_m(base)):
@@ -143,7 +143,7 @@ def resistance_n(base: Base, speed_mps: float) -> float:
 
 
 def top_speed_mps(vehicle: Vehicle) -> float:
-    """Top speed on the level, less what the build gives up for its added mass."""
+    """Return the top speed on a level road, less what the build loses for its added mass."""
     build = vehicle.customisation
     unladen = attrs.evolve(vehicle, customisation=attrs.evolve(build, added_mass_kg=0.0))
     base = as_built(unladen)

@@ -1,1 +1,1 @@
-"""Bots. They stand outside the step, and reach it only through inputs."""
+"""The built-in bots. They are not part of the step, and affect it only through inputs."""

@@ -9,21 +9,21 @@ from racereferee.domain.inputs import INPUT_BYTES
 from racereferee.domain.setup.race_setup import Difficulty
 from racereferee.physics.block import Block, HashArray, InputArray
 from racereferee.physics.bots.driving import drive_frames
-from racereferee.physics.bots.minds import (
+from racereferee.physics.bots.racing_line import racing_lines
+from racereferee.physics.bots.state import (
     Bot,
+    BotTable,
     GateAdvice,
     Line,
     LinePoint,
-    Paddock,
     bot_at,
-    paddock_in,
+    bot_table_in,
 )
-from racereferee.physics.bots.racing_line import racing_lines
 from racereferee.physics.engine import Progress
 from racereferee.physics.v1.kernels.car import LANES
 from racereferee.physics.v1.kernels.compiler import has_machine_code
 from racereferee.physics.v1.kernels.maths import FRAME_S, Purpose, chance, lerp
-from racereferee.physics.v1.kernels.records import Allotment, Cell, Memory, write_table
+from racereferee.physics.v1.kernels.records import Allocator, Cell, Memory, write_table
 from racereferee.physics.v1.kernels.world import PACK_CELLS
 from racereferee.physics.v1.simulation import Simulation
 
@@ -35,7 +35,7 @@ class _Skill:
     """Each bot's own pace is up to this much lower."""
     power: float
     mistake_chance: float
-    """For each 200 m."""
+    """The chance of a mistake in each 200 m."""
     reaction_s: float
     pit_skill: float
 
@@ -49,15 +49,15 @@ _SKILLS = {
 
 
 class Bots:
-    """Drives each car that has a difficulty. The same set-up always gives the same race."""
+    """The bots that drive each car with a difficulty. The same set-up gives the same race."""
 
     def __init__(self, simulation: Simulation, difficulties: Sequence[Difficulty | None]) -> None:
         self._simulation = simulation
-        self.minds = _minds(simulation, difficulties)
+        self.bot_memory = _lay_out_bots(simulation, difficulties)
 
     def drive(self, inputs: InputArray, hashes: HashArray, first: int, end: int) -> int:
         """Write the bots' inputs and run some frames. It is a `Runner` for the simulation."""
-        return drive_frames(self._simulation.memory, self.minds, inputs, hashes, first, end)
+        return drive_frames(self._simulation.memory, self.bot_memory, inputs, hashes, first, end)
 
     def race(self, frames: int, given: InputArray | None = None) -> Block:
         """Advance the simulation. `given` holds the inputs of the cars that are not bots."""
@@ -74,35 +74,35 @@ def compile_bots(progress: Progress) -> None:
     drive_frames(blank, blank, no_inputs, np.zeros(1, dtype=np.uint64), 0, 0)
 
 
-def _minds(simulation: Simulation, difficulties: Sequence[Difficulty | None]) -> Memory:
+def _lay_out_bots(simulation: Simulation, difficulties: Sequence[Difficulty | None]) -> Memory:
     road, setup = simulation.road, simulation.setup
     bots = {index: _SKILLS[level] for index, level in enumerate(difficulties) if level}
     gates = [gate for gate in setup.track.gates if gate.corner_speed_mps]
     points = len(Line) * road.stations
-    room = Allotment(Paddock)
-    bots_at = room.take(Bot, -(-len(simulation.cars) // LANES) * LANES)
-    gates_at, lines_at = room.take(GateAdvice, len(gates)), room.take(LinePoint, points)
-    plans_at = {index: room.take(Cell, points + len(Line)) for index in bots}
-    rivals_at = {index: room.take(Cell, int(simulation.race.cars)) for index in bots}
-    minds = room.memory()
-    paddock = paddock_in(minds)
-    paddock.bots_at = bots_at
+    allocator = Allocator(BotTable)
+    bots_at = allocator.take(Bot, -(-len(simulation.cars) // LANES) * LANES)
+    gates_at, lines_at = allocator.take(GateAdvice, len(gates)), allocator.take(LinePoint, points)
+    plans_at = {index: allocator.take(Cell, points + len(Line)) for index in bots}
+    rivals_at = {index: allocator.take(Cell, int(simulation.race.cars)) for index in bots}
+    bot_memory = allocator.memory()
+    bot_table = bot_table_in(bot_memory)
+    bot_table.bots_at = bots_at
     if not bots:
-        return minds
+        return bot_memory
 
     lines = racing_lines(road, max(car.half_width_m for car in simulation.cars))
     columns = {name: column.ravel() for name, column in attrs.asdict(lines).items()}
-    write_table(minds, lines_at, LinePoint, **columns)
+    write_table(bot_memory, lines_at, LinePoint, **columns)
     advice = {name: np.array([getattr(gate, name) for gate in gates]) for name in GateAdvice.FIELDS}
-    write_table(minds, gates_at, GateAdvice, **advice | {"at_m": advice["at_m"] * road.scale})
-    first = bot_at(paddock, 0)  # It holds the gates for all, even where its car has no bot.
+    write_table(bot_memory, gates_at, GateAdvice, **advice | {"at_m": advice["at_m"] * road.scale})
+    first = bot_at(bot_table, 0)  # It holds the gates for all, even where its car has no bot.
     first.fill(gates_at=gates_at - first.start, gates=len(gates))
     for index, skill in bots.items():
-        own_at = bot_at(paddock, index).start
+        own_at = bot_at(bot_table, index).start
         talent, alertness = (
             chance(setup.seed, moment, index, Purpose.BOT_CHARACTER) for moment in (-1, -2)
         )
-        bot_at(paddock, index).fill(
+        bot_at(bot_table, index).fill(
             is_bot=1,
             lines_at=lines_at - own_at,
             rivals_at=rivals_at[index] - own_at,
@@ -119,6 +119,6 @@ def _minds(simulation: Simulation, difficulties: Sequence[Difficulty | None]) ->
             lane=np.sign(round(simulation.cars[index].offset_m)),
             wanted_lane=np.sign(round(simulation.cars[index].offset_m)),
             commit_frames=240,
-            misjudged_block=0.5,  # No block, since they are whole numbers.
+            misjudged_block=0.5,  # Matches no block, since blocks are whole numbers.
         )
-    return minds
+    return bot_memory

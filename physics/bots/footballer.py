@@ -1,8 +1,8 @@
 """A bot that plays with the ball: it gets behind it, and drives through it toward the goal."""
 
 from racereferee.domain.inputs import FRAMES_PER_SECOND, Button
-from racereferee.physics.bots.hands import change_gear, pedal, tap, turn
-from racereferee.physics.bots.minds import Bot
+from racereferee.physics.bots.controls import change_gear, pedal, tap, turn
+from racereferee.physics.bots.state import Bot
 from racereferee.physics.v1.kernels.car import REVERSE, Car, Status
 from racereferee.physics.v1.kernels.compiler import kernel, subroutine
 from racereferee.physics.v1.kernels.maths import TINY, clamp, least, length, lerp, most, ramp, sign
@@ -47,7 +47,7 @@ def _back_out(bot: Bot, car: Car, side: float) -> None:
 
 @kernel
 def _aim(race: Race, bot: Bot, car: Car) -> tuple[float, float, float]:
-    """Where to drive, and how fast. The side's nearest car attacks, and the rest hang back."""
+    """Return where to drive, and how fast. A team's nearest car attacks; the rest stay back."""
     goal = station_at(race, 0 if car.side else int(race.stations))
     range_m = length(race.ball_x_m - car.x_m, race.ball_y_m - car.y_m)
     lead_s = least(range_m / most(car.speed_mps, 12.0), 1.2)

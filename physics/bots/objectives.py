@@ -4,14 +4,14 @@ import math
 
 from racereferee.domain.inputs import Button
 from racereferee.domain.setup.envelope import GRAVITY_MPS2
-from racereferee.physics.bots.hands import tap
-from racereferee.physics.bots.minds import Bot
+from racereferee.physics.bots.controls import tap
 from racereferee.physics.bots.speed_plan import braking_mps2, permitted_speed_mps
+from racereferee.physics.bots.state import Bot
 from racereferee.physics.v1.kernels.car import Car, Status
 from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
 from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.game_fields import Item, Role, WreckRule
 from racereferee.physics.v1.kernels.games.feats import apart_m
-from racereferee.physics.v1.kernels.games.fields import Item, Role, WreckRule
 from racereferee.physics.v1.kernels.games.pursuit import nearest_in_role
 from racereferee.physics.v1.kernels.games.weapons import (
     NOTHING_FOUND,
@@ -36,15 +36,15 @@ from racereferee.physics.v1.kernels.steering import grip_limit_mps2, tightest_tu
 from racereferee.physics.v1.kernels.timing import is_red
 from racereferee.physics.v1.kernels.world import MarkKind, Race, car_at, mark_at, patch_at
 
-_SPELL_FRAMES = 600.0
-"""A bot's mood, to block or to barge, lasts this long."""
+_AGGRESSION_FRAMES = 600.0
+"""A bot decides once in this many frames whether to block or ram."""
 _FULL_SPIN_NEEDS_S = 1.75
 
 
 @kernel
-def _in_the_mood(race: Race, car: Car, share: float) -> bool:
-    spell = float(math.floor(race.frame / _SPELL_FRAMES + car.index * 0.37))
-    return spell > 0.0 and chance(race.seed, spell, car.index, Purpose.BOT_MOOD) < share
+def _is_aggressive(race: Race, car: Car, share: float) -> bool:
+    period = float(math.floor(race.frame / _AGGRESSION_FRAMES + car.index * 0.37))
+    return period > 0.0 and chance(race.seed, period, car.index, Purpose.BOT_MOOD) < share
 
 
 @subroutine
@@ -75,15 +75,15 @@ def signal_speed_mps(race: Race, bot: Bot, car: Car) -> float:
 
 
 @subroutine
-def hunt(race: Race, bot: Bot, car: Car) -> None:
-    """Where a game rewards contact, put the traffic limits to the opposite use."""
+def seek_contact(race: Race, bot: Bot, car: Car) -> None:
+    """Aim at other cars and take more risks, in the games that reward it."""
     if race.drift_from_deg:
         bot.recklessness = 0.08
     elif car.role == Role.COP:
         _police(race, bot, car)
     elif race.points_per_damage:
         _ram_nearest_ahead(race, bot, car, int(race.entries), int(race.cars))
-    elif race.wreck_rule == WreckRule.FIGHT and _in_the_mood(race, car, 0.3):
+    elif race.wreck_rule == WreckRule.FIGHT and _is_aggressive(race, car, 0.3):
         _ram_nearest_ahead(race, bot, car, 0, int(race.entries))
         bot.recklessness = 0.19
 
@@ -110,14 +110,16 @@ def _police(race: Race, bot: Bot, car: Car) -> None:
     elif ahead_m > 0.0:
         if suspect.speed_mps < 2.0 * race.bust_below_mps:
             bot.traffic_mps = most(0.6 * (ahead_m - 0.5 * race.bust_within_m), 0.0)
-    elif ahead_m < -car.half_length_m - suspect.half_length_m and _in_the_mood(race, car, 0.6):
+    elif ahead_m < -car.half_length_m - suspect.half_length_m and _is_aggressive(race, car, 0.6):
         bot.leftmost_m = bot.rightmost_m = suspect.offset_m
         bot.traffic_mps = most(suspect.speed_mps - 4.0, 0.0)
 
 
 @subroutine
 def press_action(race: Race, bot: Bot, car: Car) -> None:
-    if (car.item and _wants_item(race, car)) or (car.power >= 1.0 and _has_prey(race, car)):
+    if (car.item and _wants_item(race, car)) or (
+        car.power >= 1.0 and _rival_nears_hazard(race, car)
+    ):
         tap(bot, car, Button.ACTION)
 
 
@@ -137,8 +139,7 @@ def _wants_item(race: Race, car: Car) -> bool:
 
 
 @kernel
-def _has_prey(race: Race, car: Car) -> bool:
-    """Whether a rival is about to reach the next hazard."""
+def _rival_nears_hazard(race: Race, car: Car) -> bool:
     hazard = next_hazard(race, car)
     if hazard == NOTHING_FOUND:
         return False
@@ -152,7 +153,7 @@ def _has_prey(race: Race, car: Car) -> bool:
 
 @subroutine
 def drift(bot: Bot, car: Car) -> None:
-    """In a bend, point the nose inside the path: further, the more turn the path asks for."""
+    """Steer into a drift in a bend, at a larger angle the tighter the bend is."""
     load = bot.curvature_per_m * car.speed_mps * car.speed_mps / most(grip_limit_mps2(car), 1.0)
     if abs(load) < 0.3 or car.forward_mps < 7.0 or car.off_pavement:
         return
@@ -171,7 +172,7 @@ def drift(bot: Bot, car: Car) -> None:
 
 @subroutine
 def fly(race: Race, bot: Bot, car: Car) -> None:
-    """Come down pointing along the path, after a full spin if that scores and there is time."""
+    """Steer in the air to land straight, after a full spin if that scores and there is time."""
     if not bot.airborne:
         climb_mps = car.climb_mps
         fall_mps = math.sqrt(climb_mps * climb_mps + 2.0 * GRAVITY_MPS2 * most(car.height_m, 0.0))

@@ -5,8 +5,8 @@ import math
 from racereferee.domain.inputs import Button
 from racereferee.domain.observations import OrderKind
 from racereferee.domain.setup.damage import Tier
-from racereferee.physics.bots.hands import tap
-from racereferee.physics.bots.minds import Bot
+from racereferee.physics.bots.controls import tap
+from racereferee.physics.bots.state import Bot
 from racereferee.physics.v1.kernels.car import Car, PitPhase, Status
 from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
 from racereferee.physics.v1.kernels.compiler import subroutine
@@ -50,7 +50,7 @@ def _wants_to_stop(race: Race, bot: Bot, car: Car) -> bool:
 
 @subroutine
 def manage_stop(race: Race, bot: Bot, car: Car) -> float:
-    """Ask for a stop, or go through one. Returns the speed that this permits."""
+    """Ask for a pit stop, or go through one. Return the speed that this permits."""
     if not race.pit_side or car.status != Status.RACING:
         return MAX_SPEED_MPS
     to_entry_m = gap_along_m(race, car.along_m, race.pit_from_m)

@@ -6,20 +6,26 @@ A frame takes four stages. Those that are only arithmetic serve a pack of bots a
 import math
 
 from racereferee.domain.inputs import FRAMES_PER_SECOND, Button
-from racereferee.physics.bots.hands import pedal, tap, turn
-from racereferee.physics.bots.minds import Bot, Line, across_bots, line_point, side_line
-from racereferee.physics.bots.objectives import drift, fly, hunt, press_action, signal_speed_mps
+from racereferee.physics.bots.controls import pedal, tap, turn
+from racereferee.physics.bots.objectives import (
+    drift,
+    fly,
+    press_action,
+    seek_contact,
+    signal_speed_mps,
+)
 from racereferee.physics.bots.pit_strategy import manage_stop
 from racereferee.physics.bots.speed_plan import (
     STOP_SHORT_M,
-    form_of,
+    condition_of,
     planned_speed_mps,
 )
+from racereferee.physics.bots.state import Bot, Line, across_bots, line_point, side_line
 from racereferee.physics.bots.traffic import read_traffic, set_horizon
 from racereferee.physics.v1.kernels.car import Car, PitPhase, Status
 from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
 from racereferee.physics.v1.kernels.compiler import kernel, subroutine
-from racereferee.physics.v1.kernels.games.fields import Role
+from racereferee.physics.v1.kernels.game_fields import Role
 from racereferee.physics.v1.kernels.lanes import pick
 from racereferee.physics.v1.kernels.maths import Purpose, chance, clamp, least, lerp, most, ramp
 from racereferee.physics.v1.kernels.tyres import tyre_condition
@@ -32,8 +38,8 @@ _COOL_DOWN_MPS = 35.0
 
 
 @across_bots
-def size_up(_race: Race, bot: Bot, car: Car) -> None:
-    bot.form = form_of(car)
+def assess_car(_race: Race, bot: Bot, car: Car) -> None:
+    bot.condition = condition_of(car)
     bot.grip = car.surface_grip * tyre_condition(car)
     bot.gate_mps = MAX_SPEED_MPS
     set_horizon(bot, car)
@@ -46,7 +52,7 @@ def plan(race: Race, bot: Bot, car: Car) -> None:
     read_traffic(race, bot, car)
     bot.recklessness = 0.0
     if race.has_games and car.status == Status.RACING:
-        hunt(race, bot, car)
+        seek_contact(race, bot, car)
     bot.signal_mps = signal_speed_mps(race, bot, car) if bot.signals else MAX_SPEED_MPS
     bot.traffic_mps = least(bot.traffic_mps, bot.signal_mps)
     bot.limit_mps = least(least(bot.traffic_mps, pit_mps), bot.gate_mps)
@@ -62,10 +68,10 @@ def plan(race: Race, bot: Bot, car: Car) -> None:
 
 @across_bots
 def follow_plan(race: Race, bot: Bot, car: Car) -> None:
-    astray_m = _follow_line(bot, car)
+    wide_m = _follow_line(bot, car)
     gain_m2ps2 = bot.next_mps * bot.next_mps - bot.short_mps * bot.short_mps
     plan_mps2 = least(gain_m2ps2, 0.0) / (2.0 * race.spacing_m)
-    plan_mps = bot.plan_mps * (1.0 - 0.25 * ramp(astray_m, 0.8, 5.0))
+    plan_mps = bot.plan_mps * (1.0 - 0.25 * ramp(wide_m, 0.8, 5.0))
     off_road_mps = least(0.8 * plan_mps, most(car.speed_mps, 30.0))
     plan_mps = pick(car.off_pavement != 0.0, off_road_mps, plan_mps)
     wanted_mps2 = plan_mps2 * ramp(car.speed_mps / most(plan_mps, 1.0), 0.85, 1.0)
@@ -73,12 +79,12 @@ def follow_plan(race: Race, bot: Bot, car: Car) -> None:
     limit_mps2 = 2.0 * _SPEED_GAIN_PER_S * (bot.limit_mps - car.forward_mps)
     pedal(bot, car, pick(bot.limit_mps > 0.0, least(wanted_mps2, limit_mps2), -50.0))
     # Power takes load off the front, so a car that is out of lock and running wide eases off.
-    bot.easing = 1.0 - 0.8 * ramp(astray_m, 0.1, 0.7) * ramp(abs(bot.steer), 0.5, 0.75)
+    bot.easing = 1.0 - 0.8 * ramp(wide_m, 0.1, 0.7) * ramp(abs(bot.steer), 0.5, 0.75)
 
 
 @kernel
-def improvise(race: Race, bot: Bot, car: Car) -> None:
-    """The buttons, and whatever the plan did not foresee."""
+def react(race: Race, bot: Bot, car: Car) -> None:
+    """Press the buttons, and handle what the plan does not: being stuck, jumps and drifts."""
     has_room = least(bot.next_mps, bot.limit_mps) > 1.8 * car.speed_mps > 30.0
     if car.nitrous_s > 0.5 and bot.throttle > 0.8 and has_room:
         tap(bot, car, Button.NITROUS)
@@ -116,7 +122,7 @@ def _find_line(race: Race, bot: Bot, car: Car) -> None:
 
 @kernel
 def _follow_line(bot: Bot, car: Car) -> float:
-    """Returns how far wide of its line the car is running."""
+    """Steer along the line, and return how far wide of it the car is running."""
     speed_mps = most(car.speed_mps, 4.0)
     moving = ramp(car.forward_mps, 1.0, 4.0)
     course_x = lerp(car.heading_x, car.velocity_x_mps / speed_mps, moving)
@@ -133,7 +139,7 @@ def _follow_line(bot: Bot, car: Car) -> float:
 
 @kernel
 def _line_at(race: Race, bot: Bot, place: float) -> tuple[float, float, float, float]:
-    """Offset, direction and curvature, between two stations and between two lines."""
+    """Return the offset, direction and curvature, blended between two stations and two lines."""
     offset_m = tangent_x = tangent_y = bend_per_m = 0.0
     onward, aside = place - int(place), abs(bot.lane)
     for corner in range(4 if aside else 2):
@@ -149,7 +155,7 @@ def _line_at(race: Race, bot: Bot, place: float) -> tuple[float, float, float, f
 
 @kernel
 def _mistake(race: Race, bot: Bot, car: Car) -> float:
-    """Now and then a bot misjudges a stretch of road, and carries too much speed or too little."""
+    """Return the scale of the bot's speed here: 1, unless it misjudges this stretch of road."""
     block = float(math.floor(car.distance_m / _MISTAKE_BLOCK_M))
     if block != bot.misjudged_block:
         draw = chance(race.seed, block, car.index, Purpose.BOT_MISTAKE)

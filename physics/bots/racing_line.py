@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from racereferee.domain.setup.track import Side
-from racereferee.physics.bots.minds import Line
-from racereferee.physics.road import PIT_ROAD_M, PIT_WIDTH_M, Road
-from racereferee.physics.v1.kernels.records import Memory as Column
+from racereferee.physics.bots.state import Line
+from racereferee.physics.road import PIT_ROAD_M, PIT_WIDTH_M, Column, Road
 
 _EDGE_MARGIN_M = 0.1
 _WALL_MARGIN_M = 1.2
@@ -23,7 +22,7 @@ Points = NDArray[np.complex128]
 
 @attrs.frozen(eq=False)
 class RacingLines:
-    """Each array has a row per `Line` and a column per station."""
+    """The lines of one road. Each array has a row per `Line` and a column per station."""
 
     offset_m: Column
     tangent_x: Column
@@ -35,7 +34,7 @@ class RacingLines:
 
 @lru_cache(maxsize=16)
 def racing_lines(road: Road, half_width_m: float) -> RacingLines:
-    """Relax a few widely spaced points first, then ever closer ones, so that long bends settle."""
+    """Work out a road's lines, from coarse points to fine ones so that long bends settle."""
     count = road.stations
     centre = (road.x_m + 1j * road.y_m)[:count]
     rightward = (road.tangent_y - 1j * road.tangent_x)[:count]
@@ -58,7 +57,7 @@ def racing_lines(road: Road, half_width_m: float) -> RacingLines:
 
 
 def _bounds_m(road: Road, half_width_m: float) -> tuple[Column, Column]:
-    """The leftmost and rightmost offset of each line. Two cars fit abreast on the half lines."""
+    """Return each line's leftmost and rightmost offset. The left and right lines fit abreast."""
 
     def usable_m(edge_m: Column, wall_m: Column) -> Column:
         reach_m = np.minimum(edge_m - _EDGE_MARGIN_M, wall_m - _WALL_MARGIN_M) - half_width_m
@@ -95,7 +94,7 @@ def _bounds_m(road: Road, half_width_m: float) -> tuple[Column, Column]:
 
 
 def _legs(points: Points, closed: bool) -> tuple[Points, Points]:
-    """The step to each point and the step from it. An open line runs straight on at its ends."""
+    """Return the step to each point and the step from it. An open line runs straight on."""
     steps = np.diff(points)
     closing = points[:, :1] - points[:, -1:]
     return (

@@ -3,11 +3,11 @@
 import math
 
 from racereferee.domain.setup.envelope import GRAVITY_MPS2
-from racereferee.physics.bots.minds import (
+from racereferee.physics.bots.state import (
     Bot,
+    BotTable,
     GateAdvice,
     Line,
-    Paddock,
     across_bots,
     bot_at,
     gate_advice,
@@ -33,7 +33,7 @@ _LONGEST_BRAKING_M = 900.0
 
 @kernel
 def permitted_speed_mps(corner_mps: float, braking_mps2: float, distance_m: float) -> float:
-    """The speed from which a corner `distance_m` ahead can be made. Nonsense permits none."""
+    """Return the highest speed that can brake for a corner ahead, or 0 for invalid figures."""
     sound = (corner_mps >= 0.0) & (braking_mps2 > 0.0)
     sound &= corner_mps + braking_mps2 + abs(distance_m) < math.inf
     room_m = most(distance_m - STOP_SHORT_M, 0.0)
@@ -49,7 +49,7 @@ def _pressing_mps2(car: Car, speed_mps: float) -> float:
 
 @kernel
 def braking_mps2(car: Car, grip: float, speed_mps: float) -> float:
-    """The braking that the car has now, at a speed and on a surface."""
+    """Return the deceleration that the car can reach, at a speed and on a surface."""
     by_tyres = grip * _pressing_mps2(car, speed_mps)
     by_air = car.drag_kg_per_m * car.per_mass * speed_mps * speed_mps
     return least(by_tyres, full_braking_n(car) * car.per_mass) + by_air
@@ -75,22 +75,22 @@ def _grip_at(race: Race, car: Car, station: Station, speed_mps: float) -> float:
 
 @kernel
 def _plan(race: Race, bot: Bot, line: int) -> Cell:
-    """A line's plan: the car's form when it was made, then a permitted speed per station."""
+    """Return a line's plan: the car's condition when it was made, then a speed per station."""
     return cell_at(bot, int(bot.plans_at) + line * (int(race.stations) + 1))
 
 
 @kernel
-def form_of(car: Car) -> float:
-    """One number that moves when anything behind a plan does."""
+def condition_of(car: Car) -> float:
+    """Return one number that changes whenever the car's grip, brakes or downforce do."""
     brakes = full_braking_n(car) / most(car.brake_n, TINY)
     return car.paved_grip * tyre_condition(car) * (3.0 + brakes) * (1.0 + car.downforce_scale)
 
 
 @subroutine
 def _replan(race: Race, bot: Bot, car: Car, line: int) -> None:
-    """Work backward round the track, so that each corner's envelope reaches as far as it must."""
+    """Plan a line's speeds, working backward so that braking starts in time for each corner."""
     plan = _plan(race, bot, line)
-    plan.value = bot.form
+    plan.value = bot.condition
     stations = int(race.stations)
     overlap = int(_LONGEST_BRAKING_M / race.spacing_m) if race.closed else 0
     speed_mps = MAX_SPEED_MPS if race.closed else 0.0
@@ -105,7 +105,7 @@ def _replan(race: Race, bot: Bot, car: Car, line: int) -> None:
         speed_mps = math.sqrt(speed_mps * speed_mps + 2.0 * slowing_mps2 * point.step_m)
         speed_mps = least(speed_mps, _corner_mps(car, grip * bot.pace, bend_per_m))
         for number in range(int(bot.gates)):
-            # A gate lies in a bend, where the tyres have less to spare than its own envelope asks.
+            # Plan for gates here too: in a bend the tyres brake less than `_slow_for_gate` assumes.
             gate = gate_advice(bot, number)
             past_m = race.first_station_m + index * race.spacing_m - gate.at_m
             if -STOP_SHORT_M < past_m < STOP_SHORT_M and abs(point.offset_m) <= gate.corridor_m:
@@ -119,7 +119,7 @@ def _replan(race: Race, bot: Bot, car: Car, line: int) -> None:
 @kernel
 def _line_speed_mps(race: Race, bot: Bot, car: Car, line: int, ahead_m: float) -> float:
     plan = _plan(race, bot, line)
-    if abs(plan.value - bot.form) > _REPLAN_CHANGE * plan.value:
+    if abs(plan.value - bot.condition) > _REPLAN_CHANGE * plan.value:
         _replan(race, bot, car, line)
     place = (car.along_m + ahead_m - race.first_station_m) / race.spacing_m
     near = cell_at(plan, 1 + wrapped_station(race, int(place))).value
@@ -129,7 +129,7 @@ def _line_speed_mps(race: Race, bot: Bot, car: Car, line: int, ahead_m: float) -
 
 @kernel
 def planned_speed_mps(race: Race, bot: Bot, car: Car, ahead_m: float) -> float:
-    """The permitted speed on the bot's present blend of lines, some way ahead of it."""
+    """Return the planned speed `ahead_m` further on, for the bot's present blend of lines."""
     racing_mps = _line_speed_mps(race, bot, car, Line.RACING.value, ahead_m)
     if bot.lane == 0.0:
         return racing_mps
@@ -139,15 +139,15 @@ def planned_speed_mps(race: Race, bot: Bot, car: Car, ahead_m: float) -> float:
 
 
 @kernel
-def heed_gates(race: Race, paddock: Paddock) -> None:
-    """Bring each bot's `gate_mps` down to the envelope before any gate that names a speed."""
-    first = bot_at(paddock, 0)
+def slow_for_gates(race: Race, bot_table: BotTable) -> None:
+    """Lower each bot's `gate_mps`, so that it brakes in time for any gate that has a speed."""
+    first = bot_at(bot_table, 0)
     for index in range(int(first.gates)):
-        _heed_gate(race, paddock, gate_advice(first, index))
+        _slow_for_gate(race, bot_table, gate_advice(first, index))
 
 
 @across_bots
-def _heed_gate(race: Race, bot: Bot, car: Car, gate: GateAdvice) -> None:
+def _slow_for_gate(race: Race, bot: Bot, car: Car, gate: GateAdvice) -> None:
     ahead_m = gap_along_m(race, car.along_m, gate.at_m)
     braking = braking_mps2(car, bot.grip, gate.corner_speed_mps)
     envelope_mps = permitted_speed_mps(gate.corner_speed_mps, braking, ahead_m)

@@ -2,8 +2,8 @@
 
 import math
 
-from racereferee.physics.bots.minds import Bot, Line, line_point, planned_offset_m
 from racereferee.physics.bots.speed_plan import BRAKING_SHARE, braking_mps2, planned_speed_mps
+from racereferee.physics.bots.state import Bot, Line, line_point, planned_offset_m
 from racereferee.physics.v1.kernels.car import Car, PitPhase, Status
 from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
 from racereferee.physics.v1.kernels.compiler import kernel, subroutine
@@ -12,12 +12,12 @@ from racereferee.physics.v1.kernels.records import Cell, cell_at
 from racereferee.physics.v1.kernels.road import gap_along_m, sideways_reach_m
 from racereferee.physics.v1.kernels.world import Race, car_at, station_at
 
-_ELBOW_ROOM_M = 0.5
+_SIDE_MARGIN_M = 0.5
 _LANE_CHANGE_MPS = 3.2
 _PASS_FRAMES = 90.0
 _YIELD_WITHIN_M = 35.0
-_GLANCE_FRAMES = 12.0
-_GLANCE_BEYOND_M = 15.0
+_SCAN_FRAMES = 12.0
+_SCAN_BEYOND_M = 15.0
 _NO_LIMIT_M = 1000.0
 
 
@@ -35,7 +35,7 @@ def read_traffic(race: Race, bot: Bot, car: Car) -> None:
     if not bot.commit_frames:
         bot.wanted_lane = 0.0
     if race.contact and car.status == Status.RACING and car.pit_phase < PitPhase.IN_LANE:
-        _look_around(race, bot, car)
+        _avoid_rivals(race, bot, car)
     if bot.pitting:
         bot.wanted_lane = race.pit_side
     if bot.lane != bot.wanted_lane:
@@ -43,9 +43,9 @@ def read_traffic(race: Race, bot: Bot, car: Car) -> None:
 
 
 @kernel
-def _look_around(race: Race, bot: Bot, car: Car) -> None:
-    if race.frame >= bot.glance_frame:
-        _glance_round(race, bot, car)
+def _avoid_rivals(race: Race, bot: Bot, car: Car) -> None:
+    if race.frame >= bot.next_scan_frame:
+        _scan_for_rivals(race, bot, car)
     squeeze = 0.0
     for number in range(int(bot.rivals)):
         other = car_at(race, int(_rival(bot, number).value))
@@ -58,9 +58,9 @@ def _look_around(race: Race, bot: Bot, car: Car) -> None:
             continue
         clear_m = abs(ahead_m) - car.half_length_m - other.half_length_m
         closing_mps = (car.speed_mps - _road_speed_mps(other)) * sign(ahead_m)
-        apart_m = _reach_m(race, other) + car.half_width_m + _ELBOW_ROOM_M
+        apart_m = _reach_m(race, other) + car.half_width_m + _SIDE_MARGIN_M
         beside_m = other.offset_m - car.offset_m
-        abreast = abs(beside_m) > apart_m - _ELBOW_ROOM_M - 0.3 or clear_m < -1.0
+        abreast = abs(beside_m) > apart_m - _SIDE_MARGIN_M - 0.3 or clear_m < -1.0
         if abreast and clear_m < 1.5 + 0.7 * most(closing_mps, 0.0):
             _leave_room(bot, other, beside_m, apart_m)
             if abs(beside_m) < 2.5 * apart_m:
@@ -74,16 +74,16 @@ def _look_around(race: Race, bot: Bot, car: Car) -> None:
 
 
 @subroutine
-def _glance_round(race: Race, bot: Bot, car: Car) -> None:
-    """Note the few cars that may matter before the next glance."""
+def _scan_for_rivals(race: Race, bot: Bot, car: Car) -> None:
+    """List the few cars that may matter before the next scan."""
     rivals = 0
     for index in range(int(race.cars)):
         ahead_m = gap_along_m(race, car.along_m, car_at(race, index).along_m)
-        near = -_YIELD_WITHIN_M - _GLANCE_BEYOND_M < ahead_m < bot.horizon_m + _GLANCE_BEYOND_M
+        near = -_YIELD_WITHIN_M - _SCAN_BEYOND_M < ahead_m < bot.horizon_m + _SCAN_BEYOND_M
         if near and index != car.index:
             _rival(bot, rivals).value = index
             rivals += 1
-    bot.rivals, bot.glance_frame = rivals, race.frame + _GLANCE_FRAMES
+    bot.rivals, bot.next_scan_frame = rivals, race.frame + _SCAN_FRAMES
 
 
 @kernel
@@ -145,7 +145,7 @@ def _follow_or_pass(
 
 @kernel
 def _passing_side(race: Race, bot: Bot, car: Car, other: Car) -> float:
-    """The half of the road that the other car is not on."""
+    """Return the side of the road that the other car is not on: -1 for left, 1 for right."""
     left_m = line_point(race, bot, Line.LEFT.value, int(other.station)).offset_m
     right_m = line_point(race, bot, Line.RIGHT.value, int(other.station)).offset_m
     their_side_m = other.offset_m - 0.5 * (left_m + right_m)

@@ -4,14 +4,14 @@ import math
 
 from racereferee.domain.setup.damage import Tier
 from racereferee.domain.setup.race_setup import RaceSetup
-from racereferee.physics.bots.minds import Line
 from racereferee.physics.bots.racing_line import racing_lines
-from racereferee.physics.builtin.game_views import look_at_games
+from racereferee.physics.bots.state import Line
+from racereferee.physics.builtin.game_views import game_view_of
 from racereferee.physics.driver_view import POSE, DriverView, Rival, Viewpoint
 from racereferee.physics.road import Road
 from racereferee.physics.v1.kernels.car import Car, PitPhase, Status
 from racereferee.physics.v1.kernels.controls import corner_overspeed
-from racereferee.physics.v1.kernels.games.fields import Role
+from racereferee.physics.v1.kernels.game_fields import Role
 from racereferee.physics.v1.kernels.limits import shows_wrong_way
 from racereferee.physics.v1.kernels.maths import FRAME_S
 from racereferee.physics.v1.kernels.road import gap_along_m
@@ -21,7 +21,7 @@ from racereferee.physics.v1.setup.games import POLICE, TRAFFIC
 _RIVALS_WITHIN_M = 150.0
 
 
-def look(race: Race, road: Road, setup: RaceSetup, car: Car) -> DriverView:
+def driver_view_of(race: Race, road: Road, setup: RaceSetup, car: Car) -> DriverView:
     viewpoint, station = (
         Viewpoint(road, {name: getattr(car, name) for name in POSE}),
         station_at(race, int(car.station)),
@@ -66,7 +66,7 @@ def look(race: Race, road: Road, setup: RaceSetup, car: Car) -> DriverView:
         ),
         suggested_brake=corner_overspeed(race, car) if assists.cornering_suggestion else None,
         rivals=_rivals(race, setup, car, others, viewpoint),
-        game=look_at_games(race, setup.ruleset.games, car, viewpoint.see),
+        game=game_view_of(race, setup.ruleset.games, car, viewpoint.see),
         road_ahead=viewpoint.road_ahead,
     )
 

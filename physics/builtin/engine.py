@@ -24,9 +24,9 @@ class BuiltinEngine(Simulation):
         self.runner = Bots(self, levels).drive
 
     def view(self, car: int) -> "DriverView":
-        from racereferee.physics.builtin.driver_views import look
+        from racereferee.physics.builtin.driver_views import driver_view_of
 
-        return look(self.race, self.road, self.setup, self.cars[car])
+        return driver_view_of(self.race, self.road, self.setup, self.cars[car])
 
     def pit_stop(self, car: int) -> dict[str, Any] | None:
         state = self.cars[car]
@@ -41,8 +41,8 @@ class BuiltinEngine(Simulation):
         }
 
     def racing_line_m(self) -> list[float]:
-        from racereferee.physics.bots.minds import Line
         from racereferee.physics.bots.racing_line import racing_lines
+        from racereferee.physics.bots.state import Line
 
         lines = racing_lines(self.road, max(car.half_width_m for car in self.cars))
         return list(lines.offset_m[Line.RACING].round(2).tolist())

@@ -7,8 +7,8 @@ from typing import Any
 from racereferee.domain.setup.games import Games
 from racereferee.physics.game_view import GameView, Thing
 from racereferee.physics.v1.kernels.car import Car
+from racereferee.physics.v1.kernels.game_fields import Item
 from racereferee.physics.v1.kernels.games.chains import chain_value
-from racereferee.physics.v1.kernels.games.fields import Item
 from racereferee.physics.v1.kernels.games.pursuit import heat_level
 from racereferee.physics.v1.kernels.games.standing import lead_m
 from racereferee.physics.v1.kernels.timing import is_red
@@ -18,10 +18,10 @@ _AMBER_FRAMES = 30
 _MARKS_IN_SIGHT = 4
 
 
-def look_at_games(
+def game_view_of(
     race: Race, games: Games, car: Car, see: Callable[[float, float], tuple[float, float]]
 ) -> GameView:
-    """`see` turns a place on the ground into metres ahead and to the right."""
+    """Return a car's view of the games. `see` turns x and y into metres ahead and to the right."""
     red_signal_ahead_m = _red_signal_ahead_m(race, car)
     if not race.has_games:
         return GameView(red_signal_ahead_m=red_signal_ahead_m)

@@ -1,4 +1,4 @@
-"""A stand-in driver, who follows a given line or speed with a bot's hands and feet."""
+"""A stand-in driver, which follows a given line or speed with a bot's steering and pedals."""
 
 import math
 
@@ -6,8 +6,8 @@ import numpy as np
 
 from racereferee.domain.inputs import PEDAL_STEPS, STEER_STEPS
 from racereferee.physics.block import InputArray
-from racereferee.physics.bots.hands import pedal, turn
-from racereferee.physics.bots.minds import Bot
+from racereferee.physics.bots.controls import pedal, turn
+from racereferee.physics.bots.state import Bot
 from racereferee.physics.engine import ByDistance
 from racereferee.physics.road import Road
 from racereferee.physics.v1.kernels.car import Car

@@ -1,4 +1,4 @@
-"""The time that no clean lap can beat. docs/floor.md gives the argument that this code follows."""
+"""The floor: a time that no clean lap can beat. docs/floor.md gives the argument for it."""
 
 from racereferee.physics.floor.lap import Floor, lap_floor, lap_floor_ms
 

@@ -1,4 +1,4 @@
-"""Stretches of road in which every path must somewhere bend, and so slow down, this much."""
+"""Finds the corners: stretches of road in which every path must bend, and so slow down."""
 
 import attrs
 import numpy as np
@@ -7,7 +7,7 @@ from racereferee.physics.floor.corridor import Corridor, Points
 from racereferee.physics.road import Column
 
 _PLACES = 32
-"""Places across the road that are tried. The edges are let out by half the gap between two."""
+"""How many places across the road are tried. The edges widen by half the gap between two."""
 _SIGHT = np.array([2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 19, 22, 26, 30, 35, 40, 46, 54, 62])
 """How many stations away the edge points are that a path is tested against."""
 _HALF_STRETCHES = (7, 10, 14, 16, 19, 22, 26, 30, 35, 46, 62)
@@ -20,12 +20,15 @@ _APEXES_AT_ONCE = 128
 class Corner:
     first: int
     last: int
-    """Stations."""
+    """The corner runs from station `first` to this station."""
     curvature_per_m: float
 
 
 def corners_of(corridor: Corridor, gentlest_per_m: float) -> list[Corner]:
-    """They may overlap. None is gentler than `gentlest_per_m`, or holds one as sharp as itself."""
+    """Return the corners that are sharper than `gentlest_per_m`.
+
+    They may overlap, but none contains another that is as sharp as itself.
+    """
     apexes = np.arange(0, len(corridor.along_m), _APEX_STRIDE)
     found = [
         corner
@@ -43,7 +46,7 @@ def corners_of(corridor: Corridor, gentlest_per_m: float) -> list[Corner]:
 
 @attrs.frozen(eq=False)
 class _Sightings:
-    """One edge, looking up or down the road. Arrays run by edge point, apex and place."""
+    """The bearings and ranges to one edge's points, indexed by edge point, apex and place."""
 
     way: int
     on_left: bool
@@ -110,14 +113,14 @@ def _range_to_section_m(places: Points, edges: Corridor, stations: np.ndarray) -
 
 
 def _within(sightings: _Sightings, reach_m: Column, half: int) -> _Sightings:
-    """Only points that a path must come level with before it can leave the stretch."""
+    """Keep only the points that a path must pass before it can leave the stretch."""
     near = np.searchsorted(_SIGHT, half, "right")
     range_m = np.where(sightings.range_m[:near] <= reach_m, sightings.range_m[:near], np.inf)
     return attrs.evolve(sightings, bearing_rad=sightings.bearing_rad[:near], range_m=range_m)
 
 
 def _fits(sightings: list[_Sightings], curvature_per_m: Column) -> np.ndarray:
-    """For each apex: whether, from some place, some heading keeps such a path between the edges.
+    """Return, for each apex, whether any path of this curvature fits between the edges.
 
     At range d, a path of at most this curvature is within asin(d * curvature / 2) of its heading.
     """

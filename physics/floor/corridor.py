@@ -11,7 +11,7 @@ Points = NDArray[np.complex128]
 
 @attrs.frozen(eq=False)
 class Corridor:
-    """One value per station, from the start line to the finish line."""
+    """The edges between which a car's centre stays, at each station from start to finish."""
 
     along_m: Column
     tangent: Points
@@ -27,7 +27,7 @@ class Corridor:
 
 
 def corridor_of(road: Road, reach_m: float) -> Corridor:
-    """A car is on the track while any corner of it is, so its centre may be `reach_m` beyond."""
+    """Return the road widened by `reach_m`, as a car is on the track while any corner is."""
     along_m = road.along_m
     in_lap = (along_m > -road.spacing_m / 2) & (along_m < road.length_m + road.spacing_m / 2)
     centre, tangent = road.x_m + 1j * road.y_m, road.tangent_x + 1j * road.tangent_y

@@ -19,7 +19,7 @@ class Envelopes:
         self._by_braking_m = _run_up_m(limits.slowing_mps2(_SPEEDS_MPS[1:]))
 
     def pace_s_per_m(self, slow_mps: Column, since_m: Column, until_m: Column) -> Column:
-        """The least pace at most `since_m` after a slow point, or at most `until_m` before it."""
+        """Return the least pace within `since_m` after a slow point, or `until_m` before it."""
         own, pushed = slow_mps * slow_mps, 2 * self._limits.pushed_j_per_kg
         by_power = _along(self._by_power_m, own, since_m) + 2 * self._limits.stored_j_per_kg
         after = np.minimum(by_power + pushed, _along(self._by_grip_m, own + pushed, since_m))

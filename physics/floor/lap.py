@@ -1,4 +1,4 @@
-"""From a set-up to its floor: the shortest way round, with a slow point in each corner."""
+"""Works out a set-up's floor: the shortest way round, with a slow point in each corner."""
 
 import math
 from functools import lru_cache
@@ -15,7 +15,7 @@ from racereferee.physics.floor.corners import Corner, corners_of
 from racereferee.physics.floor.corridor import Corridor, corridor_of
 from racereferee.physics.floor.least_time import Stretches, least_time_s
 from racereferee.physics.floor.limits import Limits, limits_of
-from racereferee.physics.floor.taut_string import distances_m
+from racereferee.physics.floor.shortest_path import distances_m
 from racereferee.physics.road import Column, road_for
 
 _GENTLEST_PER_M = 1 / 500
@@ -25,11 +25,11 @@ _GENTLEST_PER_M = 1 / 500
 class Floor:
     lap_ms: int
     sectors_ms: tuple[int, ...]
-    """Of a lap that is clean as a whole."""
+    """The floor of each sector, in a lap that is clean as a whole."""
 
 
 def lap_floor(setup: RaceSetup, car: int) -> Floor:
-    """The floor for one car of a valid set-up, in the best weather that the race has."""
+    """Return the floor for one car of a valid set-up, in the race's best weather."""
     lap_ms, track, limits = lap_floor_ms(setup, car), setup.track, limits_of(setup, car)
     sectors = pairwise([0.0, *track.sector_splits_m, math.inf])
     return Floor(lap_ms, tuple(_between_ms(track, limits, *ends_m) for ends_m in sectors))
@@ -57,8 +57,10 @@ def _between_ms(track: Track, limits: Limits, from_m: float, to_m: float) -> int
 
 @lru_cache(maxsize=64)
 def _course(track: Track, reach_m: float, from_m: float, to_m: float) -> tuple[float, Column]:
-    """The shortest way between two places on the track as written, and for each corner that lies
-    wholly between them, its start and end along that way and its curvature."""
+    """Return the length of the shortest way between two places, and the corners on it.
+
+    The places are on the track as written. A corner's row holds its start, end and curvature.
+    """
     (corridor, corners), scale = _corners(track, reach_m), road_for(track).scale
     first = int(np.searchsorted(corridor.along_m, from_m * scale - 1e-6))
     last = int(np.searchsorted(corridor.along_m, to_m * scale + 1e-6)) - 1
@@ -75,7 +77,7 @@ def _course(track: Track, reach_m: float, from_m: float, to_m: float) -> tuple[f
 
 @lru_cache(maxsize=16)
 def _corners(track: Track, reach_m: float) -> tuple[Corridor, list[Corner]]:
-    """A speed band or a slope can turn a car too, so nothing is claimed of a corner with one."""
+    """Return the corridor and its corners, less any where a speed band or ramp can turn a car."""
     road = road_for(track)
     corridor = corridor_of(road, reach_m)
     written_m, pushing = corridor.along_m / road.scale, (*track.speed_bands, *track.ramps)

@@ -12,7 +12,7 @@ from racereferee.physics.floor.limits import Limits
 from racereferee.physics.road import Column
 
 _CELLS_PER_BLOCK = 8
-"""A cell is about a metre. Every stretch counts by the block, and the chosen ones by the cell."""
+"""A cell is about a metre. All stretches are measured in blocks, and chosen ones in cells."""
 _BLOCKS_FELT = 96
 _CELLS_PER_PART = 2
 """A chosen stretch is cut into parts, and its slow point tried in each."""
@@ -25,8 +25,11 @@ class Stretches(NamedTuple):
 
 
 def least_time_s(length_m: float, stretches: Stretches, limits: Limits) -> float:
-    """The line from one chosen stretch's middle to the next is held to those two slow points, so
-    their best places follow from one pass along it."""
+    """Return a lower bound on the time to drive a line with a slow point in each stretch.
+
+    Between the middles of two chosen stretches, only their two slow points limit the speed. So one
+    pass along the line finds the best place for every slow point.
+    """
     blocks, envelopes = 1 + int(length_m / _CELLS_PER_BLOCK), Envelopes(limits)
     block_m = length_m / blocks
     cell_m = block_m / _CELLS_PER_BLOCK
@@ -39,7 +42,7 @@ def least_time_s(length_m: float, stretches: Stretches, limits: Limits) -> float
     ends = [0, *(middles_m / cell_m).astype(np.intp).tolist(), len(least_pace)]
 
     def paces(order: int, start: int, end: int) -> np.ndarray:
-        """By the part that the slow point is in, and by cell."""
+        """Return the least paces, with a row for each part that the slow point may be in."""
         if not 0 <= order < len(chosen):
             return least_pace[None, start:end]
         from_m, to_m, slow_mps = (column[chosen[order]] for column in stretches)
@@ -63,8 +66,10 @@ def least_time_s(length_m: float, stretches: Stretches, limits: Limits) -> float
 def _survey(
     stretches: Stretches, envelopes: Envelopes, at_top_speed: Column, block_m: float
 ) -> tuple[Column, Column]:
-    """Each block's least pace wherever the slow points are, and about what each stretch would add
-    to the time if its slow point had to be in one place."""
+    """Return each block's least pace, and an estimate of the time that each stretch adds.
+
+    The paces hold wherever the slow points are. The estimate fixes a slow point in one place.
+    """
     from_m, to_m, slow_mps = (column[:, None] for column in stretches)
     felt = ((from_m + to_m) / 2 // block_m).astype(np.intp) + np.arange(-_BLOCKS_FELT, _BLOCKS_FELT)
     blocks = felt.clip(0, len(at_top_speed) - 1)
@@ -83,7 +88,7 @@ def _survey(
 
 
 def _costliest_apart(stretches: Stretches, costs_s: Column) -> list[int]:
-    """Stretches that share no road, in order. Any choice gives a bound, and this one a high one."""
+    """Choose the costliest stretches that do not overlap. Any choice gives a valid bound."""
     order = np.argsort(stretches.to_m, kind="stable").tolist()
     ends_m = stretches.to_m[order].tolist()
     best: list[tuple[float, list[int]]] = [(0.0, [])]

@@ -19,7 +19,7 @@ from racereferee.domain.setup.ruleset import Sky, Weather
 from racereferee.domain.setup.track import Track
 from racereferee.domain.setup.vehicle import Base, Compound
 from racereferee.physics.road import Column, road_for
-from racereferee.physics.v1.setup.profiles import CHARACTERS
+from racereferee.physics.v1.setup.profiles import PROFILE_TRAITS
 
 MAX_SPEED_MPS = 200.0
 MAX_YAW_RATE_RPS = 8.0
@@ -34,7 +34,7 @@ TORQUE_STEPS = 64
 Speed = TypeVar("Speed", float, Column)
 
 _FRAME_SLACK = 1.01
-"""The step moves in frames, and the argument in continuous time."""
+"""A margin, because the step moves in frames and the floor assumes continuous time."""
 
 
 @attrs.frozen(kw_only=True)
@@ -49,11 +49,11 @@ class Limits:
     """Slowing that needs neither tyres nor air."""
     power_w_per_kg: float
     stored_j_per_kg: float
-    """Energy that can be carried unseen: in a spin, and in a clutch kick held ready."""
+    """Energy that the speed does not show: that of a spin, and of a clutch kick held ready."""
     pushed_j_per_kg: float
     """What all of a lap's speed bands and slopes can add."""
     top_mps: float
-    """The most speed that any history can give."""
+    """The highest speed that the car can reach by any means."""
     reach_m: float
     """From the car's centre to a corner."""
 
@@ -71,7 +71,7 @@ class Limits:
         return self.turning_mps2(speed_mps) + drag_mps2 + self.scrub_mps2
 
     def powering_mps2(self, speed_mps: Speed) -> Speed:
-        """Energy gained per metre from the drive. It is below 0 past top speed."""
+        """Return the energy gained per metre from the drive. It is below 0 past top speed."""
         return self.power_w_per_kg / speed_mps - self.least_drag_per_m * speed_mps * speed_mps
 
 
@@ -90,7 +90,7 @@ def limits_of(setup: RaceSetup, index: int) -> Limits:
         ),
     )
     on_rear = min(1.0 - body.front_weight + MOST_TRANSFER, 1.0)
-    rear_bonus = (CHARACTERS[rules.profile or base.profile].rear_grip - 1.0) * on_rear
+    rear_bonus = (PROFILE_TRAITS[rules.profile or base.profile].rear_grip - 1.0) * on_rear
     per_load = _FRAME_SLACK * (grip * (1.0 + rear_bonus) + ROLLING_RESISTANCE)
     support_mps2 = MOST_SUPPORT_MPS2 if track.ramps or track.surfaces else GRAVITY_MPS2
 
@@ -125,7 +125,7 @@ def limits_of(setup: RaceSetup, index: int) -> Limits:
 
 
 def best_paved_grip(tyres: Tyres, compound: Compound, weather: Weather) -> float:
-    """On the chosen slicks or on wets, since a stop can change one for the other."""
+    """Return the better grip of the chosen slicks and wets, since a stop can swap them."""
     slicks = Compound.MEDIUM if compound is Compound.WET else compound
     grips = []
     for scales in (envelope.COMPOUNDS[slicks], envelope.COMPOUNDS[Compound.WET]):
@@ -142,7 +142,10 @@ def best_paved_grip(tyres: Tyres, compound: Compound, weather: Weather) -> float
 
 
 def _pushed_j_per_kg(track: Track) -> float:
-    """On the outside of a bend a patch is longer than its centre line, by at most this."""
+    """Return the most energy that a lap's speed bands and ramps can add.
+
+    On the outside of a bend a patch is longer than on the centre line, by at most `stretch`.
+    """
     road = road_for(track)
     walls_m = np.maximum(road.left_wall_m, road.right_wall_m)
     stretch = 1.0 + float(np.abs(road.curvature_per_m * walls_m).max())
@@ -151,7 +154,7 @@ def _pushed_j_per_kg(track: Track) -> float:
 
 
 def _most_drive(base: Base, boost: float, kick: float) -> tuple[float, float]:
-    """Peak power and peak force per kilogram, with every boost on all the time."""
+    """Return the peak power and peak force per kilogram, with every boost always on."""
     tabled_rpm = np.linspace(0.0, envelope.redline_rpm(base), TORQUE_STEPS + 1)
     tabled_nm = [envelope.torque_nm(base, rpm) for rpm in tabled_rpm.tolist()]
     rpm = np.linspace(0.0, tabled_rpm[-1], 16 * TORQUE_STEPS + 1)

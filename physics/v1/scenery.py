@@ -8,7 +8,7 @@ from racereferee.domain.setup.race_setup import Entry
 from racereferee.physics.engine import Body
 from racereferee.physics.v1.kernels import world
 from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.games.fields import Item, Role
+from racereferee.physics.v1.kernels.game_fields import Item, Role
 
 _SHAPES = {Profile.BIKE: "bike", Profile.ANTI_GRAV: "craft", Profile.POD_RACER: "craft"}
 _OPEN_WHEEL_KG = 900

@@ -16,7 +16,7 @@ from racereferee.physics.engine import Body, Engine, Progress
 from racereferee.physics.v1.channels import Sampler
 from racereferee.physics.v1.kernels.car import Car
 from racereferee.physics.v1.kernels.compiler import has_machine_code
-from racereferee.physics.v1.kernels.games.fields import WreckRule
+from racereferee.physics.v1.kernels.game_fields import WreckRule
 from racereferee.physics.v1.kernels.neighbours import UNLISTED
 from racereferee.physics.v1.kernels.passes import disturb
 from racereferee.physics.v1.kernels.race_control import retire

@@ -10,7 +10,7 @@ from racereferee.domain.inputs import FRAMES_PER_SECOND, STEER_STEPS, Inputs
 from racereferee.domain.setup.race_setup import Device, Difficulty, RaceSetup
 from racereferee.physics.block import Block
 from racereferee.physics.bots.field import Bots
-from racereferee.physics.bots.minds import Line, bot_at, line_point, paddock_in
+from racereferee.physics.bots.state import Line, bot_at, bot_table_in, line_point
 from racereferee.physics.builtin.engine import BuiltinEngine
 
 _MOST_FRAMES = 70 * FRAMES_PER_SECOND
@@ -37,8 +37,8 @@ def drive(setup: RaceSetup, chance: Random, detour: tuple[float, float] | None =
     """`detour` is a place along the track, and how far from the centre line to pass it."""
     simulation = BuiltinEngine(setup)
     bots = Bots(simulation, [chance.choice(list(Difficulty))])
-    mind = bot_at(paddock_in(bots.minds), 0)
-    mind.reaction_frames *= chance.uniform(0.7, 1.6)
+    bot_state = bot_at(bot_table_in(bots.bot_memory), 0)
+    bot_state.reaction_frames *= chance.uniform(0.7, 1.6)
     _choose_line(simulation, bots, chance)
     device, pace = setup.entries[0].device, chance.uniform(0.6, 0.9)
     hands = _Hands(device, chance)
@@ -46,7 +46,7 @@ def drive(setup: RaceSetup, chance: Random, detour: tuple[float, float] | None =
     while not simulation.over and simulation.frame < _MOST_FRAMES:
         if detour:
             parts += _go_round(simulation, *detour)
-        mind.pace = pace * chance.uniform(0.93, 1.07)
+        bot_state.pace = pace * chance.uniform(0.93, 1.07)
         if device is Device.BOT:
             parts.append(bots.race(_FRAMES_PER_MOOD))
             continue
@@ -93,7 +93,7 @@ class _Hands:
 
 
 def _choose_line(simulation: BuiltinEngine, bots: Bots, chance: Random) -> None:
-    road, mind = simulation.road, bot_at(paddock_in(bots.minds), 0)
+    road, bot_state = simulation.road, bot_at(bot_table_in(bots.bot_memory), 0)
     along_m = road.first_station_m + road.spacing_m * np.arange(road.stations)
     wander_m = sum(
         chance.uniform(0.1, 0.4) * np.sin(along_m / chance.uniform(15, 60) + chance.uniform(0, 7))
@@ -101,7 +101,7 @@ def _choose_line(simulation: BuiltinEngine, bots: Bots, chance: Random) -> None:
     )
     boldness = chance.uniform(0.6, 0.9)
     for station in range(road.stations):
-        point = line_point(simulation.race, mind, Line.RACING.value, station)
+        point = line_point(simulation.race, bot_state, Line.RACING.value, station)
         point.offset_m = point.offset_m * boldness + wander_m[station]
 
 

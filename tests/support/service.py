@@ -16,7 +16,6 @@ import pytest
 
 from racereferee import Referee
 from racereferee.domain.setup.track import Point, Track
-from racereferee.live.pace import in_step
 from racereferee.service.limits import ServiceLimits
 from racereferee.service.server import Service
 
@@ -60,6 +59,12 @@ class Hosted:
 
     def socket_url(self, lobby, part):
         return f"{self.service.url.replace('http', 'ws')}/api/lobbies/{lobby}/{part}"
+
+
+def in_step(frame, seats):
+    """A pace that runs each frame as soon as the connected drivers have answered."""
+    for seat in seats:
+        seat.wait_for_answer(frame, timeout_s=2.0)
 
 
 @contextmanager

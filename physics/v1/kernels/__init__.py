@@ -1,1 +1,1 @@
-"""The step: everything that can change a later frame, and so everything under the frame hash."""
+"""The step: the compiled code that advances a race by one frame. Its state is hashed."""

@@ -1,4 +1,4 @@
-"""Where machine code is kept: under a digest of its sources, wherever those are installed."""
+"""The cache of machine code. Its key is a digest of the sources, wherever they are installed."""
 
 import hashlib
 import os
@@ -14,7 +14,7 @@ from racereferee.domain.setup import damage, envelope
 
 
 def keep_machine_code(dispatcher: Any, source_folders: Iterable[Path]) -> None:
-    """Have a numba function use the cache, unless its folder cannot be written."""
+    """Make a numba function use the cache, unless its folder cannot be written."""
     folder = _folder_for(source_folders)
     if not _is_writable(folder):
         return

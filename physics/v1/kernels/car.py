@@ -1,16 +1,16 @@
-"""A car's fields: what it remembers, what is fixed, and what it works out afresh each frame.
+"""A car's fields: its state, its fixed figures, and the values worked out from them.
 
-Inside the step, sideways quantities and turns are positive to the left. Only `offset_m` follows
-the track's own convention and is positive to the right.
+Inside the step, sideways quantities and turns are positive to the left. Only `offset_m` follows the
+track's own convention and is positive to the right.
 """
 
 from enum import IntEnum
 
-from racereferee.physics.v1.kernels.games.fields import CarGameSpec, CarGameState
+from racereferee.physics.v1.kernels.game_fields import CarGameSpec, CarGameState
 from racereferee.physics.v1.kernels.records import Record
 
 LANES = 8
-"""Cars are stored in packs of this many, field by field, so that one instruction serves several."""
+"""Cars are stored in packs of this many, one to a lane, so one instruction serves several."""
 
 NEUTRAL = 0.0
 REVERSE = -1.0
@@ -62,7 +62,7 @@ class CarState(Record):
     shift_frames: float
     shift_light_frames: float
     clutch_frames: float
-    """Counts up while the clutch is held, and runs down through the kick after it."""
+    """Counts up while the clutch is held, and down during the kick that follows."""
     spool: float
     battery_kwh: float
     nitrous_s: float
@@ -95,7 +95,7 @@ class CarState(Record):
     wake: float
     """Strength of the slipstream, from 0 to 1."""
     ghost_frames: float
-    """While above 0 the car touches no other. It stays so until the car is clear."""
+    """While above 0 the car passes through others. It stays so until it is clear of them."""
     hold_frames: float
     jumped_start: float
 
@@ -106,7 +106,7 @@ class CarState(Record):
     sector_start_ms: float
     lap_marks: float
     undo_lap_start_ms: float
-    """With the next two, what backing over the line restores. Below 0 if there is nothing."""
+    """The `undo_*` fields restore a lap if the car backs over the line. Below 0 if none can."""
     undo_sector_start_ms: float
     undo_lap_marks: float
 
@@ -114,7 +114,7 @@ class CarState(Record):
     pit_step: float
     pit_step_frames: float
     pit_step_cost_ms: float
-    """0 until the step is hit or missed."""
+    """The time that this step of the stop takes. It is 0 until the step is hit or missed."""
     pit_misses: float
     pit_stood_frames: float
     pit_entry_m: float
@@ -130,11 +130,11 @@ MOVING_FIELDS = (
     *("tyre_heat_c", "tyre_wear_percent", "brake_heat_c"),
     *("station", "along_m", "offset_m", "distance_m", "furthest_m", "stalled_frames", "wake"),
 )
-"""The only state that changes in a frame which nothing disturbs."""
+"""The only state that changes in a calm frame, which `passes` explains."""
 
 
 class CarSpec(Record):
-    """Fixed for the race, from the entry and the ruleset."""
+    """The figures that are fixed for the race. They come from the entry and the ruleset."""
 
     index: float
     release_frame: float
@@ -244,8 +244,8 @@ class CarSpec(Record):
     trim_keeps: float
 
 
-class CarUsual(Record):
-    """Kept from frame to frame only to save time. Each call from Python works it out afresh."""
+class CarCache(Record):
+    """Derived values that calm frames reuse. Each call from Python works them out again."""
 
     handbrake: float
     pressed: float
@@ -254,10 +254,10 @@ class CarUsual(Record):
     """1 while the car is held in place."""
     needs_preparing: float
     needs_attending: float
-    """With the one before it, 1 if the car is eventful in that pass wherever it is."""
+    """Each `needs_*` field is 1 if that pass must visit the car, wherever it is on the road."""
     cruise_from_m: float
     cruise_to_m: float
-    """With the one before it, the part of its lap in which it has nothing to see to."""
+    """The `cruise_*` fields bound the part of the lap in which `cruising` may handle the car."""
 
     surface_grip: float
     ground_m: float
@@ -286,13 +286,13 @@ class CarUsual(Record):
 
 
 class CarWork(Record):
-    """Written in each frame before it is read. Bots may look; the next frame may not."""
+    """Scratch values, which each frame writes before it reads them. Bots may read them too."""
 
     steer: float
     throttle: float
     brake: float
     eventful: float
-    """1 if the last pass over all the cars left something to be done for this one alone."""
+    """1 if the last pass over all the cars found that this one needs the slow path."""
 
     forward_mps: float
     leftward_mps: float
@@ -328,5 +328,5 @@ class CarWork(Record):
     moved_y_m: float
 
 
-class Car(CarState, CarGameState, CarSpec, CarGameSpec, CarUsual, CarWork):
+class Car(CarState, CarGameState, CarSpec, CarGameSpec, CarCache, CarWork):
     STRIDE = LANES

@@ -1,4 +1,4 @@
-"""The body: how it is moving, how it rides on its springs, and where the forces take it."""
+"""The car's body: its motion, its suspension, and how the forces move it."""
 
 import math
 
@@ -24,7 +24,7 @@ _MOST_CLIMB_MPS = 40.0
 
 @kernel
 def sense_motion(car: Car) -> None:
-    """Resolve the velocity in the car's own frame, and let the pedal assists react to it."""
+    """Split the velocity into forward and leftward parts, and apply the pedal assists."""
     car.forward_mps = car.velocity_x_mps * car.heading_x + car.velocity_y_mps * car.heading_y
     car.leftward_mps = car.velocity_y_mps * car.heading_x - car.velocity_x_mps * car.heading_y
     car.speed_mps = length(car.velocity_x_mps, car.velocity_y_mps)
@@ -40,7 +40,7 @@ def sense_motion(car: Car) -> None:
 
 @across_cars
 def ride(car: Car) -> None:
-    """Move the body on its damped spring. What the spring carries is what the tyres press with.
+    """Move the body on its damped spring, and set the load and grip of each axle.
 
     A hovering craft is the same spring with a long rest length.
     """
@@ -77,7 +77,7 @@ def _spin_j_per_kg(car: Car, yaw_rate_rps: float) -> float:
 
 @kernel
 def _energy_budget_j_per_kg(car: Car, kept_by_drag: float) -> float:
-    """What the car had, less drag, plus the work of its drive."""
+    """Return the most energy that the car may have: what it had, less drag, plus its drive."""
     coasted_mps = car.speed_mps * kept_by_drag
     drive_mps = abs(car.drive_n) * car.per_mass * FRAME_S
     had = 0.5 * coasted_mps * coasted_mps + _spin_j_per_kg(car, car.yaw_rate_rps)
@@ -87,10 +87,10 @@ def _energy_budget_j_per_kg(car: Car, kept_by_drag: float) -> float:
 
 @kernel
 def _scales_to_fit(car: Car, travel: float, spin: float, budget: float) -> tuple[float, float]:
-    """What to multiply velocity and yaw rate by, to bring their energies within the budget.
+    """Return the scales for velocity and yaw rate that keep their energies within the budget.
 
-    Steering help, dirty air and magnets may turn a car but never feed it. The turn is paid for
-    in speed, though only so fast: past that it is refused, or it would serve as a brake.
+    Steering assists, dirty air and magnets may turn a car, but never add energy. The turn costs
+    speed, up to a limit. Past that limit the turn is reduced, or it would act as a brake.
     """
     scrubbed = clamp(travel + spin - budget, 0.0, MOST_SCRUB_MPS2 * car.speed_mps * FRAME_S)
     kept_travel = clamp(travel - scrubbed, 0.0, budget)

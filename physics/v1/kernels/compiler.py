@@ -1,4 +1,4 @@
-"""How plain Python functions become machine code."""
+"""The decorators that turn plain Python functions into machine code."""
 
 import functools
 from collections.abc import Callable
@@ -19,17 +19,17 @@ _JIT_OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
 @lower_cast(numba.types.IntEnumMember, numba.types.Float)  # type: ignore[untyped-decorator]
 def _enum_to_float(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    """Every cell is a float, so let kernels store enums in cells and compare them with cells."""
+    """Let kernels store enums in cells and compare them with cells, which are all floats."""
     return context.cast(builder, value, source.dtype, target)
 
 
 def kernel(function: Function) -> Function:
-    """A function that compiled code may call, and inlines. From Python it is still plain Python."""
+    """Let compiled code call and inline a function. From Python it is still plain Python."""
     return cast(Function, register_jitable(forceinline=True, **_JIT_OPTIONS)(function))
 
 
 def subroutine(function: Function) -> Function:
-    """A kernel that is large or seldom reached, and so is called instead of inlined."""
+    """Make a kernel that is called and not inlined, because it is large or seldom reached."""
     return cast(Function, register_jitable(forceinline=False, **_JIT_OPTIONS)(function))
 
 
@@ -47,7 +47,7 @@ def compile_as(
 
 
 def entry_point(*source_folders: Path) -> Callable[[Function], Function]:
-    """A kernel that Python calls. Its machine code is cached under a digest of the sources."""
+    """Make a kernel that Python calls. Its machine code is cached by a digest of the sources."""
 
     def compile_lazily(function: Function) -> Function:
         dispatcher: Any = numba.njit(nogil=True, error_model="numpy")(function)
@@ -59,7 +59,7 @@ def entry_point(*source_folders: Path) -> Callable[[Function], Function]:
 
 
 def has_machine_code(entry: Any) -> bool:
-    """Whether calling an entry point will start at once, with no compile."""
+    """Return whether an entry point can run at once, with no compile."""
     if INTERPRETED or entry.signatures:
         return True
     folder = entry.stats.cache_path

@@ -1,4 +1,4 @@
-"""Cars meeting cars: oriented boxes, swept over the frame so that no speed can skip a contact."""
+"""Contacts between cars. Each is a box, swept over the frame so that no speed skips a contact."""
 
 from racereferee.domain.observations import LapMark, Seen
 from racereferee.physics.v1.kernels.car import Car, Status
@@ -36,14 +36,14 @@ _SETTLED_M = 0.05
 
 
 @subroutine
-def meet_each_other(race: Race) -> None:
-    """Slipstreams and contacts for every pair. The order matters, and is grid order."""
+def resolve_pairs(race: Race) -> None:
+    """Resolve the slipstream and any contact of each pair. The order matters: it is grid order."""
     cars = int(race.cars)
-    _still_air(race)
+    _clear_wake(race)
     if not race.contact:
         return
     for attempt in range(_MOST_PASSES):
-        if _meet_pairs(race, attempt) < _SETTLED_M:
+        if _resolve_once(race, attempt) < _SETTLED_M:
             return
         # A car that was shoved may now be inside a third car or a wall, so go round again.
         for index in range(cars):
@@ -52,27 +52,27 @@ def meet_each_other(race: Race) -> None:
 
 
 @across_cars
-def _still_air(car: Car) -> None:
+def _clear_wake(car: Car) -> None:
     car.wake = 0.0
 
 
 @kernel
-def _meet_pairs(race: Race, attempt: int) -> float:
-    """Returns the deepest overlap that had to be undone."""
+def _resolve_once(race: Race, attempt: int) -> float:
+    """Resolve each listed pair once, and return the deepest overlap that was undone."""
     deepest_m, turn_of, in_play = 0.0, -1.0, False
     for index in range(count_pairs(race)):
         one, other = pair_at(race, index)
-        # Asked once a turn, so that a car which is totaled on one rival still hits the next.
+        # Read once for all of a car's pairs, so a car totaled by one rival still hits the next.
         if one.index != turn_of:
             turn_of, in_play = one.index, one.status <= Status.RACING
         gap_m = gap_along_m(race, one.along_m, other.along_m)
         if in_play and abs(gap_m) < WAKE_REACH_M and other.status <= Status.RACING:
-            deepest_m = most(deepest_m, _meet(race, one, other, gap_m, attempt))
+            deepest_m = most(deepest_m, _resolve_pair(race, one, other, gap_m, attempt))
     return deepest_m
 
 
 @kernel
-def _meet(race: Race, one: Car, other: Car, gap_m: float, attempt: int) -> float:
+def _resolve_pair(race: Race, one: Car, other: Car, gap_m: float, attempt: int) -> float:
     if not (attempt or one.ghost_frames or other.ghost_frames):
         if gap_m > 0.0:
             follow_in_wake(one, other)
@@ -100,9 +100,9 @@ def _face_axis(one: Car, other: Car, face: int) -> Vector:
 
 @kernel
 def _first_touch(one: Car, other: Car) -> tuple[int, float, float]:
-    """The face that the boxes met on in this frame, its side, and how deep they now are.
+    """Return the face that two boxes met on in this frame, its side, and their overlap.
 
-    The face is -1 if they did not meet. Boxes meet when their shadows overlap on all four axes,
+    The face is -1 if they did not meet. Boxes meet when their projections overlap on all four axes,
     so the last axis to begin overlapping is the one that they met on.
     """
     met_face, met_side, met_depth_m = -1, 0.0, 0.0
@@ -134,7 +134,7 @@ def _first_touch(one: Car, other: Car) -> tuple[int, float, float]:
 
 @kernel
 def _point_of_contact(struck: Car, striker: Car, outward: Vector) -> Vector:
-    """Where `striker` presses on the face of `struck` that looks `outward`."""
+    """Return where `striker` presses on the face of `struck` whose normal is `outward`."""
     along = striker.heading_x * outward[0] + striker.heading_y * outward[1]
     across = striker.heading_x * outward[1] - striker.heading_y * outward[0]
     # Nearly square-on, the point moves from a corner to the middle of the face.
@@ -154,14 +154,14 @@ def _point_of_contact(struck: Car, striker: Car, outward: Vector) -> Vector:
 
 @subroutine
 def _collide(race: Race, one: Car, other: Car, reported: bool) -> float:
-    """Returns how deep the two were in each other."""
+    """Separate, bounce and damage two cars if they touch. Return how far they overlapped."""
     face, side, depth_m = _first_touch(one, other)
     if face < 0:
         return 0.0
     disturb(race)
     if one.ghost_frames or other.ghost_frames:
-        _stay_ghostly(one)
-        _stay_ghostly(other)
+        _extend_ghosting(one)
+        _extend_ghosting(other)
         return 0.0
     above_m = (one.height_m - one.ride_height_m) - (other.height_m - other.ride_height_m)
     if abs(above_m) > _CLEARS_ROOF_M:
@@ -191,7 +191,7 @@ def _collide(race: Race, one: Car, other: Car, reported: bool) -> float:
 
 
 @kernel
-def _stay_ghostly(car: Car) -> None:
+def _extend_ghosting(car: Car) -> None:
     if car.ghost_frames:
         car.ghost_frames = most(car.ghost_frames, 2.0)
 

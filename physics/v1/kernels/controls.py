@@ -1,4 +1,4 @@
-"""From a driver's four bytes to the controls that the car acts on, assists included."""
+"""Turns a driver's four bytes into the controls that the car acts on, assists included."""
 
 import math
 
@@ -28,7 +28,7 @@ def read_buttons(car: Car) -> None:
 
 @kernel
 def read_axes(car: Car) -> None:
-    """A retired car only brakes."""
+    """Unpack steer, throttle and brake. A retired car only brakes."""
     axes, driven = whole(car.held_axes), car.status != Status.RETIRED
     rightward = ((axes & 255) ^ 128) - 128
     car.steer = pick(driven, least(-rightward * (1.0 / STEER_STEPS), 1.0), 0.0)
@@ -48,7 +48,7 @@ def holding(car: Car, button: Button) -> bool:
 
 @kernel
 def corner_traction_scale(car: Car, forward_mps: float, sideways_mps: float) -> float:
-    """Share of positive throttle left to a car in a slide."""
+    """Return the share of its throttle that a sliding car keeps."""
     fast = ramp(forward_mps, car.trim_from_forward_mps, car.trim_full_forward_mps)
     sliding = ramp(abs(sideways_mps), car.trim_from_sideways_mps, car.trim_full_sideways_mps)
     return 1.0 - (1.0 - car.trim_keeps) * fast * sliding
@@ -56,7 +56,7 @@ def corner_traction_scale(car: Car, forward_mps: float, sideways_mps: float) -> 
 
 @kernel
 def assist_driver(race: Race, car: Car) -> None:
-    """The assists that need to see the road. The others act where their forces do."""
+    """Apply the assists that need to see the road. The others act where their forces do."""
     if car.steering_assist > 0.0:
         _steer_along_road(race, car)
     if car.auto_brake > 0.0:
@@ -67,7 +67,7 @@ def assist_driver(race: Race, car: Car) -> None:
 
 @subroutine
 def _steer_along_road(race: Race, car: Car) -> None:
-    """Lend the part of the wheel that the driver is not using to following the road."""
+    """Steer toward the road with the part of the wheel's range that the driver is not using."""
     along_road = car.heading_x * car.road_x + car.heading_y * car.road_y
     if along_road < 0.5 or car.forward_mps < 3.0:
         return
@@ -80,7 +80,7 @@ def _steer_along_road(race: Race, car: Car) -> None:
 
 @subroutine
 def corner_overspeed(race: Race, car: Car) -> float:
-    """From 0, with no need to brake for the bends ahead, to 1 when the car must brake fully."""
+    """Return how hard the car must brake for the bends ahead, from 0 to 1."""
     grip_mps2 = car.surface_grip * GRAVITY_MPS2
     aero_per_m = car.surface_grip * car.downforce_kg_per_m * car.per_mass
     braking_mps2 = 0.85 * least(grip_mps2, car.brake_n * car.per_mass)

@@ -1,7 +1,7 @@
-"""A short cut through the end of a frame, for all the cars to which nothing is happening.
+"""The fast path that updates a car's place on the road, when nothing is happening to it.
 
 Such a car is on the track and clear of the walls, has passed at most one station and no mark, and
-has no business in the pits. This leaves it exactly as `step._follow_up` would.
+is not making a pit stop. The result is exactly what `step._follow_up` would give.
 """
 
 from racereferee.physics.v1.kernels.car import Car, Status
@@ -24,13 +24,13 @@ _FAR_M = 1e15
 
 @kernel
 def cruise(race: Race) -> None:
-    """Sets `eventful` for any other car, and leaves it alone."""
-    _look_ahead(race)
-    _roll_on(race)
+    """Update each car that can take the fast path, and mark every other as `eventful`."""
+    _set_cruise_range(race)
+    _update_place(race)
 
 
 @unless_calm
-def _look_ahead(race: Race, car: Car) -> None:
+def _set_cruise_range(race: Race, car: Car) -> None:
     timed = (car.status == Status.RACING) & (race.has_laps != 0.0)
     # None of these is ever below 0.
     off_line = car.off_pavement + car.edge_frames + car.beyond_limits + car.wrong_way_frames
@@ -41,7 +41,7 @@ def _look_ahead(race: Race, car: Car) -> None:
 
 
 @across_cars
-def _roll_on(race: Race, car: Car) -> None:
+def _update_place(race: Race, car: Car) -> None:
     found, station, share, offset_m = _find_nearby(race, car)
     along_m = race.first_station_m + (station + share) * race.spacing_m
     distance_m = car.distance_m + gap_along_m(race, car.along_m, along_m)
@@ -63,7 +63,7 @@ def _roll_on(race: Race, car: Car) -> None:
 
 @kernel
 def _find_nearby(race: Race, car: Car) -> tuple[bool, float, float, float]:
-    """Whether the car is in the clear, past its station or the next; if so, `find_on_road`."""
+    """Return whether the car is clear and moved at most one station, then `find_on_road`."""
     first = station_at(race, car.station)
     second = station_after(first)
     third = station_after(second)

@@ -22,22 +22,22 @@ def power_scale(power_loss: float, cosmetic_only: float) -> float:
 
 
 @kernel
-def feel_condition(race: Race, car: Car) -> None:
-    """Set what the car's set of tyres does in this frame, and take it as undamaged."""
+def reset_condition(race: Race, car: Car) -> None:
+    """Set the wear rate of the car's tyres, and clear the effects of damage."""
     car.wear_percent_per_m = tyre_set_of(race, car).wear_percent_per_m
     car.power_scale = car.drag_scale = car.downforce_scale = car.brake_scale = 1.0
     car.steering_pull = 0.0
 
 
 @subroutine
-def feel_damage(race: Race) -> None:
+def apply_damage(race: Race) -> None:
     for index in range(int(race.cars)):
         if car_at(race, index).tier:
-            _feel_tier(race, car_at(race, index))
+            _apply_tier(race, car_at(race, index))
 
 
 @kernel
-def _feel_tier(race: Race, car: Car) -> None:
+def _apply_tier(race: Race, car: Car) -> None:
     tier = tier_of(race, car, int(car.tier))
     car.power_scale = power_scale(tier.power_loss, car.cosmetic_damage)
     if car.cosmetic_damage:
@@ -53,7 +53,7 @@ def _feel_tier(race: Race, car: Car) -> None:
 
 @kernel
 def impact_points(jolt_mps: float) -> float:
-    """Damage from a sudden change of velocity."""
+    """Return the damage from a sudden change of velocity."""
     return (jolt_mps - _HARMLESS_MPS) * _POINTS_PER_MPS
 
 

@@ -1,4 +1,4 @@
-"""The end of a frame: state is rounded to a binary grid, and hashed onto the chain."""
+"""The frame hash: the state is rounded to a binary grid, and hashed with the previous hash."""
 
 import ctypes
 from typing import Any
@@ -12,7 +12,7 @@ from numba.core import cgutils
 
 from racereferee.physics.v1.kernels.car import LANES, MOVING_FIELDS, CarState
 from racereferee.physics.v1.kernels.compiler import INTERPRETED, compile_as, kernel, subroutine
-from racereferee.physics.v1.kernels.games.fields import CarGameState
+from racereferee.physics.v1.kernels.game_fields import CarGameState
 from racereferee.physics.v1.kernels.lanes import pick, side_by_side
 from racereferee.physics.v1.kernels.records import CELL_BYTES, Cell, cell_at
 from racereferee.physics.v1.kernels.world import CARS_AT, PACK_CELLS, Race, RaceState
@@ -41,7 +41,7 @@ XXH3_THROUGH_PYTHON = _C_SIGNATURE(_xxh3_of_bytes)
 
 
 def _native_xxh3() -> Any:
-    """The C function inside the xxhash package, or a call back into Python where it is hidden."""
+    """Return the xxhash package's C function, or a call back into Python if that is hidden."""
     try:
         library = ctypes.CDLL(vars(xxhash)["_xxhash"].__file__)
         # On x86, only the dispatching one uses the processor's widest instructions.
@@ -76,7 +76,7 @@ def _round_cell(value: float, state: Cell, hashed: Cell) -> None:
 
 @side_by_side
 def _round_field(lane: int, state: Cell, hashed: Cell, cars: int) -> None:
-    """A lane that holds no car is cleared of whatever the rules worked out in it."""
+    """Round one lane of a field. A lane that holds no car is set to zero."""
     value = pick(lane < cars, cell_at(state, lane).value, 0.0)
     _round_cell(value, cell_at(state, lane), cell_at(hashed, lane))
 
@@ -92,9 +92,9 @@ def _round_in_lanes(state: Cell, hashed: Cell, cells: int, cars: int, disturbed:
 
 
 def _round_as_arrays(state: Cell, hashed: Cell, cells: int, _cars: int, _disturbed: bool) -> None:
-    """The same sums, which cell by cell would take most of the interpreter's time.
+    """Round with numpy, which in the interpreter is much quicker than cell by cell.
 
-    It takes no field on trust, so the interpreter's hashes show up a change that did not disturb.
+    It rounds every field even in a calm frame, so its hashes reveal a missing call of `disturb`.
     """
     values, shifted = (np.asarray(at.cells[at.start : at.start + cells]) for at in (state, hashed))
     shifted[:] = values + _SHIFT
@@ -113,7 +113,7 @@ def _round_race(state: Cell, hashed: Cell) -> None:
 
 
 @kernel
-def seal_frame(race: Race, previous_hash: int) -> int:
+def round_and_hash(race: Race, previous_hash: int) -> int:
     """Round the whole state, which includes the frame's inputs, and return its chained hash."""
     hashed = cell_at(race, int(race.hashed_at))
     pack_cells = PACK_STATE_CELLS if race.has_games else _PLAIN_PACK_CELLS

@@ -19,13 +19,13 @@ def _lever_m(car: Car, point: Vector, direction: Vector) -> float:
 
 @kernel
 def speed_along_mps(car: Car, point: Vector, direction: Vector) -> float:
-    """How fast a point of the car is moving in a direction."""
+    """Return how fast a point of the car is moving in a direction."""
     linear_mps = car.velocity_x_mps * direction[0] + car.velocity_y_mps * direction[1]
     return linear_mps + car.yaw_rate_rps * _lever_m(car, point, direction)
 
 
 @kernel
-def _give_per_kg(car: Car, point: Vector, direction: Vector) -> float:
+def _inverse_mass(car: Car, point: Vector, direction: Vector) -> float:
     lever_m = _lever_m(car, point, direction)
     return car.per_mass + lever_m * lever_m * car.per_inertia
 
@@ -48,26 +48,26 @@ def shove(car: Car, direction: Vector, distance_m: float) -> None:
 
 @subroutine
 def bounce_off_wall(car: Car, point: Vector, inward: Vector, closing_mps: float) -> float:
-    """Returns the impulse."""
-    impulse_ns = (1.0 + RESTITUTION) * closing_mps / _give_per_kg(car, point, inward)
+    """Bounce a car off a wall, with friction, and return the impulse."""
+    impulse_ns = (1.0 + RESTITUTION) * closing_mps / _inverse_mass(car, point, inward)
     _strike(car, point, inward, impulse_ns)
     along = (-inward[1], inward[0])
-    stopping_ns = -speed_along_mps(car, point, along) / _give_per_kg(car, point, along)
+    stopping_ns = -speed_along_mps(car, point, along) / _inverse_mass(car, point, along)
     _strike(car, point, along, clamp(stopping_ns, -FRICTION * impulse_ns, FRICTION * impulse_ns))
     return impulse_ns
 
 
 @subroutine
 def bounce_apart(one: Car, other: Car, point: Vector, normal: Vector, closing_mps: float) -> float:
-    """`normal` points from `one` to `other`. Returns the impulse."""
-    give = _give_per_kg(one, point, normal) + _give_per_kg(other, point, normal)
+    """Bounce two cars apart, and return the impulse. `normal` points from `one` to `other`."""
+    give = _inverse_mass(one, point, normal) + _inverse_mass(other, point, normal)
     impulse_ns = (1.0 + RESTITUTION) * closing_mps / give
     _strike(one, point, normal, -impulse_ns)
     _strike(other, point, normal, impulse_ns)
     along = (-normal[1], normal[0])
     rubbing_mps = speed_along_mps(one, point, along) - speed_along_mps(other, point, along)
     stopping_ns = rubbing_mps / (
-        _give_per_kg(one, point, along) + _give_per_kg(other, point, along)
+        _inverse_mass(one, point, along) + _inverse_mass(other, point, along)
     )
     friction_ns = clamp(stopping_ns, -FRICTION * impulse_ns, FRICTION * impulse_ns)
     _strike(one, point, along, -friction_ns)

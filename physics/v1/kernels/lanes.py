@@ -1,7 +1,7 @@
-"""Running one rule for a whole pack of cars with each instruction.
+"""Vector instructions, which run one rule for a whole pack of cars at once.
 
-LLVM does the vectorising. It is told here that the lanes are independent, which it could not
-prove, since every field lies in one array. Nothing here can change a result, only its speed.
+LLVM does the vectorising. It is told here that the lanes are independent, which it could not prove,
+since every field lies in one array. Nothing here can change a result, only its speed.
 """
 
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from racereferee.physics.v1.kernels.compiler import compile_as, kernel
 
 
 def pick(condition: bool, if_true: float, if_false: float) -> float:
-    """A choice with no branch. Unlike `a if c else b`, it always works out both."""
+    """Choose a value with no branch. Unlike `a if c else b`, it always works out both."""
     return if_true if condition else if_false
 
 
@@ -27,7 +27,7 @@ def _emit_pick(context: Any, builder: Any, signature: Any, arguments: Any) -> An
 
 
 def whole(value: float) -> int:
-    """`int` of a number within 2**31. Few processors convert a vector to wider integers."""
+    """Return `int` of a number within 2**31. Few processors convert vectors to wider integers."""
     return int(value)
 
 
@@ -41,7 +41,7 @@ compile_as(whole, types.int64, (types.Any,), _emit_whole)
 
 
 def side_by_side(rule: Callable[..., None]) -> Callable[..., None]:
-    """From `rule(lane, *given)`, make `in_lanes(lanes_in_use, given)`.
+    """Turn `rule(lane, *given)` into a vector loop, `in_lanes(lanes_in_use, given)`.
 
     Compiled, it runs the lanes that are not in use as well, since they cost nothing. The rule may
     write only its own lane, and may not loop or call a subroutine.
@@ -73,7 +73,7 @@ def side_by_side(rule: Callable[..., None]) -> Callable[..., None]:
 
 
 class _Distinct(ir.MDValue):  # type: ignore[misc]
-    """Metadata that is known by its identity, which llvmlite has no call for."""
+    """An LLVM `distinct` metadata node, which llvmlite cannot make by itself."""
 
     def __init__(self, module: ir.Module) -> None:
         super().__init__(module, (), name=str(len(module.metadata)))

@@ -18,7 +18,7 @@ _STRAIGHT_PER_M = 1.0 / 250.0
 
 @kernel
 def edge_m(race: Race, car: Car) -> float:
-    """How far the track reaches from the centre line, on the car's side of it."""
+    """Return how far the track reaches from the centre line, on the car's side of it."""
     station, after = station_at(race, car.station), station_at(race, car.station + 1.0)
     share = (car.along_m - race.first_station_m) / race.spacing_m - car.station
     if car.offset_m > 0.0:
@@ -47,7 +47,7 @@ def watch_edges(race: Race, car: Car, progress_m: float) -> None:
 
 @kernel
 def note_pavement(race: Race, car: Car, measured_off: bool) -> None:
-    """Change `off_pavement` only after an unbroken spell on the other side of the edge."""
+    """Change `off_pavement` once the car has stayed long enough on the edge's other side."""
     if measured_off == (car.off_pavement != 0.0):
         car.edge_frames = 0.0
         return
@@ -94,7 +94,7 @@ def shows_wrong_way(race: Race, car: Car) -> bool:
 
 @subroutine
 def recover(race: Race, car: Car) -> None:
-    """Stand the car on the centre line, never further on, and behind any gate that it missed."""
+    """Put the car on the centre line, never further on, and behind any gate that it missed."""
     if car.status != Status.RACING or car.hold_frames or car.pit_phase >= PitPhase.IN_LANE:
         return
     report(race, car, Seen.RECOVERED)
@@ -102,7 +102,7 @@ def recover(race: Race, car: Car) -> None:
     back_m = overshoot_m + 15.0 if race.has_laps and overshoot_m > 0.0 else 0.0
     if race.checkpoints:
         back_m = most(car.distance_m - car.lap_base_m - _last_gate_m(race, car), 0.0)
-    set_down(race, car, int(back_m / race.spacing_m))
+    put_on_centre_line(race, car, int(back_m / race.spacing_m))
     car.lap_marks = with_bit(car.lap_marks, LapMark.RECOVERY.value)
     car.hold_frames = _RESPAWN_FRAMES if race.checkpoints else RECOVERY_FRAMES
     car.ghost_frames = 2.0 * RECOVERY_FRAMES
@@ -117,7 +117,7 @@ def _last_gate_m(race: Race, car: Car) -> float:
 
 
 @subroutine
-def set_down(race: Race, car: Car, stations_back: int) -> None:
+def put_on_centre_line(race: Race, car: Car, stations_back: int) -> None:
     """Put the car at rest on the centre line, facing the right way, with nothing pending."""
     index = wrapped_station(race, int(car.station) - stations_back)
     station = station_at(race, index)
@@ -131,7 +131,7 @@ def set_down(race: Race, car: Car, stations_back: int) -> None:
 
 
 @subroutine
-def send_home(race: Race, car: Car, owner: Car) -> None:
+def return_to_start(race: Race, car: Car, owner: Car) -> None:
     """Put the car at rest where `owner` started."""
     place(race, car, owner.home_distance_m, owner.home_across)
     car.heading_x *= owner.home_facing

@@ -1,4 +1,4 @@
-"""Arithmetic that rounds alike on every machine, and the step's only source of chance."""
+"""Arithmetic that rounds alike on every machine, and the step's only random numbers."""
 
 import math
 from enum import IntEnum
@@ -32,7 +32,7 @@ class Purpose(IntEnum):
 
 @kernel
 def least(one: float, other: float) -> float:
-    """`min` as one machine instruction; numba's own also looks for NaN."""
+    """Return `min` in one machine instruction; numba's own also looks for NaN."""
     return one if one < other else other
 
 
@@ -53,7 +53,7 @@ def lerp(start: float, end: float, share: float) -> float:
 
 @kernel
 def ramp(value: float, zero_at: float, one_at: float) -> float:
-    """0 at `zero_at`, rising evenly to 1 at `one_at`, and flat beyond both."""
+    """Return 0 at `zero_at`, rising evenly to 1 at `one_at`, and flat beyond both."""
     return clamp((value - zero_at) / (one_at - zero_at), 0.0, 1.0)
 
 
@@ -83,7 +83,7 @@ def with_bit(bits: float, bit: int) -> float:
 
 
 @kernel
-def _stir(bits: int) -> int:
+def _mix(bits: int) -> int:
     # 32-bit values and 31-bit multipliers keep every product inside a signed 64-bit integer.
     bits &= 0xFFFFFFFF
     bits = (bits ^ bits >> 16) * 0x21F0AAAD & 0xFFFFFFFF
@@ -93,13 +93,13 @@ def _stir(bits: int) -> int:
 
 @subroutine
 def chance(seed: float, moment: float, car_index: float, purpose: Purpose) -> float:
-    """A number from 0 up to 1 that depends on its arguments alone, not on earlier draws."""
-    key = _stir(int(seed) + 0x3C6EF372) + int(car_index) * 256 + purpose.value
-    return _stir(_stir(key) + int(moment)) / 4294967296.0
+    """Return a random number from 0 up to 1. It depends only on the arguments."""
+    key = _mix(int(seed) + 0x3C6EF372) + int(car_index) * 256 + purpose.value
+    return _mix(_mix(key) + int(moment)) / 4294967296.0
 
 
 def tan_degrees(degrees: float) -> float:
-    """The tangent of up to 80 degrees, by Lambert's continued fraction instead of the C library."""
+    """Return the tangent of up to 80 degrees, by Lambert's continued fraction and no C library."""
     radians = degrees * (math.pi / 180)
     tail = 0.0
     for odd in range(25, 1, -2):

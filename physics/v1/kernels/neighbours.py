@@ -1,6 +1,6 @@
-"""The pairs of cars that may be within a slipstream of each other, so that no others are tried.
+"""The list of pairs of cars that are near enough for a slipstream or a contact.
 
-The list has some slack, and holds until a car has used up its half of that.
+The list includes a margin, so it is rebuilt only when a car has moved by half of that margin.
 """
 
 from racereferee.physics.v1.kernels.car import Car
@@ -18,7 +18,7 @@ _REACH_M = WAKE_REACH_M + 2.0 * _MOVE_M + 1.0
 
 
 class Pair(Record):
-    """Where its two cars are, in cells from the race."""
+    """Two cars, each given by its distance in cells from the start of the race's memory."""
 
     first_at: float
     second_at: float

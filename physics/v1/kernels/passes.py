@@ -1,7 +1,9 @@
-"""The ways in which a rule is applied to the cars, and the calm in which some need not be.
+"""Ways to apply a rule to every car, and the step's fast path for calm frames.
 
-In most frames nothing happens but driving. Such a frame changes only `car.MOVING_FIELDS`, so what
-follows from the other fields stays as it was, and so does their part of the hash's input.
+A frame is calm when the cars only drive: in it and in the frame before, no button changes and no
+car needs special handling, such as a gear change, a contact, a pit stop or a game. Only
+`car.MOVING_FIELDS` change then, so the step reuses `CarCache` and rounds only those fields. Code
+that changes anything else calls `disturb`. The results are the same on either path.
 """
 
 import inspect
@@ -19,13 +21,13 @@ _car = locator(Car)
 
 @kernel
 def disturb(race: Race) -> None:
-    """Whatever changes a car outside `MOVING_FIELDS`, or overrides its `CarUsual`, must say so."""
+    """Leave the fast path. Call it on changing `CarCache`, or state outside `MOVING_FIELDS`."""
     race.disturbed_frame = race.frame
 
 
 @kernel
 def is_calm(race: Race) -> bool:
-    """Whether the race has been left undisturbed in the last frame, and so far in this one."""
+    """Return whether `disturb` was called neither in the last frame nor so far in this one."""
     return race.frame > race.disturbed_frame + 1.0
 
 
@@ -53,7 +55,7 @@ def across_cars(rule: Callable[..., None]) -> Pass:
 
 
 def unless_calm(rule: Callable[..., None]) -> Pass:
-    """As `across_cars`, for a rule that would change nothing in a calm frame."""
+    """Make a pass as `across_cars` does, but skip it in a calm frame."""
     sweep = across_cars(rule)
 
     def sweep_unless_calm(race: Race) -> None:
@@ -64,7 +66,7 @@ def unless_calm(rule: Callable[..., None]) -> Pass:
 
 
 def for_eventful_cars(rule: Callable[[Race, Car], None]) -> Pass:
-    """Apply `rule`, in grid order, to the few cars that the pass before marked as `eventful`."""
+    """Make a pass that applies `rule`, in grid order, to the cars marked as `eventful`."""
     for_one_car = subroutine(rule)
 
     def visit(race: Race) -> None:
@@ -79,7 +81,7 @@ def for_eventful_cars(rule: Callable[[Race, Car], None]) -> Pass:
 
 @kernel
 def is_any_eventful(race: Race) -> bool:
-    """A lane that holds no car may raise a false alarm."""
+    """Return whether any car is `eventful`. An empty lane may give a harmless True."""
     marks = 0.0
     for first in range(0, int(race.cars), LANES):
         for lane in range(LANES):
@@ -88,6 +90,6 @@ def is_any_eventful(race: Race) -> bool:
 
 
 def named_after(rule: Callable[..., None], part: Callable[..., None]) -> Callable[..., None]:
-    """Distinct names keep the symbols of cached machine code apart."""
+    """Name `part` after `rule`, so that its symbol in cached machine code is unique."""
     part.__name__ = part.__qualname__ = f"{rule.__name__}_{part.__name__}"
     return part

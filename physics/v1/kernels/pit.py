@@ -33,7 +33,7 @@ _STANDING_FOR_PENALTY = -1.0
 
 
 @kernel
-def attend_pit(race: Race, car: Car) -> None:
+def update_pit(race: Race, car: Car) -> None:
     if car.pit_phase:
         _follow_visit(race, car)
     elif race.pit_side and just_pressed(car, Button.PIT_REQUEST):
@@ -55,7 +55,7 @@ def _follow_visit(race: Race, car: Car) -> None:
         if in_lane or not (beside_track and station.pit_width_m):
             car.pit_phase = PitPhase.NONE
     elif car.pit_phase == PitPhase.SERVICE:
-        _work_on(race, car)
+        _service(race, car)
     elif in_lane:
         _drive_in_lane(race, car, from_line_m)
     else:
@@ -96,7 +96,7 @@ def _serve_penalty(race: Race, car: Car, kind: OrderKind) -> None:
 
 
 @kernel
-def _work_on(race: Race, car: Car) -> None:
+def _service(race: Race, car: Car) -> None:
     car.pit_stood_frames += 1.0
     car.pit_step_frames += 1.0
     elapsed_ms = car.pit_step_frames * FRAME_MS
@@ -113,12 +113,12 @@ def _work_on(race: Race, car: Car) -> None:
     repair_ms = tier_of(race, car, int(car.tier)).repair_ms * car.pit_time_scale
     repair_ms *= 1.0 - car.cosmetic_damage
     if car.pit_step >= race.pit_steps and car.pit_step_frames * FRAME_MS >= repair_ms:
-        _send_out(race, car)
+        _finish_stop(race, car)
 
 
 @kernel
 def _judge_timing(race: Race, car: Car, elapsed_ms: float) -> None:
-    """The first press decides a step. So does the window closing with no press."""
+    """Judge a step of the stop as a hit or a miss, at the first press or when its window closes."""
     job = pit_job_at(race, int(car.pit_step))
     base_ms = nearest(job.base_ms * car.pit_time_scale)
     window_ms = least(job.window_ms, base_ms)
@@ -141,7 +141,7 @@ def _judge_timing(race: Race, car: Car, elapsed_ms: float) -> None:
 
 
 @kernel
-def _send_out(race: Race, car: Car) -> None:
+def _finish_stop(race: Race, car: Car) -> None:
     row = report(race, car, Seen.PIT_STOP)
     row.amount = nearest(car.pit_stood_frames * FRAME_MS)
     row.detail = 0.0 if car.pit_misses else 1.0

@@ -34,7 +34,7 @@ _FLAT_BATTERY_POWER = 0.1
 
 @kernel
 def gearing_per_m(race: Race, car: Car, gear: float) -> float:
-    """Radians that the engine turns per metre. Reverse shares first gear's ratio."""
+    """Return the radians that the engine turns per metre. Reverse has first gear's ratio."""
     return cell_at(race, row_start(car.gearing_at, gear - 1.0, car.top_gear - 1.0, 1)).value
 
 
@@ -54,7 +54,7 @@ def is_perfect_shift(car: Car, since_light_ms: float) -> bool:
 def run_powertrain(race: Race) -> None:
     _find_gear(race)
     _watch_revs(race)
-    _attend(race)
+    _handle_gears_and_boosts(race)
     _rev_engine(race)
     _drive_wheels(race)
     if race.has_batteries:
@@ -63,14 +63,14 @@ def run_powertrain(race: Race) -> None:
 
 @unless_calm
 def _find_gear(race: Race, car: Car) -> None:
-    _mesh(race, car)
+    _engage_gear(race, car)
     car.kick_scale = car.nitrous_scale = 1.0
     busy = car.pressed + car.clutch_frames + car.nitrous_capacity_s > 0.0
     car.needs_attending = pick(busy | holding(car, Button.CLUTCH), 1.0, 0.0)
 
 
 @kernel
-def _mesh(race: Race, car: Car) -> None:
+def _engage_gear(race: Race, car: Car) -> None:
     car.gearing_per_m = gearing_per_m(race, car, car.gear)
     car.lower_gearing_per_m = gearing_per_m(race, car, car.gear - 1.0)
     car.engaged = pick((car.gear == NEUTRAL) | holding(car, Button.CLUTCH), 0.0, 1.0)
@@ -85,7 +85,7 @@ def _watch_revs(car: Car) -> None:
 
 
 @for_eventful_cars
-def _attend(race: Race, car: Car) -> None:
+def _handle_gears_and_boosts(race: Race, car: Car) -> None:
     _change_gear(race, car)
     car.kick_scale = _clutch_kick(car, holding(car, Button.CLUTCH))
     if car.nitrous_capacity_s:
@@ -130,16 +130,16 @@ def _automatic_shift(car: Car, light_on: bool) -> float:
 def _change_gear(race: Race, car: Car) -> None:
     light_on = car.shift_light_frames > 0.0
     _shift_by_hand(car)
-    _mesh(race, car)
+    _engage_gear(race, car)
     gears = _automatic_shift(car, light_on)
     if gears:
         _shift(car, gears, car.shift_time_frames)
-        _mesh(race, car)
+        _engage_gear(race, car)
 
 
 @kernel
 def _shift_by_hand(car: Car) -> None:
-    """An automatic takes the buttons only to move between first gear, neutral and reverse."""
+    """Apply the shift buttons. In an automatic they only choose first, neutral or reverse."""
     if just_pressed(car, Button.SHIFT_UP):
         if car.gear < (1.0 if car.automatic else car.top_gear):
             perfect = is_perfect_shift(car, (car.shift_light_frames - 1.0) * FRAME_MS)
@@ -160,7 +160,7 @@ def _shift(car: Car, gears: float, lost_frames: float) -> None:
 
 @kernel
 def _clutch_kick(car: Car, declutched: bool) -> float:
-    """A kick lasts no longer than the clutch was held, so kicking again and again gains nothing."""
+    """Return a clutch kick's scale of the drive. It lasts no longer than the clutch was held."""
     if declutched:
         revving = car.throttle > 0.5
         car.clutch_frames = least(car.clutch_frames + 1.0, LONGEST_KICK_FRAMES) if revving else 0.0
@@ -180,7 +180,7 @@ def _is_governed(race: Race, car: Car) -> bool:
 
 @across_cars
 def _draw_on_battery(car: Car) -> None:
-    """A car that has none has a capacity of 0, and so no charge to lose."""
+    """Drain or recharge the battery. A car with none has a capacity of 0."""
     flat = (car.battery_capacity_kwh != 0.0) & (car.battery_kwh <= 0.0)
     car.drive_n *= pick(flat, _FLAT_BATTERY_POWER, 1.0)
     car.available_n *= pick(flat, _FLAT_BATTERY_POWER, 1.0)

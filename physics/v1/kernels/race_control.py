@@ -16,7 +16,7 @@ _PROGRESS_M = 1.0
 
 
 @kernel
-def open_frame(race: Race) -> None:
+def begin_frame(race: Race) -> None:
     if race.frame == race.start_frame:
         race.phase = Phase.RACING
         announce(race, Seen.RACE_STARTED)
@@ -33,8 +33,8 @@ def open_frame(race: Race) -> None:
 
 
 @kernel
-def marshal(car: Car) -> None:
-    """Decide whether the car is held in this frame."""
+def update_hold(car: Car) -> None:
+    """Count down the car's hold and ghost timers, and set whether it is held in this frame."""
     car.ghost_frames = most(car.ghost_frames - 1.0, 0.0)
     car.held = pick((car.hold_frames != 0.0) | (car.pit_phase == PitPhase.SERVICE), 1.0, 0.0)
     car.hold_frames = most(car.hold_frames - 1.0, 0.0)
@@ -51,7 +51,7 @@ def wait_for_start(race: Race, car: Car) -> None:
         car.held = 1.0
     elif not car.jumped_start and abs(car.distance_m - car.grid_distance_m) > _JUMP_START_M:
         car.jumped_start = 1.0
-        # A car that another has shoved out of its slot is not to blame.
+        # A car that another has pushed out of its slot is not to blame.
         if not has_bit(car.lap_marks, LapMark.CONTACT.value):
             report(race, car, Seen.JUMP_START).amount = -clock_ms(race, car, 0.0)
 
@@ -111,7 +111,7 @@ def _call_final_lap(race: Race) -> None:
 
 @subroutine
 def _call_time(race: Race) -> None:
-    """Time is up: the leader's lap is the last, or with no laps this frame is."""
+    """End a timed race: the leader's lap is the last, or with no laps this frame is."""
     _call_final_lap(race)
     if not race.has_laps:
         race.red_flag = 1.0

@@ -61,7 +61,7 @@ def _cell_property(offset: int) -> property:
 
 
 class _Layout(types.Record):  # type: ignore[misc]
-    """numba spells every field out in each symbol and each pass's log, which slows the compile."""
+    """A record's numba type. It has a short name, because numba's long one slows the compile."""
 
     def __init__(self, kind: type[Record]) -> None:
         step = kind.STRIDE * CELL_BYTES
@@ -80,7 +80,7 @@ register_model(_Layout)(models.RecordModel)
 
 
 def locator(kind: type[AnyRecord]) -> Callable[[Record, int], AnyRecord]:
-    """A kernel that gives the `kind` of record lying some cells after another record."""
+    """Make a kernel that returns the `kind` of record lying some cells after another record."""
 
     def locate(anchor: Record, cells: int) -> AnyRecord:
         return kind(anchor.cells, anchor.start + cells)
@@ -96,7 +96,7 @@ def locator(kind: type[AnyRecord]) -> Callable[[Record, int], AnyRecord]:
 
 
 def opener(kind: type[AnyRecord]) -> Callable[[Memory], AnyRecord]:
-    """A kernel that gives the `kind` of record at the start of an array."""
+    """Make a kernel that returns the `kind` of record at the start of an array."""
 
     def open_memory(memory: Memory) -> AnyRecord:
         return kind(memory.data, 0)
@@ -116,21 +116,21 @@ class Cell(Record):
 cell_at = locator(Cell)
 
 
-class Allotment:
-    """Hands out room in an array that does not exist yet."""
+class Allocator:
+    """Reserves space for records in an array, and then creates the array."""
 
     def __init__(self, head: type[Record]) -> None:
         self.cells = 0
         self.take(head, 1)
 
     def take(self, kind: type[Record], count: int) -> int:
-        """The first cell of `count` records, at the start of a cache line."""
+        """Reserve `count` records at the start of a cache line, and return their first cell."""
         start = self.cells
         self.cells += -(-len(kind.FIELDS) * count // 8) * 8
         return start
 
     def memory(self) -> Memory:
-        """The zeroed array, aligned so that no vector load straddles two cache lines."""
+        """Return the zeroed array, aligned so that no vector load spans two cache lines."""
         padded = np.zeros(self.cells + 8)
         skip = -padded.ctypes.data % 64 // CELL_BYTES
         return padded[skip : skip + self.cells]

@@ -1,4 +1,4 @@
-"""How the step tells the referee what it saw."""
+"""Writes the observations that the step reports to the referee."""
 
 from racereferee.domain.observations import NO_CAR, Seen
 from racereferee.physics.v1.kernels.car import Car
@@ -9,7 +9,7 @@ from racereferee.physics.v1.kernels.world import Race, Report, report_at
 
 @kernel
 def clock_ms(race: Race, car: Car, frame_share: float) -> float:
-    """The car's own race time, part of the way through this frame."""
+    """Return the car's own race time, `frame_share` of the way through this frame."""
     return nearest((race.frame + frame_share - car.release_frame) * FRAME_MS)
 
 
@@ -31,7 +31,7 @@ def report(race: Race, car: Car, kind: Seen) -> Report:
     """Report something about one car. The caller may fill in more of the row."""
     row = announce(race, kind)
     if car.index >= race.entries:
-        race.reports -= 1.0  # Police and traffic are no concern of the referee.
+        race.reports -= 1.0  # Drop the row: police and traffic are not reported.
     row.car = car.index
     row.lap = car.laps + 1.0
     row.time_ms = clock_ms(race, car, 0.0)

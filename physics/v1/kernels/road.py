@@ -1,4 +1,4 @@
-"""Where a point is on the road.
+"""Finds where a point is on the road.
 
 A car is followed from station to station and never searched for, so where a track passes over
 itself a car stays on its own level.
@@ -17,7 +17,7 @@ _MOST_STATIONS_PER_FRAME = 24
 
 @kernel
 def wrapped_station(race: Race, index: int) -> int:
-    """The index round a circuit, or held at either end of any other track."""
+    """Return a valid station index: wrapped round a circuit, or clamped on any other track."""
     count = int(race.stations)
     if 0 <= index < count:
         return index
@@ -33,7 +33,7 @@ def station_ahead(race: Race, car: Car, steps: int) -> int:
 
 @kernel
 def gap_along_m(race: Race, from_m: float, to_m: float) -> float:
-    """How far one place on the lap is ahead of another, the short way round."""
+    """Return how far one place on the lap is ahead of another, the short way round."""
     gap_m = to_m - from_m
     the_other_way_m = gap_m - pick(gap_m > 0.0, race.length_m, -race.length_m)
     return pick(abs(gap_m) > race.half_lap_m, the_other_way_m, gap_m)
@@ -51,14 +51,13 @@ def right_of_station_m(station: Station, x_m: float, y_m: float) -> float:
 
 @kernel
 def share_between(past_m: float, short_m: float) -> float:
-    """How far along a point is, that is past one station and short of the next."""
+    """Return where a point lies between two stations, from 0 to 1."""
     return clamp(past_m / most(past_m + short_m, TINY), 0.0, 1.0)
 
 
 @kernel
 def find_on_road(race: Race, index: int, x_m: float, y_m: float) -> tuple[int, float, float]:
-    """The station just behind a point near station `index`, the share of the way from it to the
-    next, and the point's offset."""
+    """Search from `index` for a point's station, its share of the way to the next, and offset."""
     past_m = short_m = 0.0
     for _ in range(_MOST_STATIONS_PER_FRAME):
         past_m = past_station_m(station_at(race, index), x_m, y_m)
@@ -90,20 +89,20 @@ def locate(race: Race, car: Car) -> None:
 
 @kernel
 def askew(car: Car, station: Station) -> float:
-    """0 for a car that lies along the road, and 1 for one that lies across it."""
+    """Return 0 for a car that lies along the road, rising to 1 for one that lies across it."""
     return abs(car.heading_x * station.tangent_y - car.heading_y * station.tangent_x)
 
 
 @kernel
 def sideways_reach_m(car: Car, station: Station) -> float:
-    """How far the car's box reaches across the road from its centre."""
+    """Return how far the car's box reaches across the road from its centre."""
     along = car.heading_x * station.tangent_x + car.heading_y * station.tangent_y
     return car.half_length_m * askew(car, station) + car.half_width_m * abs(along)
 
 
 @subroutine
 def place(race: Race, car: Car, distance_m: float, across: float) -> None:
-    """Stand a car facing along the road, `across` of the way from its left edge to its right."""
+    """Put a car facing along the road, `across` of the way from its left edge to its right."""
     index = station_before(race, distance_m)
     start, end = station_at(race, index), station_at(race, index + 1)
     stations = (distance_m - race.first_station_m) / race.spacing_m

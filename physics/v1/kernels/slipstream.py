@@ -15,14 +15,14 @@ _FRAMES_PER_GUST = 8.0
 
 @kernel
 def wake_strength(car: Car, gap_m: float) -> float:
-    """From 0 to 1, for a car whose nose is `gap_m` straight behind another's tail."""
+    """Return the slipstream, from 0 to 1, for a nose that is `gap_m` straight behind a tail."""
     even = ramp(gap_m, car.draft_start_m, car.draft_peak_m)
     return even + car.draft_curve * even * (1.0 - even)
 
 
 @kernel
 def drag_scale_in_wake(car: Car) -> float:
-    """Share of its normal drag that is left to the car."""
+    """Return the share of its normal drag that the car has in its slipstream."""
     return 1.0 - car.draft_reduction * car.wake * car.drive_scale
 
 
@@ -42,6 +42,6 @@ def follow_in_wake(follower: Car, leader: Car) -> None:
 
 @kernel
 def buffet(race: Race, car: Car) -> float:
-    """How dirty air is twisting the car, from -1 to 1."""
+    """Return how dirty air is twisting the car, from -1 to 1."""
     gust = float(math.floor(race.frame / _FRAMES_PER_GUST))
     return car.wake * (2.0 * chance(race.seed, gust, car.index, Purpose.DIRTY_AIR) - 1.0)

@@ -1,4 +1,4 @@
-"""Steering: the angle of the front wheels, and the yaw that the dial adds to theirs."""
+"""Steering: the angle of the front wheels, and the extra yaw that arcade handling adds."""
 
 from racereferee.domain.setup.envelope import KMH_PER_MPS
 from racereferee.physics.v1.kernels.car import Car
@@ -30,7 +30,7 @@ def steering_yaw_torque(
     damping: float,
     yaw_rate_rps: float,
 ) -> float:
-    """Yaw torque per unit of inertia."""
+    """Return the yaw torque per unit of inertia."""
     factor = speed_factor(speed_mps)
     turning = (steer + counter_steer) * response * most(0.0, grip) * factor * assist
     return turning - damping * factor * 0.10 * yaw_rate_rps
@@ -43,7 +43,7 @@ def grip_limit_mps2(car: Car) -> float:
 
 @kernel
 def useful_lock(car: Car) -> float:
-    """The wheel angle at full steer: a little more than the tyres can use at this speed."""
+    """Return the wheel angle at full steer: a little more than the tyres can use at this speed."""
     tightest_per_m = grip_limit_mps2(car) / most(car.speed_mps * car.speed_mps, 1.0)
     useful = (car.wheelbase_m * tightest_per_m + 0.7 * car.peak_slip) * car.steering_scale
     return least(useful, car.lock)
@@ -51,7 +51,7 @@ def useful_lock(car: Car) -> float:
 
 @kernel
 def tightest_turn_rps(car: Car) -> float:
-    """The fastest steady turn that the lock and the grip allow."""
+    """Return the fastest steady turn that the lock and the grip allow."""
     by_lock_rps = abs(car.forward_mps) * car.lock / car.wheelbase_m
     return least(by_lock_rps, grip_limit_mps2(car) / most(car.speed_mps, 1.0))
 
@@ -63,7 +63,7 @@ def steer(race: Race) -> None:
         _stabilise(race)
     for index in range(int(race.cars)):
         if car_at(race, index).wake:
-            _feel_dirty_air(race, car_at(race, index))
+            _apply_dirty_air(race, car_at(race, index))
 
 
 @across_cars
@@ -95,7 +95,7 @@ def _turn_wheel(car: Car) -> None:
 
 @across_cars
 def _stabilise(car: Car) -> None:
-    """Stability control leans against any slide; anti-spin damps one that is getting away."""
+    """Apply stability control against any slide, and anti-spin against one that is growing."""
     straightening = car.stability_control * 12.0 * clamp(car.slide, -0.3, 0.3)
     worsening = 1.0 if car.yaw_rate_rps * car.rear_slip < 0.0 else 0.0
     spinning = car.anti_spin * worsening * ramp(abs(car.rear_slip), 0.25, 0.5)
@@ -103,7 +103,7 @@ def _stabilise(car: Car) -> None:
 
 
 @kernel
-def _feel_dirty_air(race: Race, car: Car) -> None:
+def _apply_dirty_air(race: Race, car: Car) -> None:
     cornering_load = abs(car.yaw_rate_rps) * car.speed_mps / most(grip_limit_mps2(car), TINY)
     twist_rps2 = _DIRTY_AIR_RPS2 * buffet(race, car) * least(cornering_load, 1.0)
     car.steering_yaw_rps2 += car.grounded * twist_rps2

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from racereferee.domain.inputs import Button
+from racereferee.physics.block import HashArray, InputArray
 from racereferee.physics.v1.kernels.car import Car, Status
 from racereferee.physics.v1.kernels.chassis import accelerate, move, ride, sense_motion
 from racereferee.physics.v1.kernels.compiler import entry_point, kernel
-from racereferee.physics.v1.kernels.contacts import meet_each_other
+from racereferee.physics.v1.kernels.contacts import resolve_pairs
 from racereferee.physics.v1.kernels.controls import (
     assist_driver,
     just_pressed,
@@ -18,8 +18,8 @@ from racereferee.physics.v1.kernels.controls import (
     take_buttons,
 )
 from racereferee.physics.v1.kernels.cruising import cruise
-from racereferee.physics.v1.kernels.damage import feel_condition, feel_damage
-from racereferee.physics.v1.kernels.frame_hash import seal_frame
+from racereferee.physics.v1.kernels.damage import apply_damage, reset_condition
+from racereferee.physics.v1.kernels.frame_hash import round_and_hash
 from racereferee.physics.v1.kernels.games.play import play_games, prepare_for_games, settle_games
 from racereferee.physics.v1.kernels.lanes import pick, whole
 from racereferee.physics.v1.kernels.limits import recover, watch_edges
@@ -30,14 +30,14 @@ from racereferee.physics.v1.kernels.passes import (
     is_calm,
     unless_calm,
 )
-from racereferee.physics.v1.kernels.pit import attend_pit
+from racereferee.physics.v1.kernels.pit import update_pit
 from racereferee.physics.v1.kernels.powertrain import run_powertrain
 from racereferee.physics.v1.kernels.race_control import (
+    begin_frame,
     declare_finished,
     is_ending,
-    marshal,
-    open_frame,
     stop_every_car,
+    update_hold,
     wait_for_start,
     watch_for_stall,
 )
@@ -45,25 +45,22 @@ from racereferee.physics.v1.kernels.records import Memory
 from racereferee.physics.v1.kernels.road import locate
 from racereferee.physics.v1.kernels.steering import steer
 from racereferee.physics.v1.kernels.surface import (
-    face_road,
-    feel_features,
-    feel_pavement,
+    apply_features,
     has_features,
+    read_road_direction,
+    reset_surface,
 )
-from racereferee.physics.v1.kernels.timing import keep_time
-from racereferee.physics.v1.kernels.tyres import grip_road, heat_and_wear
+from racereferee.physics.v1.kernels.timing import update_timing
+from racereferee.physics.v1.kernels.tyres import find_tyre_forces, heat_and_wear
 from racereferee.physics.v1.kernels.walls import keep_inside_walls
 from racereferee.physics.v1.kernels.world import Phase, Race, car_at, race_in
 
 CORE_SOURCES = Path(__file__).parent
-InputArray = NDArray[np.uint8]
-"""Indexed by frame, car and byte."""
-HashArray = NDArray[np.uint64]
 
 
 @kernel
 def can_go_on(race: Race) -> bool:
-    """False once the race is over, or until its observations have been collected."""
+    """Return whether the race is still on, and there is room for another frame's observations."""
     has_room = race.reports + race.reports_per_frame <= race.report_room
     return has_room and race.phase != Phase.FINISHED
 
@@ -78,10 +75,10 @@ def run_frames(memory: Memory, inputs: InputArray, hashes: HashArray, first: int
     for frame in range(first, end):
         if not can_go_on(race):
             return frame
-        open_frame(race)
+        begin_frame(race)
         _take_inputs(race, inputs, frame)
         _step(race)
-        hashes[frame + 1] = seal_frame(race, hashes[frame])
+        hashes[frame + 1] = round_and_hash(race, hashes[frame])
     return end
 
 
@@ -105,19 +102,19 @@ def _byte(inputs: InputArray, frame: int, car: int, place: int) -> int:
 
 @kernel
 def _step(race: Race) -> None:
-    _take_stock(race)
+    _refresh_cache(race)
     if not is_calm(race):
-        feel_damage(race)
+        apply_damage(race)
     _sense(race)
     _prepare(race)
     run_powertrain(race)
     ride(race)
     steer(race)
-    grip_road(race)
+    find_tyre_forces(race)
     accelerate(race)
     move(race)
     heat_and_wear(race)
-    meet_each_other(race)
+    resolve_pairs(race)
     cruise(race)
     _follow_up(race)
     if race.has_games:
@@ -131,22 +128,22 @@ def _step(race: Race) -> None:
 
 
 @unless_calm
-def _take_stock(race: Race, car: Car) -> None:
+def _refresh_cache(race: Race, car: Car) -> None:
     # None of these is ever below 0.
     extras = race.has_games + car.steering_assist + car.auto_brake
     timers = car.ghost_frames + car.hold_frames
     car.needs_preparing = pick((car.status == Status.WAITING) | (extras + timers > 0.0), 1.0, 0.0)
     read_buttons(car)
-    marshal(car)
-    feel_pavement(race, car)
-    feel_condition(race, car)
+    update_hold(car)
+    reset_surface(race, car)
+    reset_condition(race, car)
 
 
 @across_cars
 def _sense(race: Race, car: Car) -> None:
     read_axes(car)
     sense_motion(car)
-    face_road(race, car)
+    read_road_direction(race, car)
     car.eventful = pick(has_features(race, car), 1.0, car.needs_preparing)
 
 
@@ -155,7 +152,7 @@ def _prepare(race: Race, car: Car) -> None:
     if car.status == Status.WAITING:
         wait_for_start(race, car)
     if has_features(race, car):
-        feel_features(race, car)
+        apply_features(race, car)
     if race.has_games:
         prepare_for_games(race, car)
     assist_driver(race, car)
@@ -163,7 +160,7 @@ def _prepare(race: Race, car: Car) -> None:
 
 @for_eventful_cars
 def _follow_up(race: Race, car: Car) -> None:
-    """What the car's move has led to. `cruise` must count anything new here as eventful."""
+    """Handle the results of a car's move. A rule added here must make `cruise` mark the car."""
     locate(race, car)
     # Walls come after contacts, so that no shove can leave a car beyond one.
     keep_inside_walls(race, car)
@@ -173,7 +170,7 @@ def _follow_up(race: Race, car: Car) -> None:
     if car.status == Status.RACING and car.index < race.entries:
         watch_for_stall(race, car)
         if race.has_laps and car.status == Status.RACING:
-            attend_pit(race, car)
-            keep_time(race, car, progress_m)
+            update_pit(race, car)
+            update_timing(race, car, progress_m)
     if just_pressed(car, Button.RECOVERY):
         recover(race, car)

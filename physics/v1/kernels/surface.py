@@ -26,7 +26,7 @@ _BUMP_SPACING_M = 9.0
 
 @kernel
 def paved_grip(dry_grip: float, wet_grip: float, weather: Conditions) -> float:
-    """Grip on pavement. Rain takes 15 to 25%, snow 30 to 40% and ice 40 to 50%."""
+    """Return the grip on pavement. Rain takes 15 to 25%, snow 30 to 40% and ice 40 to 50%."""
     if weather.falling == Falling.RAIN:
         wetness = most(weather.wetness, lerp(0.6, 1.0, weather.intensity))
         return clamp(lerp(dry_grip, wet_grip, wetness), 0.75 * dry_grip, 0.85 * dry_grip)
@@ -47,14 +47,14 @@ def match_tyres_to_weather(race: Race, car: Car) -> None:
 
 @kernel
 def aquaplaning_grip_scale(depth_mm: float, speed_mps: float) -> float:
-    """Deeper water lifts a tyre at a lower speed."""
+    """Return the share of grip left in a puddle. Deeper water lifts a tyre at a lower speed."""
     onset_mps = 50.0 / math.sqrt(1.0 + depth_mm)
     return 1.0 - 0.8 * ramp(speed_mps, onset_mps, onset_mps + 15.0)
 
 
 @kernel
-def feel_pavement(race: Race, car: Car) -> None:
-    """The road as it is wherever it has no features."""
+def reset_surface(race: Race, car: Car) -> None:
+    """Set the car's surface to plain road, with no dirt or patch."""
     car.surface_grip = car.paved_grip
     car.drive_scale = pick(car.off_pavement != 0.0, race.off_drive_scale, 1.0)
     car.lateral_scale = pick(car.off_pavement != 0.0, race.off_lateral_scale, 1.0)
@@ -62,7 +62,7 @@ def feel_pavement(race: Race, car: Car) -> None:
 
 
 @kernel
-def face_road(race: Race, car: Car) -> None:
+def read_road_direction(race: Race, car: Car) -> None:
     station = station_at(race, car.station)
     car.road_x, car.road_y = station.tangent_x, station.tangent_y
 
@@ -79,23 +79,23 @@ def is_on(patch: Patch, car: Car) -> bool:
 
 
 @subroutine
-def feel_features(race: Race, car: Car) -> None:
+def apply_features(race: Race, car: Car) -> None:
     station = station_at(race, car.station)
     car.surface_grip = lerp(car.paved_grip, car.dirt_grip, station.dirt)
     road_speed_mps = car.velocity_x_mps * car.road_x + car.velocity_y_mps * car.road_y
     edge_m = station.right_m if car.offset_m > 0.0 else station.left_m
     car.pull_mps2 = car.magnet_mps2 * clamp(car.offset_m / most(edge_m, 1.0), -1.0, 1.0)
     if not car.hovers:
-        _feel_bumps(car, station.dirt, road_speed_mps)
+        _apply_bumps(car, station.dirt, road_speed_mps)
     for index in range(int(station.first_patch), int(station.first_patch + station.patch_count)):
         patch = patch_at(race, index)
         if is_on(patch, car):
-            _feel_patch(car, patch, road_speed_mps)
+            _apply_patch(car, patch, road_speed_mps)
 
 
 @kernel
-def _feel_bumps(car: Car, dirt: float, road_speed_mps: float) -> None:
-    """Dirt is a washboard: a triangle wave along the road."""
+def _apply_bumps(car: Car, dirt: float, road_speed_mps: float) -> None:
+    """Set the ground's height on dirt, which is a triangle wave along the road."""
     waves = car.along_m / _BUMP_SPACING_M
     from_trough = 2.0 * (waves - math.floor(waves)) - 1.0
     height_m = _BUMP_HEIGHT_M * dirt
@@ -105,7 +105,7 @@ def _feel_bumps(car: Car, dirt: float, road_speed_mps: float) -> None:
 
 
 @kernel
-def _feel_patch(car: Car, patch: Patch, road_speed_mps: float) -> None:
+def _apply_patch(car: Car, patch: Patch, road_speed_mps: float) -> None:
     if patch.kind == PatchKind.PUDDLE and not car.hovers:
         car.surface_grip *= aquaplaning_grip_scale(patch.size, car.speed_mps)
     elif patch.kind == PatchKind.RAMP:

@@ -22,7 +22,7 @@ def is_red(race: Race, signal: Mark, frame: float) -> bool:
 
 
 @kernel
-def keep_time(race: Race, car: Car, progress_m: float) -> None:
+def update_timing(race: Race, car: Car, progress_m: float) -> None:
     into_lap_m = car.distance_m - car.lap_base_m
     if into_lap_m >= mark_at(race, int(car.next_mark)).at_m:
         _pass_marks(race, car, progress_m)

@@ -30,7 +30,7 @@ _REAR_RESERVE = 0.3
 
 @kernel
 def tyre_condition(car: Car) -> float:
-    """Share of grip left by the tyres' temperature and wear."""
+    """Return the share of grip left by the tyres' temperature and wear."""
     off_best = (car.tyre_heat_c - car.best_heat_c) * (1.0 / 60.0)
     cliff = most(car.tyre_wear_percent - 70.0, 0.0)
     worn = 0.0008 * car.tyre_wear_percent + 0.008 * cliff
@@ -39,14 +39,14 @@ def tyre_condition(car: Car) -> float:
 
 @kernel
 def full_braking_n(car: Car) -> float:
-    """What a full pedal asks of the tyres, after fade and damage."""
+    """Return the braking force at full pedal, after fade and damage."""
     fade = clamp((car.brake_heat_c - car.fade_from_c) * (1.0 / _FADE_SPAN_C), 0.0, 1.0)
     return car.brake_n * car.brake_scale * (1.0 - car.fade_loss * fade)
 
 
 @kernel
 def cornering_share(car: Car, slip_peaks: float) -> float:
-    """Share of its grip that a tyre gives at a slip measured in peak slip angles."""
+    """Return the share of its grip that a tyre gives, at a slip measured in peak slip angles."""
     rising = least(slip_peaks, 1.0)
     building = car.stiffness * rising / (1.0 + (car.stiffness - 1.0) * rising)
     return building * (1.0 - 0.5 * car.slide_loss * clamp((slip_peaks - 1.0) * 0.25, 0.0, 1.0))
@@ -64,7 +64,7 @@ def _cornering_n(
 
 @kernel
 def _pedal_demand_n(drive_n: float, brake_n: float, stopping_n: float) -> float:
-    """Drive less brakes. Brakes can stop and hold a car, but not push it back."""
+    """Return drive less brakes. Brakes can stop and hold a car, but not push it back."""
     return drive_n - clamp(stopping_n + drive_n, -brake_n, brake_n)
 
 
@@ -72,7 +72,7 @@ def _pedal_demand_n(drive_n: float, brake_n: float, stopping_n: float) -> float:
 def _within_friction_circle(
     car: Car, grip_n: float, demand_n: float, cornering_n: float, assist: float, reserve: float
 ) -> tuple[float, float, float]:
-    """An axle's forward force, its sideways force, and how far it is spinning or locked."""
+    """Return an axle's forward force, its sideways force, and how much it spins or locks."""
     spare_n = most(
         math.sqrt(most(grip_n * grip_n - cornering_n * cornering_n, 0.0)), reserve * grip_n
     )
@@ -84,7 +84,7 @@ def _within_friction_circle(
 
 
 @kernel
-def grip_road(race: Race) -> None:
+def find_tyre_forces(race: Race) -> None:
     _load_axles(race)
     if race.has_bikes:
         _lean(race)
@@ -136,21 +136,21 @@ def _load_axles(car: Car) -> None:
     car.tyre_leftward_n = nose_n + rear_side_n
     car.tyre_moment_nm = nose_n * car.front_arm_m - rear_side_n * car.rear_arm_m
     car.braking_n = least(brake_n, abs(front_n + rear_n - drive_n))
-    _gauge_use(car)
+    _measure_tyre_use(car)
     skid = most(most(front_skid, rear_skid), least(3.0 * abs(car.slide), 1.0))
     car.tyre_skid = skid * car.grounded
 
 
 @across_cars
 def _lean(car: Car) -> None:
-    """A bike corners no harder than it has leant. A car's limits here are out of reach."""
+    """Limit a bike's cornering force to what its lean allows. A car never reaches the limit."""
     wanted_lean = car.tyre_leftward_n * car.per_mass * (1.0 / GRAVITY_MPS2)
     allowed = clamp(car.lean * sign(wanted_lean) + car.lean_slack, 0.0, car.max_lean)
     car.lean = lerp(car.lean, clamp(wanted_lean, -car.max_lean, car.max_lean), car.lean_rate)
     scale = least(allowed / most(abs(wanted_lean), TINY), 1.0)
     car.tyre_leftward_n *= scale
     car.tyre_moment_nm *= scale
-    _gauge_use(car)
+    _measure_tyre_use(car)
 
 
 @kernel
@@ -159,7 +159,7 @@ def _per_grip_n(car: Car) -> float:
 
 
 @kernel
-def _gauge_use(car: Car) -> None:
+def _measure_tyre_use(car: Car) -> None:
     car.tyre_use = length(car.tyre_forward_n, car.tyre_leftward_n) * _per_grip_n(car)
 
 

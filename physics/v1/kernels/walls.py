@@ -1,4 +1,4 @@
-"""Walls line both sides of every road, and close both ends of one that is not a loop."""
+"""Keeps cars inside the walls, which line both sides of a road and close the ends of a stage."""
 
 from racereferee.domain.observations import LapMark, Seen
 from racereferee.physics.v1.kernels.car import Car, Status
@@ -39,7 +39,7 @@ def keep_inside_walls(race: Race, car: Car) -> None:
 
 @subroutine
 def through_wall(race: Race, near_station: int, point: Vector) -> tuple[float, Vector]:
-    """How far a point is past the nearest wall, and the direction back."""
+    """Return how far a point is past the nearest wall, and the direction back."""
     index, share, offset_m = find_on_road(race, near_station, point[0], point[1])
     start, end = station_at(race, index), station_at(race, index + 1)
     side = 1.0 if offset_m > 0.5 * (start.right_wall_m - start.left_wall_m) else -1.0
@@ -65,7 +65,7 @@ def through_wall(race: Race, near_station: int, point: Vector) -> tuple[float, V
 
 @kernel
 def deepest_in_wall(race: Race, car: Car) -> tuple[float, Vector, Vector]:
-    """Of the car's corners, its flanks and its centre: the depth, point and way out."""
+    """Return the depth, the place and the way out of the car's point that is deepest in a wall."""
     deepest_m, deepest_point, way_out = 0.0, (0.0, 0.0), (0.0, 0.0)
     for probe in range(6):
         ahead_m = car.half_length_m * ((probe >> 1) - 1)

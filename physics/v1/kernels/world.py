@@ -8,9 +8,9 @@ from enum import IntEnum
 
 from racereferee.physics.v1.kernels.car import LANES, Car
 from racereferee.physics.v1.kernels.compiler import kernel
-from racereferee.physics.v1.kernels.games.fields import RaceGameSpec, RaceGameState
+from racereferee.physics.v1.kernels.game_fields import RaceGameSpec, RaceGameState
 from racereferee.physics.v1.kernels.lanes import whole
-from racereferee.physics.v1.kernels.records import Allotment, Record, locator, opener
+from racereferee.physics.v1.kernels.records import Allocator, Record, locator, opener
 
 
 class Phase(IntEnum):
@@ -124,9 +124,9 @@ class Race(RaceState, RaceSpec):
     reports: float
     """Observations waiting to be collected."""
     disturbed_frame: float
-    """See `passes.disturb`."""
+    """The last frame in which `passes.disturb` was called."""
     pairs: float
-    """How many are in the list of neighbours."""
+    """The length of the list in `neighbours`."""
 
 
 class Station(Record):
@@ -149,8 +149,10 @@ class Station(Record):
     """Above 0 if there is dirt or a patch."""
     clear_left_m: float
     clear_right_m: float
-    """With the one before it, how far out any car that faces along the road is on the track and
-    far from every wall, from this station to the next but one."""
+    """The `clear_*` fields bound the offsets that are on the track and far from every wall.
+
+    They hold for any car that faces along the road, from this station to the next but one.
+    """
 
 
 class Mark(Record):
@@ -205,7 +207,7 @@ class TierRow(Record):
 
 
 class Report(Record):
-    """An observation on its way out, with the fields of `domain.observations.Observation`."""
+    """An observation that waits to be collected. It has the fields of `Observation`."""
 
     frame: float
     kind: float
@@ -223,7 +225,7 @@ _car, _station, _mark, _patch = locator(Car), locator(Station), locator(Mark), l
 _conditions, _pit_job, _report = locator(Conditions), locator(PitJob), locator(Report)
 _tyre_set, _tier = locator(TyreSet), locator(TierRow)
 
-CARS_AT = Allotment(Race).cells
+CARS_AT = Allocator(Race).cells
 """The cars come straight after the race."""
 PACK_CELLS = len(Car.FIELDS) * LANES
 _STATION_CELLS, _MARK_CELLS = len(Station.FIELDS), len(Mark.FIELDS)
@@ -258,7 +260,7 @@ def station_at(race: Race, index: float) -> Station:
 
 @kernel
 def station_after(station: Station) -> Station:
-    """Unclamped: good for up to `SPARE_STATIONS` steps, which may reach a blank row."""
+    """Return the next station, unclamped. Past the last come `SPARE_STATIONS` blank rows."""
     return _station(station, _STATION_CELLS)
 
 

@@ -1,4 +1,4 @@
-"""From an entry and the ruleset to the fixed figures and tables of one car."""
+"""Works out one car's fixed figures and tables from its entry and the ruleset."""
 
 import math
 
@@ -15,7 +15,7 @@ from racereferee.physics.v1.kernels.nitrous import Refill
 from racereferee.physics.v1.kernels.pit import TYRE_WARMER_SHORTFALL_C
 from racereferee.physics.v1.kernels.powertrain import TORQUE_STEPS
 from racereferee.physics.v1.kernels.tyres import AMBIENT_C
-from racereferee.physics.v1.setup.profiles import CHARACTERS
+from racereferee.physics.v1.setup.profiles import PROFILE_TRAITS
 
 Fields = dict[str, float]
 _UNLIMITED = 1000.0
@@ -31,7 +31,7 @@ _REFILLS = {
 
 @attrs.frozen
 class CarTables:
-    """Each is a run of cells that the car's `<name>_at` field points to."""
+    """A car's lookup tables. The car's `<name>_at` field points to each."""
 
     gearing: list[float]
     torque: list[float]
@@ -40,7 +40,7 @@ class CarTables:
 
 
 def car_fields(entry: Entry, ruleset: Ruleset) -> Fields:
-    """The car's spec, and the part of its starting state that does not depend on the grid."""
+    """Return the car's spec, and the part of its first state that does not depend on the grid."""
     vehicle, base = entry.vehicle, envelope.as_built(entry.vehicle)
     cuts = {
         Specialist.MECHANIC: ruleset.pit.mechanic_cut,
@@ -199,18 +199,18 @@ def _tyres_and_brakes(base: Base) -> Fields:
 
 
 def _handling(entry: Entry, ruleset: Ruleset, base: Base) -> Fields:
-    character = CHARACTERS[ruleset.profile or base.profile]
+    traits = PROFILE_TRAITS[ruleset.profile or base.profile]
     assists, trim = entry.assists_under(ruleset), ruleset.corner_traction
     dial = entry.dial_under(ruleset) / SIMULATION_DIAL
     forgiveness = 1.0 - dial
     return {
-        "realism": dial * character.realism,
-        "response": lerp(19.0, 17.0, dial) * character.response,
+        "realism": dial * traits.realism,
+        "response": lerp(19.0, 17.0, dial) * traits.response,
         "eagerness": 2.0 * forgiveness,
-        "damping": lerp(140.0, 160.0, dial) * character.damping,
-        "rear_grip": character.rear_grip,
-        "slide_limit": character.slide_limit,
-        "slide_loss": dial * character.slide_loss,
+        "damping": lerp(140.0, 160.0, dial) * traits.damping,
+        "rear_grip": traits.rear_grip,
+        "slide_limit": traits.slide_limit,
+        "slide_loss": dial * traits.slide_loss,
         "steering_scale": entry.vehicle.tune.steering_scale,
         "abs": max(assists.abs, 0.9 * forgiveness),
         "traction_control": max(assists.traction_control, 0.9 * forgiveness),

@@ -1,4 +1,4 @@
-"""From a ruleset's games to the race's figures, and to the police and traffic that it adds."""
+"""Works out the race's figures for a ruleset's games, and adds their police and traffic."""
 
 import attrs
 
@@ -8,9 +8,9 @@ from racereferee.domain.setup.handling import Assists, Profile
 from racereferee.domain.setup.race_setup import Entry, RaceSetup
 from racereferee.domain.setup.vehicle import Vehicle
 from racereferee.physics.v1.kernels.car import Car
+from racereferee.physics.v1.kernels.game_fields import Item, Role, WreckRule
 from racereferee.physics.v1.kernels.games.ball import centre_ball
-from racereferee.physics.v1.kernels.games.fields import Item, Role, WreckRule
-from racereferee.physics.v1.kernels.limits import send_home
+from racereferee.physics.v1.kernels.limits import return_to_start
 from racereferee.physics.v1.kernels.maths import Purpose, chance, frames_in, lerp
 from racereferee.physics.v1.kernels.world import Race, car_at
 from racereferee.physics.v1.setup.car import Fields
@@ -21,7 +21,7 @@ _CLEAR_OF_GRID_M = 80.0
 
 
 def has_games(games: Games) -> bool:
-    """Whether the step has anything to do for them."""
+    """Return whether the step has anything to do for these games."""
     return attrs.evolve(games, tournament=None, any_lap_counts=False, damage_scale=1.0) != Games()
 
 
@@ -31,7 +31,7 @@ def power_up_table(games: Games) -> list[float]:
 
 
 def extras_of(setup: RaceSetup) -> list[Entry]:
-    """Police drive the pole car's vehicle, so that a chase is fair."""
+    """Return the police and traffic. Police drive the pole car's vehicle, so a chase is fair."""
     games = setup.ruleset.games
 
     def extra(name: str, vehicle: Vehicle) -> Entry:
@@ -106,7 +106,7 @@ def _copied(rules: object, same_names: str, **frames_from_seconds: str) -> Field
     return same | {name: frames_in(getattr(rules, s)) for name, s in frames_from_seconds.items()}
 
 
-def cast_roles(race: Race, games: Games) -> None:
+def assign_roles(race: Race, games: Games) -> None:
     """Give out sides and roles, and move whoever does not start from the grid."""
     entries, police = int(race.entries), games.pursuit.police if games.pursuit else 0
     for index in range(int(race.cars)):
@@ -131,17 +131,17 @@ def _join_traffic(race: Race, car: Car, number: int, of: int) -> None:
     clear_m = min(_CLEAR_OF_GRID_M, race.length_m / 4)
     car.home_distance_m = lerp(clear_m, race.length_m - 2 * clear_m, (number + 0.7 * spot) / of)
     car.home_across = 0.28 if lane < 0.5 else 0.72
-    _go_to_post(race, car)
+    _move_to_start(race, car)
     car.cruise_mps, car.cruise_offset_m = lerp(0.8, 1.2, pace), car.offset_m
 
 
 def _join_police(race: Race, car: Car, number: int) -> None:
-    """Every second one waits up the road; the others start behind the grid."""
+    """Place a police car. Every second one waits up the road; the others start behind the grid."""
     car.role, car.cruise_mps = Role.COP, _COP_CRUISE_MPS
     last_m = car_at(race, int(race.entries) - 1).distance_m
     car.home_distance_m = 150.0 * number if number % 2 else last_m - 20.0 - 6.0 * number
     car.home_across = 0.5
-    _go_to_post(race, car)
+    _move_to_start(race, car)
 
 
 def _take_kick_off_place(race: Race, car: Car, mates: int) -> None:
@@ -151,11 +151,11 @@ def _take_kick_off_place(race: Race, car: Car, mates: int) -> None:
     car.home_distance_m = race.length_m * (1.0 - depth if car.side else depth)
     car.home_across = 1.0 - across if car.side else across
     car.home_facing = -1.0 if car.side else 1.0
-    _go_to_post(race, car)
+    _move_to_start(race, car)
 
 
-def _go_to_post(race: Race, car: Car) -> None:
-    send_home(race, car, car)
+def _move_to_start(race: Race, car: Car) -> None:
+    return_to_start(race, car, car)
     car.grid_distance_m = car.distance_m
-    # In case its post is where another car stands.
+    # In case its start is where another car stands.
     car.ghost_frames = 2.0

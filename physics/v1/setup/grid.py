@@ -37,7 +37,7 @@ def line_up(race: Race, start: Start) -> None:
 
 
 def _pit_box_m(race: Race, index: int) -> float:
-    """Boxes fill the middle of the lane. Where there are too few, cars share."""
+    """Return where a car's box is. Boxes fill the middle of the lane, and are shared if too few."""
     lane_m = race.pit_to_m - race.pit_from_m
     boxes = max(int(0.6 * lane_m / _BOX_SPACING_M), 1)
     return race.pit_from_m + 0.25 * lane_m + index % boxes * _BOX_SPACING_M

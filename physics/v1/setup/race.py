@@ -16,12 +16,12 @@ from racereferee.physics.v1.kernels.car import LANES, Car, Status
 from racereferee.physics.v1.kernels.frame_hash import PACK_STATE_CELLS, RACE_STATE_CELLS
 from racereferee.physics.v1.kernels.maths import frames_in
 from racereferee.physics.v1.kernels.neighbours import Pair
-from racereferee.physics.v1.kernels.records import Allotment, Cell, Memory, Record, write_table
+from racereferee.physics.v1.kernels.records import Allocator, Cell, Memory, Record, write_table
 from racereferee.physics.v1.kernels.surface import match_tyres_to_weather
 from racereferee.physics.v1.kernels.walls import NEAR_END_STATIONS, NEAR_WALL_M
 from racereferee.physics.v1.kernels.world import Falling, MarkKind, PatchKind, Race, car_at, race_in
 from racereferee.physics.v1.setup.car import Fields, car_fields, car_tables
-from racereferee.physics.v1.setup.games import cast_roles, extras_of, game_fields, power_up_table
+from racereferee.physics.v1.setup.games import assign_roles, extras_of, game_fields, power_up_table
 from racereferee.physics.v1.setup.grid import line_up
 
 _FALLING = {
@@ -34,18 +34,18 @@ _DERIVED_GATES = 8
 _NEVER = -1.0
 _BEYOND_ANY_GAP_M = 1e12
 _EDGE_MARGIN_M = 0.001
-"""More than rounding can move an edge."""
+"""A margin that is larger than any rounding error in an edge."""
 
 
 class _Layout:
     """Collects tables of rows, and writes them once the size of the whole is known."""
 
     def __init__(self) -> None:
-        self.room = Allotment(Race)
+        self.allocator = Allocator(Race)
         self._runs: list[tuple[int, list[float]]] = []
 
     def cells(self, values: list[float]) -> int:
-        start = self.room.take(Cell, max(len(values), 1))
+        start = self.allocator.take(Cell, max(len(values), 1))
         self._runs.append((start, values))
         return start
 
@@ -54,21 +54,21 @@ class _Layout:
         return {f"{name}_at": self.cells(cells), name: len(rows)}
 
     def memory(self) -> Memory:
-        memory = self.room.memory()
+        memory = self.allocator.memory()
         for start, values in self._runs:
             memory[start : start + len(values)] = values
         return memory
 
 
 def lay_out(setup: RaceSetup) -> Memory:
-    """The memory of a valid set-up at frame 0."""
+    """Return the memory of a valid set-up at frame 0."""
     ruleset, road = setup.ruleset, road_for(setup.track)
     everyone = [*setup.entries, *extras_of(setup)]
     entries, cars = len(setup.entries), len(everyone)
     packs = -(-cars // LANES)
     patches = _patches(setup.track, road)
     layout = _Layout()
-    layout.room.take(Car, packs * LANES)
+    layout.allocator.take(Car, packs * LANES)
     reports_per_frame = 6 * cars * cars + 96 * cars + 16
     report_room = reports_per_frame + 1024
     station_rows = road.stations + 1 + world.SPARE_STATIONS
@@ -76,10 +76,10 @@ def lay_out(setup: RaceSetup) -> Memory:
         "entries": entries,
         "cars": cars,
         "packs": packs,
-        "hashed_at": layout.room.take(Cell, packs * PACK_STATE_CELLS + RACE_STATE_CELLS),
-        "pairs_at": layout.room.take(Pair, cars * (cars - 1) // 2),
+        "hashed_at": layout.allocator.take(Cell, packs * PACK_STATE_CELLS + RACE_STATE_CELLS),
+        "pairs_at": layout.allocator.take(Pair, cars * (cars - 1) // 2),
         "stations": road.stations,
-        "stations_at": layout.room.take(world.Station, station_rows),
+        "stations_at": layout.allocator.take(world.Station, station_rows),
         **layout.table("marks", world.Mark, _marks(setup.track, road)),
         **layout.table("patches", world.Patch, patches),
         **layout.table("weathers", world.Conditions, _weathers(ruleset)),
@@ -87,7 +87,7 @@ def lay_out(setup: RaceSetup) -> Memory:
         "power_ups_at": layout.cells(power_up_table(ruleset.games)),
         "reports_per_frame": reports_per_frame,
         "report_room": report_room,
-        "reports_at": layout.room.take(world.Report, report_room),
+        "reports_at": layout.allocator.take(world.Report, report_room),
     }
     tables_at = {
         vehicle: {
@@ -115,7 +115,7 @@ def lay_out(setup: RaceSetup) -> Memory:
         race.has_stabilisers = race.has_stabilisers or car.stability_control + car.anti_spin > 0
     _write_stations(memory, race, road, patches)
     line_up(race, ruleset.start)
-    cast_roles(race, ruleset.games)
+    assign_roles(race, ruleset.games)
     return memory
 
 

@@ -6,13 +6,12 @@ from playwright.sync_api import expect
 
 from racereferee.catalogue.race_plan import RacePlan
 from racereferee.live.ghost import Ghost
-from racereferee.live.pace import in_step
 from racereferee.live.practice import practice_plan
 from racereferee.live.wire import view_from
 from racereferee.physics.road import road_for
 from racereferee.physics.v1.kernels.car import PitPhase
 from tests.support.keys import keys_for
-from tests.support.service import KART_TRACK, inputs_of, served
+from tests.support.service import KART_TRACK, in_step, inputs_of, served
 
 expect.set_options(timeout=90_000)
 LOOK_EVERY_FRAMES = 6

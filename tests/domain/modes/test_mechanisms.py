@@ -12,7 +12,7 @@ from racereferee.domain.setup.race_setup import Entry, RaceSetup
 from racereferee.domain.setup.ruleset import Start
 from racereferee.domain.setup.shipped_vehicles import VEHICLES
 from racereferee.domain.setup.track import Gate, Hazard, Pickup, Ramp, Signal, TrackKind
-from racereferee.physics.v1.kernels.games.fields import Item
+from racereferee.physics.v1.kernels.game_fields import Item
 from racereferee.physics.v1.simulation import Simulation
 from tests.support.games import Played, cruising, parked, pressing, straight, variant
 

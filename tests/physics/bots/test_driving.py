@@ -13,8 +13,8 @@ from racereferee.domain.setup.ruleset import PitRules, Sky, Weather, WeatherChan
 from racereferee.domain.setup.shipped_vehicles import VEHICLES
 from racereferee.domain.setup.track import Point, Track
 from racereferee.physics.bots.driving import choose_inputs
-from racereferee.physics.bots.minds import bot_at, paddock_in
 from racereferee.physics.bots.speed_plan import braking_mps2, permitted_speed_mps
+from racereferee.physics.bots.state import bot_at, bot_table_in
 from racereferee.physics.builtin.engine import BuiltinEngine
 from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
 from tests.support.scenes import FOUR_GATES, BotRace, changed, ring, speed, straight
@@ -34,8 +34,8 @@ def under_way(*vehicles, **rules):
     return race
 
 
-def mind(race, car=0):
-    return bot_at(paddock_in(race.bots.minds), car)
+def bot_of(race, car=0):
+    return bot_at(bot_table_in(race.bots.bot_memory), car)
 
 
 def laps_ms(race, car=0):
@@ -67,16 +67,16 @@ def test_a_bad_reading_permits_no_speed(place, bad):
 def test_a_bad_reading_gives_full_brake(reading, bad):
     race = under_way()
     race.car.fill(**{reading: bad})
-    choose_inputs(race.race, paddock_in(race.bots.minds))
-    bot = mind(race)
+    choose_inputs(race.race, bot_table_in(race.bots.bot_memory))
+    bot = bot_of(race)
     assert (bot.steer, bot.throttle, bot.brake) == (0, 0, 1)
 
 
 def gate_limit_mps(before_m, speed_mps=20.0, offset_m=0.0):
     race = under_way()
     race.put(GATE_M * race.road.scale - before_m, speed_mps, offset_m=offset_m)
-    choose_inputs(race.race, paddock_in(race.bots.minds))
-    return mind(race).gate_mps, race.car
+    choose_inputs(race.race, bot_table_in(race.bots.bot_memory))
+    return bot_of(race).gate_mps, race.car
 
 
 def test_on_four_gates_the_envelope_leads_to_15_5_mps_from_55_m_inside_6_2_m():
@@ -126,7 +126,7 @@ def test_less_grip_or_weaker_brakes_mean_earlier_braking(worse):
 @pytest.mark.parametrize("vehicle", VEHICLES)
 def test_the_brake_is_held_into_each_corner_without_chatter(vehicle):
     race = BotRace(vehicle, laps=9)
-    mind(race).mistake_chance = 0
+    bot_of(race).mistake_chance = 0
     race.go(5)
     braking = race.go(100)[:, 0, BRAKE] > 0
     changes = np.flatnonzero(np.diff(braking))
@@ -167,7 +167,7 @@ def test_a_bot_yields_to_a_car_that_is_lapping_it_and_not_to_one_that_it_is_raci
         lap_m, other = race.race.length_m * laps_ahead, race.cars[1]
         other.fill(laps=laps_ahead, lap_base_m=lap_m)
         race.put(500, 40).put(480 + lap_m, 45, car=1, offset_m=-0.5)
-        mind(race).glance_frame = 0  # It would have seen the other car coming.
+        bot_of(race).next_scan_frame = 0  # It would have seen the other car coming.
         race.go(1.5)
         return race.car
 

@@ -22,7 +22,7 @@ from racereferee.physics.floor.corners import corners_of
 from racereferee.physics.floor.corridor import corridor_of
 from racereferee.physics.floor.least_time import Stretches, least_time_s
 from racereferee.physics.floor.limits import limits_of
-from racereferee.physics.floor.taut_string import distances_m
+from racereferee.physics.floor.shortest_path import distances_m
 from racereferee.physics.road import road_for
 from racereferee.physics.v1.kernels import chassis, maths, powertrain, world
 from racereferee.physics.v1.kernels.games import play

@@ -16,9 +16,9 @@ from racereferee.domain.errors import BadInputError
 from racereferee.domain.setup.handling import Profile
 from racereferee.domain.setup.shipped_vehicles import VEHICLES
 from racereferee.physics.v1.kernels import frame_hash
-from racereferee.physics.v1.kernels.car import LANES, CarState, CarUsual, CarWork
-from racereferee.physics.v1.kernels.frame_hash import GRID, seal_frame
-from racereferee.physics.v1.kernels.games.fields import CarGameState
+from racereferee.physics.v1.kernels.car import LANES, CarCache, CarState, CarWork
+from racereferee.physics.v1.kernels.frame_hash import GRID, round_and_hash
+from racereferee.physics.v1.kernels.game_fields import CarGameState
 from racereferee.physics.v1.kernels.world import Race, RaceState, Report, car_at
 from racereferee.physics.v1.simulation import Simulation
 from racereferee.replay.log.race_log import intact_race
@@ -102,7 +102,7 @@ def scratch_cells(simulation):
     race = simulation.race
     scratch = np.zeros(len(simulation.memory), dtype=bool)
     for car in (car_at(race, lane) for lane in range(int(race.packs) * LANES)):
-        names = CarUsual.FIELDS + CarWork.FIELDS
+        names = CarCache.FIELDS + CarWork.FIELDS
         scratch[[car.start + LANES * car.FIELDS.index(name) for name in names]] = True
     scratch[[Race.FIELDS.index("disturbed_frame"), Race.FIELDS.index("pairs")]] = True
     scratch[int(race.hashed_at) : int(race.stations_at)] = True
@@ -140,12 +140,12 @@ def test_one_step_of_the_grid_in_any_state_field_of_any_car_changes_the_hash(
     monkeypatch.setattr(frame_hash, "_round_to_grid", frame_hash._round_as_arrays)
     scene = Scene(*["gt"] * 9)
     scene.race.has_games = has_games
-    saved, hashes = scene.memory.copy(), {seal_frame(scene.race, 0)}
+    saved, hashes = scene.memory.copy(), {round_and_hash(scene.race, 0)}
     cells = list(state_cells(scene))
     for cell in cells:
         scene.memory[:] = saved
         scene.memory[cell] += GRID
-        hashes.add(seal_frame(scene.race, 0))
+        hashes.add(round_and_hash(scene.race, 0))
     assert len(hashes) == len(cells) + 1
 
 

@@ -20,11 +20,11 @@ from racereferee.domain.setup.shipped_vehicles import VEHICLES
 from racereferee.domain.setup.track import Point, Puddle, Ramp, SpeedBand, Surface, Track, TrackKind
 from racereferee.domain.validation import faults_in
 from racereferee.physics.bots.driving import choose_inputs
-from racereferee.physics.bots.minds import paddock_in
+from racereferee.physics.bots.state import bot_table_in
 from racereferee.physics.road import road_for
 from racereferee.physics.v1.kernels.car import NEUTRAL, CarState
 from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
-from racereferee.physics.v1.kernels.contacts import meet_each_other
+from racereferee.physics.v1.kernels.contacts import resolve_pairs
 from racereferee.physics.v1.kernels.step import run_frames
 from racereferee.physics.v1.kernels.walls import keep_inside_walls
 from tests.support.scenes import FOUR_GATES, BotRace, Scene, changed, kinetic_energy_j, straight
@@ -152,7 +152,7 @@ def test_the_interpreter_agrees_and_neither_divides_by_zero_nor_reads_out_of_bou
     race = staged(BotRace, *cars, track=track, **rules)
     race.go(1 + seed % 5)
     if not race.over:
-        choose_inputs(race.race, paddock_in(race.bots.minds))
+        choose_inputs(race.race, bot_table_in(race.bots.bot_memory))
     assert_interpreter_agrees(race, flailing(seed, 90, len(cars)))
 
 
@@ -182,7 +182,7 @@ def test_bots_keep_any_race_sound(cars, track, rules):
     race = staged(BotRace, *cars, track=track, levels=Difficulty.PRO, **rules)
     race.go(30)
     assert_sound(race)
-    assert np.isfinite(race.bots.minds).all()
+    assert np.isfinite(race.bots.bot_memory).all()
 
 
 @given(vehicles, odd_tracks(), st.floats(0, 1), st.floats(-180, 180), st.floats(-180, 180))
@@ -281,7 +281,7 @@ def test_a_contact_adds_no_energy(one, other, facings_deg, seed):
         car.fill(velocity_y_mps=chance.uniform(-50, 50), yaw_rate_rps=chance.uniform(-12, 12))
         car.fill(moved_x_m=car.velocity_x_mps / 60, moved_y_m=car.velocity_y_mps / 60)
     before_j = sum(map(kinetic_energy_j, scene.cars))
-    meet_each_other(scene.race)
+    resolve_pairs(scene.race)
     assert scene.car.lap_marks
     assert sum(map(kinetic_energy_j, scene.cars)) <= before_j * (1 + 1e-12)
 

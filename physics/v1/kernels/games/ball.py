@@ -5,7 +5,7 @@ from racereferee.physics.v1.kernels.car import Car, Status
 from racereferee.physics.v1.kernels.compiler import kernel, subroutine
 from racereferee.physics.v1.kernels.games.feats import feat
 from racereferee.physics.v1.kernels.games.standing import RESTART_FRAMES
-from racereferee.physics.v1.kernels.limits import send_home
+from racereferee.physics.v1.kernels.limits import return_to_start
 from racereferee.physics.v1.kernels.maths import FRAME_S, TINY, clamp, least, length, most
 from racereferee.physics.v1.kernels.road import find_on_road
 from racereferee.physics.v1.kernels.walls import through_wall
@@ -77,7 +77,7 @@ def _kick(race: Race, car: Car) -> None:
 
 @subroutine
 def _bounce(race: Race) -> None:
-    """The walls are cushioned: a ball never dies against one."""
+    """Bounce the ball off the nearest wall, fast enough that it never rests against one."""
     station = int(race.ball_station)
     depth_m, inward = through_wall(race, station, (race.ball_x_m, race.ball_y_m))
     depth_m += race.ball_radius_m
@@ -101,5 +101,5 @@ def _goal(race: Race, for_blue: bool) -> None:
     centre_ball(race)
     for index in range(int(race.entries)):
         car = car_at(race, index)
-        send_home(race, car, car)
+        return_to_start(race, car, car)
         car.hold_frames = RESTART_FRAMES

@@ -1,4 +1,4 @@
-"""Drifts and jumps. Each is a link in a chain, which is banked in peace and lost in a knock."""
+"""Chains of drifts and jumps. A chain scores when its time runs out, and is lost in a contact."""
 
 import math
 
@@ -18,7 +18,7 @@ _MOST_CHAIN_POINTS = 10_000_000.0
 
 @kernel
 def slip_deg(car: Car) -> float:
-    """The angle from heading to travel, 0 to 180, by a rational arctangent good to 0.04 degrees."""
+    """Return the angle from heading to travel, 0 to 180 degrees, to within 0.04 degrees."""
     ahead, aside = abs(car.forward_mps), abs(car.leftward_mps)
     ratio = least(ahead, aside) / most(most(ahead, aside), TINY)
     square = ratio * ratio
@@ -57,7 +57,7 @@ def run_chain(race: Race, car: Car) -> None:
 
 @kernel
 def _drift(race: Race, car: Car) -> bool:
-    """Whether the car is drifting. Each new drift, or change of side, is a link."""
+    """Score a drift, and return whether there is one. A new drift or side adds a link."""
     angle_deg, side = slip_deg(car), sign(car.leftward_mps)
     fast = car.speed_mps >= race.drift_from_mps
     if fast and angle_deg > _SPUN_DEG:
@@ -75,7 +75,7 @@ def _drift(race: Race, car: Car) -> bool:
 
 @kernel
 def _jump(race: Race, car: Car) -> bool:
-    """Whether the car is in the air or just down. A jump scores as it lands, if it is straight."""
+    """Return whether the car is in the air or has just landed. Only a straight landing scores."""
     if not car.grounded:
         car.trick_frames += 1.0
         car.trick_turn_rad += car.yaw_rate_rps * FRAME_S

@@ -4,10 +4,10 @@ from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.observations import Feat
 from racereferee.physics.v1.kernels.car import Car, Status
 from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.game_fields import Role
 from racereferee.physics.v1.kernels.games.feats import feat
-from racereferee.physics.v1.kernels.games.fields import Role
 from racereferee.physics.v1.kernels.games.pursuit import heat_level, nearest_in_role
-from racereferee.physics.v1.kernels.limits import set_down
+from racereferee.physics.v1.kernels.limits import put_on_centre_line
 from racereferee.physics.v1.kernels.maths import TINY, clamp, least, length, most
 from racereferee.physics.v1.kernels.road import gap_along_m, station_ahead
 from racereferee.physics.v1.kernels.world import Race, car_at, station_at
@@ -19,7 +19,7 @@ _COP_GAP_M = 8.0
 
 @subroutine
 def drive_extra(race: Race, car: Car) -> None:
-    """Aim at a point up the road. Auto-brake, which every extra has, slows it for corners."""
+    """Drive a police or traffic car toward a point up the road. Auto-brake takes the corners."""
     car.steer = car.throttle = car.handbrake = car.pressed = 0.0
     car.brake = 1.0
     shaken = car.role == Role.TRAFFIC and car.damage_points > 0.0
@@ -44,13 +44,13 @@ def drive_extra(race: Race, car: Car) -> None:
     road_mps = car.velocity_x_mps * aim.tangent_x + car.velocity_y_mps * aim.tangent_y
     car.stalled_frames = car.stalled_frames + 1.0 if road_mps < 1.0 < speed_mps else 0.0
     if car.stalled_frames > _STUCK_FRAMES:
-        set_down(race, car, 0)
+        put_on_centre_line(race, car, 0)
         car.stalled_frames, car.ghost_frames = 0.0, 2.0
 
 
 @kernel
 def _cop_plan(race: Race, car: Car) -> tuple[float, float]:
-    """Close on the nearest racer from behind, or block one that is coming up. Heat adds speed."""
+    """Return the speed and offset that chase or block the nearest racer. Heat adds speed."""
     suspect = car_at(race, nearest_in_role(race, car, Role.RACER)[0])
     top_mps = car.cruise_mps + _COP_MPS_PER_HEAT * heat_level(race, suspect)
     ahead_m = gap_along_m(race, car.along_m, suspect.along_m)
@@ -65,7 +65,7 @@ def _cop_plan(race: Race, car: Car) -> tuple[float, float]:
 
 @kernel
 def credit_crash(race: Race, car: Car) -> None:
-    """Pay for the damage that a traffic car has taken since it was last looked at."""
+    """Give points for a traffic car's new damage to the driver who caused it."""
     damage = least(car.damage_points, 100.0) - car.credited_damage
     if damage > 0.0:
         car.credited_damage += damage

@@ -1,4 +1,4 @@
-"""Reporting feats, and remembering who is to thank for what happens to a car."""
+"""Reports feats, and remembers which car caused what happens to another."""
 
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.observations import NO_CAR, Feat, Seen
@@ -54,7 +54,7 @@ def in_play(car: Car) -> bool:
 
 @kernel
 def apart_m(race: Race, one: Car, other: Car) -> float:
-    """The distance between two cars. Two on different parts of the road are never close."""
+    """Return the distance between two cars. On different parts of the road they are never close."""
     straight_m = length(other.x_m - one.x_m, other.y_m - one.y_m)
     by_road_m = abs(gap_along_m(race, one.along_m, other.along_m))
     return straight_m if by_road_m < 2.0 * straight_m + 20.0 else by_road_m

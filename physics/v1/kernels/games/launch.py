@@ -12,7 +12,7 @@ from racereferee.physics.v1.kernels.world import Race
 
 @subroutine
 def judge_launch(race: Race, car: Car) -> None:
-    """Runs before the engine, so `rpm` is what the driver held as they let the car go."""
+    """Judge a drag start. It runs before the engine, so `rpm` is what the driver held."""
     if car.launched or holding(car, Button.CLUTCH) or car.gear < 1.0 or not car.throttle:
         return
     car.launched = 1.0

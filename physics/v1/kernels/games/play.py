@@ -1,4 +1,4 @@
-"""Where the games join a frame: before the forces, after them, and as the race ends."""
+"""The games' part of a frame: before the forces, after them, and as the race ends."""
 
 from racereferee.physics.v1.kernels.car import Car, Status
 from racereferee.physics.v1.kernels.compiler import kernel, subroutine
@@ -14,7 +14,7 @@ from racereferee.physics.v1.kernels.games.weapons import (
     handle_power_ups,
     run_hazard,
 )
-from racereferee.physics.v1.kernels.games.wrecks import is_totaled, tend_wreck
+from racereferee.physics.v1.kernels.games.wrecks import handle_wreck, is_totaled
 from racereferee.physics.v1.kernels.maths import most
 from racereferee.physics.v1.kernels.world import Phase, Race, car_at
 
@@ -46,7 +46,7 @@ def play_games(race: Race) -> None:
     if race.hazard_frames:
         run_hazard(race)
     for index in range(int(race.cars)):
-        _take_stock(race, car_at(race, index))
+        _end_frame_for(race, car_at(race, index))
     if race.ball_radius_m:
         roll_ball(race)
     if race.sight_m:
@@ -71,11 +71,11 @@ def _play_car(race: Race, car: Car) -> None:
 
 
 @kernel
-def _take_stock(race: Race, car: Car) -> None:
+def _end_frame_for(race: Race, car: Car) -> None:
     if race.points_per_damage and car.index >= race.entries:
         credit_crash(race, car)
     if car.status == Status.RACING and is_totaled(car):
-        tend_wreck(race, car)
+        handle_wreck(race, car)
     _settle(race, car)
     car.knocked = 0.0
     car.attacker_frames = most(car.attacker_frames - 1.0, 0.0)
@@ -83,7 +83,7 @@ def _take_stock(race: Race, car: Car) -> None:
 
 @subroutine
 def _settle(race: Race, car: Car) -> None:
-    """A car that finishes banks the chain that it has; one that retires loses it."""
+    """End a car's chain when its race ends. It scores only if the car finished."""
     if car.status > Status.RACING and not car.settled:
         car.settled = 1.0
         end_chain(race, car, car.status == Status.FINISHED)

@@ -1,12 +1,12 @@
-"""Cops and racers: heat rises in sight of a cop, clear road is an escape, and a stop is a bust."""
+"""Cops and racers. Heat rises near a cop; a racer escapes out of sight, or is busted if stopped."""
 
 import math
 
 from racereferee.domain.observations import Feat, Retirement
 from racereferee.physics.v1.kernels.car import Car, Status
 from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.game_fields import Role
 from racereferee.physics.v1.kernels.games.feats import MOST_POINTS, apart_m, feat, feat_against
-from racereferee.physics.v1.kernels.games.fields import Role
 from racereferee.physics.v1.kernels.maths import least
 from racereferee.physics.v1.kernels.race_control import finish, retire
 from racereferee.physics.v1.kernels.reporting import clock_ms
@@ -24,7 +24,7 @@ def heat_level(race: Race, car: Car) -> float:
 
 @subroutine
 def nearest_in_role(race: Race, car: Car, role: Role) -> tuple[int, float]:
-    """The index and distance of the nearest running car in a role, or the car's own index."""
+    """Return the index and distance of the nearest running car in a role, or its own index."""
     found, nearest_m = int(car.index), MOST_POINTS
     for index in range(int(race.cars)):
         other = car_at(race, index)

@@ -5,7 +5,7 @@ from racereferee.domain.observations import Feat, Retirement
 from racereferee.physics.v1.kernels.car import Car, Status
 from racereferee.physics.v1.kernels.compiler import kernel, subroutine
 from racereferee.physics.v1.kernels.games.feats import MOST_POINTS, feat
-from racereferee.physics.v1.kernels.limits import send_home
+from racereferee.physics.v1.kernels.limits import return_to_start
 from racereferee.physics.v1.kernels.maths import least, most
 from racereferee.physics.v1.kernels.race_control import retire
 from racereferee.physics.v1.kernels.world import Race, car_at
@@ -15,7 +15,7 @@ RESTART_FRAMES = 2.0 * FRAMES_PER_SECOND
 
 @kernel
 def _progress_m(race: Race, car: Car) -> float:
-    """Distance that counts: none from a voided lap."""
+    """Return the distance that counts for the car, which leaves out voided laps."""
     if not race.has_laps:
         return car.distance_m
     return car.laps * race.length_m + least(car.distance_m - car.lap_base_m, race.length_m)
@@ -49,7 +49,7 @@ def eliminate(race: Race) -> None:
 
 @subroutine
 def lead_m(race: Race, car: Car) -> float:
-    """How far the car is ahead of its best rival that has not retired."""
+    """Return how far the car is ahead of its best rival that has not retired."""
     best_m = -MOST_POINTS
     for index in range(int(race.entries)):
         other = car_at(race, index)
@@ -60,7 +60,7 @@ def lead_m(race: Race, car: Car) -> float:
 
 @subroutine
 def watch_lead(race: Race) -> None:
-    """A leg ends when a car has opened the winning lead, or reached the end of the road."""
+    """End the leg when a car has the winning lead, or has reached the end of the road."""
     decided = False
     for index in range(int(race.entries)):
         car = car_at(race, index)
@@ -75,8 +75,8 @@ def watch_lead(race: Race) -> None:
     if race.swap_roles and not race.leg and one.status == other.status == Status.RACING:
         score_lead(race)
         race.leg = 1.0
-        send_home(race, one, other)
-        send_home(race, other, one)
+        return_to_start(race, one, other)
+        return_to_start(race, other, one)
         one.hold_frames = other.hold_frames = RESTART_FRAMES
     else:
         race.red_flag = 1.0
@@ -84,7 +84,7 @@ def watch_lead(race: Race) -> None:
 
 @subroutine
 def score_lead(race: Race) -> None:
-    """In a duel only the car that leads this leg scores; otherwise every car does."""
+    """Score each car's lead. In a duel, only the car that started this leg in front scores."""
     for index in range(int(race.entries)):
         if not race.swap_roles or index == race.leg:
             car = car_at(race, index)

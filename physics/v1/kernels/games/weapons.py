@@ -6,8 +6,8 @@ from racereferee.physics.v1.kernels.car import Car, PitPhase
 from racereferee.physics.v1.kernels.compiler import kernel, subroutine
 from racereferee.physics.v1.kernels.controls import just_pressed
 from racereferee.physics.v1.kernels.damage import repair, take_damage
+from racereferee.physics.v1.kernels.game_fields import Item
 from racereferee.physics.v1.kernels.games.feats import apart_m, blame, feat, feat_against, in_play
-from racereferee.physics.v1.kernels.games.fields import Item
 from racereferee.physics.v1.kernels.maths import Purpose, chance, least, most
 from racereferee.physics.v1.kernels.records import cell_at
 from racereferee.physics.v1.kernels.road import gap_along_m
@@ -86,7 +86,7 @@ def is_target(car: Car, other: Car) -> bool:
 
 @subroutine
 def bolt_target(race: Race, car: Car) -> int:
-    """The nearest car inside the narrow cone ahead."""
+    """Return the index of the nearest car in the narrow cone ahead, or `NOTHING_FOUND`."""
     target, nearest_m = NOTHING_FOUND, race.bolt_range_m
     for index in range(int(race.entries)):
         other = car_at(race, index)
@@ -137,7 +137,7 @@ def next_hazard(race: Race, car: Car) -> int:
 
 @subroutine
 def run_hazard(race: Race) -> None:
-    """A live hazard strikes each car on it once, and spares the one who set it off."""
+    """Damage each car on the live hazard once, except the car that set it off."""
     race.hazard_frames -= 1.0
     patch, culprit = patch_at(race, int(race.hazard)), car_at(race, int(race.hazard_by))
     for index in range(int(race.entries)):

@@ -1,4 +1,4 @@
-"""A totaled car: who gets the credit, and whether it respawns, fights or stays out."""
+"""Handles a totaled car: who gets the credit, and whether it respawns, fights or retires."""
 
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.observations import Feat, LapMark, Retirement
@@ -6,9 +6,9 @@ from racereferee.domain.setup.damage import Tier
 from racereferee.physics.v1.kernels.car import Car
 from racereferee.physics.v1.kernels.compiler import kernel, subroutine
 from racereferee.physics.v1.kernels.damage import repair
+from racereferee.physics.v1.kernels.game_fields import WreckRule
 from racereferee.physics.v1.kernels.games.feats import feat, feat_against
-from racereferee.physics.v1.kernels.games.fields import WreckRule
-from racereferee.physics.v1.kernels.limits import set_down
+from racereferee.physics.v1.kernels.limits import put_on_centre_line
 from racereferee.physics.v1.kernels.maths import with_bit
 from racereferee.physics.v1.kernels.race_control import retire
 from racereferee.physics.v1.kernels.world import Race, car_at
@@ -22,7 +22,7 @@ def is_totaled(car: Car) -> bool:
 
 
 @subroutine
-def tend_wreck(race: Race, car: Car) -> None:
+def handle_wreck(race: Race, car: Car) -> None:
     if not car.wreck_frames:
         _declare_wreck(race, car)
     car.wreck_frames += 1.0
@@ -51,7 +51,7 @@ def _declare_wreck(race: Race, car: Car) -> None:
 @kernel
 def _rejoin(race: Race, car: Car) -> None:
     repair(car)
-    set_down(race, car, 0)
+    put_on_centre_line(race, car, 0)
     car.wreck_frames = car.fight_result = car.hold_frames = 0.0
     car.ghost_frames = _SAFE_FRAMES
     car.lap_marks = with_bit(car.lap_marks, LapMark.RECOVERY.value)

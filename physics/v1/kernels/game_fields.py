@@ -27,11 +27,11 @@ class WreckRule(IntEnum):
 
 
 class CarGameState(Record):
-    """Under the frame hash in a race with games. In any other it stays zero."""
+    """A car's state in the games. It is hashed in a race with games, and stays zero in others."""
 
     settled: float
     knocked: float
-    """1 if the car touched anything since the games last looked."""
+    """1 if the car touched anything since the games last ran."""
     attacker: float
     attacker_frames: float
     """While above 0, what happens to the car is to the credit of `attacker`."""
@@ -73,7 +73,7 @@ class CarGameSpec(Record):
     home_distance_m: float
     home_across: float
     home_facing: float
-    """With the two before it, where the car starts: 1 along the road, -1 against it."""
+    """The `home_*` fields say where the car starts. This is 1 along the road, -1 against it."""
 
 
 class RaceGameState(Record):

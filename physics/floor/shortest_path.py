@@ -12,8 +12,8 @@ _FAR_BEHIND_M = 1e7
 """From a point this far back, every place on the first cross-section is equally far."""
 
 
-class _Peg(NamedTuple):
-    """A point on an edge, and the string that is pulled taut to it."""
+class _Vertex(NamedTuple):
+    """A point on an edge, with the length and last direction of the shortest path to it."""
 
     at: complex
     distance_m: float
@@ -21,8 +21,8 @@ class _Peg(NamedTuple):
 
 
 def distances_m(corridor: Corridor) -> tuple[Column, Column]:
-    """For each station, at most the distance of its nearest place, and that of its furthest."""
-    left, right = (np.array(pegs) for pegs in _pegs(corridor))
+    """Return, for each station, a lower bound on its nearest place's distance, and its furthest."""
+    left, right = (np.array(vertices) for vertices in _vertices(corridor))
     left_m, right_m = left[:, 1].real, right[:, 1].real
     across = corridor.left - corridor.right
     width_m = np.abs(across)
@@ -35,12 +35,12 @@ def distances_m(corridor: Corridor) -> tuple[Column, Column]:
     return nearest_m, np.maximum(left_m, right_m)
 
 
-def _pegs(corridor: Corridor) -> tuple[list[_Peg], list[_Peg]]:
-    """The funnel algorithm. The strings to the two edges part at the first peg of both chains."""
+def _vertices(corridor: Corridor) -> tuple[list[_Vertex], list[_Vertex]]:
+    """Return the shortest path's end at each left and right edge point, by the funnel algorithm."""
     onward = complex(corridor.tangent[0])
-    source = _Peg(complex(corridor.left[0]) - _FAR_BEHIND_M * onward, -_FAR_BEHIND_M, onward)
+    source = _Vertex(complex(corridor.left[0]) - _FAR_BEHIND_M * onward, -_FAR_BEHIND_M, onward)
     chains = {1: deque([source]), -1: deque([source])}
-    pegs: dict[int, list[_Peg]] = {1: [], -1: []}
+    vertices: dict[int, list[_Vertex]] = {1: [], -1: []}
     for section in zip(corridor.left.tolist(), corridor.right.tolist(), strict=True):
         for side, point in zip((1, -1), section, strict=True):
             own, other = chains[side], chains[-side]
@@ -50,10 +50,10 @@ def _pegs(corridor: Corridor) -> tuple[list[_Peg], list[_Peg]]:
                 other.popleft()
                 own[0] = other[0]
             leg = point - own[-1].at
-            own.append(_Peg(point, own[-1].distance_m + abs(leg), leg / (abs(leg) or 1.0)))
-            pegs[side].append(own[-1])
-    return pegs[1], pegs[-1]
+            own.append(_Vertex(point, own[-1].distance_m + abs(leg), leg / (abs(leg) or 1.0)))
+            vertices[side].append(own[-1])
+    return vertices[1], vertices[-1]
 
 
-def _leftward(peg: _Peg, point: complex) -> float:
-    return ((point - peg.at) * peg.arriving.conjugate()).imag
+def _leftward(vertex: _Vertex, point: complex) -> float:
+    return ((point - vertex.at) * vertex.arriving.conjugate()).imag

@@ -1,9 +1,9 @@
-"""A bot's hands and feet: from a wanted turn and a wanted speed to wheel, pedals and gears."""
+"""Turns the curvature and acceleration that a bot wants into wheel, pedals and gears."""
 
 import math
 
 from racereferee.domain.inputs import Button
-from racereferee.physics.bots.minds import Bot
+from racereferee.physics.bots.state import Bot
 from racereferee.physics.v1.kernels.car import Car
 from racereferee.physics.v1.kernels.compiler import kernel
 from racereferee.physics.v1.kernels.controls import holding
@@ -23,13 +23,13 @@ from racereferee.physics.v1.kernels.tyres import full_braking_n
 
 _BRAKE_FROM_MPS2 = 1.2
 _LIGHTEST_BRAKE = 0.02
-_LINGER_FRAMES = 10.0
-_LULL_MPS2 = 6.0
+_BRAKE_HOLD_FRAMES = 10.0
+_BRAKE_RELEASE_MPS2 = 6.0
 
 
 @kernel
 def tap(bot: Bot, car: Car, button: Button) -> None:
-    """Press a button, unless it must come up first."""
+    """Press a button, unless it is still held from the last frame."""
     if not holding(car, button):
         bot.buttons = with_bit(bot.buttons, button.value)
 
@@ -56,13 +56,13 @@ def turn(bot: Bot, car: Car, curvature_per_m: float) -> None:
 
 @kernel
 def pedal(bot: Bot, car: Car, wanted_mps2: float) -> None:
-    """Work the pedals for an acceleration. Once on, the brake stays on until it is not needed."""
+    """Set the pedals for an acceleration. Once on, the brake stays on until it is not needed."""
     drag_n = car.drag_kg_per_m * car.speed_mps * car.speed_mps
     force_n = car.mass_kg * wanted_mps2 + drag_n
     threshold_mps2 = pick(bot.braking > 0.0, 0.3, -_BRAKE_FROM_MPS2)
-    # The foot stays through a short lull, such as one between two reasons to brake.
-    lingering = pick(wanted_mps2 < _LULL_MPS2, most(bot.braking - 1.0, 0.0), 0.0)
-    bot.braking = pick(force_n < threshold_mps2 * car.mass_kg, _LINGER_FRAMES, lingering)
+    # The brake stays on through a short gap, such as one between two reasons to brake.
+    hold_frames = pick(wanted_mps2 < _BRAKE_RELEASE_MPS2, most(bot.braking - 1.0, 0.0), 0.0)
+    bot.braking = pick(force_n < threshold_mps2 * car.mass_kg, _BRAKE_HOLD_FRAMES, hold_frames)
     cornering = abs(car.yaw_rate_rps) * car.speed_mps / most(grip_limit_mps2(car), 1.0)
     spare = math.sqrt(most(1.0 - cornering * cornering, 0.1))
     bot.brake = pick(bot.braking > 0.0, _brake(car, -force_n, spare), 0.0)

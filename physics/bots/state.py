@@ -1,4 +1,4 @@
-"""What bots know and remember. It lives in an array of its own, which the step never sees."""
+"""The bots' state. It is in an array of its own, which the step never sees."""
 
 from collections.abc import Callable
 from enum import IntEnum
@@ -19,12 +19,14 @@ class Line(IntEnum):
     PIT = 3
 
 
-class Paddock(Record):
+class BotTable(Record):
+    """The head of the bots' array, which says where the bots' records start."""
+
     bots_at: float
 
 
 class Bot(Record):
-    """Its `*_at` fields count cells from the bot itself. Bots lie in packs, as their cars do."""
+    """One bot's state, stored in packs as cars are. `*_at` fields count cells from the bot."""
 
     STRIDE = LANES
 
@@ -37,7 +39,7 @@ class Bot(Record):
     signals: float
 
     pace: float
-    """Share of the tyres' grip that it dares to corner with."""
+    """The share of the tyres' grip that it corners with."""
     power: float
     mistake_chance: float
     reaction_frames: float
@@ -48,12 +50,12 @@ class Bot(Record):
     """From -1, on the left line, through the racing line to 1, on the right line."""
     wanted_lane: float
     commit_frames: float
-    glance_frame: float
+    next_scan_frame: float
     rivals: float
     pitting: float
     steering_trim: float
     braking: float
-    """Frames for which the foot will stay on the brake."""
+    """Frames for which the brake will stay on."""
     stuck_frames: float
     backing_frames: float
     airborne: float
@@ -65,21 +67,21 @@ class Bot(Record):
     # From here on, what it works out in each frame.
     driving: float
     """0 while it only holds the brake."""
-    form: float
-    """`speed_plan.form_of` its car."""
+    condition: float
+    """The car's condition as one number, from `speed_plan.condition_of`."""
     grip: float
     slowing_mps2: float
     horizon_m: float
     gate_mps: float
     recklessness: float
-    """Share by which it overdrives its plan."""
+    """The share by which it exceeds its planned speed."""
     leftmost_m: float
     rightmost_m: float
     traffic_mps: float
-    """With the two before it, the limits that other cars set."""
+    """This speed and the two offsets above are the limits that other cars set."""
     signal_mps: float
     limit_mps: float
-    """The least that traffic, signals, gates and the pits permit."""
+    """The highest speed that traffic, signals, gates and the pits all permit."""
     line_offset_m: float
     line_x: float
     line_y: float
@@ -113,7 +115,7 @@ class GateAdvice(Record):
     approach_m: float
 
 
-paddock_in = opener(Paddock)
+bot_table_in = opener(BotTable)
 _bot, _line_point, _gate = locator(Bot), locator(LinePoint), locator(GateAdvice)
 _car = locator(Car)
 _PACK_CELLS = len(Bot.FIELDS) * LANES
@@ -122,20 +124,20 @@ _GATE_CELLS = len(GateAdvice.FIELDS)
 
 
 @kernel
-def bot_at(paddock: Paddock, index: int) -> Bot:
-    return _bot(paddock, int(paddock.bots_at) + (index >> 3) * _PACK_CELLS + (index & 7))
+def bot_at(bot_table: BotTable, index: int) -> Bot:
+    return _bot(bot_table, int(bot_table.bots_at) + (index >> 3) * _PACK_CELLS + (index & 7))
 
 
 def across_bots(rule: Callable[..., None]) -> Callable[..., None]:
-    """As `across_cars`: from `rule(race, bot, car, *more)`, make `sweep(race, paddock, *more)`."""
+    """Turn `rule(race, bot, car, *more)` into a pass over all bots, as `across_cars` does."""
     for_one_bot = kernel(rule)
 
     def in_lane(lane: int, race: Race, bot: Bot, car: Car, more: tuple[Record, ...]) -> None:
         for_one_bot(race, _bot(bot, lane), _car(car, lane), *more)
 
-    def sweep(race: Race, paddock: Paddock, *more: Record) -> None:
+    def sweep(race: Race, bot_table: BotTable, *more: Record) -> None:
         for first in range(0, int(race.entries), LANES):
-            pack = (race, bot_at(paddock, first), car_at(race, first), more)
+            pack = (race, bot_at(bot_table, first), car_at(race, first), more)
             in_lanes(min(int(race.entries) - first, LANES), pack)
 
     in_lanes = side_by_side(named_after(rule, in_lane))
@@ -155,7 +157,7 @@ def gate_advice(bot: Bot, index: int) -> GateAdvice:
 
 @kernel
 def side_line(race: Race, bot: Bot) -> int:
-    """The line that the bot's `lane` blends the racing line with."""
+    """Return the line that the bot's `lane` blends the racing line with."""
     if bot.pitting and bot.lane * race.pit_side > 0.0:
         return Line.PIT.value
     return Line.RIGHT.value if bot.lane > 0.0 else Line.LEFT.value
