@@ -1,7 +1,5 @@
 """What all of `Referee`'s methods share: the store, and who is told of progress."""
 
-import shutil
-import tempfile
 import weakref
 from pathlib import Path
 
@@ -30,6 +28,9 @@ def _temporary_store() -> Path:
 
     It is on disk because each call, thread and audit worker opens the store for itself.
     """
+    import shutil
+    import tempfile
+
     folder = tempfile.mkdtemp(prefix="referee-")
     path = _TemporaryPath(folder, "referee.db")
     weakref.finalize(path, shutil.rmtree, folder, ignore_errors=True)

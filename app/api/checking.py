@@ -9,7 +9,6 @@ import re
 import reprlib
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, wraps
-from pkgutil import resolve_name
 from types import SimpleNamespace
 from typing import Any, TypeVar, get_type_hints
 
@@ -82,6 +81,8 @@ def _faults_in_call(
 
 
 def _faults(function: Function, given: Mapping[str, object]) -> Iterator[str]:
+    from pkgutil import resolve_name
+
     import numpy as np
     from typeguard import CollectionCheckStrategy, TypeCheckError, check_type
 

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import attrs
@@ -55,6 +54,8 @@ class Archive:
             with self.holding(name) as store:
                 yield store, name
             return
+        from tempfile import TemporaryDirectory
+
         from racereferee.replay.log.race_log import intact_race
         from racereferee.replay.log.tape import tape_records
 
