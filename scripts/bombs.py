@@ -104,7 +104,7 @@ def bombs() -> Iterator[Bomb]:
 
 
 def late_bombs() -> Iterator[Bomb]:
-    """Files that are sound, and as large as they may be, until the very end."""
+    """Yield files that are as large as they may be, and are valid until the very end."""
     yield ".race: last chunks", VERIFY, "more frames", lambda: long_tape(2000 * MEGABYTE)
     rows = MAX_ENTRY_ROWS - 3000
     laps = b"".join(b"D%d,%d,90\n" % (row % 64, row // 64 + 1) for row in range(rows))
@@ -155,7 +155,7 @@ def long_tape(size: int) -> bytes:
 
 
 def sheet(rows: bytes) -> bytes:
-    """A real workbook, with these rows in its only sheet."""
+    """Return a real workbook, with these rows in its only sheet."""
     import openpyxl
 
     openpyxl.Workbook().save(empty := io.BytesIO())
@@ -174,7 +174,7 @@ def sheet(rows: bytes) -> bytes:
 
 
 def refusal(command: tuple[str, ...]) -> tuple[int, str, float]:
-    """The command's status, its message, and the processor time that it took."""
+    """Run a command. Return its status, its message, and the processor time that it took."""
     if not (child := os.fork()):
         resource.setrlimit(resource.RLIMIT_AS, (1000 * MEGABYTE, 1000 * MEGABYTE))
         status = 1

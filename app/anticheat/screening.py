@@ -16,6 +16,7 @@ from racereferee.replay.progress import Progress
 def screen(
     files: Sequence[Given], progress: Progress, encoding: str | None = None
 ) -> dict[str, Any]:
+    """Return each trace's statistics, the flags, and the files that could not be read."""
     names: list[str] = []
     traces: list[Trace] = []
     rows, flags, unreadable = [], [], []

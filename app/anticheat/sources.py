@@ -1,4 +1,4 @@
-"""Where an audit's races come from, and who examines them."""
+"""The races of an audit, and the workers that examine them."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -20,12 +20,14 @@ MAX_AUDITED_BYTES = 2000 * MEGABYTE
 
 
 class Source(NamedTuple):
+    """A race to audit: a file, or a race in a store."""
+
     name: str
     """A file's path as it was given, or a race's id."""
     store: Location | None = None
 
     def content(self) -> bytes:
-        """As a `.race` file."""
+        """Return the race as a `.race` file."""
         if self.store is None:
             return read_bytes(Path(self.name), MAX_AUDITED_BYTES)
         with Store(self.store) as store:
@@ -36,7 +38,7 @@ class Source(NamedTuple):
 def examined(
     sources: Sequence[Source], limits: LeagueLimits, workers: int | None, scheduler: str | None
 ) -> Iterator[Examination]:
-    """In the order of `sources`. With no number of `workers`, one for each core."""
+    """Yield an examination of each source, in order. By default each core has a worker."""
     if scheduler is not None:
         from racereferee.anticheat.remote import examined_by
 

@@ -1,4 +1,4 @@
-"""A board's set-up as a race file that stands alone."""
+"""A board's set-up as a race plan that needs no other file."""
 
 import attrs
 
@@ -18,7 +18,7 @@ _HEADING = """\
 
 
 def board_plan(name: str, board: Board) -> str:
-    """What is shipped is named, and anything else is written out in full."""
+    """Return the plan as TOML. Shipped parts are named, and others are written out in full."""
     track, vehicle = board.track, with_approval(board.vehicle, approved=False)
     shipped = track.id in TRACK_IDS and shipped_track(track.id) == track
     plan = {

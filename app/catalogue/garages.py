@@ -27,6 +27,8 @@ _PREFIX = "garage/"
 
 @attrs.frozen
 class SavedBuild:
+    """A vehicle in a slot of a user's garage."""
+
     user: str
     slot: int
     vehicle: Vehicle
@@ -40,12 +42,12 @@ class SavedBuild:
 
 @attrs.frozen
 class Garages:
-    """A build is named by its share code, with `@USER` after it where two users have that code."""
+    """The saved builds. Name one by its share code, with `@USER` after it if two users share it."""
 
     _location: Location
 
     def builds(self, user: str | None = None) -> list[SavedBuild]:
-        """One user's builds, or everyone's, by user and slot."""
+        """Return one user's builds, or everyone's, by user and slot."""
         if not self._location.exists():
             return []
         with Store(self._location) as store:
@@ -60,6 +62,7 @@ class Garages:
         ]
 
     def find(self, reference: str) -> SavedBuild:
+        """Return the build that has this share code."""
         code, _, user = reference.partition("@")
         found = [one for one in self.builds(user or None) if one.code.lower() == code.lower()]
         if not found:
@@ -73,17 +76,17 @@ class Garages:
         return found[0]
 
     def vehicle(self, reference: Reference, folder: Path = Path()) -> Vehicle:
-        """A saved build by its share code, or else a shipped vehicle or a file."""
+        """Return a saved build by its share code, or else a shipped vehicle or a file's."""
         if isinstance(reference, str) and rules.is_share_code(reference.partition("@")[0]):
             return self.find(reference).vehicle
         return find_vehicle(reference, folder)
 
     def lint(self, reference: Reference) -> Check:
-        """Whether `save` would take this vehicle file."""
+        """Check whether `save` would accept this vehicle file."""
         return VEHICLE_CATALOGUE.check(reference, rules.build_faults)
 
     def save(self, user: str, build: Vehicle | Reference, *, slot: int | None = None) -> SavedBuild:
-        """Into `slot`, replacing what it holds, or by default into the first free one."""
+        """Save a build in `slot`, replacing what it holds, or by default in the first free one."""
         vehicle = build if isinstance(build, Vehicle) else self.vehicle(build)
 
         def place(garage: Garage) -> int:
@@ -98,7 +101,7 @@ class Garages:
         return SavedBuild(garage.user, place(garage), garage.builds[place(garage)], version)
 
     def judge(self, reference: str, *, approved: bool, by: str, reason: str) -> SavedBuild:
-        """Approves a build for ranked races, or withdraws that."""
+        """Approve a build for ranked races, or withdraw the approval."""
         seen = self.find(reference)
         judgement = rules.BuildJudged(seen.slot, approved, by, reason)
         garage, version = self._update(
@@ -107,7 +110,7 @@ class Garages:
         return attrs.evolve(seen, vehicle=garage.builds[seen.slot], version=version)
 
     def remove(self, reference: str) -> SavedBuild:
-        """Frees a slot and returns what it held. Races keep their own copy of a build."""
+        """Free a slot and return what it held. Races keep their own copy of a build."""
         seen = self.find(reference)
         _, version = self._update(seen.user, lambda garage: rules.remove(garage, seen.slot))
         return attrs.evolve(seen, version=version)

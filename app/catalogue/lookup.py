@@ -54,19 +54,19 @@ class Catalogue(Generic[Value]):
     _shipped: Callable[[str], Value]
     _warnings: Callable[[Value], Iterable[Fault]]
     _file_faults: Callable[[Value], Iterable[Fault]] = lambda _: ()
-    """Whatever a valid value may hold and a file may not."""
+    """Finds what a valid value may hold but a user's file may not."""
     _read_other_format: Callable[[Path], Value] | None = None
 
     def find(self, reference: Reference, folder: Path = Path()) -> Value:
-        """A relative path starts from `folder`. A shipped id wins over a file of that name."""
+        """Return a shipped value, or else a file's. A relative path starts from `folder`."""
         return self._load(self._locate(reference, folder))
 
     def laid_over(self, start: Value, reference: Reference, folder: Path = Path()) -> Value:
-        """As `find`, but what a file leaves out comes from `start`, not from the defaults."""
+        """Do as `find`, but take what a file leaves out from `start`, not from the defaults."""
         return self._load(self._locate(reference, folder), start)
 
     def shipped(self, name: str) -> Value:
-        """As `find`, for a name from a stranger: it never looks at a file."""
+        """Return a shipped value. It never opens a file, so the name may be untrusted."""
         for shipped_id in self.ids:
             if _short(shipped_id) == _short(name):
                 return self._shipped(shipped_id)
@@ -74,18 +74,18 @@ class Catalogue(Generic[Value]):
         raise BadInputError(f"there is no {self.noun} named {name!r}; {hint}")
 
     def written(self, toml: str, start: Value | None = None) -> Value:
-        """From a stranger's text, laid over `start`. It can extend no file."""
+        """Return untrusted TOML laid over `start`. The text cannot extend a file."""
         source = f"the {self.noun}"
         return value_from(self.kind, parse_toml(toml, source), source, start, self._file_faults)
 
     def show(self, reference: Reference) -> str:
-        """TOML that can be edited, and that loads again as an equal value."""
+        """Return the value as TOML that can be edited, and that loads again as an equal value."""
         return to_toml(self.find(reference))
 
     def check(
         self, reference: Reference, lint: Callable[[Value], Iterable[Fault]] = faults_in
     ) -> Check:
-        """Blocked by whatever stops it from loading, and by what `lint` finds once it has."""
+        """Return what stops the value from loading, or else what `lint` finds and its warnings."""
         place = self._locate(reference, Path())
         try:
             value = self._load(place)
@@ -96,7 +96,7 @@ class Catalogue(Generic[Value]):
         return Check.of(faults=lint(value), warnings=self._warnings(value))
 
     def _locate(self, reference: Reference, folder: Path) -> str | Path:
-        """A shipped id as it is spelt, or a path."""
+        """Return a shipped id in its true spelling, or a path."""
         name = os.fspath(reference)
         for shipped_id in self.ids if isinstance(reference, str) else ():
             if _short(shipped_id) == _short(name):
@@ -119,7 +119,7 @@ class Catalogue(Generic[Value]):
         if (parent := take(data, "extends")) is not None:
             start = self._extended(parent, place, start, depth)
         if hasattr(self.kind, "id"):
-            # What is no longer the shipped `gt` must not pass for it by default.
+            # A file that extends `gt` gets its own id, so that it cannot pass for `gt`.
             given_id = take(data, "id")
             data["id"] = _id_of(place) if given_id is None else given_id
         return value_from(self.kind, data, str(place), start, self._file_faults)
@@ -152,7 +152,7 @@ def _self_approval(vehicle: Vehicle) -> Iterator[Fault]:
 
 
 def _missing_defaults(mode: Mode) -> Iterator[Fault]:
-    """A mode is recorded by value and travels, so its defaults cannot be paths."""
+    """Refuse defaults that are not shipped. A mode is recorded, so it cannot name a path."""
     for field, name, catalogue in (
         ("default_track", mode.default_track, TRACK_CATALOGUE),
         ("default_vehicle", mode.default_vehicle, VEHICLE_CATALOGUE),
@@ -163,7 +163,7 @@ def _missing_defaults(mode: Mode) -> Iterator[Fault]:
             )
 
 
-def _read_drawn_track(path: Path) -> Track:
+def _read_centre_line(path: Path) -> Track:
     content, source = read_bytes(path, MAX_TABLE_BYTES), str(path)
     text = "" if is_workbook(content) else decode(content, source)
     if text.lstrip().startswith("{") or path.suffix.casefold().endswith("json"):
@@ -197,7 +197,7 @@ TRACK_CATALOGUE = Catalogue(
     ids=TRACK_IDS,
     shipped=shipped_track,
     warnings=track_warnings,
-    read_other_format=_read_drawn_track,
+    read_other_format=_read_centre_line,
 )
 VEHICLE_CATALOGUE = Catalogue(
     noun="vehicle",

@@ -1,4 +1,4 @@
-"""A race file: what `run` would take as flags, and entries that each have their own car."""
+"""A race plan in TOML: what `run` would take as flags, and entries that each have their own car."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -50,7 +50,7 @@ class PlannedEntry:
     device_maker: str = ""
 
     def vehicle_or(self, default: Vehicle) -> Vehicle:
-        """The entry's own vehicle or else `default`, with the entry's tune."""
+        """Return the entry's own vehicle or else `default`, with the entry's tune."""
         vehicle = self.vehicle or default
         return attrs.evolve(vehicle, tune=self.tune or vehicle.tune)
 
@@ -63,7 +63,7 @@ class PlannedEntry:
 
 @attrs.frozen(kw_only=True)
 class RacePlan:
-    """Whatever is None is left to a flag, or to the mode."""
+    """A race to run. Whatever is None is left to a flag, or to the mode."""
 
     id: str | None = None
     title: str | None = None
@@ -85,7 +85,7 @@ class RacePlan:
 def read_race_plan(
     path: Path, *, mode: Mode | None = None, vehicles: VehicleFinder = find_vehicle
 ) -> RacePlan:
-    """Reads a race file and every file that it names, by paths relative to itself.
+    """Read a race plan and every file that it names, by paths relative to the plan.
 
     A `mode` takes the place of the file's, and gets its ruleset overrides. `vehicles` lets a caller
     with a store find saved builds too.
@@ -158,7 +158,7 @@ class _Reader:
     def _named_or_given(
         self, kind: type[Value], find: Callable[[str, Path], Value], data: dict[str, Any], key: str
     ) -> Value | None:
-        """A table gives the value in full, so that the file can travel alone."""
+        """Return a value by its name, or from a table that gives it in full."""
         if not isinstance(given := take(data, key), dict):
             return self._named(find, given, key)
         value: Value | None = self.builder.build(kind, given, path=key)

@@ -1,1 +1,1 @@
-"""Readers and writers for the files that people bring: tables, TOML and GeoJSON."""
+"""Readers and writers of users' files: tables, results, TOML and GeoJSON."""

@@ -12,17 +12,17 @@ _TYPOGRAPHY = str.maketrans(
 
 
 def inert(text: str) -> str:
-    """`text`, behind an apostrophe if a spreadsheet would run it as a formula."""
+    """Return `text`, with an apostrophe in front if a spreadsheet would run it as a formula."""
     return f"'{text}" if _FORMULA.match(text) else text
 
 
 def original(cell: str) -> str:
-    """The text that `inert` turned into `cell`."""
+    """Return the text that `inert` turned into `cell`."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
 def parse_number(cell: str) -> float | None:
-    """The finite number in `cell`, or None. A lone point or comma is the decimal mark."""
+    """Return the finite number in `cell`, or None. A lone point or comma is the decimal mark."""
     text = cell.translate(_TYPOGRAPHY).removeprefix("'")
     percent = text.endswith("%")
     text = text.removesuffix("%").rstrip()
@@ -36,5 +36,5 @@ def parse_number(cell: str) -> float | None:
 
 
 def may_be_thousands(cell: str) -> bool:
-    """Whether `cell` is like `1,234`, which is a whole number where the other mark is decimal."""
+    """Return whether `cell` is like `1,234`, which can be a whole number or a decimal."""
     return bool(_NUMBER.fullmatch(cell) and _GROUPED.fullmatch(cell))

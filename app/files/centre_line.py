@@ -29,7 +29,7 @@ _WIDTHS = (
 
 
 def parse_centre_line(content: bytes, source: str, track_id: str) -> Track:
-    """With no header, the columns are x and y, then the full width or the right and left ones."""
+    """Read a track. With no header, the columns are x, y, then one width, or right and left."""
     table = parse_table(content, source, (_X, _Y, *_WIDTHS), bare_numbers=True)
     _require_clear_widths(table)
     points: list[Point] = []
@@ -57,7 +57,7 @@ def require_enough_points(line_m: Sequence[complex], source: str) -> None:
 
 
 def kind_of(line_m: Sequence[complex]) -> TrackKind:
-    """A circuit if its ends are close, or if the gap between them looks like one more leg."""
+    """Return a circuit if the ends are close, or the gap looks like one more leg. Else a stage."""
     legs = [end - start for start, end in pairwise(line_m)]
     gap, length_m = line_m[0] - line_m[-1], math.fsum(map(abs, legs))
     if abs(gap) <= min(_MAX_CLOSING_GAP_M, length_m / 4):
@@ -70,7 +70,7 @@ def kind_of(line_m: Sequence[complex]) -> TrackKind:
 
 
 def rounded_point(x_m: float, y_m: float, right_m: float, left_m: float) -> Point:
-    """To the millimetre, so that no platform's last digit shows in a recorded track."""
+    """Return a point to the millimetre, so that every platform records the same track."""
     return Point(*(round(value, 3) + 0.0 for value in (x_m, y_m, right_m, left_m)))
 
 
@@ -79,7 +79,7 @@ def _sharpest_turn_rad(legs: Sequence[complex]) -> float:
 
 
 def _require_clear_widths(table: Table) -> None:
-    """A width that went unread would silently give another track."""
+    """Refuse unclear width columns. Ignoring them would silently give another track."""
     if not table.headings:
         unclear = table.has("width")
     elif table.has("right") or table.has("left"):

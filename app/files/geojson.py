@@ -25,7 +25,7 @@ _MAX_JOIN_GAP_M = 1.0
 
 
 def parse_geojson(text: str, source: str, track_id: str) -> Track:
-    """The longest line in the file, with the pieces that continue it. A pit lane is left out."""
+    """Read the longest line, and the pieces that continue it, as a track. Skip a pit lane."""
     try:
         lines = list(islice(_lines(parse_json(text, source), ""), MAX_LINES + 1))
     except json.JSONDecodeError as error:
@@ -63,7 +63,7 @@ def _track(line: Line, source: str, track_id: str, name: str) -> Track:
 
 
 def _lines(node: Any, name: str) -> Iterator[tuple[list[Any], str]]:
-    """Each line under `node`, with the name of the feature that holds it."""
+    """Yield each line under `node`, with the name of the feature that holds it."""
     if not isinstance(node, dict):
         return
     if isinstance(properties := node.get("properties"), dict):
@@ -99,7 +99,7 @@ def _position(position: Any, source: str) -> complex:
 
 
 def _in_metres(line: Line, origin: complex) -> Line:
-    """East and north of `origin`, on a plane that touches the WGS 84 ellipsoid there."""
+    """Return `line` east and north of `origin`, on a plane that touches the Earth there."""
     flattening = 1 - _ECCENTRICITY_SQUARED * math.sin(math.radians(origin.imag)) ** 2
     east_radius_m = _EQUATOR_RADIUS_M / math.sqrt(flattening) * math.cos(math.radians(origin.imag))
     north_radius_m = _EQUATOR_RADIUS_M * (1 - _ECCENTRICITY_SQUARED) / flattening**1.5
@@ -113,7 +113,7 @@ def _in_metres(line: Line, origin: complex) -> Line:
 
 
 def _joined(longest_first: list[Line], first: complex) -> Line:
-    """Pieces chained end to end. A loop starts at the file's `first` point if it passes it."""
+    """Join the pieces end to end. A loop starts at the file's `first` point if it passes it."""
     line, *rest = longest_first
     while not _meet(line[0], line[-1]):
         ways = [(piece, piece) for piece in rest] + [(piece, piece[::-1]) for piece in rest]

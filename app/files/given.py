@@ -19,7 +19,7 @@ Given = str | os.PathLike[str] | bytes | Upload
 
 
 def opened(file: Given, what: str, max_bytes: int) -> Upload:
-    """Bare bytes are called `what`."""
+    """Return a file's name and content. Messages call bare bytes `what`."""
     if not isinstance(file, bytes | Upload):
         return Upload(os.fspath(file), read_bytes(Path(file), max_bytes))
     name, content = Upload(what, file) if isinstance(file, bytes) else file

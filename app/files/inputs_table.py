@@ -23,7 +23,7 @@ from racereferee.replay.log.blocks import MAX_FRAMES
 MAX_INPUTS_BYTES = 32_000 * MEGABYTE
 MAX_PIPED_BYTES = 500 * MEGABYTE
 _END_BYTES = 1 << 16
-_MAX_REMEMBERED_CELLS = 10_000
+_MAX_CACHED_CELLS = 10_000
 _CONTROLS = ("steer", "throttle", "brake")
 _BUTTONS = tuple(button.name.lower() for button in Button)
 _COLUMNS = (
@@ -45,6 +45,8 @@ _Cell = TypeVar("_Cell")
 
 @attrs.frozen
 class InputsTable:
+    """Every car's inputs for every frame."""
+
     drivers: tuple[str, ...]
     """In grid order."""
     records: bytes
@@ -56,7 +58,7 @@ class InputsTable:
 
 
 def read_inputs(path: Path, encoding: str | None = None) -> InputsTable:
-    """The rows of frame 0 define the grid, and every later frame must repeat it."""
+    """Read an inputs table. Frame 0 sets the grid, and every later frame must repeat it."""
     with open_bytes(path, MAX_INPUTS_BYTES, MAX_PIPED_BYTES) as file:
         if _last_frame(file, encoding) >= MAX_FRAMES:
             raise BadInputError(f"{path}: a race has at most {MAX_FRAMES:,} frames")
@@ -84,8 +86,8 @@ def _last_frame(file: BinaryIO, encoding: str | None) -> float:
 
 def _inputs_in(table: Table) -> InputsTable:
     grid, rows = _grid_and_rows(table)
-    steers, throttles, brakes = (_Remembered(_control_reader(table, name)) for name in _CONTROLS)
-    buttons = _Remembered[tuple[str, ...]](lambda line, cells: _button_bits(table, line, cells))
+    steers, throttles, brakes = (_CellCache(_control_reader(table, name)) for name in _CONTROLS)
+    buttons = _CellCache[tuple[str, ...]](lambda line, cells: _button_bits(table, line, cells))
     records = bytearray()
     frame, frame_text, car, line = 0, "0", 0, 0
     for line, cells in rows:
@@ -112,7 +114,7 @@ def _inputs_in(table: Table) -> InputsTable:
 
 
 def write_inputs(out: TextIO, drivers: Sequence[str], blocks: Iterable[bytes]) -> None:
-    """Writes `blocks`, each the records of whole frames, so that they read back the same."""
+    """Write `blocks` of whole frames as a table that reads back the same."""
     names = [_quoted(inert(driver)) for driver in drivers]
     every_byte = [Inputs.unpacked(bytes([byte] * INPUT_BYTES)) for byte in range(256)]
     steers = [_shortest(inputs.steer) for inputs in every_byte]
@@ -131,15 +133,15 @@ def write_inputs(out: TextIO, drivers: Sequence[str], blocks: Iterable[bytes]) -
         rows_before += len(lines)
 
 
-class _Remembered(dict[_Cell, int]):
-    """The byte that each spelling stands for. A long table spells few values, over and over."""
+class _CellCache(dict[_Cell, int]):
+    """The byte for each cell's text. A long table repeats a few values many times."""
 
     def __init__(self, parse: Callable[[int, _Cell], int]) -> None:
         self._parse = parse
 
     def read(self, line: int, cell: _Cell) -> int:
         byte = self[cell] if cell in self else self._parse(line, cell)
-        if len(self) < _MAX_REMEMBERED_CELLS:
+        if len(self) < _MAX_CACHED_CELLS:
             self[cell] = byte
         return byte
 
@@ -206,7 +208,7 @@ def _button_bits(table: Table, line: int, cells: tuple[str, ...]) -> int:
 
 
 def _shortest(value: float) -> str:
-    """Four decimals are finer than the input grid, so the value rounds back to its own step."""
+    """Return a value to four decimals, which is enough to round back to the same input."""
     return f"{round(value, 4):g}"
 
 

@@ -10,7 +10,7 @@ MAX_VALUES = 3_000_000
 
 
 def parse_json(text: str, source: str) -> Any:
-    """Raises `json.JSONDecodeError` for bad syntax, which each caller words in its own way."""
+    """Parse JSON. Bad syntax raises `json.JSONDecodeError`, for the caller to explain."""
     if text.count("{") + text.count("[") > MAX_CONTAINERS or text.count(",") > MAX_VALUES:
         raise BadInputError(
             f"{source}: JSON can have at most {MAX_CONTAINERS:,} objects and lists, "

@@ -20,7 +20,7 @@ def length_m(line: Line, *, closed: bool) -> float:
 
 
 def drivable(line: Line, *, closed: bool) -> Line:
-    """`line`, smooth and evenly spaced, with no corner tighter than `MIN_RADIUS_M`."""
+    """Return `line` smooth and evenly spaced, with no corner tighter than `MIN_RADIUS_M`."""
     line = _evenly_spaced(_with_rounded_corners(line, closed), closed)
     for _ in range(_SMOOTHING_PASSES):
         # Taubin's pair of steps: the second gives back the length that the first takes.
@@ -46,7 +46,7 @@ def _turn_rad(line: Line, at: int) -> float:
 
 
 def _with_rounded_corners(line: Line, closed: bool) -> Line:
-    """Each corner becomes an arc. Two corners share the leg between them by how far each turns."""
+    """Turn each corner into an arc. Two corners share a leg by how far each turns."""
     turns = [0.0] * len(line)
     for at in _corners(line, closed):
         turns[at] = _turn_rad(line, at)
@@ -91,7 +91,7 @@ def _relaxed(line: Line, closed: bool, share: float) -> Line:
 
 
 def _open_tight_corners(line: Line, closed: bool) -> bool:
-    """Hands the excess of each tight corner to its neighbours. False if there was none."""
+    """Spread each tight corner over its neighbours. Return False if there was none."""
     corners = _corners(line, closed)
     tight = {at for at in corners if _radius_m(line, at) < MIN_RADIUS_M}
     nearby = sorted({(at + step) % len(line) for at in tight for step in range(-3, 4)})

@@ -33,7 +33,7 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _TOTAL_HINT = re.compile("tota|sum|gesamt|av[eg]|mean|count")
-"""A quick test of a whole row, which nearly every row fails."""
+"""A quick first test for a row of totals."""
 _FIGURE = re.compile(r"[\d\W_]*(drivers?|cars?|entries|laps?|rounds?|points|pts|s)?", re.IGNORECASE)
 
 Row = tuple[str, ...]
@@ -49,6 +49,7 @@ class Column:
     required: bool = True
 
     def place_in(self, headings: Sequence[str]) -> int | None:
+        """Return this column's index among `headings`, or None."""
         keys = list(map(_key, headings[:_MAX_HEADINGS]))
         names = map(_key, (self.name, *self.synonyms))
         return next((keys.index(name) for name in names if name in keys), None)
@@ -56,7 +57,7 @@ class Column:
 
 @attrs.define
 class Table:
-    """The rows below a header. They can be gone through once."""
+    """The rows below a header. They can be read only once."""
 
     source: str
     headings: tuple[str, ...]
@@ -65,23 +66,23 @@ class Table:
     _width: int
     _body: _NumberedRows
     _decimal_marks: set[str] = attrs.field(factory=set, init=False)
-    _doubtful: dict[str, tuple[int, str]] = attrs.field(factory=dict, init=False)
+    _ambiguous: dict[str, tuple[int, str]] = attrs.field(factory=dict, init=False)
 
     def has(self, column: str) -> bool:
         return self._places[column] is not None
 
     def rows(self, *, is_entry: Callable[[Row], bool] | None = None) -> Iterator[tuple[int, Row]]:
-        """Each row's line number and trimmed cells, in the order asked for. Absent ones are ''.
+        """Yield each row's line number and cells, in the order asked for. An absent cell is ''.
 
-        With `is_entry`, rows that hold only a label such as "Total" and figures are left out,
-        unless it says of one that the label is someone's name. Those rows then come last.
+        With `is_entry`, rows that hold only a label such as "Total" and figures are left out.
+        If it says that the label is someone's name, those rows come last.
         """
         width, header = self._width, list(self.headings)
         labelled: dict[str, list[tuple[int, Row]]] = defaultdict(list)
         wanted = itemgetter(*(width if at is None else at for at in self._places.values()))
         for line, cells in self._body:
             if len(cells) != width:
-                cells = self._fitted(line, cells)  # noqa: PLW2901
+                cells = self._fit_to_width(line, cells)  # noqa: PLW2901
             if cells == header:
                 continue
             cells.append("")
@@ -101,6 +102,7 @@ class Table:
                 yield from rows
 
     def number(self, line: int, column: str, cell: str) -> float:
+        """Return the number in `cell`, or raise an error that names the line and column."""
         number = parse_number(cell)
         if number is None:
             found = f"is {cell[:40]!r}" if cell else "is empty"
@@ -111,7 +113,7 @@ class Table:
     def error(self, line: int, problem: str) -> BadInputError:
         return BadInputError(f"{self.source}, line {line}: {problem}")
 
-    def _fitted(self, line: int, cells: list[str]) -> list[str]:
+    def _fit_to_width(self, line: int, cells: list[str]) -> list[str]:
         if _is_comment(cells):
             return [""] * self._width
         if "".join(cells[self._width :]).strip():
@@ -125,14 +127,14 @@ class Table:
     def _note_decimal_mark(self, line: int, cell: str) -> None:
         mark = max(".,", key=cell.rfind)
         if may_be_thousands(cell):
-            self._doubtful.setdefault(mark, (line, cell))
+            self._ambiguous.setdefault(mark, (line, cell))
         elif cell.count(mark) == 1:
             self._decimal_marks.add(mark)
-        for mark, (first_line, doubtful) in self._doubtful.items():
+        for mark, (first_line, ambiguous) in self._ambiguous.items():
             if self._decimal_marks - {mark}:
                 raise self.error(
                     first_line,
-                    f"{doubtful!r} could be thousands or a decimal, as other cells use the other "
+                    f"{ambiguous!r} could be thousands or a decimal, as other cells use the other "
                     "mark; save the table with one decimal mark and no thousands separator",
                 )
 
@@ -146,9 +148,10 @@ def parse_table(
     most_rows: int = workbook.MAX_ROWS,
     encoding: str | None = None,
 ) -> Table:
-    """The table in `content` that has two or more `columns`. Errors call it `source`.
+    """Find the table in `content` that has two or more `columns`. Errors call it `source`.
 
     With `bare_numbers`, rows of numbers need no header, and hold the columns in their order.
+    With no `encoding`, it is detected.
     """
     lines = max(content.count(b"\n"), content.count(b"\r"))
     if lines > most_rows and not workbook.is_workbook(content):
@@ -166,11 +169,11 @@ def table_in(
     bare_numbers: bool = False,
     encoding: str | None = None,
 ) -> Table:
-    """As `parse_table`, with any number of rows, which are read from `file` as they are wanted."""
-    readings = [(list(_top(rows())), rows) for rows in _readings(file, source, encoding)]
+    """Do as `parse_table`, but read any number of rows from `file`, as they are wanted."""
+    splits = [(list(_top(rows())), rows) for rows in _splitters(file, source, encoding)]
     headers = (
         (places, index, top, rows)
-        for top, rows in readings
+        for top, rows in splits
         for index, (_, cells) in enumerate(top)
         if all(column.place_in(cells) is not None for column in columns if column.required)
         for places in [{column.name: column.place_in(cells) for column in columns}]
@@ -186,18 +189,18 @@ def table_in(
         )
         _require_distinct_headings(table, line, places.values())
         return table
-    for top, rows in readings if bare_numbers else ():
+    for top, rows in splits if bare_numbers else ():
         if (start := _first_bare_row(top, columns)) is not None:
             width = len(_without_empty_end(top[start][1]))
             places = {column.name: at if at < width else None for at, column in enumerate(columns)}
             return Table(source, (), places, width, islice(rows(), start, None))
-    raise _no_header(source, columns, chain.from_iterable(top for top, _ in readings))
+    raise _no_header(source, columns, chain.from_iterable(top for top, _ in splits))
 
 
-def _readings(
+def _splitters(
     file: BinaryIO, source: str, encoding: str | None
 ) -> Iterator[Callable[[], _NumberedRows]]:
-    """The ways in which `file` could be split into rows: one per sheet, or per separator."""
+    """Yield each way to split `file` into rows: one for each sheet, or for each separator."""
     file.seek(0)
     if workbook.is_workbook(file.read(workbook.SIGNATURE_BYTES)):
         for sheet in workbook.sheets(file, source):
@@ -279,17 +282,18 @@ def _key(heading: str) -> str:
 
 
 def _is_comment(cells: list[str]) -> bool:
-    """A first cell such as `#82` is a car, so a comment must stand alone on its row."""
+    """Return whether a row is a comment. It must stand alone, because `#82` can be a car."""
     return bool(cells) and cells[0].startswith(("#", "```")) and not "".join(cells[1:]).strip()
 
 
 @lru_cache(maxsize=4096)
 def is_total(cell: str) -> bool:
+    """Return whether `cell` is a label such as "Total" or "Average"."""
     return _TOTAL.fullmatch(cell.strip().rstrip(": ")) is not None
 
 
 def _total_label(cells: list[str]) -> str | None:
-    """The label of a row that has one, and otherwise only figures."""
+    """Return the label of a row that holds only a label and figures."""
     for at, cell in enumerate(cells):
         if not _FIGURE.fullmatch(cell):
             alone = is_total(cell) and all(map(_FIGURE.fullmatch, cells[at + 1 :]))
@@ -298,7 +302,7 @@ def _total_label(cells: list[str]) -> str | None:
 
 
 def _is_units(cells: list[str]) -> bool:
-    """Only units that change no value count. A row that says `ft` is left to be refused."""
+    """Return whether a row only names units that need no conversion, unlike `ft`."""
     return all(cell.strip(" []()") in ("", "-", "m") for cell in cells)
 
 

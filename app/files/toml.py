@@ -36,7 +36,7 @@ Value = TypeVar("Value")
 
 
 class InvalidValueError(BadInputError):
-    """Data that was read and has faults. The message lists them."""
+    """The error for data that has faults. Its message lists them."""
 
     def __init__(self, source: str, faults: Iterable[Fault]) -> None:
         self.faults = tuple(faults)
@@ -51,12 +51,13 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def given_toml(file: Given, what: str) -> tuple[str, dict[str, Any]]:
-    """The name that messages call it by, and its data."""
+    """Return a TOML file's name, for messages, and its data."""
     name, content = opened(file, what, MAX_TOML_BYTES)
     return name, parse_toml(decode(content, name), name)
 
 
 def parse_toml(text: str, source: str) -> dict[str, Any]:
+    """Parse TOML. Refuse first what would take too much time or memory."""
     if text.count(",") + text.count("\n") > MAX_TOML_VALUES:
         raise BadInputError(f"{source}: TOML can have at most {MAX_TOML_VALUES:,} lines and values")
     if _LONG_KEY.search(text):
@@ -78,7 +79,7 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
 
 
 def take(data: dict[str, Any], name: str) -> Any:
-    """Removes from `data` the key `name`, however it is spelt, and returns its value or None."""
+    """Remove the key `name` from `data`, however it is spelt, and return its value or None."""
     key = next((key for key in data if field_name(key) == name), name)
     return data.pop(key, None)
 
@@ -90,7 +91,7 @@ def value_from(
     start: Value | None = None,
     further_faults: Callable[[Value], Iterable[Fault]] = lambda _: (),
 ) -> Value:
-    """A valid `kind`: `data` laid over `start`, or the defaults. Reports all faults at once."""
+    """Return a valid `kind`: `data` laid over `start`, or the defaults. Report every fault."""
     builder = Builder()
     value: Value = builder.build(kind, data, start)
     further = () if value is None else further_faults(value)
@@ -100,7 +101,7 @@ def value_from(
 
 
 def to_toml(value: object) -> str:
-    """`value` in full, with a short list of numbers, such as a point, on one line."""
+    """Return `value` as TOML. A short list of numbers, such as a point, stays on one line."""
 
     def joined(spread: re.Match[str]) -> str:
         line = f"[{' '.join(spread[0][1:-1].split()).rstrip(',')}]"

@@ -1,4 +1,4 @@
-"""An input trace from any game: `time_ms,steer`, at any rate. A row holds until the next."""
+"""An input trace from any game: `time_ms,steer`, at any rate. A row lasts until the next."""
 
 import io
 import re
@@ -29,19 +29,20 @@ _COLUMNS = (
     ),
     Column("steer", ("steering", "steering_input", "wheel")),
 )
-_MOST_STEER = 2.0
+_MAX_STEER = 2.0
 """A wheel can turn past the car's lock, but much more than that is another unit."""
 _PLAIN_NUMBERS = re.compile(r"[-+.0-9eE]*")
 _PLAIN_HEADER = re.compile(rb"time_ms,steer(,throttle)?(,brake)?\r?\n(?=\d)")
 
 
 def parse_trace(content: bytes, source: str, encoding: str | None = None) -> Trace:
+    """Read a trace. Errors call it `source`. With no `encoding`, it is detected."""
     plain = _plain_trace(content) if encoding is None else None
     return plain or _trace_in_table(content, source, encoding)
 
 
 def _plain_trace(content: bytes) -> Trace | None:
-    """A faultless file as a program writes it, read in bulk. Any other is left to the table."""
+    """Read a faultless, plain file quickly. Return None for any other."""
     header = _PLAIN_HEADER.match(content)
     if not header or content.count(b"\n") > MAX_TRACE_ROWS:
         return None
@@ -55,7 +56,7 @@ def _plain_trace(content: bytes) -> Trace | None:
         return None
     times_ms, steer = numbers.T[:2]
     in_order = (np.diff(times_ms) >= 0).all() and times_ms[-1] - times_ms[0] <= MAX_RACE_S * 1000
-    return Trace.of(times_ms, steer) if in_order and np.abs(steer).max() <= _MOST_STEER else None
+    return Trace.of(times_ms, steer) if in_order and np.abs(steer).max() <= _MAX_STEER else None
 
 
 def _trace_in_table(content: bytes, source: str, encoding: str | None) -> Trace:
@@ -70,7 +71,7 @@ def _trace_in_table(content: bytes, source: str, encoding: str | None) -> Trace:
     times_ms = written_times
     if _IN_SECONDS.place_in(table.headings) == _COLUMNS[0].place_in(table.headings):
         times_ms = times_ms * 1000
-    if (too_far := np.abs(steer) > _MOST_STEER).any():
+    if (too_far := np.abs(steer) > _MAX_STEER).any():
         at = too_far.argmax()
         raise table.error(
             lines[at], f"steer is {steer[at]:g}; scale the column to run from -1 to 1"

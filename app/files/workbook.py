@@ -24,11 +24,11 @@ def is_workbook(content: bytes) -> bool:
 
 
 def sheets(file: BinaryIO, source: str) -> Iterator[list[list[str]]]:
-    """Each visible sheet's rows. A formula gives the value that was saved with it."""
+    """Yield each visible sheet's rows. A formula gives the value that was saved with it."""
     import openpyxl  # Slow to import, and most tables are text.
 
     try:
-        _require_modest_size(file, source)
+        _require_within_limits(file, source)
         cells = 0
         with warnings.catch_warnings(action="ignore"):  # They are about styles, not values.
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
@@ -52,8 +52,8 @@ def sheets(file: BinaryIO, source: str) -> Iterator[list[list[str]]]:
         ) from error
 
 
-def _require_modest_size(file: BinaryIO, source: str) -> None:
-    """Unpacks everything once, a little at a time, since the sizes that a zip states can lie."""
+def _require_within_limits(file: BinaryIO, source: str) -> None:
+    """Refuse a workbook that is too large. It is unpacked, because a zip can state false sizes."""
     size = tags = cells = 0
     with zipfile.ZipFile(file) as archive:
         for member in archive.infolist():
@@ -82,7 +82,7 @@ def _too_large(source: str) -> BadInputError:
 
 
 def _as_text(cell: object) -> str:
-    """A time cell reads as `h:mm:ss.mmm`."""
+    """Return a cell as text. A time becomes `h:mm:ss.mmm`."""
     if isinstance(cell, dt.time):
         cell = dt.timedelta(
             hours=cell.hour, minutes=cell.minute, seconds=cell.second, microseconds=cell.microsecond

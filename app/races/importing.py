@@ -1,4 +1,4 @@
-"""A result file on its way into a store, as a race at level `log`."""
+"""Imports a result file into a store, as a race at level `log`."""
 
 import io
 from collections.abc import Iterator
@@ -101,7 +101,7 @@ def import_result(
 
 
 def find_regulations(rules: Regulations | Given | None) -> Regulations:
-    """A preset, or a TOML file, which may begin from one with `extends`."""
+    """Return a preset, or the rules in a TOML file, which may extend a preset."""
     if rules is None or isinstance(rules, Regulations):
         return rules or Regulations()
     if isinstance(rules, str) and rules.casefold() in PRESETS:

@@ -1,4 +1,4 @@
-"""Races on their way into and out of a store."""
+"""Moves races into and out of a store."""
 
 import os
 import tempfile
@@ -22,12 +22,14 @@ from racereferee.replay.log.store import ConflictError, Store
 
 
 def write_race_inputs(store: Store, race_id: str, out: TextIO) -> None:
+    """Write a race's inputs table to `out`."""
     race = race_from(race_events(list(store.records(race_stream(race_id)))))
     blocks = (block_in(record).inputs for record in store.records(tape_stream(race_id)))
     write_inputs(out, [entry.name for entry in race.setup.entries], blocks)
 
 
 def export_warnings(store: Store, race_id: str) -> list[str]:
+    """Return a warning if an export would hold personal data from the result file."""
     first = race_events([next(store.records(race_stream(race_id)))])[0]
     if not isinstance(first, ResultImported) or not first.personal:
         return []
@@ -36,6 +38,7 @@ def export_warnings(store: Store, race_id: str) -> list[str]:
 
 
 def source_of(store: Store, race_id: str) -> Upload:
+    """Return the result file that a race was imported from."""
     recorded = race_events(list(store.records(race_stream(race_id))))
     if not isinstance(recorded[0], ResultImported):
         raise RefusedError(f"{race_id} was driven here, so it has no result file")
@@ -43,7 +46,7 @@ def source_of(store: Store, race_id: str) -> Upload:
 
 
 def import_any(path: Location, file: Given, race_id: str, options: ImportOptions) -> list[str]:
-    """Returns warnings."""
+    """Import a `.race` file or a result file, and return warnings."""
     from racereferee.replay.racefile.format import MAGIC, is_race_file
 
     # A `.race` file is read in place, because its tape can be larger than any result file.
@@ -65,7 +68,7 @@ def import_any(path: Location, file: Given, race_id: str, options: ImportOptions
 
 
 def _import_race(path: Location, source: Path, race_id: str, options: ImportOptions) -> list[str]:
-    """The driving is not replayed, so the file's claims stay claims."""
+    """Copy a `.race` file into the store. It is not replayed, so its claims are not checked."""
     from racereferee.replay.log.race_log import intact_race
     from racereferee.replay.log.tape import tape_records
     from racereferee.replay.racefile.format import errors_naming, read_race_file

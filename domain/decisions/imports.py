@@ -1,4 +1,4 @@
-"""From a timesheet to the first events of a race, and which such events a race can take."""
+"""Turns a timesheet into the first events of a race, and checks such events."""
 
 from collections.abc import Iterator
 
@@ -20,10 +20,18 @@ _PART_BYTES = 1 << 20
 
 
 def transcript(
-    sheet: Timesheet, content: bytes, terms: events.Terms, *, file_name: str, title: str, at: str
+    sheet: Timesheet,
+    content: bytes,
+    terms: events.Terms,
+    *,
+    file_name: str,
+    title: str,
+    at: str,
+    rules_version: int = RULES_VERSION,
 ) -> Iterator[events.Transcribed]:
+    """Yield the events that record a result file and what was read from it."""
     yield events.ResultImported(
-        rules_version=RULES_VERSION,
+        rules_version=rules_version,
         reader_version=sheet.reader_version,
         title=title,
         at=at,
@@ -42,7 +50,7 @@ def transcript(
 
 
 def rulings_in(sheet: Timesheet, imported: events.ResultImported) -> Iterator[Rule]:
-    """The file's own penalties, as rulings that the stewards can lift."""
+    """Yield the file's own penalties, as rulings that the stewards can revoke."""
     stamp = Stamp(THE_FILE, f"as the {sheet.kind} file states", imported.at)
     by_laps = imported.mode.scoring is Scoring.FINISH_ORDER
     for one in sheet.imposed:
@@ -54,7 +62,7 @@ def rulings_in(sheet: Timesheet, imported: events.ResultImported) -> Iterator[Ru
 
 
 def check_transcribed(race: Race | None, event: events.Transcribed) -> events.Transcribed:
-    """Refuse what no reader could have written. Only reading again shows that it is true."""
+    """Refuse an event that no reader could have written. Only `verify` shows that it is true."""
     if isinstance(event, events.ResultImported):
         if race is not None:
             raise RefusedError("the race is already registered")

@@ -1,4 +1,4 @@
-"""How a race at level `log` begins: the result file itself, and then what was read from it."""
+"""The first events of a race at level `log`: the result file, and then what was read from it."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -16,7 +16,7 @@ from racereferee.domain.validation import added
 
 @attrs.frozen
 class Transcribed(Cause):
-    """The record takes these as given. `verify` reads the kept file again, and compares."""
+    """An event copied from a result file. `verify` reads the kept file again, and compares."""
 
 
 @attrs.frozen(kw_only=True)
@@ -26,16 +26,18 @@ class Terms:
     sha256: str
     """Of the result file."""
     session: str = ""
-    """As it was asked for, if it was."""
+    """The session that was asked for, or empty."""
     regulations: Regulations = Regulations()
     decisions_sha256: str = ""
     track: Track | None = None
     encoding: str | None = added(None)
-    """As it was asked for, if it was."""
+    """The encoding that was asked for, or None."""
 
 
 @attrs.frozen(kw_only=True)
 class ResultImported(Transcribed):
+    """The first event of an imported race. `kind` and `reader_version` name its reader."""
+
     rules_version: int
     reader_version: int
     title: str
@@ -67,13 +69,18 @@ class SourceKept(Transcribed):
 
 @attrs.frozen
 class CarTimed(Transcribed):
+    """One car's laps and ending, as the file gives them."""
+
     timing: TimedCar
 
 
 @attrs.frozen
 class IncidentReported(Transcribed):
+    """An incident that the file lists."""
+
     report: Report
 
 
 def kept_source(recorded: Iterable[Event]) -> bytes:
+    """Return the result file, joined from its parts."""
     return b"".join(event.content for event in recorded if isinstance(event, SourceKept))

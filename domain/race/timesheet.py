@@ -26,6 +26,8 @@ class Session(StrEnum):
 
 
 class Ending(StrEnum):
+    """How a car's session ended."""
+
     FINISHED = "finished"
     RETIRED = "retired"
     DID_NOT_START = "dns"
@@ -33,6 +35,8 @@ class Ending(StrEnum):
 
 @attrs.frozen
 class TimedLap:
+    """One lap, as a file gives it."""
+
     lap_ms: int | None = None
     elapsed_ms: int | None = None
     """From the start to the end of this lap. After a race's last lap, it is the car's total."""
@@ -55,6 +59,8 @@ class Listing:
 
 @attrs.frozen(kw_only=True)
 class TimedCar:
+    """One car, as a file gives it."""
+
     driver: str
     number: int | None = None
     team: str = ""
@@ -71,7 +77,7 @@ class TimedCar:
 
 @attrs.frozen(kw_only=True)
 class Report:
-    """Something that the game noted. It changes no result until the stewards rule on it."""
+    """An incident that the game noted. It changes no result until the stewards rule on it."""
 
     kind: IncidentKind
     car: int
@@ -83,7 +89,7 @@ class Report:
 
 @attrs.frozen
 class Imposed:
-    """A penalty that the file states and that its times do not hold. It becomes a ruling."""
+    """A penalty that the file states but that is not in its times. It becomes a ruling."""
 
     car: int
     time_ms: int = 0

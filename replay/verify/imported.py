@@ -25,6 +25,7 @@ Reader = Callable[[bytes, str, str, str | None, ResultImported], Timesheet]
 
 
 def verify_import(log: RaceLog, read: Reader | None) -> Verdict:
+    """Return the verdict on an imported race. `read` reads its kept file again."""
     recorded = race_events(log.records)
     outcome, reason, race = Outcome.VERIFIED, None, None
     try:
@@ -34,7 +35,7 @@ def verify_import(log: RaceLog, read: Reader | None) -> Verdict:
         if read is None:
             outcome, reason = Outcome.CANNOT_VERIFY, "no reader of result files was given"
         else:
-            _require_faithful(recorded, read)
+            _require_same_as_file(recorded, read)
     except UnknownVersionError as error:
         outcome, reason = Outcome.CANNOT_VERIFY, str(error)
     except RefereeError as error:
@@ -49,21 +50,27 @@ def verify_import(log: RaceLog, read: Reader | None) -> Verdict:
     )
 
 
-def _require_faithful(recorded: Sequence[Event], read: Reader) -> None:
+def _require_same_as_file(recorded: Sequence[Event], read: Reader) -> None:
     first, content = recorded[0], kept_source(recorded)
     if not isinstance(first, ResultImported) or sha256(content).hexdigest() != first.terms.sha256:
         raise RefusedError("the kept result file does not match its SHA-256")
     sheet = read(content, first.file_name, first.terms.session, first.terms.encoding, first)
-    due = list(
+    expected = list(
         transcript(
-            sheet, content, first.terms, file_name=first.file_name, title=first.title, at=first.at
+            sheet,
+            content,
+            first.terms,
+            file_name=first.file_name,
+            title=first.title,
+            at=first.at,
+            rules_version=first.rules_version,
         )
     )
     written = [event for event in recorded if isinstance(event, Transcribed)]
-    for version, (event, true) in enumerate(zip_longest(written, due), start=1):
-        if event != true:
-            whose = f" for {true.timing.driver}" if isinstance(true, CarTimed) else ""
+    for version, (event, read_again) in enumerate(zip_longest(written, expected), start=1):
+        if event != read_again:
+            whose = f" for {read_again.timing.driver}" if isinstance(read_again, CarTimed) else ""
             raise RefusedError(f"event {version} is not what {first.file_name} says{whose}")
-    following = (command_behind(one) for one in recorded[len(due) :] if isinstance(one, Cause))
+    following = (command_behind(one) for one in recorded[len(expected) :] if isinstance(one, Cause))
     if any(rule != next(following, None) for rule in rulings_in(sheet, first)):
         raise RefusedError(f"the log lacks a penalty that {first.file_name} states")

@@ -35,7 +35,7 @@ def extreme_setup(chance: random.Random) -> RaceSetup:
 
 
 def drive_wildly(setup: RaceSetup, chance: random.Random, frames: int) -> None:
-    """The step indexes its tables by its own numbers, so it is safe while they are sound."""
+    """Drive with random inputs. Fail if the step's numbers could index outside its tables."""
     simulation = Simulation(setup)
     race, cars = simulation.race, len(setup.entries)
     starts = [car.start for car in (*simulation.cars, *simulation.extras)]

@@ -1,4 +1,4 @@
-"""What is fuzzed. A target may raise only a `RefereeError`. Each works in the current folder."""
+"""The fuzz targets. Each works in the current folder, and may raise only a `RefereeError`."""
 
 import io
 import json
@@ -33,7 +33,7 @@ class Target(NamedTuple):
 
 
 def targets() -> dict[str, Target]:
-    """The simulators' seeds are the real files in ../shared/data, where that folder exists."""
+    """Return the targets by name. The simulators' seeds are real files, where those exist."""
     referee, table = Referee("seed.db"), io.StringIO()
     referee.run(race="seed", bots=2, laps=1, export_to="seed.race")
     referee.write_inputs("seed", table)

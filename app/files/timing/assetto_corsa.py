@@ -155,19 +155,19 @@ def _by_driver(entries: Sequence[_Entries]) -> dict[_Key, list[_Entries]]:
 
 
 def _last_result(rows: Sequence[_Row], laps: Sequence[_Lap]) -> _Row:
-    """A driver who came back in another slot is listed in both."""
+    """Return a driver's last row. One who came back in another slot is listed in both."""
     return max(rows, key=lambda row: (_total_ms(row, laps) or 0, row.TotalTime))
 
 
 def _total_ms(row: _Row | None, laps: Sequence[_Lap]) -> int | None:
-    """A row's total is its slot's, so it holds only if the driver's last lap was in that slot."""
+    """Return a row's total. It is the slot's, so the driver's last lap must be in that slot."""
     if row is None or not laps or row.CarId != laps[-1].CarId:
         return None
     return row.TotalTime or None
 
 
 def _start_ms(results: Mapping[_Key, _Row], laps: Mapping[_Key, list[_Lap]]) -> int | None:
-    """When the session began, on the clock that stamps the laps."""
+    """Return when the session began, on the clock that stamps the laps."""
     starts = [
         stamp_ms - total_ms
         for key, its in laps.items()
@@ -218,7 +218,7 @@ def _elapsed_ms(lap: _Lap, start_ms: int | None) -> int | None:
 
 
 def _imposed(car: int, row: _Row, driven: Sequence[_Lap]) -> Imposed:
-    """A manager leaves `TotalTime` as it was, and writes a Go duration beside it."""
+    """Return a server manager's penalty. It is a Go duration, and is not in `TotalTime`."""
     applies = row.HasPenalty is not False
     duration = max(row.PenaltyTime or 0, 0) * applies
     laps = max(row.LapPenalty or 0, 0) * applies
@@ -230,7 +230,7 @@ def _imposed(car: int, row: _Row, driven: Sequence[_Lap]) -> Imposed:
 
 
 def _collisions(events: Sequence[_Event], places: Mapping[_Key, int]) -> Iterator[Report]:
-    """Both cars report a contact. With no time to go by, nearness in the list and on track do."""
+    """Yield each collision once. Both cars report it, close together in the list and on track."""
     reports: list[Report] = []
     speeds: list[int] = []
     latest: dict[frozenset[int | None], tuple[int, int, complex]] = {}

@@ -49,7 +49,7 @@ def name_in(cell: str) -> str:
 
 
 def player_id_in(cell: str, driver_cell: str) -> str:
-    """Empty where one column served as both the driver and the id."""
+    """Return a player's id. It is empty where one column is both the driver and the id."""
     return "" if cell == driver_cell else re.sub(r"^'|(?<=\d)[.,]0+$", "", tidy(cell))
 
 
@@ -65,7 +65,7 @@ def status_named(cell: str) -> Status | None:
 
 
 def status_in(table: Table, line: int, cell: str) -> Status:
-    """An empty cell says no more than that the car was running."""
+    """Return the status in `cell`. An empty cell means that the car was running."""
     if (status := status_named(cell)) is None:
         choices = "finished, retired, nc, dsq or dns"
         raise table.error(line, f"the status is {cell[:40]!r}, and must be {choices}")
@@ -80,7 +80,7 @@ def number_in(table: Table, line: int, cell: str) -> int | None:
 
 
 def count_in(table: Table, line: int, what: str, cell: str, most: int) -> int:
-    """A lap, round or place, which may be written as `Lap 3`, `P3` or `3rd`."""
+    """Return a lap, round or place, which may be written as `Lap 3`, `P3` or `3rd`."""
     if cell.isascii() and cell.isdigit() and len(cell) < 10:
         number: float | None = int(cell)
     else:

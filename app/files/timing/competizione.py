@@ -193,7 +193,7 @@ def _in_order(cars: Sequence[TimedCar]) -> Iterator[TimedCar]:
 def _as_listed(
     cars: Sequence[TimedCar], penalties: Sequence[tuple[int, _Penalty]]
 ) -> Iterator[TimedCar]:
-    """A car that stopped has a total to its last sector, so totals alone would reorder the list."""
+    """Keep the game's order. A stopped car's total ends at its last sector, so it can be lower."""
     added_ms = [0] * len(cars)
     for at, penalty in penalties:
         if penalty.penalty == "PostRaceTime":

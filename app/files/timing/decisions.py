@@ -37,6 +37,8 @@ _AT_A_LAP = (PenaltyKind.RESULT_AT_LAP, PenaltyKind.DELETED_LAP)
 
 
 class DecisionRow(NamedTuple):
+    """One decision, and the line that it is on."""
+
     line: int
     sanction: Sanction
     by: str
@@ -46,6 +48,7 @@ class DecisionRow(NamedTuple):
 def read_decisions(
     content: bytes, source: str, cars: Sequence[TimedCar], encoding: str | None = None
 ) -> Iterator[DecisionRow]:
+    """Yield the decisions in a table. Each driver must be in one of `cars`."""
     table = columns.table_of(content, source, _COLUMNS, encoding)
     for line, (named, driver, seconds, lap, amount, by, reason) in table.rows(
         is_entry=lambda _: False
@@ -76,7 +79,7 @@ def _time_ms(table: Table, line: int, cell: str) -> int:
 
 
 def _car(table: Table, line: int, cell: str, cars: Sequence[TimedCar]) -> int:
-    """By the name that `results` shows, or else a co-driver's, or the car's number."""
+    """Find a car by the name that `results` shows, then by a co-driver, then by its number."""
     name = columns.driver_in(table, line, cell)
     key, number = name_key(name), sheets.car_number(name)
     found = (

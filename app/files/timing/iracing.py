@@ -94,18 +94,18 @@ def read(file: ResultFile) -> Timesheet:
     classes = {one.car_class_id: one.short_name or one.name for one in result.car_classes}
     rows = sorted(chosen.results, key=_place)
     cars = [_car(row, session, classes, file.name) for row in rows]
-    barred = [at for at, row in enumerate(rows) if _disqualified(row)]
+    excluded = [at for at, row in enumerate(rows) if _disqualified(row)]
     ahead = None
     for at, row in enumerate(rows):
-        listing = _listing(row, at + 1, len(cars[at].laps), None if at in barred else ahead)
-        ahead = ahead if at in barred else listing
+        listing = _listing(row, at + 1, len(cars[at].laps), None if at in excluded else ahead)
+        ahead = ahead if at in excluded else listing
         cars[at] = attrs.evolve(cars[at], listing=listing)
     track = result.track
     return Timesheet(
         session=session,
         track=f"{track.track_name} {track.config_name.replace('N/A', '')}".strip(),
         cars=tuple(cars),
-        imposed=tuple(Imposed(at, disqualified=True) for at in barred),
+        imposed=tuple(Imposed(at, disqualified=True) for at in excluded),
         personal=(sheets.PLAYER_IDS,) if any(car.player_id for car in cars) else (),
         warnings=warnings,
     )

@@ -50,7 +50,7 @@ _STINTS_PER_CAR = 2
 _LONG_LAP_NUMBER = len(str(MAX_TIMED_LAPS))
 _STOPPAGE_LAPS = 5
 """A lap as long as this many usual ones was under a red flag."""
-_NO_LAP_ENDED = (Status.RETIRED, Status.DID_NOT_START, Status.DISQUALIFIED)
+_STOPPED = (Status.RETIRED, Status.DID_NOT_START, Status.DISQUALIFIED)
 
 
 class _Row(NamedTuple):
@@ -73,12 +73,12 @@ def read(file: ResultFile) -> Timesheet:
         raise BadInputError(
             f"a lap table is a race, sprint, qualifying or practice, not {file.session!r}"
         )
-    entries = _by_car(table, _without_false_tags(list(_rows(table, session))))
+    entries = _by_car(table, _without_false_ids(list(_rows(table, session))))
     statuses = [_status(table, entry) for entry in entries]
     cars = [_car(table, entry, session) for entry in entries]
     flag_ms = sheets.flag_ms(cars)
-    unsaid = [at for at, status in enumerate(statuses) if status not in _ENDINGS]
-    warnings = _stop_at_flag(cars, unsaid, flag_ms) if session.is_race else []
+    no_ending = [at for at, status in enumerate(statuses) if status not in _ENDINGS]
+    warnings = _stop_at_flag(cars, no_ending, flag_ms) if session.is_race else []
     for at, (car, status) in enumerate(zip(cars, statuses, strict=True)):
         if status in _ENDINGS:
             cars[at] = attrs.evolve(car, ending=_ENDINGS[status])
@@ -120,9 +120,9 @@ def _rows(table: Table, session: Session) -> Iterator[_Row]:
         name = name_in(driver) or columns.driver_in(table, line, driver)
         status = status_named(said) or columns.status_in(table, line, said)
         instead = None if time[:1].isdigit() else status_named(time)
-        if instead in _NO_LAP_ENDED:
+        if instead in _STOPPED:
             status = instead
-        stopped = instead is not None and status in _NO_LAP_ENDED
+        stopped = instead is not None and status in _STOPPED
         lap_ms = None
         if not stopped and (session.is_race or instead is None):
             try:
@@ -146,7 +146,7 @@ def _rows(table: Table, session: Session) -> Iterator[_Row]:
 
 
 def _require_within_limits(table: Table, rows: list[tuple[int, Row]]) -> None:
-    """Before the slow work of reading each time."""
+    """Refuse too many cars or laps, before the slow work of reading each time."""
     names: set[str] = set()
     for driver in {row[0] for _, row in rows}:
         names.add(columns.name_in(driver))
@@ -157,7 +157,7 @@ def _require_within_limits(table: Table, rows: list[tuple[int, Row]]) -> None:
 
 
 def _is_a_lap(row: Row) -> bool:
-    """A row that sums one driver's laps has its label where the lap's number would be."""
+    """Return False for a driver's total, which has a label in place of the lap's number."""
     return row[1].isdigit() or not is_total(row[1])
 
 
@@ -166,8 +166,8 @@ def _is_a_first_lap(row: Row) -> bool:
     return is_total(driver) and parse_number(lap) == 1
 
 
-def _without_false_tags(rows: list[_Row]) -> list[_Row]:
-    """A column such as `id` or `no` may number the rows, or be the same all the way down."""
+def _without_false_ids(rows: list[_Row]) -> list[_Row]:
+    """Drop an `id` or `no` column that only numbers the rows, or is the same in all."""
     drivers = len({row.driver for row in rows})
     # With one lap each, every true id is on one row too.
     several_laps = drivers < len(rows) and any(row.lap > 1 for row in rows)
@@ -181,7 +181,7 @@ def _without_false_tags(rows: list[_Row]) -> list[_Row]:
 
 
 def _by_car(table: Table, rows: Iterable[_Row]) -> list[list[_Row]]:
-    """Each car's rows by lap, and the cars by their first lap, whatever order the rows came in."""
+    """Group the rows by car and sort them by lap. The cars are in order of their first lap."""
     stints: dict[tuple[str, int | None, str], list[_Row]] = defaultdict(list)
     for row in sorted(rows, key=lambda row: (not row.lap, row.lap, row.lap_ms or 0, row.driver)):
         stints[row.player_id, row.number, row.driver].append(row)
@@ -197,7 +197,7 @@ def _by_car(table: Table, rows: Iterable[_Row]) -> list[list[_Row]]:
 
 
 def _continues(car: list[_Row], stint: list[_Row]) -> bool:
-    """Whether a stint is the same car's: its driver written another way, or a driver swap."""
+    """Return whether a stint is this car's: its driver spelt another way, or a driver swap."""
     one, other = car[0], stint[0]
     same_name = name_key(one.driver) == name_key(other.driver)
     tags = [(one.number, other.number), (one.player_id or None, other.player_id or None)]
@@ -250,7 +250,7 @@ def _status(table: Table, rows: list[_Row]) -> Status:
 
 
 def _agreed(table: Table, what: str, cells: Sequence[tuple[int, str]], driver: str) -> str:
-    """What a car's rows say, where some may be blank."""
+    """Return the one value that a car's rows give. Some may be blank, but none may differ."""
     given = [(line, cell) for line, cell in cells if cell]
     for line, cell in given:
         first_line, first = given[0]
@@ -261,14 +261,14 @@ def _agreed(table: Table, what: str, cells: Sequence[tuple[int, str]], driver: s
     return given[0][1] if given else ""
 
 
-def _stop_at_flag(cars: list[TimedCar], unsaid: Iterable[int], flag_ms: int) -> list[str]:
-    """Takes a cool-down lap off each of the `unsaid` cars that has one, and returns warnings."""
-    late = {at: sum((lap.elapsed_ms or 0) > flag_ms for lap in cars[at].laps) for at in unsaid}
+def _stop_at_flag(cars: list[TimedCar], no_ending: Iterable[int], flag_ms: int) -> list[str]:
+    """Take the cool-down lap off each car with no stated ending, and return warnings."""
+    late = {at: sum((lap.elapsed_ms or 0) > flag_ms for lap in cars[at].laps) for at in no_ending}
     names = ", ".join(cars[at].driver for at, laps in late.items() if laps > 1)
     if not names:
         return []
     times_ms = [lap.lap_ms or 0 for lap in max(cars, key=lambda car: len(car.laps)).laps]
-    # Sums of laps are then no common clock, so they cannot show who had taken the flag.
+    # After a red flag, sums of laps are not on one clock, so they cannot show who had finished.
     if max(late.values()) > 2 or max(times_ms) > _STOPPAGE_LAPS * median(times_ms):
         return [f"every lap counts, though by their times these drove on after the flag: {names}"]
     for at in (at for at, laps in late.items() if laps > 1):

@@ -30,7 +30,7 @@ _AFTER_MIDNIGHT = re.compile(r"12(:\d\d:[\d.,]+) ?AM", re.IGNORECASE)
 
 
 def parse_time_ms(cell: str) -> int:
-    """Raises ValueError, with words that follow the cell in a message."""
+    """Return a time in milliseconds. A ValueError's words follow the cell in a message."""
     if usual := _USUAL.fullmatch(cell):
         return (int(usual[1] or 0) * 60 + int(usual[2])) * 1000 + int(
             (usual[3] or "").ljust(3, "0")

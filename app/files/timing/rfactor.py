@@ -47,7 +47,7 @@ _SAME_CONTACT_WITHIN_MS = 1500
 
 
 def _parse(text: str) -> Element:
-    """Only the root element is parsed, so no DOCTYPE is seen and `&name;` stays as written."""
+    """Parse only the root element, so that no DOCTYPE is seen and `&name;` stays as written."""
     start, end = text.find(_ROOT_START), text.find(_ROOT_END)
     if start < 0:
         raise ValueError("this XML is cut off, or is not a result that is known here")
@@ -76,7 +76,7 @@ def _parse(text: str) -> Element:
 
 
 def _depth_by_tags(body: str) -> int:
-    """Several times quicker than parsing. Each opening tag becomes 1, and each closing one -1."""
+    """Return the XML's depth without parsing. An opening tag counts 1, and a closing one -1."""
     marked = body.encode(errors="replace").replace(b"</", b"\1").replace(b"/>", b"\1")
     steps = marked.translate(bytes.maketrans(b"<\1", b"\1\xff"), _NOT_MARKS)
     return max(accumulate(array("b", steps)), default=0)
@@ -123,14 +123,14 @@ def _text(element: Element, path: str) -> str:
 
 
 def _ms(seconds: str | None) -> int | None:
-    """None for `--.----` and the like."""
+    """Return seconds as milliseconds, or None for `--.----` and the like."""
     if not _SECONDS.fullmatch(text := (seconds or "").strip()):
         return None
     return int((Decimal(text) * 1000).to_integral_value(ROUND_HALF_UP)) or None
 
 
 def _car(driver: Element, session: Session, start_ms: int, source: str) -> TimedCar:
-    """`Position` is never read, because it can be wrong."""
+    """Read one car. Its `Position` is ignored, because it can be wrong."""
     laps = list(_laps(driver, start_ms))
     count = sheets.car_number(_text(driver, "Laps"))
     laps = sheets.padded(laps, len(laps) if count is None else count, source)
@@ -160,7 +160,7 @@ def _car(driver: Element, session: Session, start_ms: int, source: str) -> Timed
 
 
 def _laps(driver: Element, start_ms: int) -> Iterator[TimedLap]:
-    """A lap's `et` is when it began, so an untimed lap still has an end if another follows it."""
+    """Yield a car's laps. `et` is a lap's start, so an untimed lap ends when the next begins."""
     laps = driver.findall("Lap")
     began = [_ms(lap.get("et")) for lap in laps]
     for lap, began_ms, next_ms in zip(laps, began, [*began[1:], None], strict=False):
@@ -176,7 +176,7 @@ def _laps(driver: Element, start_ms: int) -> Iterator[TimedLap]:
 
 
 def _reports(session: Element, cars: Sequence[TimedCar], start_ms: int) -> Iterator[Report]:
-    """Contacts between cars or with a wall, and penalties. Cones and loose wings are left out."""
+    """Yield contacts with a car or a wall, and penalties. Cones and loose wings are left out."""
     names = [(name, at) for at, car in enumerate(cars) for name in (car.driver, *car.co_drivers)]
     times_used = Counter(name for name, _ in names)
     places = {name: at for name, at in names if times_used[name] == 1}

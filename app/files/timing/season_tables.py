@@ -38,6 +38,7 @@ _UNPLACED = (Status.DISQUALIFIED, Status.DID_NOT_START, Status.NOT_CLASSIFIED)
 
 
 def read_roster(content: bytes, source: str, encoding: str | None = None) -> tuple[Seat, ...]:
+    """Read a season's seats. With no `encoding`, it is detected."""
     table = columns.table_of(content, source, _ROSTER, encoding)
     seats: list[Seat] = []
     alike: dict[str, list[tuple[int, Seat]]] = defaultdict(list)
@@ -69,7 +70,7 @@ def read_roster(content: bytes, source: str, encoding: str | None = None) -> tup
 
 
 def read_places(content: bytes, source: str, encoding: str | None = None) -> list[Fixture]:
-    """The same fixtures, whatever order the rows came in."""
+    """Read a table of places as fixtures. The order of its rows does not matter."""
     table = columns.table_of(content, source, _PLACES, encoding)
     sessions: dict[tuple[int, Session, str], dict[tuple[str, str], tuple[int, Placing]]] = {}
     scales: dict[tuple[int, Session, str], tuple[int, str]] = {}
@@ -116,7 +117,7 @@ def read_places(content: bytes, source: str, encoding: str | None = None) -> lis
 
 
 def _has_a_player_id(row: Row) -> bool:
-    """A shorter number may be a count of the rows above."""
+    """Return whether a row named like "Total" has an id. A short number may be a row count."""
     driver, player_id, *_ = row
     return is_total(driver) and player_id != driver and len(player_id) > len(str(MAX_ROSTER_ROWS))
 
@@ -127,7 +128,7 @@ def _is_a_placing(row: Row) -> bool:
 
 
 def _session(table: Table, line: int, cell: str) -> tuple[Session, str]:
-    """Its kind, and a label that tells `race 1` from `race 2`."""
+    """Return a session's kind, and a label that tells `race 1` from `race 2`."""
     session = session_named(cell or Session.RACE)
     if session is None or session not in SCORED_SESSIONS or not _LABEL.fullmatch(name_key(cell)):
         raise table.error(line, f"the session is {cell[:40]!r}; write race, sprint or qualifying")
@@ -136,7 +137,7 @@ def _session(table: Table, line: int, cell: str) -> tuple[Session, str]:
 
 
 def _outcome(table: Table, line: int, place: str, status: str) -> tuple[int | None, Status]:
-    """The place may be a word such as DNF."""
+    """Return a position and a status. The place may be a word such as DNF."""
     in_place = columns.status_named(place)
     ending = columns.status_in(table, line, status)
     position = None if in_place else count_in(table, line, "position", place, MAX_TIMED_CARS)

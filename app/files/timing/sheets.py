@@ -1,4 +1,4 @@
-"""What all readers of result files need: names, sessions, and who took the flag."""
+"""What all readers of result files need: names, sessions, and who finished."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -37,7 +37,7 @@ _SESSION_WORDS = {
 
 
 def tidy(text: str) -> str:
-    """`text` on one line, and short enough to record."""
+    """Return `text` on one line, and short enough to record."""
     return _NOT_TEXT.sub(" ", text).strip()[: MAX_TEXT_LENGTH - _ROOM_FOR_A_NUMBER].rstrip()
 
 
@@ -48,13 +48,13 @@ def car_number(text: str) -> int | None:
 
 
 def session_named(name: str) -> Session | None:
-    """The kind of session that a game or a person means by `name`, such as `Q2` or `Heat 1`."""
+    """Return the kind of session that `name` means, such as `Q2` or `Heat 1`."""
     words = name_key(name)
     return next((kind for kind, form in _SESSION_WORDS.items() if re.match(form, words)), None)
 
 
 def only_session(name: str, wanted: str, source: str) -> Session:
-    """The kind of a file's one session, which must be the one `wanted`, if any is."""
+    """Return the kind of a file's one session. Refuse it if another is `wanted`."""
     kind = session_named(name) or session_named(wanted)
     if kind is None:
         raise BadInputError(
@@ -68,7 +68,7 @@ def only_session(name: str, wanted: str, source: str) -> Session:
 def pick_session(
     sessions: Mapping[str, tuple[Session, T]], wanted: str, source: str
 ) -> tuple[Session, T, tuple[str, ...]]:
-    """The session with the name or kind `wanted`, or else the first; and a warning, if any."""
+    """Return the session with the name or kind `wanted`, or else the first, and any warning."""
     if not sessions:
         raise BadInputError(f"{source}: the file holds no session; choose one that has results")
     kind = session_named(wanted)
@@ -84,21 +84,21 @@ def pick_session(
 
 
 def padded(laps: Sequence[TimedLap], count: int, source: str) -> list[TimedLap]:
-    """Exactly `count` laps. Those that the file counts and does not list are untimed."""
+    """Return exactly `count` laps. Those that the file counts but does not list are untimed."""
     if count > MAX_TIMED_LAPS:
         raise BadInputError(f"{source}: a car can have at most {MAX_TIMED_LAPS:,} laps")
     return [*laps[: max(count, 0)], *[TimedLap()] * (count - len(laps))]
 
 
 def ending_at(laps: Sequence[TimedLap], total_ms: int | None) -> tuple[TimedLap, ...]:
-    """The game's own total stands, whatever the laps add up to."""
+    """Return `laps` ending at the game's own total, whatever they add up to."""
     if not laps or total_ms is None:
         return tuple(laps)
     return (*laps[:-1], attrs.evolve(laps[-1], elapsed_ms=total_ms))
 
 
 def with_best_lap(car: TimedCar, best_ms: int | None) -> TimedCar:
-    """A lap quicker than the best that the game states is one that the game did not count."""
+    """Apply the best lap that the game states. A quicker lap is one that it did not count."""
     if not best_ms:
         return car
     laps = tuple(
@@ -112,19 +112,19 @@ def with_best_lap(car: TimedCar, best_ms: int | None) -> TimedCar:
 
 
 def flag_ms(cars: Sequence[TimedCar]) -> int:
-    """When the first car ended the most laps."""
+    """Return when the chequered flag fell: when the first car completed the most laps."""
     ends = [(-len(car.laps), car.laps[-1].elapsed_ms or 0) for car in cars if car.laps]
     return min((end for end in ends if end[1]), default=(0, 0))[1]
 
 
 def ending_by_flag(car: TimedCar, flag_at_ms: int) -> TimedCar:
-    """For files that do not say who finished: a car did if it crossed the line after the winner."""
+    """Mark a car as finished if it crossed the line after the winner, or else as retired."""
     took_flag = car.laps and (car.laps[-1].elapsed_ms or 0) >= flag_at_ms
     return attrs.evolve(car, ending=Ending.FINISHED if took_flag else Ending.RETIRED)
 
 
 def with_unique_names(cars: Sequence[TimedCar]) -> tuple[TimedCar, ...]:
-    """Of cars with one name, all but the first get their number, or their place in the file."""
+    """Make names unique. Each later namesake gets its number, or its place in the file."""
     named: dict[str, TimedCar] = {}
     # By id and number, so that who keeps the plain name does not depend on who won.
     order = sorted(range(len(cars)), key=lambda at: (cars[at].number or 0, cars[at].player_id))
