@@ -1,15 +1,17 @@
-"""Rewrites the table in docs/modes.md from the catalogue: `python -m scripts.mode_table`."""
+"""Rewrites the reference's tables of modes and channels: `python -m scripts.mode_table`."""
 
-import re
 from pathlib import Path
 
 from racereferee.domain.setup.shipped_modes import MODES, signature
+from racereferee.replay.frames.channels import BODY_CHANNELS, CHANNELS
 
-PAGE = Path(__file__).parent.parent / "docs" / "modes.md"
-_TABLE = re.compile(r"(?<=<!-- catalogue -->\n).*?(?=<!-- end of catalogue -->)", re.DOTALL)
+_REFERENCE = Path(__file__).parent.parent / "docs" / "reference"
+PAGE = _REFERENCE / "rules.md"
+CHANNEL_PAGE = _REFERENCE / "formats.md"
 
 
 def with_fresh_table(page: str) -> str:
+    """Return the page with its table of modes made from the catalogue."""
     lines = [
         "| Mode | Scoring | Drivers | Dial | Track, vehicle | What decides it |",
         "|---|---|---|---|---|---|",
@@ -21,10 +23,29 @@ def with_fresh_table(page: str) -> str:
         ),
         "",
         f"The catalogue's signature, a CRC-32 of every setting, is `{signature()}`.",
-        "",
     ]
-    return _TABLE.sub(lambda _: "\n".join(lines), page)
+    return _with_section(page, "catalogue", lines)
+
+
+def with_fresh_channels(page: str) -> str:
+    """Return the page with its table of channels made from the source."""
+    lines = [
+        "| Channel | Meaning | Of | Between samples | Page step |",
+        "|---|---|---|---|--:|",
+        *(
+            f"| `{name}` | {channel.meaning} | {'body' if name in BODY_CHANNELS else 'world'} "
+            f"| {'smooth' if channel.smooth else 'held'} | {channel.page_step or ''} |"
+            for name, channel in CHANNELS.items()
+        ),
+    ]
+    return _with_section(page, "channels", lines)
+
+
+def _with_section(page: str, name: str, lines: list[str]) -> str:
+    start, end = f"<!-- {name} -->", f"<!-- end of {name} -->"
+    return "\n".join([page[: page.index(start)] + start, *lines, page[page.index(end) :]])
 
 
 if __name__ == "__main__":
     PAGE.write_text(with_fresh_table(PAGE.read_text("utf-8")), "utf-8")
+    CHANNEL_PAGE.write_text(with_fresh_channels(CHANNEL_PAGE.read_text("utf-8")), "utf-8")

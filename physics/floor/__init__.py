@@ -1,4 +1,4 @@
-"""The floor: a time that no clean lap can beat. docs/floor.md gives the argument for it."""
+"""The floor: a time that no clean lap can beat. docs/internals/physics.md argues why."""
 
 from racereferee.physics.floor.lap import Floor, lap_floor, lap_floor_ms
 

@@ -1,4 +1,4 @@
-"""Pins what later releases must keep. docs/development.md says when to run each task."""
+"""Pins what later releases must keep. docs/internals/development.md says when to run each task."""
 
 import argparse
 import sys

@@ -57,7 +57,7 @@ def test_every_topic_in_the_source_is_in_a_fixture(tmp_path):
     copies = [shutil.copyfile(FOLDER / name / STORE, tmp_path / name) for name in FIXTURES]
     stored = {row[3] for store in copies for row in stored_rows(store)}
     assert stored - known == set(), "these were released, and must always be read"
-    assert known - stored == set(), "add a fixture that holds these: see docs/development.md"
+    assert known - stored == set(), "add a fixture for these: see docs/internals/development.md"
 
 
 def test_only_an_added_key_is_no_difference():

@@ -1,14 +1,11 @@
-import re
-import shlex
-from pathlib import Path
-
 import pytest
 
 from racereferee import Referee
 from racereferee.cli import main
+from tests.support.docs import commands, files
 
-PAGE = (Path(__file__).resolve().parents[2] / "docs" / "authoring.md").read_text(encoding="utf-8")
-FILES = dict(re.findall(r"```\w+ file=(\S+)\n(.*?)```", PAGE, re.DOTALL))
+PAGE = "guides/authoring.md"
+FILES = files(PAGE)
 KINDS = {
     "box.csv": "tracks",
     "wet-box.toml": "tracks",
@@ -17,6 +14,7 @@ KINDS = {
     "low-drag.toml": "tunes",
     "rainy.toml": "rulesets",
     "club.toml": "modes",
+    "wet-bikes.toml": "modes",
 }
 
 
@@ -33,7 +31,7 @@ def test_each_example_is_ready(name):
 
 
 def test_the_garage_commands_run_and_so_does_the_race_that_uses_every_file():
-    for command in re.search(r"```sh\n(.*?)```", PAGE, re.DOTALL)[1].splitlines():
-        assert main(shlex.split(command)[1:]) == 0, command
+    for command in commands(PAGE):
+        assert main(command) == 0, command
     assert Referee().run("race.toml").cars == 4
     assert Referee().verify("club-night").verdict == "verified"

@@ -1,7 +1,6 @@
 """The pages for leagues run as they are written, and list the rules as they are."""
 
 import re
-import shlex
 import shutil
 import tomllib
 
@@ -10,19 +9,19 @@ import attrs
 from racereferee.domain.league.season_rules import SeasonRules
 from racereferee.domain.setup.regulations import Regulations
 from racereferee.files.structure import to_data
-from tests.docs.test_racing import DOCS, blocks
+from tests.support.docs import ROOT, blocks, commands, files, text_of
 
-EXAMPLES = DOCS.parent / "examples" / "league"
+EXAMPLES = ROOT / "examples" / "league"
 
 
 def test_the_stewards_race_night_runs_and_ends_as_the_page_says(cli, league, tmp_path):
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
     tops, due = [], []
-    for line in "".join(blocks("leagues.md", "sh")).splitlines():
-        ran = cli(*shlex.split(line.partition(" > ")[0])[1:])
-        assert ran.status == 0, (line, ran.err)
-        if line.startswith("referee season standings") and "csv" not in line:
-            drivers = cli(*shlex.split(line)[1:], "--json").json["drivers"]
+    for command in commands("tutorials/race-night.md"):
+        ran = cli(*command)
+        assert ran.status == 0, (command, ran.err)
+        if command[:2] == ["season", "standings"] and "--csv" not in command:
+            drivers = cli(*command, "--json").json["drivers"]
             tops.append([(row["driver"], row["points"]) for row in drivers[:2]])
             due.append([one["kind"] for one in league.seasons.sanctions("cup")["sanctions"]])
     posted = [("Bruno Sá", 26), ("Ada Brandt", 18)]
@@ -32,15 +31,26 @@ def test_the_stewards_race_night_runs_and_ends_as_the_page_says(cli, league, tmp
 
 
 def test_the_examples_on_the_reference_pages_load(cli, league):
-    race_rules, season_rules = (block.encode() for block in blocks("rules.md", "toml"))
-    roster, places = (block.encode() for block in blocks("seasons.md", "csv"))
-    decisions = blocks("importing.md", "csv")[0].encode()
+    race_rules, season_rules = (block.encode() for block in blocks("reference/rules.md", "toml"))
+    roster, places = (block.encode() for block in blocks("guides/seasons.md", "csv"))
+    laps, decisions = (block.encode() for block in blocks("guides/importing.md", "csv"))
+    assert league.import_file(laps, "laps") == []
     league.import_file(EXAMPLES / "race.csv", "r", rules=race_rules, decisions=decisions)
     assert len(league.stewards("r").penalties()) == 4
     league.seasons.new("s", rules=season_rules, roster=roster, results=places)
     assert league.seasons.standings("s")["teams"][0]["points"] == 25 - 10
-    exec(blocks("importing.md", "python")[0], {})
-    assert league.seasons.standings("winter")["drivers"][0]["points"] == 25
+
+
+def test_the_python_example_gives_the_win_to_ben(cli, capsys):
+    exec(files("guides/python.md")["league.py"], {})
+    assert capsys.readouterr().out == "1 Ben 84000\n2 Ada 88456\nBen 25\n"
+
+
+def test_the_shared_flags_work_as_the_reference_shows(cli, tmp_path):
+    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
+    ran = [cli(*command) for command in commands("reference/commands.md")]
+    assert [one.status for one in ran] == [0] * 4
+    assert ran[-1].out.startswith("driver,lap,")
 
 
 def defaults(value, prefix=""):
@@ -54,9 +64,7 @@ def defaults(value, prefix=""):
 
 
 def test_every_key_of_the_rules_files_is_listed_with_its_default():
-    rows = re.findall(
-        r"^\| `(.+?)` \| `(.+?)` \|", (DOCS / "rules.md").read_text("utf-8"), re.MULTILINE
-    )
+    rows = re.findall(r"^\| `(.+?)` \| `(.+?)` \|", text_of("reference/rules.md"), re.MULTILINE)
     listed = {key: tomllib.loads(f"value = {default}")["value"] for key, default in rows}
     actual = dict([*defaults(Regulations()), *defaults(SeasonRules())])
     assert listed == actual | {"extends": "default"}

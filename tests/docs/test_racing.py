@@ -2,49 +2,48 @@
 
 import re
 import shlex
-from pathlib import Path
+import shutil
 
 import attrs
 
 from racereferee import DriverView, Referee
+from scripts.mode_table import CHANNEL_PAGE, with_fresh_channels
+from tests.support.docs import ROOT, blocks, commands, files, text_of
 
-DOCS = Path(__file__).parents[2] / "docs"
+PYTHON = "guides/python.md"
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+def test_the_readmes_examples_run(cli, tmp_path, capsys):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    others = [one for one in commands("../README.md") if one[0] != "watch"]  # It opens a browser.
+    assert [cli(*command).status for command in others] == [0] * 6
+    exec(blocks("../README.md", "python")[0], {})
+    assert capsys.readouterr().out == "verified\n"
 
 
 def test_the_first_race_runs(cli):
-    lines = blocks("commands.md", "sh")[0].splitlines()
+    lines = "".join(blocks("tutorials/first-race.md", "sh")[:3]).splitlines()
     assert [cli(*shlex.split(line)[1:]).status for line in lines] == [0] * 9
 
 
-def test_the_driver_and_the_embedding_example_run(cli):
+def test_the_driver_example_runs(cli):
     names = {}
-    exec("\n".join(blocks("drivers.md", "python") + blocks("python.md", "python")), names)
+    exec(files(PYTHON)["driver.py"], names)
     rows = names["referee"].results("heat-1").rows
     assert {row.driver: row.laps for row in rows}["Me"] == 1
 
 
 def test_every_field_of_the_view_is_documented():
-    page = (DOCS / "drivers.md").read_text("utf-8")
+    page = text_of(PYTHON)
     assert [name for name in attrs.fields_dict(DriverView) if f"`{name}" not in page] == []
 
 
 def test_every_method_of_the_facade_is_documented():
-    page = (DOCS / "python.md").read_text("utf-8")
+    page = text_of(PYTHON)
     public = [name for name in dir(Referee) if not name.startswith("_")]
     assert [name for name in public if not re.search(rf"`{name}[`(]", page)] == []
 
 
-def test_every_link_between_pages_leads_somewhere():
-    def anchors(page):
-        headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
-        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
-
-    for page in (DOCS.parent / "README.md", *DOCS.glob("*.md")):
-        for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
-            target = page.parent / name if name else page
-            assert target.exists(), (page.name, name)
-            assert not anchor or anchor in anchors(target), (page.name, name, anchor)
+def test_the_table_of_channels_matches_the_source():
+    page = CHANNEL_PAGE.read_text("utf-8")
+    assert with_fresh_channels(page) == page, "run `python -m scripts.mode_table`"

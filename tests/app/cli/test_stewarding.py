@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from racereferee import Call, Referee
-from tests.docs.test_racing import blocks
 from tests.support.databases import stored_rows
+from tests.support.docs import blocks, commands, files
 
 KIM = ("--by", "Kim", "--reason", "because")
 
@@ -20,7 +20,7 @@ def winner(results):
 
 def test_the_dispute_in_the_docs_leaves_each_version_as_it_stood(cli):
     stood = {}
-    for line in "".join(blocks("dispute.md", "sh")).splitlines():
+    for line in "".join(blocks("tutorials/first-race.md", "sh")[3:]).splitlines():
         ran = cli(*shlex.split(line)[1:])
         assert ran.status == 0, ran.err
         results = cli("results", "final", "--json").json
@@ -153,14 +153,14 @@ def test_an_imported_race_is_stewarded_and_sealed_too(cli):
 
 
 def test_the_orders_in_the_docs_are_served_and_verify(cli):
-    assert cli(*shlex.split(blocks("stewarding.md", "sh")[0])[1:]).status == 0
+    assert cli(*commands("guides/stewarding.md")[0]).status == 0
     given = [(p["kind"], p["served"]) for p in cli("penalties", "flagged", "--json").json]
     assert given == [("drive_through", True), ("result_at_lap", None)]
     orders = [e for e in cli("events", "flagged", "--json").json if e["type"] == "OrderGiven"]
     assert [order["frame"] for order in orders] == [23 * 60, 143 * 60]
     assert cli("verify", "flagged").status == 0
     assert cli("seek", "flagged", 143 * 60).status == 0
-    exec(blocks("stewarding.md", "python")[0], {})
+    exec(files("guides/python.md")["control.py"], {})
 
 
 def test_a_controller_is_asked_every_second_and_obeyed(tmp_path):

@@ -1,10 +1,10 @@
 import csv
 import io
-import re
 import shlex
-from pathlib import Path
 
 import pytest
+
+from tests.support.docs import commands
 
 
 def rows_of(text):
@@ -72,6 +72,4 @@ def test_the_heat_map_shows_braking_at_the_four_corners(cli, referee):
 
 
 def test_the_manuals_commands_run(cli):
-    manual = (Path(__file__).parents[3] / "docs" / "watching.md").read_text("utf-8")
-    lines = "".join(re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)).splitlines()
-    assert {cli(*shlex.split(line, comments=True)[1:]).status for line in lines} == {0}
+    assert {cli(*command).status for command in commands("guides/watching.md")} == {0}

@@ -3,7 +3,6 @@ import re
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import httpx
 import pytest
@@ -11,9 +10,8 @@ import pytest
 from racereferee import Referee
 from racereferee.cli import main
 from racereferee.service.limits import ServiceLimits
+from tests.support.docs import text_of
 from tests.support.service import CAREFUL, REFEREE, until
-
-DOCS = Path(__file__).resolve().parents[3] / "docs"
 
 
 def test_tokens_are_made_listed_and_revoked(tmp_path, monkeypatch, capsys):
@@ -68,7 +66,7 @@ def test_drive_refuses_a_file_that_it_could_not_write_before_anyone_drives(tmp_p
 
 
 def test_the_docs_state_the_limits_that_apply():
-    limits, page = ServiceLimits(), (DOCS / "service.md").read_text("utf-8")
+    limits, page = ServiceLimits(), text_of("reference/formats.md")
     stated = [
         f"body | {limits.body_bytes // 10**6} MB",
         f"together | {limits.upload_bytes // 10**6} MB",

@@ -13,6 +13,7 @@ from racereferee.domain.setup.mode import Scoring
 from racereferee.domain.setup.shipped_modes import CIRCUIT, MODES, signature
 from scripts.golden.pins import FOLDER, pinned_hashes
 from scripts.mode_table import PAGE, with_fresh_table
+from tests.support.docs import files
 
 
 def test_there_are_25_modes_that_use_all_12_scoring_models():
@@ -81,8 +82,7 @@ def test_results_show_the_modes_own_columns_and_explain_the_score(cli):
 
 
 def test_the_documented_users_mode_runs_and_verifies_without_its_file(cli, tmp_path):
-    (example,) = re.findall(r"```toml\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)
-    Path("wet.toml").write_text(example)
+    Path("wet.toml").write_text(files("guides/authoring.md")["wet-bikes.toml"])
     assert cli("run", "--mode", "wet.toml", "--id", "wet", "-o", "wet.race").status == 0
     rows = cli("results", "wet", "--json").json["rows"]
     assert [row["status"] for row in rows] == ["finished"] + ["retired"] * 3
