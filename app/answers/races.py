@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from typing import NotRequired
+
 from typing_extensions import TypedDict
 
 
@@ -86,6 +88,11 @@ class IncidentRow(TypedDict):
     lap: int | None
     elapsed_ms: int | None
     along_m: int | None
+    certainty: NotRequired[str]
+    """`reported`, `measured` or `possible`. Only a race at level `telemetry` has these three."""
+    harm_ms: NotRequired[int | None]
+    also: NotRequired[list[str]]
+    """Other drivers whom it cost time."""
 
 
 class EventRow(TypedDict, extra_items=object):  # type: ignore[call-arg]

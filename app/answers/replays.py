@@ -39,7 +39,8 @@ class FrameState(TypedDict):
     """Every body just after a frame."""
 
     frame: int
-    hash: str
+    hash: str | None
+    """None at level `telemetry`."""
     cars: list[CarState]
     extras: list[ExtraState]
 

@@ -82,8 +82,8 @@ def examine_log(log: RaceLog, limits: LeagueLimits, progress: Progress = unrepor
         flags = _proofs(log, recorded, str(verdict.reason))
         return Examination(flags=tuple(flags), level=verdict.level)
     race = folded(recorded)
-    if isinstance(race.registration, ResultImported):
-        return _imported(race, race.registration, limits)
+    if not race.level.can_replay:
+        return _imported(race, limits)
     flags = list(_under_the_floor(race.setup, recorded, replayed=set(recorded)))
     traces = {
         entry.name: trace_on(log.batches(), car)
@@ -112,19 +112,20 @@ def as_entered(recorded: Sequence[events.Event]) -> Race | None:
     return folded([recorded[0], *(e for e in recorded if isinstance(e, events.DriverEntered))])
 
 
-def _imported(race: Race, imported: ResultImported, given: LeagueLimits) -> Examination:
-    rules = imported.terms.regulations
+def _imported(race: Race, given: LeagueLimits) -> Examination:
+    rules, first = race.mode.ruleset.regulations, race.registration
+    track = first.terms.track if isinstance(first, ResultImported) else None
     limits = given.over(
         LeagueLimits(
             minimum_lap_s=rules.minimum_lap_s,
             top_speed_kmh=rules.top_speed_kmh,
-            track=imported.terms.track,
+            track=track or (race.recording.hints.track if race.recording else None),
         )
     )
     unused = ("the top speed was not applied, since there is no track; give --track",)
     return Examination(
         flags=tuple(imported_lap_flags(penalised_cars(race), limits)),
-        level=Level.LOG,
+        level=race.level,
         warnings=unused if limits.top_speed_kmh and not limits.track else (),
     )
 

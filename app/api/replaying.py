@@ -13,7 +13,13 @@ from racereferee.api.base import Base
 from racereferee.races.archive import File
 from racereferee.replay.verify.verdict import Verdict
 
+from collections.abc import Callable
+from typing import TextIO
+from racereferee.domain.race.state import Race
+from racereferee.replay.log.race_topics import race_in, race_stream
+
 if TYPE_CHECKING:
+    from racereferee.replay.frames.frames import FrameSource
     from racereferee.viewer.presentation import Presentation
 
 
@@ -50,19 +56,18 @@ class Replaying(Base):
         with self._archive.holding(race) as store:
             return check(lambda: stored_log(store, race))
 
-    def evidence(self, race_or_file: File, incident: int) -> Evidence:
+    def evidence(self, race_or_file: File, incident: int | str) -> Evidence:
         """Return the measurements, what-ifs and suggested fault for an id from `incidents`.
+
+        The id of a protest, such as `P1`, works too, even where no incident was found.
 
         >>> referee.evidence("clash", 1)["pattern"]
         'missed braking point'
         """
-        from racereferee.races.replays import evidence, evidence_in
+        from racereferee.races.replays import evidence
 
-        if self._archive.is_file(race_or_file):
-            with self._archive.log_of(race_or_file) as log:
-                return cast(Evidence, evidence_in(log, incident, self._progress))
-        with self._archive.holding(race := os.fspath(race_or_file)) as store:
-            return cast(Evidence, evidence(store, race, incident, self._progress))
+        with self._frames(race_or_file) as (race, open_frames):
+            return cast(Evidence, evidence(race, incident, open_frames))
 
     def seek(self, race_or_file: File, frame: int) -> FrameState:
         """Return every car's state just after a frame. Raises `RefusedError` with no frames.
@@ -70,13 +75,31 @@ class Replaying(Base):
         >>> referee.seek("clash", 600)["cars"][0]["status"]
         'racing'
         """
-        from racereferee.races.replays import replay_in, replay_of, state_at
+        from racereferee.races.replays import state_at
 
-        if self._archive.is_file(race_or_file):
-            with self._archive.log_of(race_or_file) as log:
-                return cast(FrameState, state_at(replay_in(log, self._progress), frame))
-        with self._archive.holding(race := os.fspath(race_or_file)) as store:
-            return cast(FrameState, state_at(replay_of(store, race, self._progress), frame))
+        with self._frames(race_or_file) as (race, open_frames):
+            drivers = [car.driver for car in race.cars]
+            return cast(FrameState, state_at(open_frames(), drivers, frame))
+
+    def write_positions(
+        self, race: File, out: TextIO, *, hz: float | None = None, road: File | None = None
+    ) -> None:
+        """Write every car's positions to the text stream `out`, as a table that can be imported.
+
+        `hz` is the rate, by default 30 or a recording's own. `road` names a file for the track's
+        centre line. Raises `RefusedError` for a race with no frames.
+
+        >>> with open("positions.csv", "w", encoding="utf-8", newline="") as out:
+        ...     referee.write_positions("clash", out, hz=2)
+        """
+        from racereferee.races.positions import write_race_positions, write_road
+
+        with self._frames(race) as (found, open_frames):
+            source = open_frames()
+            if road is not None:
+                self._archive.require_not_the_store(Path(road))
+                write_road(source.road, Path(road))
+            write_race_positions(found, source, out, hz)
 
     def watch(
         self,
@@ -142,6 +165,19 @@ class Replaying(Base):
 
         with self._presentation(race_or_file) as presentation:
             return cast(Telemetry, telemetry_of(presentation, driver, lap, against, against_lap))
+
+    @contextmanager
+    def _frames(self, race_or_file: File) -> Iterator[tuple[Race, Callable[[], "FrameSource"]]]:
+        """Give a race's state, and a way to open its Frames inside the block."""
+        from racereferee.races.replays import frames_in, stored_frames
+
+        if self._archive.is_file(race_or_file):
+            with self._archive.log_of(race_or_file) as log:
+                yield race_in(log.records), partial(frames_in, log, self._progress)
+        else:
+            with self._archive.holding(race := os.fspath(race_or_file)) as store:
+                state = race_in(list(store.records(race_stream(race))))
+                yield state, partial(stored_frames, store, race, self._progress)
 
     @contextmanager
     def _presentation(self, race_or_file: File) -> Iterator["Presentation"]:

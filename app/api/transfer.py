@@ -28,12 +28,16 @@ class Transfer(Base):
         session: str = "",
         title: str | None = None,
         encoding: str | None = None,
+        laps: int | None = None,
+        start: float | str | None = None,
+        accuracy_m: float | None = None,
     ) -> list[str]:
-        """Store a `.race` file, a lap table or a simulator's result as `race`. Return any warnings.
+        """Store a `.race` file, a result file or a recording as `race`. Return any warnings.
 
         Each file is a path, bytes or an `Upload`. `rules` may also name a preset, `session` picks
         one of a file's several, and `encoding` is detected by default. A `.race` file is not
-        verified. Raises `RefusedError` if the id is taken by another race.
+        verified. A recording may be a folder, and takes the options that `attach` does.
+        Raises `RefusedError` if the id is taken by another race.
 
         >>> referee.import_file("laps.csv", "round-2")
         []
@@ -51,8 +55,44 @@ class Transfer(Base):
             session=session,
             title=title,
             encoding=encoding,
+            laps=laps,
+            start=start,
+            accuracy_m=accuracy_m,
         )
         return import_any(self.store, file, race, options)
+
+    def attach(
+        self,
+        race: str,
+        file: Given,
+        *,
+        track: Track | File | None = None,
+        laps: int | None = None,
+        start: float | str | None = None,
+        accuracy_m: float | None = None,
+        encoding: str | None = None,
+    ) -> list[str]:
+        """Join a recording, or race control's messages, to an imported race. Return any warnings.
+
+        The official result stays the result, and the warnings say where the recording disagrees.
+        `track` is fitted to the positions. `laps`, `start` (seconds, or a time in UTC) and
+        `accuracy_m` override what is found. Raises `BadInputError` if they cannot be aligned.
+
+        >>> referee.attach("round-1", b"driver,lap,time")
+        Traceback (most recent call last):
+        racereferee.domain.errors.BadInputError: the file holds neither positions nor ...
+        """
+        from racereferee.catalogue.lookup import find_track
+        from racereferee.races.importing import ImportOptions
+        from racereferee.races.importing_recordings import attach
+
+        if not isinstance(track, Track | None):
+            track = find_track(track)
+        options = ImportOptions(
+            track=track, laps=laps, start=start, accuracy_m=accuracy_m, encoding=encoding
+        )
+        with self._archive.holding(race) as store:
+            return attach(store, race, file, options)
 
     def export(self, race: File, file: File) -> str:
         """Write a race to a `.race` file, and return its head, which `verify` can check.

@@ -64,12 +64,15 @@ def laps(referee: Referee, race: RaceOrFile) -> TableAnswer:
 
 @app.add()
 def incidents(referee: Referee, race: RaceOrFile) -> TableAnswer:
-    """Show the stewards' list of incidents."""
+    """Show the stewards' list of incidents. For a recording, the worst come first."""
     columns = [
         *(right("Id"), right("Lap"), right("Time", "elapsed_ms", clock), right("Frame")),
         *(left("Kind", show=words), left("Drivers", show=", ".join), left("Detail")),
     ]
-    return TableAnswer(referee.incidents(race), Table(columns, if_empty="No incidents.").print)
+    rows = referee.incidents(race)
+    if any("certainty" in row for row in rows):
+        columns[3:4] = [left("Certainty")]
+    return TableAnswer(rows, Table(columns, if_empty="No incidents.").print)
 
 
 @app.add()

@@ -18,6 +18,12 @@ _SESSION = flag(
     "race, qualifying, practice or a session's name: which to read from a file that has several, "
     "or what a lap table is. By default, the race.",
 )
+_START = flag(
+    "--start TIME",
+    "When a recorded race started: seconds on its clock, or a time in UTC such as 13:03:05. "
+    "By default a standing start is found.",
+)
+_ACCURACY = flag("--accuracy METRES", "The error of a recorded position. By default, an estimate.")
 _BACKUP = argument(
     "[PATH_OR_URL]",
     "A new file, an empty PostgreSQL database, or an earlier backup to bring up to date. "
@@ -25,13 +31,19 @@ _BACKUP = argument(
 )
 
 
-class _Import(TypedDict, total=False):
+class _Recording(TypedDict, total=False):
+    track: Track
+    laps: Annotated[int | None, flag("--laps N", "Where a recorded race ends, if it does not say.")]
+    start: Annotated[str | None, _START]
+    accuracy_m: Annotated[float | None, _ACCURACY]
+    encoding: Encoding
+
+
+class _Import(_Recording, total=False):
     rules: Annotated[str | None, flag("--rules PRESET_OR_FILE", "default, f1 or a TOML file.")]
     decisions: Annotated[Path, flag("--decisions FILE", "A table whose rows become rulings.")]
-    track: Track
     session: Annotated[str, _SESSION]
     title: Title
-    encoding: Encoding
 
 
 @app.add()
@@ -57,18 +69,18 @@ def export(
 @app.add("import")
 def import_file(
     referee: Referee,
-    file: Annotated[Path, argument("FILE", "A .race file, a lap table or a simulator's result.")],
+    file: Annotated[Path, argument("FILE", "A .race file, a result, or recorded positions.")],
     *,
     race: Annotated[str | None, flag("--id NAME", "By default, the file's name.")] = None,
     flags: _Import,
 ) -> Answer:
     """Take a race into the store, whatever kind of file it is. Doing it twice changes nothing."""
-    race = file.stem if race is None else race
+    race = (file.resolve().name if file.is_dir() else file.stem.removesuffix(".tar")) if race is None else race
     warnings = referee.import_file(file, race, **flags)
     warn(*warnings)
 
     def show(_: object) -> None:
-        if (found := referee.results(race)).level.has_result_file:
+        if not (found := referee.results(race)).level.can_replay:
             print_lines(f"Imported {race}.", "")
             print_results(found)
         else:
@@ -76,6 +88,31 @@ def import_file(
             print_lines(f"Imported {race}. {hint}")
 
     return Answer({"race": race, "warnings": warnings}, show)
+
+
+@app.add()
+def attach(
+    referee: Referee,
+    race: RaceId,
+    file: Annotated[Path, argument("FILE", "Recorded positions, or race control's messages.")],
+    flags: _Recording,
+) -> Answer:
+    """Add a recording or race control's messages to an imported race. Its result stays as it is."""
+    warnings = referee.attach(race, file, **flags)
+    warn(*warnings)
+    done = f"Attached {file.resolve().name} to {race}. `referee incidents` lists what was found."
+    return Answer({"race": race, "version": referee.version(race), "warnings": warnings}, done)
+
+
+@app.add()
+def positions(
+    referee: Referee,
+    race: RaceOrFile,
+    hz: Annotated[float | None, flag("--hz N", "By default 30, or a recording's own.")] = None,
+    road: Annotated[Path | None, flag("--road FILE", "Also write the centre line.")] = None,
+) -> None:
+    """Print where every car was, as the CSV table that `import` reads."""
+    referee.write_positions(race, file_output(), hz=hz, road=road)
 
 
 @app.add()

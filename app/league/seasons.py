@@ -297,7 +297,7 @@ def _session_of(race: Race, race_id: str, asked: str | None) -> Session:
     if asked is None:
         return Session.QUALIFYING if best_laps else Session.RACE
     kind = _session_named(asked)
-    if race.level.has_result_file and best_laps and kind.is_race:
+    if not race.level.can_replay and best_laps and kind.is_race:
         raise RefusedError(f"{race_id} is ranked by best lap; add it with --session qualifying")
     return kind
 

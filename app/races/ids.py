@@ -4,7 +4,7 @@ import os
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.suggestions import did_you_mean
-from racereferee.replay.log.race_topics import IMPORTED, RACE_PREFIX, REGISTERED, race_stream
+from racereferee.replay.log.race_topics import FIRST_TOPICS, RACE_PREFIX, race_stream
 from racereferee.replay.log.store import Store
 
 MAX_ID_LENGTH = 100
@@ -40,7 +40,7 @@ def require_race(store: Store, race_id: str) -> None:
     if not has_race(store, race_id):
         known = [
             stream.removeprefix(RACE_PREFIX)
-            for _, stream, _ in store.since(0, (REGISTERED, IMPORTED))
+            for _, stream, _ in store.since(0, FIRST_TOPICS)
         ]
         hint = did_you_mean(race_id, known) if known else "it has no races yet"
         raise BadInputError(f"there is no race {race_id!r} in {store.path}; {hint}")

@@ -22,6 +22,7 @@ from racereferee.domain.errors import BadInputError
 from racereferee.domain.race.events import Event, frame_of
 from racereferee.domain.race.import_events import CarTimed, IncidentReported, SourceKept
 from racereferee.domain.race.lifecycle import Level, Phase
+from racereferee.domain.race.recording_events import CarFollowed, IncidentFound
 from racereferee.domain.race.state import Race, Status
 from racereferee.domain.scoring.classification import Standing, standings
 from racereferee.projections.tables.read_models import ReadModels
@@ -34,7 +35,7 @@ from racereferee.replay.log.store import Store
 Row = dict[str, Any]
 
 _RESULTS = "SELECT * FROM results JOIN races USING (race) WHERE race = ? ORDER BY line"
-_INCIDENTS = "SELECT * FROM incidents WHERE race = ? ORDER BY incident"
+_INCIDENTS = "SELECT * FROM incidents WHERE race = ? ORDER BY harm_ms DESC NULLS LAST, incident"
 _SECTORS = "SELECT * FROM sectors WHERE race = ? ORDER BY sector"
 _LAPS = """SELECT * FROM laps LEFT JOIN (SELECT * FROM positions WHERE race = ?1)
     USING (race, lap, driver, elapsed_ms) WHERE race = ?1 ORDER BY lap, position NULLS LAST"""
@@ -107,6 +108,10 @@ def incidents(store: Store, race_id: str) -> list[IncidentRow]:
         }
         for row in _rows(store, race_id, _INCIDENTS)
     ]
+    for row in rows:
+        recorded = {name: row.pop(name) for name in ("certainty", "harm_ms", "also")}
+        if recorded["certainty"]:
+            row |= recorded | {"also": json.loads(recorded["also"])}
     return cast(list[IncidentRow], rows)
 
 
@@ -171,7 +176,7 @@ def _event_fields(event: Event) -> Row:
     match event:
         case SourceKept():
             return {"bytes": len(event.content)}
-        case CarTimed(part) | IncidentReported(part):
+        case CarTimed(part) | IncidentReported(part) | CarFollowed(part) | IncidentFound(part):
             return dict(as_data(part))
     return dict(as_data(event))
 

@@ -18,6 +18,7 @@ from racereferee.races.importing import ImportOptions, import_result
 from racereferee.replay.log.blocks import block_in
 from racereferee.replay.log.location import Location
 from racereferee.replay.log.race_topics import race_events, race_stream, tape_stream
+from racereferee.replay.log.race_topics import samples_stream
 from racereferee.replay.log.store import ConflictError, Store
 
 
@@ -92,12 +93,12 @@ def _import_race(path: Location, source: Path, race_id: str, options: ImportOpti
             tape = tape_records(log.batches())
             # Whoever took the id meanwhile may have imported this same file.
             with suppress(ConflictError):
-                store.append({race_stream(race_id): log.records, tape_stream(race_id): tape})
+                store.append({race_stream(race_id): log.records, tape_stream(race_id): tape, samples_stream(race_id): log.samples()})
         if log.records[-1] not in store.records(race_stream(race_id)):
             raise RefusedError(
                 f"the id {race_id!r} is already taken in {path}, by a race that differs from "
                 f"{source}; choose another with --id"
             )
         ReadModels(store).catch_up()
-    ended = race.tape or race.level.has_result_file
+    ended = race.tape or not (race.level.can_replay or race.driving)
     return [] if ended else [f"the race was still in {race.phase} when it was exported"]

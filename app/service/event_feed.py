@@ -72,4 +72,4 @@ class EventFeed:
                 for row in self._reader.new_rows(store)
             ]
         race = self._reader.race
-        return messages, race is not None and (race.phase in _OVER or race.level.has_result_file)
+        return messages, race is not None and (race.phase in _OVER or not (race.level.can_replay or race.driving))

@@ -39,7 +39,7 @@ def moments_of(presentation: Presentation) -> list[Data]:
         *_overtakes(presentation),
         *(
             _pit_laps(presentation)
-            if race.level.has_result_file
+            if not race.level.can_replay
             else moments_in(race, presentation.recorded)
         ),
         *_rulings(presentation),

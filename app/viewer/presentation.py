@@ -9,6 +9,7 @@ import numpy as np
 
 from racereferee.domain.decisions.race import race_from
 from racereferee.domain.errors import BadInputError
+from racereferee.domain.race.lifecycle import Level
 from racereferee.projections.analysis import lap_order
 from racereferee.projections.analysis.road_order import Overtake, RoadOrder
 from racereferee.projections.analysis.tower import (
@@ -47,6 +48,10 @@ class Presentation:
         if self._given:
             return self._given
         race, log = self.race, self.log
+        if race.level is Level.TELEMETRY:
+            from racereferee.replay.telemetry.derivation import Derivation
+
+            return Derivation.of(log, race).frames
         if not race.setup.entries:
             raise BadInputError("the race has no entries, so there is nothing to show")
         claimed = race.tape.frames if race.tape else sum(len(one.hashes) for one in log.batches())
@@ -108,7 +113,7 @@ class Presentation:
     def _boards(self) -> Iterator[Board]:
         if self._road_order:
             return self._road_order.boards(list(races_by_frame(self.recorded)))
-        if self.race.level.has_result_file:
+        if not self.race.level.can_replay:
             return lap_order.boards_at_the_line(self.race, self.crossings)
         return scored_boards(self.recorded)
 

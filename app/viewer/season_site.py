@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from racereferee.domain.scoring.classification import standings as standings_of
@@ -16,7 +17,7 @@ from racereferee.viewer.scenery import shown_title
 from racereferee.viewer.site import chat_text, site_page
 from racereferee.viewer.watching import replay_html, verdict_on
 
-Row = dict[str, Any]
+Row = Mapping[str, Any]
 Opener = Callable[[str], AbstractContextManager[Presentation]]
 
 _CHAT_ROWS = 10

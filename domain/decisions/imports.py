@@ -70,7 +70,7 @@ def check_transcribed(race: Race | None, event: events.Transcribed) -> events.Tr
             raise BadInputError(f"a race's title can have at most {MAX_TEXT_LENGTH} characters")
         moment(event.at)
         require_valid(event.terms, "the import")
-    elif race is None or not race.level.has_result_file or race.casebook.decisions:
+    elif race is None or race.level.has_frames or race.casebook.decisions:
         raise RefusedError("a result file is read only as its race begins")
     elif isinstance(event, events.CarTimed):
         name = event.timing.driver

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import attrs
 
 from racereferee.domain.decisions.imports import check_transcribed
+from racereferee.domain.decisions.recordings import check_recording_event
+from racereferee.domain.race.recording_events import RecordingEvent
 from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.modes.tournament import CountHeat, count_heat
@@ -95,6 +97,7 @@ Command = (
     | Request
     | Seal
     | Transcribed
+    | RecordingEvent
 )
 
 _COMMANDS: dict[type[events.Cause], type[Command]] = {
@@ -114,6 +117,8 @@ def decide(race: Race | None, command: Command | Observation) -> Sequence[events
     """Return the events that a command or an observation gives, or raise a `RefereeError`."""
     if isinstance(command, Transcribed):
         return [check_transcribed(race, command)]
+    if isinstance(command, RecordingEvent):
+        return [check_recording_event(race, command)]
     if race is None:
         return [_register(command)]
     match command:
@@ -148,7 +153,7 @@ def decide(race: Race | None, command: Command | Observation) -> Sequence[events
 
 def command_behind(cause: events.Cause) -> Command:
     """Return the command that gave a recorded cause. Its fields are among the event's."""
-    if isinstance(cause, Transcribed):
+    if isinstance(cause, Transcribed | RecordingEvent):
         return cause
     kind = _COMMANDS[type(cause)]
     return kind(**{field.name: getattr(cause, field.name) for field in attrs.fields(kind)})

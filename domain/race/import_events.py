@@ -53,11 +53,16 @@ class ResultImported(Transcribed):
 
     @cached_property
     def mode(self) -> Mode:
-        return Mode(
-            id=f"Imported.{self.session.title()}",
-            scoring=Scoring.FINISH_ORDER if self.session.is_race else Scoring.BEST_ELAPSED_TIME,
-            ruleset=Ruleset(regulations=self.terms.regulations),
-        )
+        return imported_mode(self.session, self.terms.regulations)
+
+
+def imported_mode(session: Session, regulations: Regulations) -> Mode:
+    """Return the mode of a session that was driven elsewhere."""
+    return Mode(
+        id=f"Imported.{session.title()}",
+        scoring=Scoring.FINISH_ORDER if session.is_race else Scoring.BEST_ELAPSED_TIME,
+        ruleset=Ruleset(regulations=regulations),
+    )
 
 
 @attrs.frozen

@@ -8,6 +8,7 @@ import attrs
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.observations import Observation, Seen
 from racereferee.domain.race.events import Claim, IncidentKind, IncidentNoted, IncidentProlonged
+from racereferee.domain.race.recorded import Finding, frame_of_time
 from racereferee.domain.race.timesheet import Report
 
 INCIDENT_KINDS = {
@@ -48,6 +49,17 @@ class Incident:
     @classmethod
     def begun_by(cls, event: IncidentNoted) -> Self:
         return cls(event, event.frame, event.amount)
+
+    def on_the_clock(self) -> "Incident":
+        """Return a reported incident with the frames of the race's recording, if it has a time."""
+        if self.report is None or (elapsed_ms := self.report.elapsed_ms) is None:
+            return self
+        found = self.report if isinstance(self.report, Finding) else None
+        until_ms = found.until_ms if found and found.until_ms is not None else elapsed_ms
+        along_m, amount = (found.along_m or 0, found.closing_mmps or 0) if found else (0, 0)
+        frame = frame_of_time(elapsed_ms)
+        noted = attrs.evolve(self.noted, frame=frame, along_m=along_m, amount=amount)
+        return Incident(noted, frame_of_time(until_ms), amount, self.report)
 
     def prolonged_by(self, event: IncidentProlonged) -> "Incident":
         return Incident(self.noted, event.frame, max(self.worst_amount, event.amount))

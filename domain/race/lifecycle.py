@@ -41,11 +41,6 @@ class Level(StrEnum):
         """Whether an engine can drive the race again, to verify it or to run a what-if."""
         return self is Level.PHYSICS
 
-    @property
-    def has_result_file(self) -> bool:
-        """Whether the race's laps and result were read from a file that the log keeps."""
-        return self is Level.LOG
-
 
 MOVES: dict[Phase, tuple[Phase, ...]] = {
     Phase.REGISTERED: (Phase.LOBBY, Phase.STAGING, Phase.ABORTED),

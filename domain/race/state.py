@@ -11,6 +11,8 @@ from racereferee.domain.race import events, import_events, race_control, steward
 from racereferee.domain.race.casebook import Casebook
 from racereferee.domain.race.incidents import Incident
 from racereferee.domain.race.lifecycle import DRIVING, Level, Phase
+from racereferee.domain.race import recording_events
+from racereferee.domain.race.recorded import frame_of_time
 from racereferee.domain.race.timesheet import Listing, TimedCar
 from racereferee.domain.setup.mode import Mode
 from racereferee.domain.setup.race_setup import Entry, RaceSetup
@@ -53,7 +55,7 @@ class Car:
     jumped_start: bool = False
     heat_places: tuple[int | None, ...] = ()
     timing: TimedCar | None = None
-    """Set in an imported race. `laps` then have 0 for the frame and for any unknown time."""
+    """Set in a race driven elsewhere. `laps` then have 0 for any unknown frame or time."""
 
     @property
     def laps_counted(self) -> int:
@@ -85,7 +87,7 @@ class Car:
 
 @attrs.frozen(slots=False)
 class Race:
-    registration: events.RaceRegistered | import_events.ResultImported
+    registration: events.RaceRegistered | import_events.ResultImported | recording_events.RecordingOpened
     phase: Phase = Phase.REGISTERED
     level: Level = Level.PHYSICS
     entries: tuple[Entry, ...] = ()
@@ -98,6 +100,8 @@ class Race:
     """The time of the finish or the import, from which the protest window runs."""
     casebook: Casebook = Casebook()
     voided: bool = False
+    recording: recording_events.RecordingClosed | None = None
+    course: recording_events.CourseFound | None = None
 
     @property
     def title(self) -> str:
@@ -113,15 +117,14 @@ class Race:
         given = self.registration
         if isinstance(given, import_events.ResultImported):
             return given.terms.track.id if given.terms.track else given.venue
-        return given.track.id
+        return given.track.id if isinstance(given, events.RaceRegistered) else given.venue
 
     @property
     def setup(self) -> RaceSetup:
         given = self.registration
-        if isinstance(given, import_events.ResultImported):
-            raise RefusedError(
-                "this race was imported, at level log, so it has no inputs or frames"
-            )
+        if not isinstance(given, events.RaceRegistered):
+            lacks = "inputs" if self.level.has_frames else "inputs or frames"
+            raise RefusedError(f"this race was imported, at level {self.level}, so it has no {lacks}")
         return RaceSetup(
             mode=given.mode,
             track=given.track,
@@ -184,12 +187,16 @@ def evolve(race: Race | None, event: events.Event) -> Race:
             return attrs.evolve(race, tape=event)
         case import_events.Transcribed():
             return _evolve_imported(race, event)
+        case recording_events.RecordingEvent():
+            return _evolve_recorded(race, event)
     return _evolve_casebook(race, event)
 
 
 def _begun_by(event: events.Event) -> Race:
     if isinstance(event, import_events.ResultImported):
         return Race(event, Phase.OFFICIATING, Level.LOG, officiating_since=event.at)
+    if isinstance(event, recording_events.RecordingOpened):
+        return Race(event, Phase.RACING, Level.TELEMETRY, started=True)
     if not isinstance(event, events.RaceRegistered):
         raise ValueError("a race begins with its registration")
     return Race(event)
@@ -199,9 +206,41 @@ def _evolve_imported(race: Race, event: import_events.Transcribed) -> Race:
     if isinstance(event, import_events.IncidentReported):
         incident = Incident.reported(len(race.incidents) + 1, event.report)
         return attrs.evolve(race, incidents=(*race.incidents, incident))
-    if not isinstance(event, import_events.CarTimed):
-        return race
-    timing, index = event.timing, len(race.cars)
+    return _with_timed_car(race, event.timing) if isinstance(event, import_events.CarTimed) else race
+
+
+def _evolve_recorded(race: Race, event: recording_events.RecordingEvent) -> Race:
+    match event:
+        case recording_events.RecordingClosed():
+            if race.driving:
+                race = attrs.evolve(race, phase=Phase.OFFICIATING, officiating_since=event.at)
+            return attrs.evolve(race, level=Level.TELEMETRY, recording=event)
+        case recording_events.CarFollowed(timing):
+            return _with_timed_car(race, timing)
+        case recording_events.CourseFound():
+            cars = map(_on_the_clock, race.cars, event.out_ms)
+            incidents = tuple(one.on_the_clock() for one in race.incidents)
+            return attrs.evolve(race, course=event, cars=tuple(cars), incidents=incidents)
+        case recording_events.IncidentFound(finding):
+            number = finding.replaces or len(race.incidents) + 1
+            incident = Incident.reported(number, finding).on_the_clock()
+            return attrs.evolve(race, incidents=_replaced(race.incidents, number - 1, incident))
+    return race
+
+
+def _on_the_clock(car: Car, out_ms: int | None) -> Car:
+    """Give a car's laps and its ending the frames of the race's recording."""
+    laps = tuple(
+        _with(lap, frame=frame_of_time(lap.elapsed_ms)) if lap.elapsed_ms else lap
+        for lap in car.laps
+    )
+    if car.status is Status.FINISHED and laps and laps[-1].frame:
+        return attrs.evolve(car, laps=laps, out_frame=laps[-1].frame)
+    return attrs.evolve(car, laps=laps, out_frame=None if out_ms is None else frame_of_time(out_ms))
+
+
+def _with_timed_car(race: Race, timing: TimedCar) -> Race:
+    index = len(race.cars)
     laps = tuple(
         events.LapCompleted(
             *(0, index, number, lap.lap_ms or 0, lap.elapsed_ms or 0),

@@ -10,6 +10,8 @@ from racereferee.domain.decisions.race import history
 from racereferee.domain.race import events
 from racereferee.domain.race.import_events import CarTimed, IncidentReported
 from racereferee.domain.race.incidents import Incident
+from racereferee.domain.race.recorded import Certainty
+from racereferee.domain.race.recording_events import CarFollowed, CourseFound, IncidentFound
 from racereferee.domain.race.state import Car, Race, Status
 from racereferee.domain.race.timesheet import TimedCar
 from racereferee.domain.scoring.classification import standings
@@ -59,7 +61,12 @@ def _project(changes: Changes, race: Race, event: events.Event) -> None:
         _put_incident(changes, race, race.incidents[event.incident - 1])
     elif isinstance(event, IncidentReported):
         _put_incident(changes, race, race.incidents[-1])
-    elif isinstance(event, CarTimed):
+    elif isinstance(event, CourseFound):
+        for incident in race.incidents:
+            _put_incident(changes, race, incident)
+    elif isinstance(event, IncidentFound):
+        _put_incident(changes, race, race.incidents[(event.finding.replaces or 0) - 1])
+    elif isinstance(event, CarTimed | CarFollowed):
         _put_timed_laps(changes, event.timing)
 
 
@@ -89,6 +96,11 @@ def _put_incident(changes: Changes, race: Race, incident: Incident) -> None:
     when = attrs.asdict(incident.noted) | {"last_frame": incident.last_frame}
     if incident.report:
         when = attrs.asdict(incident.report) | {"incident": incident.noted.incident}
+    if incident.report and race.course:
+        when = {"certainty": Certainty.REPORTED, **when}
+        when["also"] = json.dumps([race.cars[car].driver for car in when.get("also", ())])
+        if incident.report.elapsed_ms is not None:
+            when |= {"frame": incident.noted.frame, "last_frame": incident.last_frame}
     changes.put(
         "incidents",
         **dict(zip(("driver", "other_driver"), drivers, strict=False)),
@@ -116,7 +128,7 @@ def _summarise(changes: Changes, race: Race, version: int) -> None:
         phase=race.phase,
         level=race.level,
         winner=" and ".join(winners)
-        if winners and (race.tape or race.level.has_result_file)
+        if winners and (race.tape or not race.level.can_replay)
         else None,
         version=version,
         voided=race.voided,

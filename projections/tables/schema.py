@@ -7,7 +7,7 @@ from racereferee.domain.race.events import Event
 from racereferee.replay.log.board_log import BOARD_TOPICS, REVIEW_TOPICS
 from racereferee.replay.log.race_topics import RACE_TOPICS
 
-SCHEMA_VERSION = 8
+SCHEMA_VERSION = 9
 """Raise it whenever a table, or what goes into one, changes: old files then rebuild themselves."""
 FOLLOWED_TOPICS = (*RACE_TOPICS, *BOARD_TOPICS, *REVIEW_TOPICS)
 KnownRaces = Mapping[bytes, Sequence[Event]]
@@ -43,8 +43,8 @@ TABLES = {
     "sectors": _table("driver lap sector", "driver", "lap sector frame sector_ms elapsed_ms"),
     "incidents": _table(
         "incident",
-        "kind driver other_driver detail",
-        "incident frame last_frame lap elapsed_ms along_m",
+        "kind driver other_driver detail certainty also",
+        "incident frame last_frame lap elapsed_ms along_m harm_ms",
     ),
     "penalties": _table(
         "line",

@@ -35,7 +35,7 @@ def abort_race(store: Store, race_id: str, by: str, reason: str) -> int:
     if race.phase in _OVER:
         raise RefusedError(f"{race_id} has ended; `referee void` strikes out a result")
     events: list[Event] = []
-    if race.phase in _ON_TRACK and race.tape is None:
+    if race.level.can_replay and race.phase in _ON_TRACK and race.tape is None:
         events += decide(race, CloseTape(*tape_end(last_block), last_block.link))
         race = evolve(race, events[-1])
     events += decide(race, move)

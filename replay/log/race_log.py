@@ -1,5 +1,8 @@
-"""A race's two streams: its events and its tape."""
+"""A race's streams: its events, and its tape or its recorded samples."""
 
+from collections import deque
+from racereferee.domain.race.lifecycle import Level
+from racereferee.replay.log.race_topics import RECORDING_CLOSED, RECORDING_OPENED, samples_stream
 from collections.abc import Callable, Iterator
 from itertools import takewhile
 from typing import TYPE_CHECKING
@@ -24,6 +27,8 @@ class RaceLog:
     """The race's own stream."""
     batches: Callable[[], Iterator[BlockBatch]]
     """Reads the tape from its start, which may be far too long to hold in memory."""
+    samples: Callable[[], Iterator[Record]] = lambda: iter(())
+    """Reads a recording's parts from the first."""
 
     @property
     def head(self) -> str:
@@ -45,7 +50,12 @@ def stored_log(store: "Store", race_id: str) -> RaceLog:
             takewhile(lambda block: block.version <= last.version, store.records(tape))
         )
 
-    return RaceLog(records, batches)
+    def samples() -> Iterator[Record]:
+        # A race at level `log` may have been given a recording since its events were read.
+        recorded = any(one.topic in (RECORDING_OPENED, RECORDING_CLOSED) for one in records)
+        return store.records(samples_stream(race_id)) if recorded else iter(())
+
+    return RaceLog(records, batches, samples)
 
 
 def intact_race(log: RaceLog) -> Race:
@@ -56,4 +66,9 @@ def intact_race(log: RaceLog) -> Race:
         head = block.link
     if race.tape and race.tape.tape_head != head:
         raise TamperedError("the tape is not the one that the race names")
+    samples_head = next(iter(deque(log.samples(), maxlen=1)), START).link
+    due = race.recording.samples_head if race.recording else START.link
+    still_open = race.level is Level.TELEMETRY and not race.recording
+    if samples_head != due and not still_open:
+        raise TamperedError("the samples are not those that the race names")
     return race

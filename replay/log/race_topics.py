@@ -1,9 +1,9 @@
-"""The topics of a race's stream, and the names of a race's two streams in a store."""
+"""The topics of a race's stream, and the names of a race's streams in a store."""
 
 from collections.abc import Sequence
 
 from racereferee.domain.decisions.race import race_from
-from racereferee.domain.race import events, import_events, steward_events
+from racereferee.domain.race import recording_events, events, import_events, steward_events
 from racereferee.domain.race.state import Race
 from racereferee.domain.rules import rules_numbered
 from racereferee.domain.setup.race_setup import BUILTIN_ENGINE
@@ -13,6 +13,9 @@ from racereferee.replay.log.links import Record
 
 REGISTERED = "race.registered.v1"
 IMPORTED = "race.result-imported.v1"
+RECORDING_OPENED = "race.recording-opened.v1"
+RECORDING_CLOSED = "race.recording-closed.v1"
+FIRST_TOPICS = (REGISTERED, IMPORTED, RECORDING_OPENED)
 _SECTOR = "race.sector-completed.v1"
 NOTED = "race.incident-noted.v1"
 SEALED = "race.sealed.v1"
@@ -23,6 +26,12 @@ RACE_TOPICS: Topics[events.Event] = Topics(
         "race.source-kept.v1": import_events.SourceKept,
         "race.car-timed.v1": import_events.CarTimed,
         "race.incident-reported.v1": import_events.IncidentReported,
+        RECORDING_OPENED: recording_events.RecordingOpened,
+        RECORDING_CLOSED: recording_events.RecordingClosed,
+        "race.messages-attached.v1": recording_events.MessagesAttached,
+        "race.car-followed.v1": recording_events.CarFollowed,
+        "race.course-found.v1": recording_events.CourseFound,
+        "race.incident-found.v1": recording_events.IncidentFound,
         "race.driver-entered.v1": events.DriverEntered,
         "race.phase-ordered.v1": events.PhaseOrdered,
         "race.order-given.v1": events.OrderGiven,
@@ -70,6 +79,10 @@ def tape_stream(race_id: str) -> str:
     return f"tape/{race_id}"
 
 
+def samples_stream(race_id: str) -> str:
+    return f"samples/{race_id}"
+
+
 def race_in(records: Sequence[Record]) -> Race:
     """Return a race's state. Sectors do not change it, so to save time they are not decoded."""
     return race_from(race_events([record for record in records if record.topic != _SECTOR]))
@@ -77,7 +90,7 @@ def race_in(records: Sequence[Record]) -> Race:
 
 def race_events(records: Sequence[Record]) -> list[events.Event]:
     """Decode a race's stream. Versions are checked first, as a later set-up may not decode."""
-    if records and records[0].topic in (REGISTERED, IMPORTED):
+    if records and records[0].topic in FIRST_TOPICS:
         fields = fields_of(records[0].topic, records[0].body)
         physics, rules = fields.get("physics_version"), fields.get("rules_version")
         if type(physics) is int:

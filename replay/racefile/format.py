@@ -4,7 +4,7 @@ import hashlib
 import io
 import os
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, product
 from pathlib import Path
@@ -25,7 +25,8 @@ from racereferee.replay.log.tape import BATCH_BLOCKS, HASH_TYPE, BlockBatch
 from racereferee.replay.progress import Progress, unreported
 
 MAGIC = b"\x89RACE\r\n\x1a"
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = (1, 2)
+"""Format 2 adds chunks of samples. A race that has none is written in format 1."""
 CHECKSUM_BYTES = 32
 MAX_FILE_BYTES = 2 << 30
 MAX_CHUNKS = 100_000
@@ -36,7 +37,7 @@ MAX_EVENTS = 4_000_000
 _HEADER = struct.Struct("<8sH")
 _CHUNK_HEADER = struct.Struct("<cI")
 _BATCH_HEADER = struct.Struct("<BB")
-_EVENTS, _TAPE = b"E", b"T"
+_EVENTS, _TAPE, _SAMPLES = b"E", b"T", b"S"
 _EVENT_CHUNK_BYTES = 1 << 20
 _ARRAY_HEADER_BYTES = 5
 _READ_BYTES = 1 << 20
@@ -110,10 +111,12 @@ def _log_in(path: _Source) -> RaceLog:
         _check_large_early(file, path)
         _check_whole(file, path)
     _check_limits(path)
-    contents: list[tuple[str, bytes]] = []
-    for packed in _chunks(path, _EVENTS):
-        contents += _event_contents(_decompressed(packed, path), path)
-    return RaceLog(list(linked(START, contents)), lambda: _batches(path))
+
+    def records(kind: bytes) -> Iterator[Record]:
+        batches = (_event_contents(_decompressed(one, path), path) for one in _chunks(path, kind))
+        return linked(START, chain.from_iterable(batches))
+
+    return RaceLog(list(records(_EVENTS)), lambda: _batches(path), lambda: records(_SAMPLES))
 
 
 @contextmanager
@@ -130,9 +133,11 @@ def errors_naming(path: Path | str) -> Iterator[None]:
 def _pieces(log: RaceLog, zstd_level: int) -> Iterator[bytes]:
     compressor, checksum = zstandard.ZstdCompressor(level=zstd_level), hashlib.sha256()
     for piece in chain(
-        [_HEADER.pack(MAGIC, FORMAT_VERSION)],
+        [_HEADER.pack(MAGIC, 2 if next(log.samples(), None) else 1)],
         (_chunk(_EVENTS, compressor.compress(batch)) for batch in _event_batches(log.records)),
         (_chunk(_TAPE, _packed_batch(batch, compressor)) for batch in log.batches()),
+        # Samples are compressed already.
+        (_chunk(_SAMPLES, zstandard.compress(one, 1)) for one in _event_batches(log.samples())),
     ):
         checksum.update(piece)
         yield piece
@@ -143,15 +148,17 @@ def _chunk(kind: bytes, payload: bytes) -> bytes:
     return _CHUNK_HEADER.pack(kind, len(payload)) + payload
 
 
-def _event_batches(records: list[Record]) -> Iterator[bytes]:
+def _event_batches(records: Iterable[Record]) -> Iterator[bytes]:
     batch: list[tuple[str, bytes]] = []
     size = 0
     for record in records:
         batch.append((record.topic, record.body))
         size += len(record.topic) + len(record.body)
-        if size >= _EVENT_CHUNK_BYTES or record is records[-1]:
+        if size >= _EVENT_CHUNK_BYTES:
             yield msgpack.packb(batch)
             batch, size = [], 0
+    if batch:
+        yield msgpack.packb(batch)
 
 
 def _packed_batch(batch: BlockBatch, compressor: zstandard.ZstdCompressor) -> bytes:
@@ -169,7 +176,7 @@ def _packed_batch(batch: BlockBatch, compressor: zstandard.ZstdCompressor) -> by
 
 def _check_large_early(file: BinaryIO, path: _Source) -> None:
     """Check a large file's limits before its checksum, which takes seconds."""
-    is_ours = file.read(_HEADER.size) == _HEADER.pack(MAGIC, FORMAT_VERSION)
+    is_ours = file.read(_HEADER.size) in [_HEADER.pack(MAGIC, one) for one in FORMAT_VERSIONS]
     if is_ours and MAX_STREAM_BYTES < file.seek(0, os.SEEK_END) <= MAX_FILE_BYTES:
         with suppress(UnknownVersionError):  # Until the checksum is known, it may be damage.
             _check_limits(path)
@@ -191,9 +198,9 @@ def _check_whole(file: BinaryIO, path: _Source) -> None:
     if left < 0 or file.read() != checksum.digest():
         raise _damaged(path, "its checksum does not match")
     _, version = _HEADER.unpack(header)
-    if version != FORMAT_VERSION:
+    if version not in FORMAT_VERSIONS:
         raise UnknownVersionError(
-            f"{path} is in format {version}, and this release reads only format {FORMAT_VERSION}"
+            f"{path} is in format {version}, and this release reads only formats 1 and 2"
         )
 
 
@@ -232,7 +239,7 @@ def _chunks(path: _Source, wanted: bytes, most_bytes: int = MAX_CHUNK_BYTES) -> 
             at += _CHUNK_HEADER.size + size
             if not kind.isupper() or size > MAX_CHUNK_BYTES or at > end:
                 raise _damaged(path, "a chunk is malformed")
-            if kind not in (_EVENTS, _TAPE):
+            if kind not in (_EVENTS, _TAPE, _SAMPLES):
                 raise UnknownVersionError.naming(f"the chunk {kind.decode()!r} in {path}")
             if kind == wanted:
                 yield file.read(min(size, most_bytes))

@@ -16,7 +16,7 @@ from racereferee.replay.log.tape import BlockBatch, tape_records
 
 def with_events(log: RaceLog, edit: Callable[[list[Event]], Iterable[Event]]) -> RaceLog:
     edited = edit(race_events(log.records))
-    return RaceLog(list(linked(START, map(RACE_TOPICS.encode, edited))), log.batches)
+    return attrs.evolve(log, records=list(linked(START, map(RACE_TOPICS.encode, edited))))
 
 
 def with_tape(log: RaceLog, batches: list[BlockBatch]) -> RaceLog:

@@ -23,6 +23,7 @@ from racereferee.replay.log.links import Record, TamperedError
 from racereferee.replay.log.race_log import RaceLog
 from racereferee.replay.log.race_topics import IMPORTED, RACE_TOPICS, SEALED, race_events
 from racereferee.replay.playback.player import MismatchError, Playback
+from racereferee.replay.log.race_topics import RECORDING_CLOSED, RECORDING_OPENED
 from racereferee.replay.progress import Progress, unreported
 from racereferee.replay.racefile.format import parse_race_file
 from racereferee.replay.racefile.heats import places_in
@@ -50,14 +51,11 @@ def verify(
     found = Verdict(verdict=Outcome.MISMATCH)
     try:
         log = read_log()
-        imported = bool(log.records) and log.records[0].topic == IMPORTED
-        found = attrs.evolve(found, head=log.head, level=Level.LOG if imported else Level.PHYSICS)
+        found = attrs.evolve(found, head=log.head, level=_level_of(log))
         if head is not None and head.strip().lower() != log.head:
             return attrs.evolve(found, reason=f"the log's head is not {head}")
         try:
-            verdict = (
-                verify_import(log, read_result) if imported else _Replay(log, progress).verdict()
-            )
+            verdict = _verdict_at(found.level, log, progress, read_result)
         except UnknownVersionError:
             _search_tape(log, TamperedError)  # A broken link is a mismatch in any release.
             raise
@@ -66,6 +64,24 @@ def verify(
         return attrs.evolve(found, verdict=Outcome.CANNOT_VERIFY, reason=str(error))
     except TamperedError as error:
         return attrs.evolve(found, reason=str(error))
+
+
+def _level_of(log: RaceLog) -> Level:
+    first = log.records[0].topic if log.records else ""
+    attached = first == IMPORTED and any(one.topic == RECORDING_CLOSED for one in log.records)
+    if attached or first == RECORDING_OPENED:
+        return Level.TELEMETRY
+    return Level.LOG if first == IMPORTED else Level.PHYSICS
+
+
+def _verdict_at(level: Level, log: RaceLog, progress: Progress, read: Reader | None) -> Verdict:
+    if level is Level.TELEMETRY:
+        from racereferee.replay.verify.recorded import verify_recording
+
+        return verify_recording(log, read)
+    if next(log.samples(), None):
+        raise TamperedError("the race has samples that its log does not name")
+    return _Replay(log, progress).verdict() if level.can_replay else verify_import(log, read)
 
 
 def _search_tape(log: RaceLog, wanted: type[BadInputError]) -> None:
