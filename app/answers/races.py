@@ -1,7 +1,6 @@
 """Answers about a race: its tables, its events and its casebook."""
 
 from collections.abc import Mapping
-
 from typing import NotRequired
 
 from typing_extensions import TypedDict

@@ -12,12 +12,11 @@ from racereferee.domain.league.lap_flags import LeagueLimits, imported_lap_flags
 from racereferee.domain.league.scrutineering import illegal_cars
 from racereferee.domain.observations import Seen
 from racereferee.domain.race import events
-from racereferee.domain.race.claims import claims_from
 from racereferee.domain.race.import_events import ResultImported
 from racereferee.domain.race.lifecycle import Level
 from racereferee.domain.race.state import Race, evolve
+from racereferee.domain.rules import rules_of
 from racereferee.domain.setup.race_setup import Device, RaceSetup
-from racereferee.domain.stewarding.sanctions import penalised_cars
 from racereferee.domain.times import clock
 from racereferee.domain.validation import faults_in
 from racereferee.files.timing.kinds import read_timesheet
@@ -124,7 +123,7 @@ def _imported(race: Race, given: LeagueLimits) -> Examination:
     )
     unused = ("the top speed was not applied, since there is no track; give --track",)
     return Examination(
-        flags=tuple(imported_lap_flags(penalised_cars(race), limits)),
+        flags=tuple(imported_lap_flags(rules_of(race).penalised_cars(race), limits)),
         level=race.level,
         warnings=unused if limits.top_speed_kmh and not limits.track else (),
     )
@@ -159,7 +158,7 @@ def _true_timings(log: RaceLog, race: Race, recorded: list[events.Event]) -> Ite
                 orders.append(check_order(race, GiveOrder(*attrs.astuple(event))))
     for seen in Playback(race.setup, log.batches(), orders, unreported, None).observations:
         if seen.kind in _TIMINGS:
-            yield claims_from(race, seen)[0]
+            yield rules_of(race).claims_from(race, seen)[0]
 
 
 def _false_timings(

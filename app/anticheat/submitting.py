@@ -19,7 +19,8 @@ from racereferee.domain.league.board import (
 from racereferee.domain.league.flags import Flag, FlagKind
 from racereferee.domain.league.lap_flags import LeagueLimits
 from racereferee.domain.league.scrutineering import departures, illegal_cars
-from racereferee.domain.setup.race_setup import BUILTIN_ENGINE, RULES_VERSION, Device
+from racereferee.domain.rules import rules_numbered
+from racereferee.domain.setup.race_setup import BUILTIN_ENGINE, Device
 from racereferee.domain.stewarding.procedure import name_key
 from racereferee.files.given import Upload
 from racereferee.physics.engine import require_engine
@@ -62,8 +63,7 @@ def submit(
     """Record a run, and return its number on the board. Sending it again changes nothing."""
     board, views, stream = board_in(store, name), ReadModels(store), BOARD_PREFIX + name
     require_engine(BUILTIN_ENGINE, board.physics_version)
-    if board.rules_version != RULES_VERSION:
-        raise UnknownVersionError.of("rules", board.rules_version, [RULES_VERSION])
+    rules_numbered(board.rules_version)
     with errors_naming(file.name):
         ghost = _checked_alone(board, file, entrant, device, progress)
     for _ in range(_ATTEMPTS):

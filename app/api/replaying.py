@@ -1,22 +1,19 @@
 """`Referee`'s methods that replay a race: to verify it, examine it or show it."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, TextIO, cast
 
 from racereferee.answers.evidence import Evidence
 from racereferee.answers.replays import FrameState, Telemetry, TowerLine
 from racereferee.api.base import Base
-from racereferee.races.archive import File
-from racereferee.replay.verify.verdict import Verdict
-
-from collections.abc import Callable
-from typing import TextIO
 from racereferee.domain.race.state import Race
+from racereferee.races.archive import File
 from racereferee.replay.log.race_topics import race_in, race_stream
+from racereferee.replay.verify.verdict import Verdict
 
 if TYPE_CHECKING:
     from racereferee.replay.frames.frames import FrameSource

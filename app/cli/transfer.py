@@ -75,7 +75,11 @@ def import_file(
     flags: _Import,
 ) -> Answer:
     """Take a race into the store, whatever kind of file it is. Doing it twice changes nothing."""
-    race = (file.resolve().name if file.is_dir() else file.stem.removesuffix(".tar")) if race is None else race
+    race = (
+        (file.resolve().name if file.is_dir() else file.stem.removesuffix(".tar"))
+        if race is None
+        else race
+    )
     warnings = referee.import_file(file, race, **flags)
     warn(*warnings)
 

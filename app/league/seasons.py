@@ -23,7 +23,6 @@ from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import Stamp
 from racereferee.domain.race.timesheet import Session
-from racereferee.domain.setup.mode import Scoring
 from racereferee.domain.stewarding.procedure import name_key
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.files.given import Given, opened
@@ -180,7 +179,7 @@ class Seasons:
                 alike = [one.name for one in beside if not one.race or counts(view.races[one.race])]
                 doubled = f"{' and '.join(alike)} each score in round {round_number}"
                 done["warnings"] += [doubled] * (len(alike) > 1)
-        if kind is Session.QUALIFYING and held.mode.scoring is Scoring.FINISH_ORDER:
+        if kind is Session.QUALIFYING and held.mode.basis.by_laps:
             done["warnings"].append(
                 f"{race} is ranked as a race; to rank a lap table by best lap, import it with "
                 "--session qualifying"
@@ -293,7 +292,7 @@ def _session_of(race: Race, race_id: str, asked: str | None) -> Session:
         raise RefusedError(f"{race_id} was voided or aborted, so it cannot score")
     if race.phase not in (Phase.OFFICIATING, Phase.RESULTS):
         raise RefusedError(f"{race_id} has no result yet: it is in {race.phase}")
-    best_laps = race.mode.scoring is Scoring.BEST_ELAPSED_TIME
+    best_laps = race.mode.basis.by_best_lap
     if asked is None:
         return Session.QUALIFYING if best_laps else Session.RACE
     kind = _session_named(asked)

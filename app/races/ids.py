@@ -38,9 +38,6 @@ def has_race(store: Store, race_id: str) -> bool:
 
 def require_race(store: Store, race_id: str) -> None:
     if not has_race(store, race_id):
-        known = [
-            stream.removeprefix(RACE_PREFIX)
-            for _, stream, _ in store.since(0, FIRST_TOPICS)
-        ]
+        known = [stream.removeprefix(RACE_PREFIX) for _, stream, _ in store.since(0, FIRST_TOPICS)]
         hint = did_you_mean(race_id, known) if known else "it has no races yet"
         raise BadInputError(f"there is no race {race_id!r} in {store.path}; {hint}")

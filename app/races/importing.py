@@ -53,6 +53,10 @@ class ImportOptions:
     title: str | None = None
     encoding: str | None = None
     """Of the result file and the decisions. By default it is detected."""
+    laps: int | None = None
+    start: float | str | None = None
+    accuracy_m: float | None = None
+    """This and the two before it are for a recording."""
 
 
 def import_result(
@@ -60,6 +64,10 @@ def import_result(
 ) -> list[str]:
     """Import a result file and return warnings. Nothing is written until all of it is checked."""
     require_well_formed(race_id)
+    if (given.laps, given.start, given.accuracy_m) != (None, None, None):
+        raise BadInputError(
+            f"{file.name} holds no positions, so it takes no --laps, --start or --accuracy"
+        )
     decisions = None
     if given.decisions is not None:
         decisions = opened(given.decisions, "the decisions", MAX_TABLE_BYTES)

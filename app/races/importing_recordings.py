@@ -51,7 +51,9 @@ def import_recording(path: Location, read: Read, race_id: str, given: ImportOpti
     source = recording.known_source
     if given.session:
         if not (session := session_named(given.session)):
-            raise BadInputError(f"a session is a race, qualifying or practice, not {given.session!r}")
+            raise BadInputError(
+                f"a session is a race, qualifying or practice, not {given.session!r}"
+            )
         source = attrs.evolve(source, session=session)
     decisions = given.decisions and opened(given.decisions, "the decisions", MAX_TABLE_BYTES)
     digest = sha256(decisions.content).hexdigest() if decisions else ""

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.race.lifecycle import Level
-from racereferee.domain.race.steward_events import ProtestFiled
 from racereferee.domain.race.state import Race
+from racereferee.domain.race.steward_events import ProtestFiled
 from racereferee.domain.setup.mode import MAX_CARS
 from racereferee.domain.stewarding.sanctions import require_incident
 from racereferee.replay.log.blocks import tape_end
@@ -63,13 +63,15 @@ def frames_in(log: "RaceLog", progress: Progress) -> "FrameSource":
 
 def state_at(source: "FrameSource", drivers: Sequence[str], frame: int) -> Data:
     """Return every body's state just after a frame. What the source lacks is None."""
-    from racereferee.replay.frames.replay import Replay
     from racereferee.domain.setup.damage import Tier
     from racereferee.replay.evidence.interference import extra_kind
+    from racereferee.replay.frames.replay import Replay
 
     if not 0 <= frame < source.frame_count:
         raise BadInputError(f"the race has frames 0 to {source.frame_count - 1}, not {frame}")
-    sample = source.sample([frame], (*_MEASURES, *_CONTROLS, *_STATES, "hidden", "laps", "gear", "tier"))
+    sample = source.sample(
+        [frame], (*_MEASURES, *_CONTROLS, *_STATES, "hidden", "laps", "gear", "tier")
+    )
 
     def values(body: int, *names: str, kind: Callable[[float], object] = float) -> Data:
         return {

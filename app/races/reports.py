@@ -111,7 +111,7 @@ def incidents(store: Store, race_id: str) -> list[IncidentRow]:
     for row in rows:
         recorded = {name: row.pop(name) for name in ("certainty", "harm_ms", "also")}
         if recorded["certainty"]:
-            row |= recorded | {"also": json.loads(recorded["also"])}
+            row.update(recorded, also=json.loads(recorded["also"]))
     return cast(list[IncidentRow], rows)
 
 

@@ -8,6 +8,7 @@ from typing import TextIO
 
 from racereferee.domain.decisions.race import race_from
 from racereferee.domain.errors import BadInputError, RefereeError, RefusedError, UnknownVersionError
+from racereferee.domain.race.events import RaceRegistered
 from racereferee.domain.race.import_events import ResultImported, kept_source
 from racereferee.files.given import Given, Upload, opened
 from racereferee.files.inputs_table import write_inputs
@@ -17,8 +18,13 @@ from racereferee.races.ids import has_race, require_well_formed
 from racereferee.races.importing import ImportOptions, import_result
 from racereferee.replay.log.blocks import block_in
 from racereferee.replay.log.location import Location
-from racereferee.replay.log.race_topics import race_events, race_stream, tape_stream
-from racereferee.replay.log.race_topics import samples_stream
+from racereferee.replay.log.race_topics import (
+    race_events,
+    race_in,
+    race_stream,
+    samples_stream,
+    tape_stream,
+)
 from racereferee.replay.log.store import ConflictError, Store
 
 
@@ -31,18 +37,23 @@ def write_race_inputs(store: Store, race_id: str, out: TextIO) -> None:
 
 def export_warnings(store: Store, race_id: str) -> list[str]:
     """Return a warning if an export would hold personal data from the result file."""
-    first = race_events([next(store.records(race_stream(race_id)))])[0]
-    if not isinstance(first, ResultImported) or not first.personal:
-        return []
-    holds = f"{first.file_name}, which holds {' and '.join(first.personal)}"
-    return [f"the export contains all of {holds}; share it only with those who may see that"]
+    race = race_in(list(store.records(race_stream(race_id))))
+    first, holds = race.registration, []
+    if isinstance(first, ResultImported) and first.personal:
+        holds.append(f"all of {first.file_name}, which holds {' and '.join(first.personal)}")
+    if race.recording and race.recording.personal:
+        holds.append(f"a recording, which holds {' and '.join(race.recording.personal)}")
+    return [
+        f"the export contains {one}; share it only with those who may see that" for one in holds
+    ]
 
 
 def source_of(store: Store, race_id: str) -> Upload:
     """Return the result file that a race was imported from."""
     recorded = race_events(list(store.records(race_stream(race_id))))
     if not isinstance(recorded[0], ResultImported):
-        raise RefusedError(f"{race_id} was driven here, so it has no result file")
+        how = "driven here" if isinstance(recorded[0], RaceRegistered) else "made of a recording"
+        raise RefusedError(f"{race_id} was {how}, so it has no result file")
     return Upload(recorded[0].file_name, kept_source(recorded))
 
 
@@ -93,7 +104,13 @@ def _import_race(path: Location, source: Path, race_id: str, options: ImportOpti
             tape = tape_records(log.batches())
             # Whoever took the id meanwhile may have imported this same file.
             with suppress(ConflictError):
-                store.append({race_stream(race_id): log.records, tape_stream(race_id): tape, samples_stream(race_id): log.samples()})
+                store.append(
+                    {
+                        race_stream(race_id): log.records,
+                        tape_stream(race_id): tape,
+                        samples_stream(race_id): log.samples(),
+                    }
+                )
         if log.records[-1] not in store.records(race_stream(race_id)):
             raise RefusedError(
                 f"the id {race_id!r} is already taken in {path}, by a race that differs from "

@@ -72,4 +72,6 @@ class EventFeed:
                 for row in self._reader.new_rows(store)
             ]
         race = self._reader.race
-        return messages, race is not None and (race.phase in _OVER or not (race.level.can_replay or race.driving))
+        return messages, race is not None and (
+            race.phase in _OVER or not (race.level.can_replay or race.driving)
+        )

@@ -12,8 +12,9 @@ from racereferee.answers.races import CaseRow, DecisionRow, PenaltyRow
 from racereferee.domain.decisions.race import decide
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.race.state import Race
+from racereferee.domain.rules import rules_of
 from racereferee.domain.stewarding import commands
-from racereferee.domain.stewarding.procedure import car_named, decide_request
+from racereferee.domain.stewarding.procedure import car_named
 from racereferee.projections.analysis.history import result_history
 from racereferee.races import reports
 from racereferee.races.archive import Archive
@@ -295,12 +296,12 @@ class Stewards:
         def contents(records: list[Record]) -> list[tuple[str, bytes]]:
             race = race_in(records)
             command = command_for(race)
-            if not (new := decide_request(race, command)):
+            if not (new := rules_of(race).decide_request(race, command)):
                 receipts.append(first_receipt(records, race, command.stamp.request))
                 return []
             if find_evidence and not preview and isinstance(command, commands.Rule):
                 digest = evidence_digest(stored_log(store, self.race), command.incident)
-                new = decide_request(race, attrs.evolve(command, evidence=digest))
+                new = rules_of(race).decide_request(race, attrs.evolve(command, evidence=digest))
             receipt = receipt_for(race, new[0], len(records) + 1)
             unrecorded = attrs.evolve(receipt, id=None, version=len(records))
             receipts.append(unrecorded if preview else receipt)

@@ -1,9 +1,8 @@
 """A season as a site: the standings, and each round's result with its decisions and replay."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from racereferee.domain.scoring.classification import standings as standings_of

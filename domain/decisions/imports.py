@@ -8,7 +8,6 @@ from racereferee.domain.race import import_events as events
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import Stamp
 from racereferee.domain.race.timesheet import MAX_TIMED_CARS, Timesheet
-from racereferee.domain.setup.mode import Scoring
 from racereferee.domain.setup.race_setup import RULES_VERSION
 from racereferee.domain.stewarding.commands import Rule
 from racereferee.domain.stewarding.procedure import moment
@@ -52,7 +51,7 @@ def transcript(
 def rulings_in(sheet: Timesheet, imported: events.ResultImported) -> Iterator[Rule]:
     """Yield the file's own penalties, as rulings that the stewards can revoke."""
     stamp = Stamp(THE_FILE, f"as the {sheet.kind} file states", imported.at)
-    by_laps = imported.mode.scoring is Scoring.FINISH_ORDER
+    by_laps = imported.mode.basis.by_laps
     for one in sheet.imposed:
         amounts = {PenaltyKind.TIME: one.time_ms, PenaltyKind.LAPS: one.laps * by_laps}
         sanctions = [Sanction(one.car, kind, amount) for kind, amount in amounts.items() if amount]

@@ -7,7 +7,6 @@ import attrs
 
 from racereferee.domain.decisions.imports import check_transcribed
 from racereferee.domain.decisions.recordings import check_recording_event
-from racereferee.domain.race.recording_events import RecordingEvent
 from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.modes.tournament import CountHeat, count_heat
@@ -16,6 +15,7 @@ from racereferee.domain.race import events, lifecycle
 from racereferee.domain.race.claims import require_car, require_driving, require_possible
 from racereferee.domain.race.import_events import Transcribed
 from racereferee.domain.race.lifecycle import Phase, require_move
+from racereferee.domain.race.recording_events import RecordingEvent
 from racereferee.domain.race.state import Race, Status, evolve
 from racereferee.domain.race.steward_events import RaceSealed
 from racereferee.domain.rules import rules_numbered, rules_of
@@ -100,6 +100,7 @@ Command = (
     | RecordingEvent
 )
 
+_GIVEN_AS_EVENTS = (Transcribed, RecordingEvent)
 _COMMANDS: dict[type[events.Cause], type[Command]] = {
     events.RaceRegistered: Register,
     events.DriverEntered: Enter,
@@ -115,10 +116,8 @@ _COMMANDS: dict[type[events.Cause], type[Command]] = {
 
 def decide(race: Race | None, command: Command | Observation) -> Sequence[events.Event]:
     """Return the events that a command or an observation gives, or raise a `RefereeError`."""
-    if isinstance(command, Transcribed):
-        return [check_transcribed(race, command)]
-    if isinstance(command, RecordingEvent):
-        return [check_recording_event(race, command)]
+    if isinstance(command, _GIVEN_AS_EVENTS):
+        return [_checked(race, command)]
     if race is None:
         return [_register(command)]
     match command:
@@ -153,7 +152,7 @@ def decide(race: Race | None, command: Command | Observation) -> Sequence[events
 
 def command_behind(cause: events.Cause) -> Command:
     """Return the command that gave a recorded cause. Its fields are among the event's."""
-    if isinstance(cause, Transcribed | RecordingEvent):
+    if isinstance(cause, _GIVEN_AS_EVENTS):
         return cause
     kind = _COMMANDS[type(cause)]
     return kind(**{field.name: getattr(cause, field.name) for field in attrs.fields(kind)})
@@ -193,6 +192,12 @@ def check_order(race: Race, order: GiveOrder) -> events.OrderGiven:
     elif order.car != NO_CAR:
         raise RefusedError("a red flag is for the whole race, not for one car")
     return events.OrderGiven(order.frame, order.kind, order.car, order.by, order.reason)
+
+
+def _checked(race: Race | None, event: Transcribed | RecordingEvent) -> events.Event:
+    if isinstance(event, Transcribed):
+        return check_transcribed(race, event)
+    return check_recording_event(race, event)
 
 
 def _register(command: Command | Observation) -> events.RaceRegistered:

@@ -39,7 +39,9 @@ def check_recording_event(race: Race | None, event: events.RecordingEvent) -> ev
             fits = being_read and len(event.out_ms) == len(race.cars) > 0
             _require(fits, "the course is not that of this race's recording")
         case events.IncidentFound(finding):
-            _require(_fits(race, finding), "an incident names a car or an incident that is not there")
+            _require(
+                _fits(race, finding), "an incident names a car or an incident that is not there"
+            )
     return event
 
 

@@ -7,11 +7,16 @@ import attrs
 
 from racereferee.domain.errors import RefusedError
 from racereferee.domain.observations import Feat, OrderKind
-from racereferee.domain.race import events, import_events, race_control, steward_events
+from racereferee.domain.race import (
+    events,
+    import_events,
+    race_control,
+    recording_events,
+    steward_events,
+)
 from racereferee.domain.race.casebook import Casebook
 from racereferee.domain.race.incidents import Incident
 from racereferee.domain.race.lifecycle import DRIVING, Level, Phase
-from racereferee.domain.race import recording_events
 from racereferee.domain.race.recorded import frame_of_time
 from racereferee.domain.race.timesheet import Listing, TimedCar
 from racereferee.domain.setup.mode import Mode
@@ -87,7 +92,9 @@ class Car:
 
 @attrs.frozen(slots=False)
 class Race:
-    registration: events.RaceRegistered | import_events.ResultImported | recording_events.RecordingOpened
+    registration: (
+        events.RaceRegistered | import_events.ResultImported | recording_events.RecordingOpened
+    )
     phase: Phase = Phase.REGISTERED
     level: Level = Level.PHYSICS
     entries: tuple[Entry, ...] = ()
@@ -124,7 +131,9 @@ class Race:
         given = self.registration
         if not isinstance(given, events.RaceRegistered):
             lacks = "inputs" if self.level.has_frames else "inputs or frames"
-            raise RefusedError(f"this race was imported, at level {self.level}, so it has no {lacks}")
+            raise RefusedError(
+                f"this race was imported, at level {self.level}, so it has no {lacks}"
+            )
         return RaceSetup(
             mode=given.mode,
             track=given.track,
@@ -185,10 +194,8 @@ def evolve(race: Race | None, event: events.Event) -> Race:
             return attrs.evolve(race, cars=tuple(cars))
         case events.TapeClosed():
             return attrs.evolve(race, tape=event)
-        case import_events.Transcribed():
+        case import_events.Transcribed() | recording_events.RecordingEvent():
             return _evolve_imported(race, event)
-        case recording_events.RecordingEvent():
-            return _evolve_recorded(race, event)
     return _evolve_casebook(race, event)
 
 
@@ -202,20 +209,16 @@ def _begun_by(event: events.Event) -> Race:
     return Race(event)
 
 
-def _evolve_imported(race: Race, event: import_events.Transcribed) -> Race:
-    if isinstance(event, import_events.IncidentReported):
-        incident = Incident.reported(len(race.incidents) + 1, event.report)
-        return attrs.evolve(race, incidents=(*race.incidents, incident))
-    return _with_timed_car(race, event.timing) if isinstance(event, import_events.CarTimed) else race
-
-
-def _evolve_recorded(race: Race, event: recording_events.RecordingEvent) -> Race:
+def _evolve_imported(race: Race, event: events.Event) -> Race:
     match event:
+        case import_events.IncidentReported(report):
+            incident = Incident.reported(len(race.incidents) + 1, report)
+            return attrs.evolve(race, incidents=(*race.incidents, incident))
         case recording_events.RecordingClosed():
             if race.driving:
                 race = attrs.evolve(race, phase=Phase.OFFICIATING, officiating_since=event.at)
             return attrs.evolve(race, level=Level.TELEMETRY, recording=event)
-        case recording_events.CarFollowed(timing):
+        case import_events.CarTimed(timing) | recording_events.CarFollowed(timing):
             return _with_timed_car(race, timing)
         case recording_events.CourseFound():
             cars = map(_on_the_clock, race.cars, event.out_ms)

@@ -56,7 +56,11 @@ def best_elapsed_time(car: Car, _field: Sequence[Car], ruleset: Ruleset) -> Perf
     time_ms = best.lap_ms + car.penalty_ms
     why = f"best valid lap {clock(best.lap_ms)}" + (f", on lap {best.lap}" if best.lap else "")
     return Performance(
-        rank=(time_ms, 0 if car.timing else best.frame, car.listing.place if car.listing else best.elapsed_ms),
+        rank=(
+            time_ms,
+            0 if car.timing else best.frame,
+            car.listing.place if car.listing else best.elapsed_ms,
+        ),
         why=why + (f", plus {clock(car.penalty_ms)} of penalties" if car.penalty_ms else ""),
         best_lap_ms=best.lap_ms,
         gap_from=(1, time_ms),

@@ -10,7 +10,7 @@ from racereferee.domain.decisions.race import history
 from racereferee.domain.race import events
 from racereferee.domain.race.import_events import CarTimed, IncidentReported
 from racereferee.domain.race.incidents import Incident
-from racereferee.domain.race.recorded import Certainty
+from racereferee.domain.race.recorded import Certainty, Finding
 from racereferee.domain.race.recording_events import CarFollowed, CourseFound, IncidentFound
 from racereferee.domain.race.state import Car, Race, Status
 from racereferee.domain.race.timesheet import TimedCar
@@ -93,12 +93,13 @@ def _put_timed_laps(changes: Changes, car: TimedCar) -> None:
 
 def _put_incident(changes: Changes, race: Race, incident: Incident) -> None:
     drivers = [race.cars[car].driver for car in incident.cars]
-    when = attrs.asdict(incident.noted) | {"last_frame": incident.last_frame}
+    when: dict[str, object] = attrs.asdict(incident.noted) | {"last_frame": incident.last_frame}
     if incident.report:
         when = attrs.asdict(incident.report) | {"incident": incident.noted.incident}
     if incident.report and race.course:
         when = {"certainty": Certainty.REPORTED, **when}
-        when["also"] = json.dumps([race.cars[car].driver for car in when.get("also", ())])
+        also = incident.report.also if isinstance(incident.report, Finding) else ()
+        when["also"] = json.dumps([race.cars[car].driver for car in also])
         if incident.report.elapsed_ms is not None:
             when |= {"frame": incident.noted.frame, "last_frame": incident.last_frame}
     changes.put(

@@ -1,8 +1,6 @@
 """A race's streams: its events, and its tape or its recorded samples."""
 
 from collections import deque
-from racereferee.domain.race.lifecycle import Level
-from racereferee.replay.log.race_topics import RECORDING_CLOSED, RECORDING_OPENED, samples_stream
 from collections.abc import Callable, Iterator
 from itertools import takewhile
 from typing import TYPE_CHECKING
@@ -10,9 +8,17 @@ from typing import TYPE_CHECKING
 import attrs
 
 from racereferee.domain.decisions.race import race_from
+from racereferee.domain.race.lifecycle import Level
 from racereferee.domain.race.state import Race
 from racereferee.replay.log.links import START, Record, TamperedError
-from racereferee.replay.log.race_topics import race_events, race_stream, tape_stream
+from racereferee.replay.log.race_topics import (
+    RECORDING_CLOSED,
+    RECORDING_OPENED,
+    race_events,
+    race_stream,
+    samples_stream,
+    tape_stream,
+)
 from racereferee.replay.log.tape import BlockBatch, batches_in, tape_records
 
 if TYPE_CHECKING:

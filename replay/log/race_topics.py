@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from racereferee.domain.decisions.race import race_from
-from racereferee.domain.race import recording_events, events, import_events, steward_events
+from racereferee.domain.race import events, import_events, recording_events, steward_events
 from racereferee.domain.race.state import Race
 from racereferee.domain.rules import rules_numbered
 from racereferee.domain.setup.race_setup import BUILTIN_ENGINE

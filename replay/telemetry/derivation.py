@@ -14,7 +14,7 @@ from racereferee.domain.race.timesheet import TimedCar
 from racereferee.replay.frames.frames import FrameSource
 from racereferee.replay.log.race_log import RaceLog
 from racereferee.replay.telemetry.course import Course
-from racereferee.replay.telemetry.detector import alignment, course, incidents, messages
+from racereferee.replay.telemetry.detector import course, incidents, messages
 from racereferee.replay.telemetry.frames import frames_of
 from racereferee.replay.telemetry.packing import unpacked
 from racereferee.replay.telemetry.recording import Recording
@@ -31,10 +31,14 @@ class Detector(NamedTuple):
     link_messages: Callable[[Sequence[Note], Recording, Course, list[Finding]], list[Finding]]
 
 
+def _align(recording: Recording, official: Sequence[TimedCar], hints: Hints) -> Alignment:
+    from racereferee.replay.telemetry.detector.alignment import align
+
+    return align(recording, official, hints)
+
+
 DETECTORS = {
-    1: Detector(
-        course.find_course, alignment.align, incidents.find_incidents, messages.link_messages
-    ),
+    1: Detector(course.find_course, _align, incidents.find_incidents, messages.link_messages),
 }
 
 
@@ -94,7 +98,9 @@ class Derivation:
         for finding in self._findings:
             yield events.IncidentFound(self._in_race(finding, None))
 
-    def claims_after(self, attached: events.MessagesAttached, race: Race) -> list[events.IncidentFound]:
+    def claims_after(
+        self, attached: events.MessagesAttached, race: Race
+    ) -> list[events.IncidentFound]:
         """Return the events that follow some messages. `claims` must have been read before."""
         first = len(race.incidents) - len(self._findings)
         linked = self._link(detector_numbered(attached.detector_version), attached.notes)

@@ -52,7 +52,7 @@ def verify_recording(log: RaceLog, read: Reader | None) -> Verdict:
 
 
 def _require_derived(log: RaceLog, recorded: Sequence[Event]) -> None:
-    """Require the derived events to be exactly those that the detector gives, where it gives them."""
+    """Require the derived events to be exactly those that the detector gives."""
     due, derivation = deque[Event](), None
     for version, (event, race) in enumerate(zip(recorded, history(recorded), strict=True), start=1):
         expected = due.popleft() if due else None

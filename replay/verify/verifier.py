@@ -21,9 +21,15 @@ from racereferee.domain.race.lifecycle import Level, Phase
 from racereferee.domain.race.state import Race, evolve
 from racereferee.replay.log.links import Record, TamperedError
 from racereferee.replay.log.race_log import RaceLog
-from racereferee.replay.log.race_topics import IMPORTED, RACE_TOPICS, SEALED, race_events
+from racereferee.replay.log.race_topics import (
+    IMPORTED,
+    RACE_TOPICS,
+    RECORDING_CLOSED,
+    RECORDING_OPENED,
+    SEALED,
+    race_events,
+)
 from racereferee.replay.playback.player import MismatchError, Playback
-from racereferee.replay.log.race_topics import RECORDING_CLOSED, RECORDING_OPENED
 from racereferee.replay.progress import Progress, unreported
 from racereferee.replay.racefile.format import parse_race_file
 from racereferee.replay.racefile.heats import places_in

@@ -9,7 +9,9 @@ from racereferee.domain.league.board import Board, Pool
 from racereferee.domain.league.scrutineering import departures
 from racereferee.domain.rules import RULES
 from racereferee.domain.stewarding.commands import Void
+from racereferee.replay.log.race_log import stored_log
 from racereferee.replay.log.race_topics import race_events
+from racereferee.replay.log.store import Store
 from racereferee.replay.racefile.format import race_file_bytes
 from racereferee.replay.racefile.tampering import with_events
 from racereferee.replay.verify.verifier import verify
@@ -72,3 +74,16 @@ def test_a_board_takes_runs_only_under_its_own_version():
     assert list(departures(setup, board, Pool.BOT)) == []
     (flag,) = departures(attrs.evolve(setup, rules_version=2), board, Pool.BOT)
     assert flag.detail == "rules_version is 2, and the board's is 1"
+
+
+def test_an_imported_race_keeps_its_version(referee):
+    referee.import_file(b"driver,lap,time\nA,1,61\nB,1,62\nC,1,63\n", race="table")
+    with Store(referee.store) as store:
+        strict = race_file_bytes(under_version(2, stored_log(store, "table")))
+    referee.import_file(strict, race="strict")
+    referee.stewards("strict").penalty("A", {"places": 1}, by="Kim", reason="cut")
+    assert [row.driver for row in referee.results("strict").rows] == ["B", "C", "A"]
+    with pytest.raises(RefusedError, match="cannot void"):
+        referee.stewards("strict").void(by="Kim", reason="rain")
+    referee.stewards("table").void(by="Kim", reason="rain")
+    assert {referee.verify(race).verdict for race in ("table", "strict")} == {"verified"}
