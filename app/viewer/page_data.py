@@ -131,10 +131,8 @@ def _support(presentation: Presentation) -> str:
 def _packed_tower(tower: Tower) -> Data:
     """Pack the tower place by place through time, since a place changes least that way."""
     words: dict[str, int] = {}
-    columns: Data = {"frame": [frame for frame, _ in tower.boards]}
-    lines = [
-        line for place in zip(*(one for _, one in tower.boards), strict=True) for line in place
-    ]
+    columns: Data = {"frame": [frame for frame, _ in tower.views]}
+    lines = [line for place in zip(*(one for _, one in tower.views), strict=True) for line in place]
     for index, name in enumerate(Line._fields):
         cells = (line[index] for line in lines)
         columns[name] = np.array(

@@ -13,11 +13,11 @@ from racereferee.domain.race.lifecycle import Level
 from racereferee.projections.analysis import lap_order
 from racereferee.projections.analysis.road_order import Overtake, RoadOrder
 from racereferee.projections.analysis.tower import (
-    Board,
+    TowerView,
     Tower,
     goes_by_road,
     races_by_frame,
-    scored_boards,
+    scored_views,
 )
 from racereferee.replay.frames.channels import BODY_CHANNELS, PAGE_STEPS
 from racereferee.replay.frames.frames import Column, Frames, FrameSource
@@ -82,7 +82,7 @@ class Presentation:
 
     @cached_property
     def tower(self) -> Tower:
-        return Tower.ending_in_result(self._boards(), self.race, self.frame_count - 1)
+        return Tower.ending_in_result(self._views(), self.race, self.frame_count - 1)
 
     @cached_property
     def overtakes(self) -> list[Overtake]:
@@ -110,12 +110,12 @@ class Presentation:
         progress_m, in_pits = frames["progress_m"][:, :cars], frames.flag("in_pits")[:, :cars]
         return RoadOrder(self.race, progress_m, in_pits, frames.road.length_m)
 
-    def _boards(self) -> Iterator[Board]:
+    def _views(self) -> Iterator[TowerView]:
         if self._road_order:
-            return self._road_order.boards(list(races_by_frame(self.recorded)))
+            return self._road_order.views(list(races_by_frame(self.recorded)))
         if not self.race.level.can_replay:
-            return lap_order.boards_at_the_line(self.race, self.crossings)
-        return scored_boards(self.recorded)
+            return lap_order.views_at_the_line(self.race, self.crossings)
+        return scored_views(self.recorded)
 
 
 def spaced_frames(frame_count: int, bodies: int, least_every: int = 1) -> Column:

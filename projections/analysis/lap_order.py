@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.state import Race, Status
-from racereferee.projections.analysis.tower import Board, Line, laps_down, signed
+from racereferee.projections.analysis.tower import TowerView, Line, laps_down, signed
 
 _MOST_LINES = 200_000
 """Past this many lines in all, crossings that are close together are shown as one."""
@@ -45,7 +45,7 @@ def crossings(race: Race) -> list[Crossing]:
     return found
 
 
-def boards_at_the_line(race: Race, crossed: list[Crossing]) -> Iterator[Board]:
+def views_at_the_line(race: Race, crossed: list[Crossing]) -> Iterator[TowerView]:
     """Yield the tower at each crossing. A car has no place until it first crosses the line."""
     latest: dict[int, Crossing] = {}
     gaps: dict[int, tuple[str, str]] = {}

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.state import Car, Race, Status
 from racereferee.domain.times import clock
-from racereferee.projections.analysis.tower import Board, Line, laps_down, penalties_shown
+from racereferee.projections.analysis.tower import TowerView, Line, laps_down, penalties_shown
 
 Table = NDArray[Any]
 """A row for each frame, and a column for each car."""
@@ -73,16 +73,16 @@ class RoadOrder:
         order: Table = np.lexsort((ties, -self.progress_m[frames])).astype(np.int8)
         return order
 
-    def boards(self, races: Sequence[tuple[int, Race]]) -> Iterator[Board]:
+    def views(self, races: Sequence[tuple[int, Race]]) -> Iterator[TowerView]:
         """One whenever anything but a gap changes, and twice a second for the gaps."""
         penalties = {frame: penalties_shown(race) for frame, race in races}
-        return self._boards_at(self._board_frames(list(penalties)), penalties)
+        return self._views_at(self._view_frames(list(penalties)), penalties)
 
     def latest(self, race: Race) -> list[Line]:
         last = np.array([len(self.progress_m) - 1])
-        return next(self._boards_at(last, {0: penalties_shown(race)}))[1]
+        return next(self._views_at(last, {0: penalties_shown(race)}))[1]
 
-    def _boards_at(self, frames: Table, penalties: dict[int, list[str]]) -> Iterator[Board]:
+    def _views_at(self, frames: Table, penalties: dict[int, list[str]]) -> Iterator[TowerView]:
         order = self._order_at(frames)
         gaps = self._gaps(frames, order, np.broadcast_to(order[:, :1], order.shape))
         intervals = self._gaps(frames, order, np.hstack([order[:, :1], order[:, :-1]]))
@@ -117,7 +117,7 @@ class RoadOrder:
                 ]
         return found
 
-    def _board_frames(self, also: list[int]) -> Table:
+    def _view_frames(self, also: list[int]) -> Table:
         frames, cars = self.order.shape
         every = max(_GAPS_EVERY_FRAMES, frames * cars // _MOST_GAP_LINES)
         pits = np.flatnonzero((self._in_pits[1:] != self._in_pits[:-1]).any(axis=1)) + 1

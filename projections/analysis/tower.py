@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import attrs
@@ -30,21 +31,21 @@ class Line(NamedTuple):
     penalty: str
 
 
-Board = tuple[int, list[Line]]
+TowerView = tuple[int, list[Line]]
 """The lines that stand from a frame on."""
 
 
 @attrs.frozen
 class Tower:
-    boards: list[Board]
+    views: list[TowerView]
 
     @classmethod
-    def ending_in_result(cls, boards: Iterable[Board], race: Race, last_frame: int) -> "Tower":
-        running = [board for board in boards if board[0] < last_frame]
+    def ending_in_result(cls, views: Iterable[TowerView], race: Race, last_frame: int) -> "Tower":
+        running = [view for view in views if view[0] < last_frame]
         return cls([*running, (last_frame, classified_lines(race))])
 
     def at(self, frame: int) -> list[Line]:
-        return self.boards[max(bisect_right(self.boards, frame, key=lambda b: b[0]) - 1, 0)][1]
+        return self.views[max(bisect_right(self.views, frame, key=itemgetter(0)) - 1, 0)][1]
 
 
 def goes_by_road(race: Race) -> bool:
@@ -68,7 +69,7 @@ def races_by_frame(recorded: Sequence[events.Event]) -> Iterator[tuple[int, Race
         yield 0, race
 
 
-def scored_boards(recorded: Sequence[events.Event]) -> Iterator[Board]:
+def scored_views(recorded: Sequence[events.Event]) -> Iterator[TowerView]:
     return ((frame, classified_lines(race)) for frame, race in races_by_frame(recorded))
 
 

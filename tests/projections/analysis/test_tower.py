@@ -22,7 +22,7 @@ def road_order(short_log):
         in_pits = np.zeros(progress_m.shape, bool)
         in_pits[:, list(pitting)] = True
         order = RoadOrder(race, progress_m, in_pits, 1000)
-        return order, Tower(list(order.boards([(0, race)])))
+        return order, Tower(list(order.views([(0, race)])))
 
     return order_of
 
