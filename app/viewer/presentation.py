@@ -13,8 +13,8 @@ from racereferee.domain.race.lifecycle import Level
 from racereferee.projections.analysis import lap_order
 from racereferee.projections.analysis.road_order import Overtake, RoadOrder
 from racereferee.projections.analysis.tower import (
-    TowerView,
     Tower,
+    TowerView,
     goes_by_road,
     races_by_frame,
     scored_views,

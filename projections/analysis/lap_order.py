@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.state import Race, Status
-from racereferee.projections.analysis.tower import TowerView, Line, laps_down, signed
+from racereferee.projections.analysis.tower import Line, TowerView, laps_down, signed
 
 _MOST_LINES = 200_000
 """Past this many lines in all, crossings that are close together are shown as one."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.state import Car, Race, Status
 from racereferee.domain.times import clock
-from racereferee.projections.analysis.tower import TowerView, Line, laps_down, penalties_shown
+from racereferee.projections.analysis.tower import Line, TowerView, laps_down, penalties_shown
 
 Table = NDArray[Any]
 """A row for each frame, and a column for each car."""
