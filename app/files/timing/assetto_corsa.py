@@ -18,7 +18,7 @@ from racereferee.domain.race.timesheet import (
     Timesheet,
 )
 from racereferee.files.timing import sheets
-from racereferee.files.timing.game_json import JsonObject, Ms, all_or_none, structure
+from racereferee.files.timing.game_json import JsonCar, JsonObject, Ms, all_or_none, structure
 from racereferee.files.timing.result_file import ResultFile
 
 _NS_PER_MS = 1_000_000
@@ -41,7 +41,7 @@ class _Driver(JsonObject):
 
 
 @attrs.frozen
-class _Slot(JsonObject):
+class _Slot(JsonCar):
     Driver: _Driver
 
 
@@ -63,7 +63,7 @@ class _Lap(_Entry):
 
 
 @attrs.frozen
-class _Row(_Entry):
+class _Row(_Entry, JsonCar):
     TotalTime: Ms
     BestLap: Ms
     HasPenalty: bool | None
@@ -109,7 +109,6 @@ def find(file: ResultFile) -> object:
 def read(file: ResultFile) -> Timesheet:
     result = structure(find(file), _Result, file.name)
     session = sheets.only_session(result.Type, file.session, file.name)
-    sheets.require_few_cars(max(len(result.Result), len(result.Cars)), file.name)
     rows, laps = _by_driver(result.Result), _by_driver(result.Laps)
     teams = {car.Driver.key: car.Driver.Team for car in result.Cars}
     results = {key: _last_result(rows[key], laps.get(key, [])) for key in rows}

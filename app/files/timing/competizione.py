@@ -19,7 +19,7 @@ from racereferee.domain.race.timesheet import (
     Timesheet,
 )
 from racereferee.files.timing import sheets
-from racereferee.files.timing.game_json import JsonObject, Ms, all_or_none, structure
+from racereferee.files.timing.game_json import JsonCar, JsonObject, Ms, all_or_none, structure
 from racereferee.files.timing.result_file import ResultFile
 
 _NUMBERED_SESSIONS = {"0": "FP", "4": "Q", "9": "superpole", "10": "R", "11": "hotlap"}
@@ -52,7 +52,7 @@ class _Timing(JsonObject):
 
 
 @attrs.frozen
-class _Line(JsonObject):
+class _Line(JsonCar):
     car: _Car
     currentDriver: _Driver
     timing: _Timing
@@ -110,7 +110,6 @@ def read(file: ResultFile) -> Timesheet:
     name = settings.sessionType
     session = sheets.only_session(_NUMBERED_SESSIONS.get(name, name), file.session, file.name)
     lines = (result.snapShot or result.sessionResult).leaderBoardLines
-    sheets.require_few_cars(len(lines), file.name)
     places = {line.car.carId: at for at, line in enumerate(lines)}
     places.pop(None, None)
     laps: dict[int | None, list[_Lap]] = defaultdict(list)

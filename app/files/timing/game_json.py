@@ -10,6 +10,7 @@ import attrs
 import cattrs
 
 from racereferee.domain.errors import BadInputError
+from racereferee.domain.race.timesheet import MAX_TIMED_CARS
 from racereferee.files.timing.sheets import MAX_TIME_MS, tidy
 
 Ms = NewType("Ms", int)
@@ -37,9 +38,18 @@ class JsonObject:
             return value
 
 
+class JsonCar(JsonObject):
+    """The base of a class with one object for each car. Too long a list is refused at once."""
+
+    __slots__ = ()
+
+
 def structure(data: object, kind: type[Value], source: str) -> Value:
     """Return `data` as a `kind`. Errors name `source` and the field's path."""
-    value = _converter.structure(data, kind)
+    try:
+        value = _converter.structure(data, kind)
+    except BadInputError as error:
+        raise BadInputError(f"{source}: {error}") from None
     _add_paths(value, f"{source}: ")
     return value
 
@@ -86,6 +96,8 @@ def _list(value: object, kind: Any) -> object:
     if not isinstance(value, list | None):
         return _BadValue(" must be a list")
     items, item_kind = [], kind.__args__[0]
+    if len(value or ()) > MAX_TIMED_CARS and JsonCar in getattr(item_kind, "__mro__", ()):
+        raise BadInputError(f"a session can have at most {MAX_TIMED_CARS:,} cars")
     for at, item in enumerate(value or ()):
         items.append(_converter.structure(item, item_kind))
         if type(items[-1]) is _BadValue:

@@ -13,7 +13,7 @@ from racereferee.domain.race.timesheet import (
 )
 from racereferee.domain.stewarding.procedure import name_key
 from racereferee.files.timing import sheets
-from racereferee.files.timing.game_json import JsonObject, structure
+from racereferee.files.timing.game_json import JsonCar, JsonObject, structure
 from racereferee.files.timing.result_file import ResultFile
 
 _TICKS_PER_MS = 10
@@ -31,7 +31,7 @@ class _Livery(JsonObject):
 
 
 @attrs.frozen
-class _Row(_Driver):
+class _Row(_Driver, JsonCar):
     """A driver, or a team with `driver_results`. Times are in ticks, and -1 is none."""
 
     driver_results: list[_Driver]
@@ -90,7 +90,6 @@ def read(file: ResultFile) -> Timesheet:
         kind = sheets.session_named(one.simsession_type_name or name) or Session.PRACTICE
         sessions[f"{name} {len(sessions) + 1}" if name in sessions else name] = kind, one
     session, chosen, warnings = sheets.pick_session(sessions, file.session, file.name)
-    sheets.require_few_cars(len(chosen.results), file.name)
     classes = {one.car_class_id: one.short_name or one.name for one in result.car_classes}
     rows = sorted(chosen.results, key=_place)
     cars = [_car(row, session, classes, file.name) for row in rows]
