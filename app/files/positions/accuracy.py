@@ -1,0 +1,143 @@
+"""How good a table's positions are, judged from the positions alone.
+
+Jitter shows between neighbouring samples. Slow drift does not, so it is looked for where cars
+stand still, and in cars that pass through each other.
+"""
+
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from racereferee.domain.errors import BadInputError
+from racereferee.domain.race.recorded import Accuracy
+from racereferee.files.positions.columns import Floats
+from racereferee.replay.telemetry.recording import ABSENT, Samples
+
+Places = NDArray[np.complex128]
+
+DRIFT_M = 2.0
+"""The usual error of a satellite fix."""
+_MOVING_MPS = 3.0
+_MAX_MOMENTS = 6000
+_MAX_CARS_COMPARED = 32
+
+
+class Trace(NamedTuple):
+    """One car's times, and its places in metres as x + iy."""
+
+    time_s: Floats
+    place: Places
+
+    @classmethod
+    def of(cls, samples: Samples) -> "Trace":
+        place = samples.channels["x_mm"] + 1j * samples.channels["y_mm"]
+        return cls(samples.time_ms / 1000, place / 1000)
+
+    def at(self, time_s: Floats) -> Places:
+        """Return where it was. NaN where no sample is near."""
+        rows = np.interp(time_s, self.time_s, np.arange(len(self.time_s)), np.nan, np.nan)
+        steps = np.append(np.diff(self.time_s), 0)
+        known = steps[np.nan_to_num(rows).astype(int)] <= 3 * np.median(steps)
+        place = np.interp(time_s, self.time_s, self.place)
+        return np.asarray(np.where(known & ~np.isnan(rows), place, np.nan), complex)
+
+    def velocity(self, time_s: Floats) -> Places:
+        return (self.at(time_s + 0.25) - self.at(time_s - 0.25)) * 2
+
+
+def estimate(samples: Mapping[str, Samples], *, satellite: bool) -> tuple[Accuracy, list[str]]:
+    """Return the accuracy, and a warning for each doubt that lowered it."""
+    traces = [Trace.of(one) for one in samples.values() if len(one.time_ms) > 1]
+    if not traces:
+        raise BadInputError("no car has more than one position")
+    error_m, doubts = _jitter_m(traces), []
+    drift_m = _drift_m(traces, error_m)
+    along_m, across_m = _near_each_other(traces[:_MAX_CARS_COMPARED])
+    alongside = across_m[along_m < 1.5]
+    lateral = len(alongside) < 5 or np.mean(alongside < 0.4) < 0.7
+    if not lateral:
+        doubts.append("every car is on one line, so nothing is said of contact or of room left")
+    elif (inside := np.hypot(along_m, across_m) < 0.7).sum() >= max(0.015 * len(inside), 5):
+        doubts.append("cars pass through each other")
+        drift_m = max(drift_m or 0, DRIFT_M)
+    elif drift_m is None and satellite:
+        doubts.append("satellite positions drift, and nothing here shows that these do not")
+        drift_m = DRIFT_M
+    elif (drift_m or 0) > max(error_m, 0.1):
+        doubts.append("cars that stand still drift")
+    error_m = round(min(max(error_m, drift_m or 0, 0.01), 1000), 3)
+    if lateral:
+        fix = f"so the error is taken as {error_m:.1f} m; if you know it, give --accuracy"
+        doubts = [f"{doubt}, {fix}" for doubt in doubts]
+    headed = [
+        one.channels.get("heading_x", np.array([ABSENT])) != ABSENT for one in samples.values()
+    ]
+    accuracy = Accuracy(
+        rate_hz=rate_hz(samples.values()),
+        error_m=error_m,
+        lateral=bool(lateral),
+        heading=all(own.mean() > 0.9 for own in headed),
+    )
+    return accuracy, doubts
+
+
+def rate_hz(samples: Iterable[Samples]) -> float:
+    """Return the rate of a usual car. Gaps do not count."""
+    steps = [np.diff(one.time_ms) for one in samples if len(one.time_ms) > 1]
+    usual_ms = [own[own <= 4 * np.median(own)].mean() for own in steps] or [1000]
+    return round(max(1000 / float(np.percentile(usual_ms, 75, method="higher")), 0.01), 2)
+
+
+def _jitter_m(traces: list[Trace]) -> float:
+    """Return how far a moving car's sample lies from the cubic through its four neighbours."""
+    errors = []
+    for time_s, place in traces:
+        middle = np.arange(2, len(time_s) - 2, len(time_s) // _MAX_MOMENTS + 1)
+        miss, spread = place[middle], np.ones(len(middle))
+        times = {step: time_s[middle + step] - time_s[middle] for step in (-2, -1, 1, 2)}
+        for step, own in times.items():
+            weight = np.prod([t / (t - own) for other, t in times.items() if other != step], axis=0)
+            miss, spread = miss - weight * place[middle + step], spread + weight**2
+        moving = abs(place[middle + 2] - place[middle - 2]) > _MOVING_MPS * (times[2] - times[-2])
+        if moving.any():
+            # With normal noise, three misses in four are under 1.665 times its deviation.
+            errors.append(np.percentile((abs(miss) / np.sqrt(spread))[moving], 75) / 1.665)
+    return float(np.percentile(errors, 75, method="higher")) if errors else DRIFT_M
+
+
+def _drift_m(traces: list[Trace], jitter_m: float) -> float | None:
+    """Return how far standing cars would wander in ten seconds. None if that cannot be seen."""
+    speeds = []
+    for time_s, place in traces:
+        half = max(round(1 / float(np.median(np.diff(time_s)))), 1)
+        spans = place[: len(place) // (2 * half) * 2 * half].reshape(-1, 2 * half)
+        reach_m = abs(spans - spans[:, :1]).max(axis=1)
+        # Many receivers hold one fix while they stand, which shows nothing.
+        if len(standing := spans[(reach_m > 0) & (reach_m < 1.5)]):
+            moved = abs(standing[:, half:].mean(axis=1) - standing[:, :half].mean(axis=1))
+            held = np.zeros(np.sum(reach_m == 0))
+            usual = np.percentile(np.append(moved, held), 25, method="lower")
+            if usual:
+                speeds.append(max(usual - 3 * jitter_m * np.sqrt(2 / half), 0))
+    return 10 * float(np.median(speeds)) if 2 * len(speeds) > len(traces) else None
+
+
+def _near_each_other(traces: list[Trace]) -> tuple[Floats, Floats]:
+    """Return the gaps along and across the road, whenever two cars race within five metres."""
+    start_s, end_s = min(t.time_s[0] for t in traces), max(t.time_s[-1] for t in traces)
+    moments = np.linspace(start_s, end_s, min(int((end_s - start_s) * 5) + 1, _MAX_MOMENTS))
+    places = np.array([trace.at(moments) for trace in traces])
+    velocities = np.array([trace.velocity(moments) for trace in traces])
+    speeds, gaps = abs(velocities), [np.empty(0, complex)]
+    if (moving := speeds > _MOVING_MPS).any():
+        # Games let slow cars pass through others, in the pit lane and after a reset.
+        racing = speeds > 0.7 * np.median(speeds[moving])
+        for one, other in combinations(range(len(traces)), 2):
+            gap = places[other] - places[one]
+            near = racing[one] & racing[other] & (abs(gap) < 5)
+            gaps.append(gap[near] * speeds[one, near] / velocities[one, near])
+    turned = np.concatenate(gaps)
+    return abs(turned.real), abs(turned.imag)

@@ -1,0 +1,104 @@
+"""The table of recording formats and their readers. A file's content says which format it is."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+
+from racereferee.domain.errors import BadInputError
+from racereferee.files.given import Upload
+from racereferee.files.positions import messages, openf1, project_cars, table
+from racereferee.files.positions.members import Member, members_of, require_modest_size
+from racereferee.files.positions.samples import require_few_cars
+from racereferee.replay.telemetry.recording import MAX_SAMPLES, MAX_SPAN_MS, Recording
+
+
+class Format(NamedTuple):
+    """One kind of recording."""
+
+    description: str
+    matches: Callable[[Member], bool]
+    read: Callable[[list[Member], list[Member], str], Recording]
+    """Takes the files that match, those beside them that it also wants, and the session."""
+    also_wants: Callable[[Member], bool] = lambda _: False
+
+
+FORMATS = (
+    Format(
+        "an Automobilista 2 or Project CARS server's recording",
+        project_cars.is_polls,
+        lambda members, _, session: project_cars.read(members, session),
+    ),
+    Format(
+        "OpenF1 locations (CSV or JSON)",
+        openf1.is_locations,
+        lambda members, beside, _: openf1.read(members, beside),
+        openf1.is_beside,
+    ),
+    Format(
+        "a table of positions with the columns time, driver, x and y, or lat and lon",
+        table.is_table,
+        lambda members, beside, _: table.read(members, beside),
+        messages.is_messages,
+    ),
+)
+"""The first that matches any of the files reads them."""
+
+
+def read_recording(
+    file: Path | Upload,
+    *,
+    accuracy_m: float | None = None,
+    encoding: str | None = None,
+    session: str = "",
+) -> tuple[Recording, list[tuple[str, str]]] | None:
+    """Read a file, folder or archive. Return None if it is no recording.
+
+    With the recording come the name and SHA-256 of each file that was used, where an archive
+    counts as one. `session` picks one of several, and `accuracy_m` replaces the source's error.
+    """
+    if accuracy_m is not None and not 0 <= accuracy_m <= 1000:
+        raise BadInputError(f"the accuracy is {accuracy_m}, and must be from 0 to 1000 metres")
+    members = members_of(file, encoding)
+    for kind in FORMATS:
+        if own := list(filter(kind.matches, members)):
+            beside = [one for one in members if one not in own and kind.also_wants(one)]
+            require_modest_size(own + beside)
+            with np.errstate(all="ignore"):
+                recording = _checked(own[0].origin.name, kind.read(own, beside, session))
+            origins = dict.fromkeys(member.origin for member in own + beside)
+            return _with_error(recording, accuracy_m), [(one.name, one.sha256()) for one in origins]
+    if len(members) == 1:
+        table.require_no_near_miss(members[0])
+    return None
+
+
+def _checked(name: str, recording: Recording) -> Recording:
+    samples = {key: one for key, one in recording.samples.items() if len(one.time_ms)}
+    if not samples:
+        raise BadInputError(f"{name}: the recording holds no position of any car")
+    require_few_cars(len(recording.cars))
+    if sum(len(one.time_ms) for one in samples.values()) > MAX_SAMPLES:
+        raise BadInputError(f"{name}: a recording can have at most {MAX_SAMPLES:,} positions")
+    ends = [int(one.time_ms[end]) for one in samples.values() for end in (0, -1)]
+    if max(ends) - min(ends) > MAX_SPAN_MS:
+        raise BadInputError(
+            f"{name}: its times span {(max(ends) - min(ends)) / 3_600_000:,.0f} hours, and one "
+            f"race can take at most {MAX_SPAN_MS // 3_600_000}; look for a wrong time"
+        )
+    unseen = [car.driver or car.key for car in recording.cars if car.key not in samples]
+    warnings = [f"there is no position of {', '.join(unseen)}"] * bool(unseen)
+    return attrs.evolve(recording, samples=samples, warnings=(*recording.warnings, *warnings))
+
+
+def _with_error(recording: Recording, error_m: float | None) -> Recording:
+    if error_m is None:
+        return recording
+    source = recording.known_source
+    return attrs.evolve(
+        recording,
+        source=attrs.evolve(source, accuracy=attrs.evolve(source.accuracy, error_m=error_m)),
+        warnings=tuple(one for one in recording.warnings if "--accuracy" not in one),
+    )

@@ -1,0 +1,198 @@
+"""The files of a recording: one file, or all that a folder or an archive holds."""
+
+import gzip
+import hashlib
+import io
+import lzma
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import IO, BinaryIO, TextIO
+
+import attrs
+
+from racereferee.domain.errors import BadInputError
+from racereferee.files.given import Upload
+from racereferee.files.text import (
+    MEGABYTE,
+    as_text,
+    codec_name,
+    detect_encoding,
+    open_bytes,
+    text_stream,
+)
+
+MAX_FILES = 10_000
+MAX_BYTES = 300 * MEGABYTE
+"""Of all that is unpacked, and of all the text that is read."""
+MAX_STREAM_BYTES = 8000 * MEGABYTE
+"""Of a capture on disk, which is never held whole."""
+_MAX_DEPTH = 3
+_START_BYTES = 16_384
+_WORKBOOK = re.compile(rb"\[Content_Types\]\.xml|_rels/|docProps/|xl/")
+_DAMAGE = (
+    *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError),
+    *(OSError, EOFError, ValueError, RuntimeError, OverflowError),
+)
+
+
+@attrs.frozen(slots=False, eq=False)
+class Member:
+    """One file. What is on disk is read only when it is wanted."""
+
+    name: str
+    held: Path | bytes
+    encoding: str | None = None
+    archive: "Member | None" = None
+
+    @property
+    def path(self) -> PurePosixPath:
+        return PurePosixPath(self.name.replace("\\", "/"))
+
+    @property
+    def size(self) -> int:
+        return len(self.held) if isinstance(self.held, bytes) else self.held.stat().st_size
+
+    @property
+    def origin(self) -> "Member":
+        """The file that the user has: this one, or the archive that it came out of."""
+        return self.archive.origin if self.archive else self
+
+    def open(self) -> BinaryIO:
+        if isinstance(self.held, bytes):
+            return io.BytesIO(self.held)
+        return open_bytes(self.held, MAX_STREAM_BYTES, 0)
+
+    def content(self) -> BinaryIO:
+        with self.open() as file:
+            return io.BytesIO(file.read(MAX_BYTES))
+
+    def text(self) -> TextIO:
+        return text_stream(self.content(), self.name, self.encoding, newline=None)
+
+    def sha256(self) -> str:
+        with self.open() as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+
+    @cached_property
+    def start(self) -> bytes:
+        with self.open() as file:
+            return file.read(_START_BYTES)
+
+    @cached_property
+    def head(self) -> str:
+        """The start as text, by which its format is told."""
+        start = io.BytesIO(self.start)
+        encoding = codec_name(self.encoding) if self.encoding else detect_encoding(start)
+        try:
+            return as_text(start, encoding, "replace").read().lstrip()
+        except UnicodeError:
+            return ""
+
+
+def members_of(file: Path | Upload, encoding: str | None) -> list[Member]:
+    """Return each file that is not empty or hidden, with archives unpacked in memory."""
+    if isinstance(file, Upload):
+        given = [Member(file.name, file.content, encoding)]
+    elif file.is_dir():
+        paths = sorted(islice(file.rglob("*"), MAX_FILES + 1))
+        if len(paths) > MAX_FILES:
+            raise _too_large(str(file))
+        named = [(path.relative_to(file).as_posix(), path) for path in paths if path.is_file()]
+        given = [Member(name, path, encoding) for name, path in named if not _is_hidden(name)]
+    else:
+        given = [Member(file.name, file, encoding)] if file.is_file() else []
+    unpacker = _Unpacker()
+    return [member for one in given for member in unpacker.members(one, 0)]
+
+
+def require_modest_size(members: list[Member]) -> None:
+    if sum(member.size for member in members) > MAX_BYTES:
+        raise _too_large(members[0].origin.name)
+
+
+@attrs.define
+class _Unpacker:
+    """Unpacks archives within one allowance for all of them."""
+
+    files: int = 0
+    size: int = 0
+
+    def members(self, one: Member, depth: int) -> Iterator[Member]:
+        if not one.size:
+            return
+        if one.start.startswith(b"PK\x03\x04"):
+            parts = iter(()) if _WORKBOOK.match(one.start, 30) else self._zip(one)
+        elif one.start.startswith((b"\x1f\x8b", b"\xfd7zXZ\0")):
+            parts = self._compressed(one)
+        elif one.start[257:263] in (b"ustar\0", b"ustar ") and b"\0" in one.start[:100]:
+            parts = self._tar(one)
+        else:
+            yield one
+            return
+        if depth > _MAX_DEPTH:
+            raise BadInputError(f"{one.name}: there are too many archives inside each other")
+        try:
+            for name, content in parts:
+                if not _is_hidden(name):
+                    inner = Member(name, content, one.encoding, one)
+                    yield from self.members(inner, depth + 1)
+        except _DAMAGE as error:
+            raise BadInputError(
+                f"{one.name}: this archive is damaged or cut off ({str(error)[:100]})"
+            ) from None
+
+    def _zip(self, one: Member) -> Iterator[tuple[str, bytes]]:
+        with one.open() as file, zipfile.ZipFile(file) as archive:
+            if "xl/workbook.xml" in archive.namelist():
+                return
+            entries = archive.infolist()
+            self._spend(one, len(entries), sum(entry.file_size for entry in entries))
+            for entry in entries:
+                # The other methods unpack all at once, whatever size is stated.
+                if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise BadInputError(f"{one.name}: zip it again with the usual method, deflate")
+                with archive.open(entry) as part:
+                    yield f"{one.name}/{entry.filename}", part.read(entry.file_size)
+
+    def _tar(self, one: Member) -> Iterator[tuple[str, bytes]]:
+        # Its bytes were counted as it was unpacked, and they are held twice only for a moment.
+        self._spend(one, 0, 0 if one.archive else one.size)
+        with one.open() as file, tarfile.open(fileobj=file, mode="r:") as archive:
+            for entry in archive:
+                self._spend(one, 1, 0)
+                if entry.isfile() and not entry.issparse() and (part := archive.extractfile(entry)):
+                    yield f"{one.name}/{entry.name.removeprefix('./')}", part.read()
+            file.seek(archive.offset)
+            if file.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+                raise EOFError("its end is missing")
+
+    def _compressed(self, one: Member) -> Iterator[tuple[str, bytes]]:
+        content = io.BytesIO()
+        with one.open() as file:
+            stream: IO[bytes] | gzip.GzipFile
+            stream = gzip.open(file) if one.start[0] == 0x1F else lzma.open(file)  # noqa: SIM115
+            while piece := stream.read(MEGABYTE):
+                self._spend(one, 0, content.write(piece))
+        yield re.sub(r"\.(gz|xz)$", "", one.name), content.getvalue()
+
+    def _spend(self, one: Member, files: int, size: int) -> None:
+        self.files, self.size = self.files + files, self.size + size
+        if self.files > MAX_FILES or self.size > MAX_BYTES:
+            raise _too_large(one.origin.name)
+
+
+def _is_hidden(name: str) -> bool:
+    return bool(re.search(r"(^|/)(\.[^./]|__MACOSX/)", name))
+
+
+def _too_large(name: str) -> BadInputError:
+    return BadInputError(
+        f"{name}: a recording can have at most {MAX_FILES:,} files, and "
+        f"{MAX_BYTES // MEGABYTE} MB when unpacked; give one race at a time"
+    )
