@@ -34,7 +34,7 @@ class Trace(NamedTuple):
     @classmethod
     def of(cls, samples: Samples) -> "Trace":
         place = samples.channels["x_mm"] + 1j * samples.channels["y_mm"]
-        return cls(samples.time_ms / 1000, place / 1000)
+        return cls(samples.time_ms / 1000, place.astype(complex) / 1000)
 
     def at(self, time_s: Floats) -> Places:
         """Return where it was. NaN where no sample is near."""

@@ -22,7 +22,7 @@ def require_true_times(car: str, time_s: Floats, x_m: Floats, y_m: Floats) -> No
     moving = step_m > 0.2
     if moving.sum() < 20:
         return
-    if np.median(step_m[moving]) > _FASTEST_MPS * max(np.mean(step_s[moving]), 0.05):
+    if np.median(step_m[moving]) > _FASTEST_MPS * max(float(step_s[moving].mean()), 0.05):
         raise _unaligned(f"{car} moves faster than any car; x and y must be in metres")
     step_s, step_m = step_s[moving & (step_m < _JUMP_M)], step_m[moving & (step_m < _JUMP_M)]
     usual_mps = step_m.sum() / max(step_s.sum(), 0.001)

@@ -1,6 +1,7 @@
 """A recording of an Automobilista 2 or Project CARS server, as pcars-ds-liveview polls it."""
 
 import re
+import warnings
 from collections import defaultdict
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -60,7 +61,7 @@ def read(members: list[Member], session: str) -> Recording:
     polls = [poll for one in json_items(member) if (poll := _poll(one, classes)).names]
     if not polls:
         raise BadInputError(f"{member.name}: no car was on the server")
-    kind, polls, warnings = pick_session(_sessions(polls), session, member.name)
+    kind, polls, others = pick_session(_sessions(polls), session, member.name)
     names, tables = _tables(polls)
     fresh = _is_fresh(tables)
     tables = {field: table[fresh] for field, table in tables.items()}
@@ -92,7 +93,7 @@ def read(members: list[Member], session: str) -> Recording:
         cars=tuple(_in_order(cars, laps) if kind.is_race else cars),
         samples=samples,
         laps=tuple(lap for one in laps for lap in one),
-        warnings=warnings,
+        warnings=others,
     )
 
 
@@ -201,7 +202,8 @@ def _sample_times(poll_s: Floats, tables: Tables) -> tuple[Floats, bool]:
     driven_s = abs(np.diff(tables["PosX"] + 1j * tables["PosZ"], axis=0)) / speed_mmps
     steps_s, timed = polled_s, np.zeros(len(polled_s), bool)
     for table in (driven_s, ticks_s):
-        usual_s = np.ma.median(np.ma.masked_invalid(table), axis=1).filled(np.nan)
+        with warnings.catch_warnings(action="ignore"):  # A row can be all NaN.
+            usual_s = np.nanmedian(table, axis=1)
         fits = (usual_s > 0.002) & (usual_s < polled_s + 1)
         steps_s, timed = np.where(fits, usual_s, steps_s), timed | fits
     return poll_s[0] + np.append(0, np.cumsum(steps_s)), bool(2 * timed.sum() > len(timed))

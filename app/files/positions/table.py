@@ -1,7 +1,6 @@
 """The plain positions table, for any game or logger: its reader and its writer."""
 
 import csv
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TextIO
 
@@ -112,13 +111,13 @@ def read(members: list[Member], beside: list[Member]) -> Recording:
 
 def _rows(members: list[Member]) -> tuple[list[str], dict[str, Floats]]:
     """Return the drivers, and all files as one. Of several files, each can be one driver's."""
-    drivers, parts = defaultdict[str, int](lambda: len(drivers)), []
+    drivers, parts = dict[str, int](), []
     for member in members:
         columns, names = read_columns(member, _WANTED)
         if "driver" not in columns:
             columns["driver"], names = _unnamed(member, columns, alone=len(members) == 1)
         require_few_cars(len(names))
-        indexes = np.array([drivers[name_in(name)] for name in names], float)
+        indexes = np.array([drivers.setdefault(name_in(n), len(drivers)) for n in names], float)
         parts.append(columns | {"driver": indexes[columns["driver"].astype(int)]})
     if "" in drivers:
         raise BadInputError(f"{members[0].name}: the driver is missing; name one on every row")
