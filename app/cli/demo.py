@@ -11,13 +11,15 @@ from racereferee.cli.options import flag
 from racereferee.cli.output import print_lines
 from racereferee.cli.progress import showing_progress
 from racereferee.cli.record import print_history
-from racereferee.cli.reports import print_results
+from racereferee.cli.reports import print_incidents, print_results
 from racereferee.cli.season_tables import print_standings
 from racereferee.cli.verifying import print_verdict
 from racereferee.cli.watching import open_in_browser
+from racereferee.domain.errors import BadInputError
 
 if TYPE_CHECKING:
     from racereferee.demos.league import LeagueDemo
+    from racereferee.demos.telemetry import TelemetryDemo
     from racereferee.demos.tour import Demo
 
 app = Commands()
@@ -32,18 +34,27 @@ def demo(
     league: Annotated[
         bool, flag("--league", "Make up a season of 24 cars to steward instead.")
     ] = False,
+    telemetry: Annotated[
+        bool, flag("--telemetry", "Go from recorded positions to a sealed ruling instead.")
+    ] = False,
 ) -> Answer:
     """Race, verify, catch a forgery and settle a dispute, all in a fresh store."""
     import attrs
 
     from racereferee.demos.league import run_league_demo
+    from racereferee.demos.telemetry import run_telemetry_demo
     from racereferee.demos.tour import fresh_store, run_demo
     from racereferee.referee import Referee
 
+    if league and telemetry:
+        raise BadInputError("give either --league or --telemetry, not both")
     with showing_progress() as progress:
         referee = Referee(fresh_store(folder), progress=progress)
         if league:
             return Answer(run_league_demo(referee), _print_league)
+        if telemetry:
+            made = run_telemetry_demo(referee)
+            return Answer(attrs.asdict(made), lambda _: _print_telemetry(made))
         shown = run_demo(referee)
     data = attrs.asdict(shown, filter=lambda field, _: field.name != "results")
     return Answer(data, lambda _: _print_tour(shown))
@@ -69,9 +80,30 @@ def _print_tour(shown: "Demo") -> None:
     print_lines(f"  referee verify {shown.forged_file}")
     print_lines(f"  referee evidence {dispute.race} 1 --store {shown.store}")
     print_lines(f"  referee decisions {dispute.race} --store {shown.store}")
-    print_lines("", "7. The replay opens at the disputed contact:", f"  {shown.replay_page}")
+    _open_replay("7.", shown.replay_page)
+
+
+def _print_telemetry(shown: "TelemetryDemo") -> None:
+    print_lines("1. A table of positions was made up, as a game might record it:")
+    print_lines(f"   {shown.recording}", "")
+    print("2. It was imported. The road, the laps and the incidents came from the positions.\n")
+    print_incidents(shown.incidents)
+    print("\n3. The car that was hit protested, and the stewards read the evidence.\n")
+    print_suggestion(shown.evidence)
+    print("\n4. Their penalty changed the winner.\n")
+    print_history(shown.history)
+    print("\n5. They sealed the race. From the file alone, `verify` derived it all again.\n")
+    print_verdict(shown.verdict)
+    print("\nTry it yourself:")
+    print_lines(f"  referee verify {shown.file}")
+    print_lines(f"  referee evidence {shown.file} {shown.evidence['incident']}")
+    _open_replay("6.", shown.replay_page)
+
+
+def _open_replay(step: str, page: str) -> None:
+    print_lines("", f"{step} The replay opens at the disputed contact:", f"  {page}")
     if sys.stdout.isatty():
-        open_in_browser(Path(shown.replay_page))
+        open_in_browser(Path(page))
 
 
 def _print_league(shown: "LeagueDemo") -> None:

@@ -65,14 +65,17 @@ def laps(referee: Referee, race: RaceOrFile) -> TableAnswer:
 @app.add()
 def incidents(referee: Referee, race: RaceOrFile) -> TableAnswer:
     """Show the stewards' list of incidents. For a recording, the worst come first."""
+    return TableAnswer(referee.incidents(race), print_incidents)
+
+
+def print_incidents(rows: Sequence[Data]) -> None:
     columns = [
         *(right("Id"), right("Lap"), right("Time", "elapsed_ms", clock), right("Frame")),
         *(left("Kind", show=words), left("Drivers", show=", ".join), left("Detail")),
     ]
-    rows = referee.incidents(race)
     if any("certainty" in row for row in rows):
         columns[3:4] = [left("Certainty")]
-    return TableAnswer(rows, Table(columns, if_empty="No incidents.").print)
+    Table(columns, if_empty="No incidents.").print(rows)
 
 
 @app.add()

@@ -58,12 +58,15 @@ def source_of(store: Store, race_id: str) -> Upload:
 
 
 def import_any(path: Location, file: Given, race_id: str, options: ImportOptions) -> list[str]:
-    """Import a `.race` file or a result file, and return warnings."""
+    """Import a `.race` file, a recording or a result file, and return warnings."""
+    from racereferee.races.importing_recordings import import_recording, recording_in
     from racereferee.replay.racefile.format import MAGIC, is_race_file
 
     # A `.race` file is read in place, because its tape can be larger than any result file.
     if not isinstance(file, bytes | Upload) and os.path.isfile(file) and is_race_file(Path(file)):  # noqa: PTH113
         return _import_race(path, Path(file), race_id, options)
+    if read := recording_in(file, options):
+        return import_recording(path, read, race_id, options)
     try:
         upload = opened(file, "the file", MAX_SOURCE_BYTES)
     except BadInputError as error:

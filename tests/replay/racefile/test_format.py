@@ -58,7 +58,7 @@ def test_with_the_checksum_repaired_a_changed_byte_gets_a_verdict_or_a_message(t
 
 
 def test_a_later_format_cannot_be_verified(tiny, cli, tmp_path):
-    (tmp_path / "later.race").write_bytes(with_checksum(MAGIC + b"\x02\x00" + tiny[10:-32]))
+    (tmp_path / "later.race").write_bytes(with_checksum(MAGIC + b"\x03\x00" + tiny[10:-32]))
     assert cli("verify", "later.race").status == 3
 
 
