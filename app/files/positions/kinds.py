@@ -9,7 +9,7 @@ import numpy as np
 
 from racereferee.domain.errors import BadInputError
 from racereferee.files.given import Upload
-from racereferee.files.positions import messages, openf1, project_cars, table
+from racereferee.files.positions import feed, live_timing, messages, openf1, project_cars, table, tracing_insights
 from racereferee.files.positions.members import Member, members_of, require_modest_size
 from racereferee.files.positions.samples import require_few_cars
 from racereferee.replay.telemetry.recording import MAX_SAMPLES, MAX_SPAN_MS, Recording
@@ -30,6 +30,17 @@ FORMATS = (
         "an Automobilista 2 or Project CARS server's recording",
         project_cars.is_polls,
         lambda members, _, session: project_cars.read(members, session),
+    ),
+    Format(
+        "TracingInsights' files for each lap",
+        tracing_insights.is_lap,
+        tracing_insights.read,
+        tracing_insights.is_beside,
+    ),
+    Format(
+        "Formula One's live timing, from Fast-F1's recorder or from the archive",
+        feed.is_feed,
+        lambda members, *_: live_timing.read(members),
     ),
     Format(
         "OpenF1 locations (CSV or JSON)",

@@ -9,7 +9,7 @@ from racereferee.domain.errors import BadInputError
 from racereferee.domain.race.recorded import Accuracy
 from racereferee.files.positions.columns import Floats
 from racereferee.files.positions.records import MAX_SECONDS
-from racereferee.replay.telemetry.recording import ABSENT, MAX_RECORDED_CARS, Samples
+from racereferee.replay.telemetry.recording import ABSENT, MAX_RECORDED_CARS, UNIT, Samples
 
 MMPS_PER_KMH = 1000 / 3.6
 F1_MM = 100
@@ -40,6 +40,17 @@ def f1_samples(source: str, time_s: Floats, xyz: Iterable[Floats], **channels: F
     x, y, z = xyz
     x = np.where((x == 0) & (y == 0) & (z == 0), np.nan, x)
     return samples_of(source, time_s, x_mm=x * F1_MM, y_mm=y * F1_MM, **channels)
+
+
+def f1_channels(given: Mapping[str, Floats]) -> dict[str, Floats]:
+    """Convert the feed's car data. Its brake is only on or off, and a pedal of 104 is unknown."""
+    return {
+        "speed_mmps": given["speed"] * MMPS_PER_KMH,
+        "throttle": np.where(given["throttle"] <= 100, given["throttle"] * UNIT / 100, np.nan),
+        "brake": np.where(given["brake"] <= 100, (given["brake"] > 0) * UNIT, np.nan),
+        "gear": given["gear"],
+        "rpm": given["rpm"],
+    }
 
 
 def by_car(cars: Floats, columns: Mapping[str, Floats]) -> dict[int, dict[str, Floats]]:
