@@ -9,7 +9,16 @@ import numpy as np
 
 from racereferee.domain.errors import BadInputError
 from racereferee.files.given import Upload
-from racereferee.files.positions import feed, live_timing, messages, openf1, project_cars, table, tracing_insights
+from racereferee.files.positions import (
+    feed,
+    live_timing,
+    messages,
+    openf1,
+    pcap,
+    project_cars,
+    table,
+    tracing_insights,
+)
 from racereferee.files.positions.members import Member, members_of, require_modest_size
 from racereferee.files.positions.samples import require_few_cars
 from racereferee.replay.telemetry.recording import MAX_SAMPLES, MAX_SPAN_MS, Recording
@@ -23,13 +32,33 @@ class Format(NamedTuple):
     read: Callable[[list[Member], list[Member], str], Recording]
     """Takes the files that match, those beside them that it also wants, and the session."""
     also_wants: Callable[[Member], bool] = lambda _: False
+    streamed: bool = False
+    """Whether its reader takes a little at a time, so that a file of any size will do."""
+
+
+def _read_capture(members: list[Member], *_: object) -> Recording:
+    with _only(members).open() as stream:
+        return pcap.read_pcap(stream, members[0].name)
+
+
+def _only(members: list[Member]) -> Member:
+    if len(members) > 1:
+        names = f"{members[0].name} and {members[1].name}"
+        raise BadInputError(f"{names} are recordings of their own; give one of them")
+    return members[0]
 
 
 FORMATS = (
     Format(
+        "a capture (pcap) of a game's packets",
+        lambda member: pcap.is_pcap(member.start),
+        _read_capture,
+        streamed=True,
+    ),
+    Format(
         "an Automobilista 2 or Project CARS server's recording",
         project_cars.is_polls,
-        lambda members, _, session: project_cars.read(members, session),
+        lambda members, _, session: project_cars.read(_only(members), session),
     ),
     Format(
         "TracingInsights' files for each lap",
@@ -76,7 +105,7 @@ def read_recording(
     for kind in FORMATS:
         if own := list(filter(kind.matches, members)):
             beside = [one for one in members if one not in own and kind.also_wants(one)]
-            require_modest_size(own + beside)
+            require_modest_size([] if kind.streamed else own + beside)
             with np.errstate(all="ignore"):
                 recording = _checked(own[0].origin.name, kind.read(own, beside, session))
             origins = dict.fromkeys(member.origin for member in own + beside)

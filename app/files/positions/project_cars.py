@@ -52,10 +52,8 @@ def is_polls(member: Member) -> bool:
     return old or bool(re.match(r'\[\s*\{\s*"(globals|participants)"\s*:', member.head))
 
 
-def read(members: list[Member], session: str) -> Recording:
-    member, classes = members[0], dict[str, str]()
-    if len(members) > 1:
-        raise BadInputError(f"there are {len(members)} server recordings here; give one of them")
+def read(member: Member, session: str) -> Recording:
+    classes: dict[str, str] = {}
     if not member.head.startswith("["):
         raise BadInputError(f"{member.name}: this is the recorder's old packing; export it again")
     polls = [poll for one in json_items(member) if (poll := _poll(one, classes)).names]

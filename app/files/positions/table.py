@@ -104,7 +104,7 @@ def read(members: list[Member], beside: list[Member]) -> Recording:
         ),
         cars=tuple(_car(car, own) for car, own in cars.items()),
         samples=samples,
-        notes=notes_in(beside),
+        notes=notes_in(beside) if utc else (),
         warnings=(*warnings, *doubts),
     )
 

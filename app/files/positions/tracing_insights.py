@@ -6,8 +6,7 @@ Each lap's times count from its own start, so the laps' starts make the clock th
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import attrs
 import numpy as np
@@ -25,7 +24,6 @@ from racereferee.files.positions.records import (
     milliseconds,
     number,
     records_in,
-    seconds_in,
 )
 from racereferee.files.positions.samples import (
     F1_ACCURACY,
@@ -33,24 +31,12 @@ from racereferee.files.positions.samples import (
     f1_samples,
     require_few_cars,
 )
+from racereferee.files.positions.time_of_day import Driver, Record, utc_zero_s
 from racereferee.files.timing.sheets import MAX_TIME_MS, pick_session, session_named, tidy
 from racereferee.replay.telemetry.recording import Recording, Samples
 
-Record = dict[str, Any]
-
+_BESIDE = ("laptimes.json", "drivers.json", "corners.json")
 _ARRAYS = ("time", "x", "y", "z", "speed", "throttle", "brake", "gear", "rpm")
-_DELETED = re.compile(r"CAR \d+ \((\w+)\).* DELETED .* LAP (\d{1,3}) (\d\d:\d\d:\d\d)")
-_QUARTER_HOUR_S = 900
-_WIDEST_DOUBT_S = 150
-
-
-class _Driver(NamedTuple):
-    code: str
-    rows: dict[int, Record]
-    """What `laptimes.json` says of each lap."""
-    laps: dict[int, Samples]
-    starts_s: dict[int, float]
-    """On the common clock. The lap after the last has one too."""
 
 
 def is_lap(member: Member) -> bool:
@@ -58,7 +44,7 @@ def is_lap(member: Member) -> bool:
 
 
 def is_beside(member: Member) -> bool:
-    return member.path.name in ("laptimes.json", "drivers.json") or is_messages(member)
+    return member.path.name in _BESIDE or is_messages(member)
 
 
 def read(members: list[Member], beside: list[Member], session: str) -> Recording:
@@ -74,14 +60,18 @@ def read(members: list[Member], beside: list[Member], session: str) -> Recording
     kind, folder, others = pick_session(sessions, session, members[0].origin.name)
     require_few_cars(len(folders[folder]))
     files, warnings = {member.path: member for member in beside}, list(others)
+
+    def listed(name: str) -> list[Record]:
+        return records_in(json_in(files[folder / name])) if folder / name in files else []
+
     drivers = [
         _driver(own, files.get(path / "laptimes.json"), kind, warnings)
         for path, own in folders[folder].items()
     ]
     notes = notes_in(one for one in beside if folder.is_relative_to(one.path.parent))
-    zero_s = _utc_zero_s(drivers, notes, warnings)
-    listed = records_in(json_in(one)) if (one := files.get(folder / "drivers.json")) else []
-    cars = [_car(driver, listed, notes) for driver in drivers]
+    zero_s = utc_zero_s(drivers, notes, listed("corners.json"), warnings)
+    entries = listed("drivers.json")
+    cars = [_car(driver, entries, notes) for driver in drivers]
     parts = [_part(car.key, one, zero_s or 0) for car, one in zip(cars, drivers, strict=True)]
     starts_s = [driver.starts_s[1] for driver in drivers if 1 in driver.starts_s and kind.is_race]
     whole = Recording(
@@ -99,7 +89,7 @@ def read(members: list[Member], beside: list[Member], session: str) -> Recording
     return Recording.joined([whole, *parts])
 
 
-def _driver(own: list[Member], times: Member | None, kind: Session, warnings: list[str]) -> _Driver:
+def _driver(own: list[Member], times: Member | None, kind: Session, warnings: list[str]) -> Driver:
     code = tidy(own[0].path.parent.name)
     if times is None or not code:
         raise BadInputError(
@@ -133,7 +123,7 @@ def _driver(own: list[Member], times: Member | None, kind: Session, warnings: li
         )
     if missing := len(set(rows) - set(laps)):
         warnings.append(f"{missing} of {code}'s {len(rows)} laps have no file of positions")
-    return _Driver(code, rows, laps, starts_s)
+    return Driver(code, rows, laps, starts_s)
 
 
 def _lap(member: Member) -> tuple[Samples, float]:
@@ -156,43 +146,7 @@ def _numbers(values: Any) -> Floats:
     return np.array([one if type(one) is float else number(one) for one in values], float)
 
 
-def _utc_zero_s(drivers: list[_Driver], notes: tuple[Note, ...], warnings: list[str]) -> float | None:
-    """Return the time in UTC at which the common clock was 0, if the files show it."""
-    for driver in drivers:
-        for lap, row in driver.rows.items():
-            if (date_s := seconds_in(str(row.get("lSD")))) > 1e8 and lap in driver.starts_s:
-                return date_s - driver.starts_s[lap]
-    bounds = np.reshape(list(_zero_bounds_s(drivers, notes)), (-1, 2))
-    # The span that most of the bounds agree on, since a message can name the wrong lap.
-    inside = (bounds[:, :1] >= bounds[:, 0]) & (bounds[:, :1] <= bounds[:, 1])
-    agreed = bounds[inside[inside.sum(axis=1).argmax()]] if len(bounds) else bounds
-    low_s, high_s = agreed[:, 0].max(initial=-np.inf), agreed[:, 1].min(initial=np.inf)
-    # The pit exit opens for the laps to the grid, and again as the race starts.
-    opened_s = [note.time_ms / 1000 for note in notes if "PIT EXIT OPEN" in note.text]
-    start_s = min(driver.starts_s.get(1, math.inf) for driver in drivers)
-    for time_s in opened_s if len(bounds) else opened_s[1:2]:
-        if low_s - 2 <= time_s - start_s <= high_s + 2:
-            return time_s - start_s
-    if high_s - low_s < _WIDEST_DOUBT_S:
-        doubt_s = (high_s - low_s) / 2
-        warnings.append(f"the time of day was found from the messages, to within {doubt_s:.0f} s")
-        return float(low_s + doubt_s)
-    warnings += ["the messages were left out, since nothing gives the laps' time of day"] * bool(notes)
-    return None
-
-
-def _zero_bounds_s(drivers: list[_Driver], notes: tuple[Note, ...]) -> Iterator[tuple[float, float]]:
-    """A deleted lap's message gives a moment in that lap, in local time, a little before it."""
-    starts_s = {driver.code: driver.starts_s for driver in drivers}
-    for note in notes[:2000]:
-        if found := _DELETED.match(note.text):
-            own, lap, told_s = starts_s.get(found[1], {}), int(found[2]), note.time_ms / 1000
-            moment_s = told_s - (told_s - seconds_in(found[3])) % _QUARTER_HOUR_S
-            if lap in own and own[lap] < own.get(lap + 1, -math.inf):
-                yield moment_s - own[lap + 1], moment_s - own[lap]
-
-
-def _car(driver: _Driver, listed: list[Record], notes: tuple[Note, ...]) -> RecordedCar:
+def _car(driver: Driver, listed: list[Record], notes: tuple[Note, ...]) -> RecordedCar:
     facts = next(iter(driver.rows.values()), {})
     facts = facts | next((one for one in listed if one.get("driver") == driver.code), {})
     # The older files have no numbers, but race control writes them as `16 (LEC)`.
@@ -207,14 +161,16 @@ def _car(driver: _Driver, listed: list[Record], notes: tuple[Note, ...]) -> Reco
     )
 
 
-def _part(key: str, driver: _Driver, zero_s: float) -> Recording:
+def _part(key: str, driver: Driver, zero_s: float) -> Recording:
     starts_ms = {
         lap: time_ms
         for lap, start_s in driver.starts_s.items()
         if (time_ms := milliseconds(start_s + zero_s)) is not None
     }
     parts = [
-        Samples(one.time_ms + starts_ms[lap], {**one.channels, "lap": np.full_like(one.time_ms, lap)})
+        Samples(
+            one.time_ms + starts_ms[lap], {**one.channels, "lap": np.full_like(one.time_ms, lap)}
+        )
         for lap, one in sorted(driver.laps.items())
         if lap in starts_ms
     ]
