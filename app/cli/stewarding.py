@@ -143,16 +143,13 @@ def _sign_preview(flags: _Previewable) -> None:
 
 
 def _answer(receipt: "Receipt") -> Answer:
-    from racereferee.projections.analysis.history import place_changes
-    from racereferee.races.reports import standing_json
+    from racereferee.stewarding.receipts import receipt_row
 
-    changes = place_changes(receipt.before, receipt.after)
-    data = {"id": receipt.id, "version": receipt.version, "what": receipt.what, "changes": changes}
-    if receipt.id is not None:
-        return Answer(data, _print_recorded)
-    sides = {"before": receipt.before, "after": receipt.after}
-    tables = {side: list(map(standing_json, rows)) for side, rows in sides.items()}
-    return Answer({**data, **tables}, _print_preview)
+    data = dict(receipt_row(receipt))
+    if receipt.id is None:
+        return Answer(data, _print_preview)
+    del data["before"], data["after"]
+    return Answer(data, _print_recorded)
 
 
 def _print_recorded(done: Data) -> None:
@@ -165,13 +162,12 @@ def _print_recorded(done: Data) -> None:
 
 def _print_preview(preview: Data) -> None:
     before = {row["driver"]: row for row in preview["before"]}
+    rows = [{**row, "old": before[row["driver"]]} for row in preview["after"]]
     columns = [
-        right("Before", lambda row: before[row["driver"]]["position"]),
+        right("Before", lambda row: row["old"]["position"]),
         right("After", "position"),
         left("Driver"),
-        left("Was", lambda row: before[row["driver"]]["why"]),
-        left(
-            "Would be", lambda row: "" if row["why"] == before[row["driver"]]["why"] else row["why"]
-        ),
+        left("Was", lambda row: row["old"]["why"]),
+        left("Would be", lambda row: "" if row["why"] == row["old"]["why"] else row["why"]),
     ]
-    Table(columns, f"Preview, and nothing was recorded: {preview['what']}").print(preview["after"])
+    Table(columns, f"Preview, and nothing was recorded: {preview['what']}").print(rows)

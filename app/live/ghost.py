@@ -13,7 +13,7 @@ from racereferee.physics.block import InputArray
 from racereferee.physics.engine import start_engine
 from racereferee.races.archive import Archive, File
 from racereferee.replay.log.location import Location
-from racereferee.replay.log.race_log import RaceLog, intact_race
+from racereferee.replay.log.race_log import intact_race
 from racereferee.replay.log.race_topics import race_events
 from racereferee.replay.playback.player import Orders, orders_in, play
 from racereferee.replay.progress import unreported
@@ -30,18 +30,11 @@ class Ghost:
     @classmethod
     def named(cls, store: Location, race_or_file: File) -> "Ghost":
         with Archive(store).log_of(race_or_file) as log:
-            return cls.of(log)
-
-    @classmethod
-    def of(cls, log: RaceLog) -> "Ghost":
-        race = intact_race(log)
-        setup, batches = race.setup, [batch.inputs for batch in log.batches()]
-        if not batches:
-            raise BadInputError("that race never started, so it cannot be a ghost")
-        orders = orders_in(race_events(log.records))
-        return cls(
-            setup, np.concatenate(batches), orders, car_named(race, standings(race)[0].driver)
-        )
+            race, batches = intact_race(log), [batch.inputs for batch in log.batches()]
+            if not batches:
+                raise BadInputError("that race never started, so it cannot be a ghost")
+        winner = car_named(race, standings(race)[0].driver)
+        return cls(race.setup, np.concatenate(batches), orders_in(race_events(log.records)), winner)
 
 
 class GhostCar:

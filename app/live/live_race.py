@@ -13,7 +13,6 @@ from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.setup.race_setup import Difficulty
 from racereferee.domain.stewarding.procedure import car_named
-from racereferee.files.inputs_table import InputsTable
 from racereferee.live.feed import Data, LiveFeed
 from racereferee.live.ghost import Ghost
 from racereferee.live.pace import Pace
@@ -21,7 +20,7 @@ from racereferee.live.seat import RemoteSeat
 from racereferee.live.wire import view_as_data
 from racereferee.physics.block import Block, InputArray
 from racereferee.recording.drivers import Seat
-from racereferee.recording.grid import Grid
+from racereferee.recording.grid import Grid, seats_in
 from racereferee.recording.ordering import Call, ControlView, RaceControl, order_for
 from racereferee.recording.racing import title_for
 from racereferee.replay.log.location import Location
@@ -51,7 +50,7 @@ class LiveRace:
         watched: Callable[[int], bool],
     ) -> None:
         """Set the race up. A picture is costly, so one is made only where `watched` says so."""
-        controls = () if isinstance(grid.controls, InputsTable) else grid.controls
+        controls = seats_in(grid.controls)
         self._recorder = Recorder(grid.setup, title or title_for(grid.setup), online=True)
         self._engine = self._recorder.engine
         levels = [
@@ -92,10 +91,8 @@ class LiveRace:
         reason_to_stop: Callable[[], str | None],
     ) -> None:
         """Run the race to its end, and commit each second as it ends."""
-        recorder, control = (
-            self._recorder,
-            RaceControl(self._recorder.race, self._calls_due, self._fight_outcome),
-        )
+        recorder = self._recorder
+        control = RaceControl(recorder.race, self._calls_due, self._fight_outcome)
         with Store(path, create=True) as store:
             recorder.start(store, race_id)
             try:

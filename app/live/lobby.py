@@ -4,10 +4,10 @@ import logging
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 import attrs
 
+from racereferee.answers.access import LobbyRow
 from racereferee.catalogue.race_plan import PlannedEntry, RacePlan
 from racereferee.domain.errors import RefereeError, RefusedError, StoreError
 from racereferee.domain.race.lifecycle import Phase
@@ -22,8 +22,6 @@ from racereferee.live.seat import RemoteSeat
 from racereferee.recording.grid import Grid, grid_for
 from racereferee.recording.ordering import Call
 from racereferee.replay.log.location import Location
-
-Row = dict[str, Any]
 
 _log = logging.getLogger(__name__)
 
@@ -54,7 +52,7 @@ class Lobby:
             return Phase.ABORTED if self.over else Phase.STAGING if self._thread else Phase.LOBBY
         return Phase.ABORTED if self.problem else self.race.phase
 
-    def described(self) -> Row:
+    def described(self) -> LobbyRow:
         mode, ruleset = self.setup.mode, self.setup.ruleset
         return {
             "id": self.id,
@@ -69,9 +67,9 @@ class Lobby:
             "dial": ruleset.dial,
             "ranking": ruleset.ranking,
             "grid": [entry.name for entry in self.setup.entries],
-            "ghost": self.ghost and self.ghost.setup.entries[self.ghost.car].name,
+            "ghost": self.ghost.setup.entries[self.ghost.car].name if self.ghost else None,
             "drivers": [
-                {"name": entry.name, "device": entry.device, "connected": seat.connected}
+                {"name": str(entry.name), "device": str(entry.device), "connected": seat.connected}
                 for entry, seat in list(self._members.values())
             ],
             "default_assists": {
@@ -186,9 +184,7 @@ class Lobby:
 
     def _grid(self, members: dict[str, tuple[PlannedEntry, RemoteSeat]]) -> Grid:
         entries = (*self.plan.entries, *(entry for entry, _ in members.values()))
-        return grid_for(
-            attrs.evolve(self.plan, entries=entries, bots=self.plan.bots or 0), (), None
-        )
+        return grid_for(attrs.evolve(self.plan, entries=entries, bots=self.plan.bots or 0))
 
     def _require_open(self) -> None:
         if self.phase is not Phase.LOBBY:
@@ -201,4 +197,4 @@ class Lobby:
             raise RefusedError(f"{mode.id} is several races, and a lobby holds one")
         missing = max(mode.min_drivers - len(self.setup.entries), 0)
         full = attrs.evolve(self.plan, bots=(self.plan.bots or 0) + missing)
-        require_valid(grid_for(full, (), None).setup, "the race's set-up")
+        require_valid(grid_for(full).setup, "the race's set-up")

@@ -63,7 +63,7 @@ class Remote:
 
         `driver` is a function or `MODULE:FUNCTION`. `tell` is given each piece of news in words.
         """
-        seat = Seat(0, load_driver(driver) if isinstance(driver, str) else driver)
+        seat = Seat(0, load_driver(driver))
         path, faults = self._lobby_path(), list[ReportFault]()
         lobby = self._call("PUT", f"{path}/entry", {})
         tell(f"Joined {lobby['id']}, which is in {lobby['phase']}.")
@@ -101,7 +101,8 @@ class Remote:
                         road = road_for(value_from(Track, message["track"], "the server's track"))
                     case "frame":
                         record = seat.drive(view_from(message["view"], road), faults)
-                        _send_unless_closed(socket.send, _controls(message["frame"], record))
+                        with suppress(ConnectionClosed):  # Its last message may still be unread.
+                            socket.send(_controls(message["frame"], record))
                     case "refused":
                         raise RefusedError(message["error"])
                     case "end":
@@ -123,10 +124,8 @@ class Remote:
             return _LOBBY_PAGE + quote(unquote(lobby.partition("/")[0]), "")
         links = [self._linked(one) for one in self._call("GET", "/lobbies") if not one["over"]]
         if len(links) != 1:
-            choice = "; give one of " + ", ".join(one["url"] for one in links)
-            raise BadInputError(
-                f"{self._server} has {len(links)} open lobbies{choice * bool(links)}"
-            )
+            choice = "; give one of " + ", ".join(one["url"] for one in links) if links else ""
+            raise BadInputError(f"{self._server} has {len(links)} open lobbies{choice}")
         return _LOBBY_PAGE + quote(links[0]["id"], "")
 
     def _linked(self, lobby: LobbyRow) -> LinkedLobby:
@@ -158,12 +157,6 @@ def _newest(receive: Callable[..., str | bytes]) -> Row:
         while message["type"] == "frame":
             message = json.loads(receive(timeout=0))
     return message
-
-
-def _send_unless_closed(send: Callable[[str], None], message: str) -> None:
-    """Send, and ignore a closed socket: the server's last message may still wait to be read."""
-    with suppress(ConnectionClosed):
-        send(message)
 
 
 def _controls(frame: int, record: bytes) -> str:

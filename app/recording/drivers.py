@@ -23,8 +23,8 @@ Driver = Callable[["DriverView"], Inputs]
 _FULL_BRAKE = FULL_BRAKE.packed()
 
 
-def load_driver(reference: str, folder: Path = Path()) -> Driver:
-    return load_function(reference, "the driver", folder)
+def load_driver(driver: Driver | str, folder: Path = Path()) -> Driver:
+    return load_function(driver, "the driver", folder) if isinstance(driver, str) else driver
 
 
 def load_function(reference: str, what: str, folder: Path = Path()) -> Callable[..., Any]:

@@ -1,6 +1,6 @@
 """Turns a race's plan into its set-up, and says who drives each car."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
 import attrs
@@ -25,16 +25,25 @@ Drivers = Mapping[str, Driver | str] | Sequence[Driver | str]
 """Functions or references to them. In a sequence, a reference may begin with `NAME=`."""
 
 
+Seats = Sequence[Driver | Difficulty]
+"""A function or a bot's level for each car."""
+Controls = Seats | InputsTable
+"""What drives the cars. A table drives them all."""
+
+
 @attrs.frozen
 class Grid:
     setup: RaceSetup
-    controls: tuple[Driver | Difficulty, ...] | InputsTable
-    """A function or a bot's level for each car, or a table that drives them all."""
+    controls: Controls
     warnings: tuple[str, ...] = ()
     """Each way in which the race differs from the one that was asked for."""
 
 
-def grid_for(plan: RacePlan, drivers: Drivers, table: InputsTable | None) -> Grid:
+def seats_in(controls: Controls) -> Seats:
+    return () if isinstance(controls, InputsTable) else controls
+
+
+def grid_for(plan: RacePlan, drivers: Drivers = (), table: InputsTable | None = None) -> Grid:
     """Fill the grid: first the plan's entries, then `drivers`, then the bots."""
     require_valid(attrs.evolve(plan, track=None, mode=None), "the race")
     mode = plan.mode or CIRCUIT
@@ -49,12 +58,7 @@ def grid_for(plan: RacePlan, drivers: Drivers, table: InputsTable | None) -> Gri
         warnings.append(f"the number of laps was not used: {instead}")
     if laps is not None:
         mode = attrs.evolve(mode, ruleset=attrs.evolve(mode.ruleset, laps=laps))
-    controls: tuple[Driver | Difficulty, ...] | InputsTable
-    if table:
-        planned, controls = _from_table(plan, table), table
-    else:
-        seats = _seats(plan, mode, drivers)
-        planned, controls = [entry for entry, _ in seats], tuple(control for _, control in seats)
+    planned, controls = _from_table(plan, table) if table else _seated(plan, mode, drivers)
     seed = DEFAULT_SEED if plan.seed is None else plan.seed
     setup = RaceSetup(mode=mode, track=track, entries=_entries(planned, vehicle), seed=seed)
     if plan.engine is not None:
@@ -63,56 +67,46 @@ def grid_for(plan: RacePlan, drivers: Drivers, table: InputsTable | None) -> Gri
     return Grid(setup, controls, tuple(warnings))
 
 
-def _from_table(plan: RacePlan, table: InputsTable) -> list[PlannedEntry]:
-    """Return an entry for each driver in the table: the plan's entry of that name, if any."""
+def _from_table(plan: RacePlan, table: InputsTable) -> tuple[list[PlannedEntry], Controls]:
+    """Make an entry for each driver in the table: the plan's entry of that name, if any."""
     by_name = {entry.name: entry for entry in plan.entries}
-    return [by_name.get(name, PlannedEntry(name=name)) for name in table.drivers]
+    return [by_name.get(name, PlannedEntry(name=name)) for name in table.drivers], table
 
 
-def _seats(
-    plan: RacePlan, mode: Mode, drivers: Drivers
-) -> list[tuple[PlannedEntry, Driver | Difficulty]]:
-    level = plan.difficulty or DEFAULT_DIFFICULTY
-    seats: list[tuple[PlannedEntry, Driver | Difficulty]] = [
-        (
-            entry,
-            load_driver(entry.driver, plan.folder) if entry.driver else entry.difficulty or level,
-        )
-        for entry in plan.entries
+def _seated(plan: RacePlan, mode: Mode, drivers: Drivers) -> tuple[list[PlannedEntry], Controls]:
+    level, entries = plan.difficulty or DEFAULT_DIFFICULTY, list(plan.entries)
+    seats: list[Driver | Difficulty] = [
+        load_driver(entry.driver, plan.folder) if entry.driver else entry.difficulty or level
+        for entry in entries
     ]
     for name, driver in named_drivers(drivers):
-        seats.append(
-            (PlannedEntry(name=name), load_driver(driver) if isinstance(driver, str) else driver)
-        )
+        entries.append(PlannedEntry(name=name))
+        seats.append(load_driver(driver))
     unasked = max(mode.min_drivers - len(seats), 0) if seats else mode.default_drivers
     bots = unasked if plan.bots is None else plan.bots
-    seats += [(PlannedEntry(), level)] * bots
-    bot_numbers = count(1)
-    return [
-        (entry if entry.name else attrs.evolve(entry, name=_name(control, bot_numbers)), control)
-        for entry, control in seats
-    ]
+    entries += [PlannedEntry()] * bots
+    seats += [level] * bots
+    bot_names = (f"Bot {number}" for number in count(1))
+    for car, seat in enumerate(seats):
+        if not entries[car].name:
+            name = next(bot_names) if isinstance(seat, Difficulty) else name_of(seat)
+            entries[car] = attrs.evolve(entries[car], name=name)
+    return entries, tuple(seats)
 
 
-def named_drivers(drivers: Drivers) -> list[tuple[str | None, Driver | str]]:
-    if isinstance(drivers, Mapping):
-        return list(drivers.items())
+def named_drivers(drivers: Drivers) -> Iterator[tuple[str | None, Driver | str]]:
     if isinstance(drivers, str):
         raise BadInputError(f"drivers must be a list, such as [{drivers!r}]")
-    named: list[tuple[str | None, Driver | str]] = []
+    if isinstance(drivers, Mapping):
+        yield from drivers.items()
+        return
     for driver in drivers:
-        if isinstance(driver, str):
-            name, _, reference = driver.rpartition("=")
-            named.append((name.strip() or None, reference))
-        else:
-            named.append((None, driver))
-    return named
+        name, _, reference = driver.rpartition("=") if isinstance(driver, str) else ("", "", driver)
+        yield name.strip() or None, reference
 
 
-def _name(control: Driver | Difficulty, bot_numbers: "count[int]") -> str:
-    if isinstance(control, Difficulty):
-        return f"Bot {next(bot_numbers)}"
-    return getattr(control, "__name__", type(control).__name__)
+def name_of(driver: Driver) -> str:
+    return getattr(driver, "__name__", type(driver).__name__)
 
 
 def _entries(planned: Sequence[PlannedEntry], vehicle: Vehicle) -> tuple[Entry, ...]:

@@ -11,7 +11,7 @@ import numpy as np
 from racereferee.domain.decisions.race import ReportFault
 from racereferee.domain.errors import RefereeError, RefusedError, StoreError
 from racereferee.domain.inputs import FRAMES_PER_SECOND, INPUT_BYTES
-from racereferee.domain.race.state import Race, Status
+from racereferee.domain.race.state import Status
 from racereferee.domain.setup.race_setup import Difficulty, RaceSetup
 from racereferee.domain.validation import MAX_TEXT_LENGTH
 from racereferee.files.inputs_table import InputsTable
@@ -19,8 +19,8 @@ from racereferee.physics.block import Block, InputArray
 from racereferee.physics.engine import Engine
 from racereferee.projections.tables.read_models import ReadModels
 from racereferee.races.ids import has_race, require_well_formed
-from racereferee.recording.drivers import Driver, Seat
-from racereferee.recording.grid import Grid
+from racereferee.recording.drivers import Seat
+from racereferee.recording.grid import Controls, Grid, seats_in
 from racereferee.recording.ordering import Controller, Fights, RaceControl
 from racereferee.replay.log.location import Location
 from racereferee.replay.log.store import ConflictError, Store
@@ -31,8 +31,6 @@ _FRAMES_PER_COMMIT = 300 * FRAMES_PER_SECOND
 _FRAMES_IN_FIRST_COMMIT = 20 * FRAMES_PER_SECOND
 """Few, since `resume` needs some driving to tell the bots' level from."""
 _FRAMES_PER_COMMIT_WITH_USERS = 5 * FRAMES_PER_SECOND
-
-Controls = Sequence[Driver | Difficulty] | InputsTable
 
 
 @attrs.frozen
@@ -81,11 +79,9 @@ def title_for(setup: RaceSetup) -> str:
 def _start(recorder: Recorder, store: Store, chosen_id: str | None) -> str:
     for race_id in [chosen_id] if chosen_id else (f"race-{number}" for number in count(1)):
         if not has_race(store, race_id):
-            try:
+            with suppress(ConflictError):
                 recorder.start(store, race_id)
-            except ConflictError:
-                continue
-            return race_id
+                return race_id
     raise _taken(str(chosen_id), store.path)
 
 
@@ -95,8 +91,7 @@ def _taken(race_id: str, path: Location) -> RefusedError:
 
 def seat_drivers(engine: Engine, controls: Controls, progress: Progress) -> None:
     """Put the bots in their cars, or refuse if the engine cannot serve these drivers."""
-    seats = () if isinstance(controls, InputsTable) else controls
-    levels = [one if isinstance(one, Difficulty) else None for one in seats]
+    levels = [one if isinstance(one, Difficulty) else None for one in seats_in(controls)]
     if None in levels:
         engine.view(levels.index(None))
     if any(levels):
@@ -109,22 +104,15 @@ def drive(
     """Drive to the end of the race with the drivers seated, and return any warnings."""
     names = [car.driver for car in recorder.race.cars]
     table = controls if isinstance(controls, InputsTable) else None
-    blocks = _blocks(
-        recorder, controls, FRAMES_PER_SECOND if control.active else _FRAMES_PER_COMMIT
-    )
+    span = FRAMES_PER_SECOND if control.active else _FRAMES_PER_COMMIT
     first_faults: dict[int, ReportFault] = {}
     try:
-        for block, faults in blocks:
+        for block, faults in _blocks(recorder, controls, span):
             recorder.record(block, faults)
             control.act(recorder)
             for fault in faults:
                 first_faults.setdefault(fault.car, fault)
-            done = (
-                recorder.frames / table.frames
-                if table
-                else _share_done(recorder.race, recorder.frames)
-            )
-            progress("Racing", done)
+            progress("Racing", recorder.frames / table.frames if table else _share_done(recorder))
         recorder.finish()
     except ConflictError:
         raise  # Someone has aborted or resumed the race, and it is theirs now.
@@ -182,9 +170,9 @@ def _to_next(span: int, frame: int) -> int:
     return span - frame % FRAMES_PER_SECOND if frame else min(span, _FRAMES_IN_FIRST_COMMIT)
 
 
-def _share_done(race: Race, frames: int) -> float:
-    ruleset = race.mode.ruleset
-    by_time = frames / FRAMES_PER_SECOND / (ruleset.duration_s or ruleset.time_limit_s)
+def _share_done(recorder: Recorder) -> float:
+    race, ruleset = recorder.race, recorder.race.mode.ruleset
+    by_time = recorder.frames / FRAMES_PER_SECOND / (ruleset.duration_s or ruleset.time_limit_s)
     laps = [len(car.laps) if car.status is Status.RUNNING else ruleset.laps for car in race.cars]
     by_laps = sum(laps) / len(laps) / ruleset.laps if ruleset.laps else 0.0
     return min(max(by_time, by_laps), 1.0)

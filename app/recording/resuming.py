@@ -1,7 +1,6 @@
 """Takes up a race whose recorder was interrupted, and drives it to the end."""
 
 from collections import deque
-from collections.abc import Sequence
 from contextlib import suppress
 
 from racereferee.domain.decisions.race import race_from
@@ -13,7 +12,7 @@ from racereferee.domain.stewarding.procedure import car_named
 from racereferee.files.inputs_table import InputsTable
 from racereferee.projections.tables.read_models import ReadModels
 from racereferee.recording.drivers import Driver, load_driver
-from racereferee.recording.grid import DEFAULT_DIFFICULTY, Drivers, named_drivers
+from racereferee.recording.grid import DEFAULT_DIFFICULTY, Drivers, Seats, name_of, named_drivers
 from racereferee.recording.ordering import RaceControl
 from racereferee.recording.racing import RunReport, drive, seat_drivers
 from racereferee.replay.log.aborting import require_unfinished
@@ -25,8 +24,6 @@ from racereferee.replay.playback.recorder import Recorder
 from racereferee.replay.progress import Progress
 from racereferee.replay.verify.verdict import Outcome
 from racereferee.replay.verify.verifier import verify
-
-_Controls = Sequence[Driver | Difficulty]
 
 
 def resume_race(
@@ -46,7 +43,7 @@ def resume_race(
         raise RefusedError(f"{race_id} cannot go on, since it does not verify: {verdict.reason}")
     recorder = Recorder(race.setup, race.title, online=True, progress=progress)
     recorder.take_up(store, race_id, log)
-    controls: _Controls | InputsTable
+    controls: Seats | InputsTable
     if table:
         _require_same_inputs(race, log, table)
         _retrace(recorder, log, progress)
@@ -67,8 +64,8 @@ def resume_race(
 def _by_car(race: Race, drivers: Drivers) -> dict[int, Driver]:
     seated = {}
     for name, given in named_drivers(drivers):
-        driver = load_driver(given) if isinstance(given, str) else given
-        seated[car_named(race, name or getattr(driver, "__name__", type(driver).__name__))] = driver
+        driver = load_driver(given)
+        seated[car_named(race, name or name_of(driver))] = driver
     return seated
 
 
@@ -78,10 +75,10 @@ def _seated(
     drivers: dict[int, Driver],
     level: Difficulty | None,
     progress: Progress,
-) -> tuple[_Controls, list[str]]:
+) -> tuple[Seats, list[str]]:
     """Find the race's own bots, which are those that give the same tape again, and seat them."""
 
-    def seats(level: Difficulty) -> _Controls:
+    def seats(level: Difficulty) -> Seats:
         return [drivers.get(car, level) for car in range(len(recorder.race.cars))]
 
     for guess in [level] if level else dict.fromkeys([DEFAULT_DIFFICULTY, *Difficulty]):
@@ -99,9 +96,7 @@ def _seated(
     return seats(level), [f"{level} bots took over from frame {recorder.frames}"]
 
 
-def _retrace(
-    recorder: Recorder, log: RaceLog, progress: Progress, controls: _Controls = ()
-) -> None:
+def _retrace(recorder: Recorder, log: RaceLog, progress: Progress, controls: Seats = ()) -> None:
     """Bring the recorder's engine to the end of the tape, with any bots driving it again."""
     recorded = race_events(log.records)
     playback = Playback(recorder.race.setup, log.batches(), recorded, progress, recorder.frames)

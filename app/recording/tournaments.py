@@ -14,10 +14,9 @@ from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.race.state import Race
 from racereferee.domain.stewarding.procedure import require_no_open_protest
 from racereferee.domain.validation import require_valid
-from racereferee.files.inputs_table import InputsTable
 from racereferee.projections.tables.read_models import ReadModels
 from racereferee.races.ids import has_race, require_race, require_well_formed
-from racereferee.recording.grid import Grid
+from racereferee.recording.grid import Grid, seats_in
 from racereferee.recording.racing import RunReport
 from racereferee.replay.clock import now
 from racereferee.replay.log.location import Location
@@ -38,7 +37,7 @@ def run_event(
     if not grid.setup.ruleset.games.tournament:
         return run(race_id, grid)
     require_valid(grid.setup, "the race's set-up")
-    controls = () if isinstance(grid.controls, InputsTable) else grid.controls
+    controls = seats_in(grid.controls)
     control_of = dict(zip(grid.setup.entries, controls, strict=False))
     heats = heats_of(grid.setup) if controls else []
     race_id = _free_id(path, race_id, len(heats))
@@ -105,8 +104,7 @@ def _counted(
         return []
     if final.phase is Phase.RESULTS and not review:
         raise RefusedError("the points are final, so a recount is a review; give --review")
-    at = now()
-    return decide(final, attrs.evolve(command, at=at, by=by, reason=reason))
+    return decide(final, attrs.evolve(command, at=now(), by=by, reason=reason))
 
 
 def _free_id(path: Location, chosen: str | None, heats: int) -> str:

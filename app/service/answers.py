@@ -7,7 +7,6 @@ from pydantic import GetCoreSchemaHandler, GetPydanticSchema
 from pydantic_core import core_schema
 from typing_extensions import TypedDict
 
-from racereferee.answers.races import PlaceChange, ResultRow
 from racereferee.replay.verify.verdict import Verdict
 
 T = TypeVar("T")
@@ -46,14 +45,3 @@ class PenaltyKindRow(TypedDict):
 
 class RevokedTokens(TypedDict):
     revoked: list[str]
-
-
-class ReceiptRow(TypedDict):
-    """A decision in words, with the classification before and after. A preview has no id."""
-
-    id: str | None
-    version: int
-    what: str
-    changes: list[PlaceChange]
-    before: list[ResultRow]
-    after: list[ResultRow]

@@ -1,19 +1,14 @@
 """Wires the routes, the guard and the pages into one application."""
 
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from importlib.resources import files
 
-import anyio
 from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.concurrency import run_in_threadpool
 
-from racereferee.api.facade import Api
-from racereferee.live.lobbies import Lobbies
-from racereferee.live.pace import Pace
-from racereferee.replay.log.store import Store
 from racereferee.service import (
     access,
     boards,
@@ -28,7 +23,6 @@ from racereferee.service import (
 )
 from racereferee.service.context import Context
 from racereferee.service.guard import Guard
-from racereferee.service.limits import ServiceLimits
 from racereferee.service.refusals import explain_errors
 
 ROUTERS = (
@@ -40,22 +34,13 @@ ROUTERS = (
 )
 
 
-def application(
-    referee: Api,
-    hosts: Collection[str] | None,
-    limits: ServiceLimits,
-    new_pace: Callable[[], Pace],
-) -> FastAPI:
+def application(context: Context, hosts: Collection[str] | None) -> FastAPI:
     """Build the application. It answers only to the names in `hosts`, or with None to any."""
-    Store(referee.store, create=True).close()
-    lobbies = Lobbies(referee.store, new_pace)
-    turns = anyio.Semaphore(limits.replays_at_once)
-    context = Context(referee, referee.tokens, lobbies, limits, turns)
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
         yield
-        await run_in_threadpool(lobbies.close_all)
+        await run_in_threadpool(context.lobbies.close_all)
 
     app = FastAPI(
         title="Race Referee",
@@ -68,7 +53,7 @@ def application(
     )
     app.state.context = context
     app.add_middleware(Guard, context=context, hosts=hosts)
-    explain_errors(app)
+    explain_errors(app, context.referee.store)
     for router in (*ROUTERS, sockets.router):
         app.include_router(router)
     for path, package in (("/room", "racereferee.service"), ("/viewer", "racereferee.viewer")):

@@ -1,23 +1,24 @@
 """What a route is given: the API, the caller, and ids that are known to exist."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
 import anyio
-import attrs
 from fastapi import Depends, HTTPException, Path, UploadFile
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 
 from racereferee.api.facade import Api
-from racereferee.api.tokens import Holder, Tokens
+from racereferee.api.tokens import Holder
 from racereferee.domain.race.lifecycle import DRIVING, Phase
 from racereferee.files.given import Upload
 from racereferee.live.lobbies import Lobbies
 from racereferee.live.lobby import Lobby
+from racereferee.live.pace import Pace
 from racereferee.races.archive import Archive
+from racereferee.replay.log.store import Store
 from racereferee.service.event_feed import EventFeed
 from racereferee.service.limits import ServiceLimits
 from racereferee.service.recent import Recent
@@ -26,29 +27,20 @@ from racereferee.service.sharing import Shared
 from racereferee.stewarding.stewards import Stewards
 
 
-@attrs.define
 class Context:
-    """The state that one server's routes share."""
+    """The state that one server's routes share. Making it creates the store, if there is none."""
 
-    referee: Api
-    tokens: Tokens
-    lobbies: Lobbies
-    limits: ServiceLimits
-    replay_turns: anyio.Semaphore
-    closing: bool = False
-    """Set as the server stops, so that event streams end and it need not wait for them."""
-    _streams: Counter[str] = attrs.Factory(Counter)
-    relays: Shared[Lobby, Relay] = attrs.Factory(lambda: Shared(Relay))
-    feeds: Shared[str, EventFeed] = attrs.field(init=False)
-    recent: Recent = attrs.field(init=False)
-
-    @recent.default
-    def _nothing_recent(self) -> Recent:
-        return Recent(self.replay_turns)
-
-    @feeds.default
-    def _no_feeds(self) -> Shared[str, EventFeed]:
-        return Shared(lambda race: EventFeed(self.referee.store, race, lambda: self.closing))
+    def __init__(self, referee: Api, limits: ServiceLimits, new_pace: Callable[[], Pace]) -> None:
+        Store(store := referee.store, create=True).close()
+        self.referee, self.tokens, self.limits = referee, referee.tokens, limits
+        self.lobbies = Lobbies(store, new_pace)
+        self.replay_turns = anyio.Semaphore(limits.replays_at_once)
+        self.recent = Recent(self.replay_turns)
+        self.relays = Shared(Relay)
+        self.feeds = Shared[str, EventFeed](lambda one: EventFeed(store, one, lambda: self.closing))
+        self.closing: bool = False
+        """Set as the server stops, so that event streams end and it need not wait for them."""
+        self._streams = Counter[str]()
 
     def version(self, race: str) -> int:
         """Return a stored race's version, or 0. Unlike `Referee.version`, it opens no file."""
@@ -75,14 +67,10 @@ def address_of(connection: HTTPConnection) -> str:
     return connection.client.host if connection.client else ""
 
 
-def context_of(connection: HTTPConnection) -> Context:
-    context: Context = connection.app.state.context
-    return context
-
-
 async def _served(connection: HTTPConnection) -> Context:
     """Return the context. It is async, because FastAPI runs a plain function on a thread."""
-    return context_of(connection)
+    context: Context = connection.app.state.context
+    return context
 
 
 Served = Annotated[Context, Depends(_served)]

@@ -53,8 +53,7 @@ class Guard:
         except HTTPException as error:
             if scope["type"] == "websocket":
                 return await send({"type": "websocket.close", "code": _POLICY_VIOLATION})
-            answer = refusal(error.status_code, error.detail)
-            answer.headers.update(error.headers or {})
+            answer = refusal(error.status_code, error.detail, error.headers)
             return await answer(scope, receive, _with_headers(send))
         return await self._app(scope, receive, _with_headers(send))
 
@@ -120,16 +119,13 @@ class GuardedRoute(APIRoute):
 
 def router_for(role: Role | None, tag: str) -> APIRouter:
     """Return a router whose routes need at least `role`. With None, anyone may read them."""
-    if role is None:
-        return APIRouter(prefix="/api", tags=[tag], responses=REFUSALS)
-    bearer = HTTPBearer(auto_error=False, scheme_name=role, description=f"At least a {role} token.")
-    return APIRouter(
-        prefix="/api",
-        tags=[tag],
-        responses=REFUSALS,
-        dependencies=[Depends(bearer)],
-        route_class=type("Route", (GuardedRoute,), {"role": role}),
-    )
+    router = APIRouter(prefix="/api", tags=[tag], responses=REFUSALS)
+    if role is not None:
+        needs = f"At least a {role} token."
+        bearer = HTTPBearer(auto_error=False, scheme_name=role, description=needs)
+        router.dependencies.append(Depends(bearer))
+        router.route_class = type("Route", (GuardedRoute,), {"role": role})
+    return router
 
 
 async def holder_of(context: Context, token: str) -> Holder | None:
@@ -170,9 +166,8 @@ def _host_of(url: str) -> tuple[str, str]:
 def _with_headers(send: Send) -> Callable[[Message], Awaitable[None]]:
     async def send_with_headers(message: Message) -> None:
         if message["type"] == "http.response.start":
-            headers = MutableHeaders(scope=message)
             for name, value in _HEADERS.items():
-                headers.setdefault(name, value)
+                MutableHeaders(scope=message).setdefault(name, value)
         await send(message)
 
     return send_with_headers

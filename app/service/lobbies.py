@@ -1,12 +1,9 @@
 """Lobbies: stewards open and start them, and drivers join under their token's name."""
 
-from typing import cast
-
 from racereferee.answers.access import LobbyRow
 from racereferee.api.tokens import Role
 from racereferee.domain.setup.handling import Assists
 from racereferee.domain.setup.shipped_modes import CIRCUIT
-from racereferee.live.lobby import Lobby
 from racereferee.recording.ordering import Call
 from racereferee.recording.planning import planned
 from racereferee.service import bodies
@@ -22,26 +19,26 @@ stewards = router_for(Role.STEWARD, "lobbies")
 
 @public.get("/lobbies")
 def list_lobbies(served: Served) -> Json[list[LobbyRow]]:
-    return [_row(lobby) for lobby in served.lobbies.all()]
+    return [lobby.described() for lobby in served.lobbies.all()]
 
 
 @stewards.post("/lobbies")
 def new_lobby(served: Served, body: bodies.NewLobby) -> Json[LobbyRow]:
     field = body.model_dump(include={"title", "bots", "difficulty"})
     plan = planned(served.referee.garages, id=body.id, **chosen(body, CIRCUIT), **field)
-    return _row(served.lobbies.open(plan))
+    return served.lobbies.open(plan).described()
 
 
 @public.get("/lobbies/{lobby}")
 def show_lobby(lobby: KnownLobby) -> Json[LobbyRow]:
-    return _row(lobby)
+    return lobby.described()
 
 
 @stewards.delete("/lobbies/{lobby}")
 def close_lobby(lobby: KnownLobby, caller: Caller) -> Json[LobbyRow]:
     """Close a lobby. If its race is running, that is aborted."""
     lobby.close(caller.name)
-    return _row(lobby)
+    return lobby.described()
 
 
 @drivers.put("/lobbies/{lobby}/entry")
@@ -49,41 +46,37 @@ def join(lobby: KnownLobby, caller: Caller, body: bodies.Entry) -> Json[LobbyRow
     """Join, or change one's choices. Then drive over the WebSocket `/api/lobbies/{lobby}/drive`."""
     levels = body.model_dump()["assists"]
     lobby.join(caller.name, body.device, levels and Assists(**levels), body.dial)
-    return _row(lobby)
+    return lobby.described()
 
 
 @drivers.delete("/lobbies/{lobby}/entry")
 def leave(lobby: KnownLobby, caller: Caller) -> Json[LobbyRow]:
     """Leave the lobby, or retire from its race."""
     lobby.leave(caller.name)
-    return _row(lobby)
+    return lobby.described()
 
 
 @stewards.post("/lobbies/{lobby}/start")
 def start(lobby: KnownLobby) -> Json[LobbyRow]:
     lobby.start()
-    return _row(lobby)
+    return lobby.described()
 
 
 @stewards.post("/lobbies/{lobby}/orders")
 def give_order(lobby: KnownLobby, caller: Caller, body: bodies.Order) -> Json[LobbyRow]:
     """Give an order from race control. It takes effect on the next whole second."""
     lobby.running.order(Call(body.kind, body.driver, by=caller.name, reason=body.reason))
-    return _row(lobby)
+    return lobby.described()
 
 
 @stewards.post("/lobbies/{lobby}/fights")
 def report_fight(lobby: KnownLobby, body: bodies.Fight) -> Json[LobbyRow]:
     """Report an outside game's fight for a totaled car: it rejoins if it won, or else retires."""
     lobby.running.report_fight(body.driver, body.won)
-    return _row(lobby)
+    return lobby.described()
 
 
 @stewards.post("/lobbies/{lobby}/again")
 def again(served: Served, lobby: KnownLobby) -> Json[LobbyRow]:
     """Open another lobby with the same set-up."""
-    return _row(served.lobbies.again(lobby))
-
-
-def _row(lobby: Lobby) -> LobbyRow:
-    return cast(LobbyRow, lobby.described())
+    return served.lobbies.again(lobby).described()

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException as AnyHTTPException
 
 from racereferee.domain.errors import RefereeError, RefusedError, StoreError
-from racereferee.service.context import Context, context_of
+from racereferee.replay.log.location import Location
 
 _FAULTS_SHOWN = 5
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
@@ -53,9 +53,9 @@ def unavailable(error: StoreError) -> HTTPException:
     return HTTPException(503, "the store cannot be used just now; the server's log says why")
 
 
-def _for_http(context: Context, message: str) -> str:
+def _for_http(store: Location, message: str) -> str:
     """Reword an error for HTTP, without the store's path or the command line's flags."""
-    message = message.replace(str(context.referee.store), "the store")
+    message = message.replace(str(store), "the store")
     for flags, words in _WITHOUT_FLAGS.items():
         message = message.replace(flags, words)
     return message
@@ -70,13 +70,13 @@ def faults_in_words(faults: Iterable[Mapping[str, Any]]) -> str:
     return "; ".join(named[:_FAULTS_SHOWN])
 
 
-def explain_errors(app: FastAPI) -> None:
+def explain_errors(app: FastAPI, store: Location) -> None:
     @app.exception_handler(RefereeError)
     def refused(request: Request, error: RefereeError) -> Response:
         if isinstance(error, StoreError):
             return turned_away(request, unavailable(error))
         status = 409 if isinstance(error, RefusedError) else 400
-        return refusal(status, _for_http(context_of(request), str(error)))
+        return refusal(status, _for_http(store, str(error)))
 
     @app.exception_handler(RequestValidationError)
     def malformed(_request: Request, error: RequestValidationError) -> Response:

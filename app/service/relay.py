@@ -32,19 +32,6 @@ class _Listener:
     woken: asyncio.Event = attrs.Factory(asyncio.Event)
 
 
-class _Encoded:
-    """A value's JSON, kept for as long as the same value is asked for."""
-
-    def __init__(self) -> None:
-        self._value: object = None
-        self._text = "null"
-
-    def __call__(self, value: object) -> str:
-        if value is not self._value:
-            self._value, self._text = value, _json(value)
-        return self._text
-
-
 class Relay:
     """One lobby's sender, on the event loop. Only the newest frame is sent, so none queue up."""
 
@@ -54,8 +41,7 @@ class Relay:
         self._arrivals = count()
         self._for_spectators: Frame | None = None
         self._picture_every: int | None = None
-        self._drivers_picture, self._spectators_picture = _Encoded(), _Encoded()
-        self._drivers_board, self._spectators_board = _Encoded(), _Encoded()
+        self._encoded: dict[tuple[str, bool], tuple[object, str]] = {}
         self.close = lobby.listen(self._changed, self._wants_picture)
 
     async def send_race(self, send: Send, driver: str | None, pictures: bool) -> None:
@@ -71,16 +57,13 @@ class Relay:
             if not lobby.over:
                 car = None if driver is None else lobby.car_of(driver)
                 road = {"scene": self._scene} if pictures else {"track": self._track}
-                await send(
-                    _message("start", car=_json(car), lobby=_json(lobby.described()), **road)
-                )
+                about = _json(lobby.described())
+                await send(_message("start", car=_json(car), lobby=about, **road))
                 await self._send_frames(send, listener, car)
             await send(_message("end", lobby=_json(lobby.described())))
 
     async def _send_frames(self, send: Send, listener: _Listener, car: int | None) -> None:
         lobby, sent, board = self._lobby, None, None
-        picture_of = self._spectators_picture if car is None else self._drivers_picture
-        board_of = self._spectators_board if car is None else self._drivers_board
         while not lobby.over:
             listener.woken.clear()
             frame = self._for_spectators if car is None else lobby.latest
@@ -97,11 +80,18 @@ class Relay:
                 else:
                     parts["view"] = _json(frame.views[car])
                 if listener.pictures:
-                    parts["picture"] = picture_of(frame.picture)
+                    parts["picture"] = self._shared_json("picture", car is None, frame.picture)
                     if board is not (board := frame.board):
-                        parts["board"] = board_of(board)
+                        parts["board"] = self._shared_json("board", car is None, board)
                 await send(_message("frame", **parts))
             await listener.woken.wait()
+
+    def _shared_json(self, part: str, for_spectators: bool, value: object) -> str:
+        """Return a part's JSON. It is kept for as long as the same value is asked for."""
+        kept = self._encoded.get((part, for_spectators))
+        if kept is None or kept[0] is not value:
+            kept = self._encoded[part, for_spectators] = value, _json(value)
+        return kept[1]
 
     @cached_property
     def _scene(self) -> str:

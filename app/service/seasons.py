@@ -1,8 +1,8 @@
 """Championships: anyone reads them, and stewards keep them."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import Form, Request, UploadFile
+from fastapi import Depends, Form, Request, UploadFile
 
 from racereferee.answers.races import HistoryRow
 from racereferee.answers.seasons import (
@@ -24,6 +24,16 @@ public = router_for(None, "seasons")
 stewards = router_for(Role.STEWARD, "seasons")
 
 
+def _files(
+    rules: UploadFile | None = None, roster: UploadFile | None = None, encoding: Encoding = ""
+) -> dict[str, Any]:
+    files = {"rules": uploaded_if_any(rules), "roster": uploaded_if_any(roster)}
+    return {**files, "encoding": encoding or None}
+
+
+Files = Annotated[dict[str, Any], Depends(_files)]
+
+
 @public.get("/seasons")
 def list_seasons(served: Served) -> Json[list[Named]]:
     return [{"id": name} for name in served.referee.seasons.names()]
@@ -34,20 +44,12 @@ def new_season(
     served: Served,
     caller: Caller,
     season: Annotated[Name, Form(alias="id")],
-    rules: UploadFile | None = None,
-    roster: UploadFile | None = None,
+    files: Files,
     results: UploadFile | None = None,
-    encoding: Encoding = "",
 ) -> Json[SeasonChange]:
     """Open a season. `results` is a table of places, for rounds that were run before."""
-    return served.referee.seasons.new(
-        season,
-        rules=uploaded_if_any(rules),
-        roster=uploaded_if_any(roster),
-        results=uploaded_if_any(results),
-        encoding=encoding or None,
-        by=caller.name,
-    )
+    places = uploaded_if_any(results)
+    return served.referee.seasons.new(season, results=places, by=caller.name, **files)
 
 
 @public.get("/seasons/{season}")
@@ -64,20 +66,11 @@ def amend_season(
     served: Served,
     caller: Caller,
     season: SeasonId,
+    files: Files,
     reason: Annotated[Prose, Form()] = "",
-    rules: UploadFile | None = None,
-    roster: UploadFile | None = None,
-    encoding: Encoding = "",
 ) -> Json[SeasonChange]:
     """Replace the rules or the roster, for all rounds."""
-    return served.referee.seasons.amend(
-        season,
-        rules=uploaded_if_any(rules),
-        roster=uploaded_if_any(roster),
-        encoding=encoding or None,
-        by=caller.name,
-        reason=reason,
-    )
+    return served.referee.seasons.amend(season, by=caller.name, reason=reason, **files)
 
 
 @stewards.post("/seasons/{season}/merges")

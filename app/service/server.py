@@ -46,11 +46,11 @@ class Service:
         names = {name.casefold() for name in (*_LOOPBACK_NAMES, host, *allowed_hosts)}
         hosts = None if self.exposed and not allowed_hosts else names
         try:
-            self.app = application(referee, hosts, limits, new_pace)
+            self.context = Context(referee, limits, new_pace)
+            self.app = application(self.context, hosts)
         except BaseException:
             self._socket.close()
             raise
-        self.context: Context = self.app.state.context
         config = uvicorn.Config(
             self.app,
             log_level="warning",

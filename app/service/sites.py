@@ -1,9 +1,9 @@
 """A season's or a board's published site, as one zip file."""
 
 import io
-import tempfile
-import zipfile
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from fastapi import Response
 
@@ -19,20 +19,17 @@ stewards = router_for(Role.STEWARD, "sites")
 
 @stewards.get("/seasons/{season}/site", dependencies=REPLAYS, **sent_as("application/zip"))
 def season_site(served: Served, season: SeasonId) -> Response:
-    return download(_zipped(served.referee, season), f"{season}.zip", "application/zip")
+    return _zipped(served.referee, season)
 
 
 @stewards.get("/boards/{board}/site", dependencies=REPLAYS, **sent_as("application/zip"))
 def board_site(served: Served, board: BoardId) -> Response:
-    return download(_zipped(served.referee, f"board/{board}"), f"{board}.zip", "application/zip")
+    return _zipped(served.referee, f"board/{board}")
 
 
-def _zipped(referee: Api, name: str) -> bytes:
+def _zipped(referee: Api, name: str) -> Response:
     archive = io.BytesIO()
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as site,
-    ):
+    with TemporaryDirectory() as folder, ZipFile(archive, "w", ZIP_DEFLATED) as site:
         for file in referee.publish(name, folder):
             site.write(Path(folder, file), file)
-    return archive.getvalue()
+    return download(archive.getvalue(), f"{name.removeprefix('board/')}.zip", "application/zip")

@@ -132,14 +132,12 @@ async def _read(socket: WebSocket, served: Context, kind: type[Sent]) -> Sent:
 async def _take_controls(
     socket: WebSocket, served: Context, seat: RemoteSeat, connection: object
 ) -> None:
-    limits = served.limits
-    rate = Rate(limits.messages_per_s, limits.burst_s)
+    most = served.limits.messages_per_s
+    rate = Rate(most, served.limits.burst_s)
     while True:
         controls = await _read(socket, served, Controls)
         if not rate.allows():
-            raise HTTPException(
-                429, f"a driver can send {limits.messages_per_s:g} messages a second"
-            )
+            raise HTTPException(429, f"a driver can send {most:g} messages a second")
         if seat.held_by(connection):
             seat.offer(controls.inputs(), controls.frame)
 

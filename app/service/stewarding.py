@@ -1,20 +1,18 @@
 """Filing and deciding. Each decision is signed with the name on the caller's token."""
 
-from typing import Any, cast
+from typing import Any
 
 from racereferee.answers.anticheat import Audit, ReviewedFlag
-from racereferee.answers.races import OpenCase, PlaceChange, Recorded
+from racereferee.answers.races import OpenCase, Recorded
 from racereferee.api.tokens import Holder, Role
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.penalties import PenaltyKind, has_amount
 from racereferee.domain.stewarding.procedure import entered_for
-from racereferee.projections.analysis.history import place_changes
-from racereferee.races.reports import standing_json
 from racereferee.service import bodies
-from racereferee.service.answers import Json, PenaltyKindRow, ReceiptRow
+from racereferee.service.answers import Json, PenaltyKindRow
 from racereferee.service.context import REPLAYS, Caller, RaceId, RaceStewards, Served
 from racereferee.service.guard import require_role, router_for
-from racereferee.stewarding.receipts import Receipt
+from racereferee.stewarding.receipts import ReceiptRow, receipt_row
 
 public = router_for(None, "stewarding")
 drivers = router_for(Role.DRIVER, "stewarding")
@@ -42,46 +40,41 @@ def file_protest(stewards: RaceStewards, caller: Caller, body: bodies.Protest) -
         accepted_by=caller.name if body.accepted_because else "",
         **body.model_dump(exclude={"against", "on_behalf_of"}),
     )
-    return _answer(receipt)
+    return receipt_row(receipt)
 
 
 @drivers.post("/races/{race}/appeals")
 def file_appeal(stewards: RaceStewards, caller: Caller, body: bodies.Appeal) -> Json[ReceiptRow]:
     by = _filer(caller, body.on_behalf_of)
-    return _answer(stewards.appeal(body.ruling, by=by, reason=body.reason, request=body.request))
+    return receipt_row(stewards.appeal(by=by, **body.model_dump(exclude={"on_behalf_of"})))
 
 
 @stewards.post("/races/{race}/rulings")
 def rule(stewards: RaceStewards, caller: Caller, body: bodies.Ruling) -> Json[ReceiptRow]:
     """Decide a protest or an appeal, or with no `case` give a penalty that nobody asked for."""
     penalties = {kind.value: amount for kind, amount in body.penalties.items()}
-    common = _signed(caller, body) | body.model_dump(include={"rule", "evidence"})
+    common = _signed(caller, body) | body.model_dump(include={"driver", "rule", "evidence"})
     if body.case:
-        return _answer(
-            stewards.rule(body.case, penalties, driver=body.driver, uphold=body.uphold, **common)
-        )
+        return receipt_row(stewards.rule(body.case, penalties, uphold=body.uphold, **common))
     if body.uphold:
         raise BadInputError("only a ruling under appeal can be upheld; name the appeal as `case`")
-    return _answer(
-        stewards.penalty(
-            body.driver, penalties, incident=body.incident, review=body.review, **common
-        )
-    )
+    own = body.model_dump(include={"incident", "review"})
+    return receipt_row(stewards.penalty(penalties=penalties, **own, **common))
 
 
 @stewards.post("/races/{race}/revocations")
 def revoke(stewards: RaceStewards, caller: Caller, body: bodies.Revocation) -> Json[ReceiptRow]:
-    return _answer(stewards.revoke(body.penalty, review=body.review, **_signed(caller, body)))
+    return receipt_row(stewards.revoke(body.penalty, review=body.review, **_signed(caller, body)))
 
 
 @stewards.post("/races/{race}/finalize")
 def finalize(stewards: RaceStewards, caller: Caller, body: bodies.Decision) -> Json[ReceiptRow]:
-    return _answer(stewards.finalize(by=caller.name, **body.model_dump()))
+    return receipt_row(stewards.finalize(by=caller.name, **body.model_dump()))
 
 
 @stewards.post("/races/{race}/void")
 def void(stewards: RaceStewards, caller: Caller, body: bodies.Previewable) -> Json[ReceiptRow]:
-    return _answer(stewards.void(**_signed(caller, body)))
+    return receipt_row(stewards.void(**_signed(caller, body)))
 
 
 @stewards.post("/races/{race}/abort")
@@ -116,14 +109,3 @@ def _signed(caller: Holder, body: bodies.Previewable) -> dict[str, Any]:
     """Return the arguments that every decision takes. A preview needs no reason."""
     reason = body.reason or ("(preview)" if body.preview else "")
     return {"by": caller.name, "reason": reason, "preview": body.preview, "request": body.request}
-
-
-def _answer(receipt: Receipt) -> ReceiptRow:
-    return {
-        "id": receipt.id,
-        "version": receipt.version,
-        "what": receipt.what,
-        "changes": cast(list[PlaceChange], place_changes(receipt.before, receipt.after)),
-        "before": list(map(standing_json, receipt.before)),
-        "after": list(map(standing_json, receipt.after)),
-    }

@@ -1,11 +1,16 @@
 """The answer to a decision: its id, and the result before and after."""
 
-import attrs
+from typing import cast
 
+import attrs
+from typing_extensions import TypedDict
+
+from racereferee.answers.races import PlaceChange, ResultRow
 from racereferee.domain.race.state import Race, evolve
 from racereferee.domain.race.steward_events import Decision
 from racereferee.domain.scoring.classification import Standing, standings
-from racereferee.projections.analysis.history import described
+from racereferee.projections.analysis.history import described, place_changes
+from racereferee.races.reports import standing_json
 from racereferee.replay.log.links import Record
 from racereferee.replay.log.race_topics import RACE_TOPICS, race_in
 
@@ -20,6 +25,28 @@ class Receipt:
     what: str
     before: tuple[Standing, ...]
     after: tuple[Standing, ...]
+
+
+class ReceiptRow(TypedDict):
+    """A decision in words, with the classification before and after. A preview has no id."""
+
+    id: str | None
+    version: int
+    what: str
+    changes: list[PlaceChange]
+    before: list[ResultRow]
+    after: list[ResultRow]
+
+
+def receipt_row(receipt: Receipt) -> ReceiptRow:
+    return {
+        "id": receipt.id,
+        "version": receipt.version,
+        "what": receipt.what,
+        "changes": cast(list[PlaceChange], place_changes(receipt.before, receipt.after)),
+        "before": list(map(standing_json, receipt.before)),
+        "after": list(map(standing_json, receipt.after)),
+    }
 
 
 def receipt_for(race: Race, decision: Decision, version: int) -> Receipt:
