@@ -70,7 +70,7 @@ class _CourseFrames:
         time_ms = (wanted + 1 - START_FRAME) * 1000 / FRAMES_PER_SECOND
         cars = self._cars if only is None else [self._cars[only]]
         lacking = with_sources(name for name in channels if name not in self._has)
-        tables = {
+        tables: dict[str, Column] = {
             name: np.full((len(wanted), len(cars)), name == "hidden", _kind_of(name))
             for name in (*channels, *lacking)
             if name in self._has

@@ -2,6 +2,7 @@
 
 import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 
 from racereferee.domain.race.recorded import Accuracy
 from racereferee.replay.telemetry.course import Column, Mask
@@ -28,7 +29,7 @@ _JITTER_REACH_MS = 1300
 
 @attrs.frozen(kw_only=True, eq=False)
 class Trace:
-    """One car's cleaned samples, in the source's own places and on its clock."""
+    """One car's cleaned samples, on the source's clock."""
 
     key: str
     time_ms: Whole
@@ -39,11 +40,16 @@ class Trace:
     way_x: Column
     way_y: Column
     """The way that it moves, or last moved, as a unit vector."""
+    heading_x: Column
+    heading_y: Column
     samples: Samples
 
-    def given(self, channel: str) -> Whole | None:
-        """Return a channel of the source's, with each missing value held from the one before."""
-        return held(self.samples, channel)
+    def rows_at(self, time_ms: ArrayLike) -> tuple[Whole, Mask]:
+        """Return the last row at or before each time, and whether the car's place is known then."""
+        after = np.searchsorted(self.time_ms, time_ms, "right")
+        rows = np.maximum(after - 1, 0)
+        bridged = (after > 0) & ~np.append(self.after_gap[1:], True)[rows]
+        return rows, bridged | (self.time_ms[rows] == time_ms)
 
 
 def held(samples: Samples, channel: str) -> Whole | None:
@@ -178,6 +184,8 @@ def _trace(key: str, own: Samples, time_ms: Whole, after_gap: Mask, accuracy: Ac
         speed_mps = np.where(stated == ABSENT, speed_mps, abs(stated) / 1000)
     moved = last_true((speed_mps > STANDING_MPS) & (chord_m > min(8 * accuracy.error_m, 1)))
     way_x, way_y = unit(east_m[moved], north_m[moved])
+    east, north = held(own, "heading_x"), held(own, "heading_y")
+    heading_x, heading_y = (way_x, way_y) if east is None or north is None else unit(east, north)
     return Trace(
         key=key,
         time_ms=time_ms,
@@ -187,5 +195,7 @@ def _trace(key: str, own: Samples, time_ms: Whole, after_gap: Mask, accuracy: Ac
         speed_mps=speed_mps,
         way_x=way_x,
         way_y=way_y,
+        heading_x=heading_x,
+        heading_y=heading_y,
         samples=own,
     )

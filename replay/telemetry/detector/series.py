@@ -1,5 +1,6 @@
 """Sums, medians and interpolation that come out the same on every machine."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,8 @@ def whole(values: ArrayLike) -> Whole:
 
 
 def norm(x: Numbers, y: Numbers) -> Column:
-    return np.sqrt(x * x + y * y)
+    size: Column = np.sqrt(x * x + y * y)
+    return size
 
 
 def unit(x: Numbers, y: Numbers) -> tuple[Column, Column]:
@@ -28,7 +30,8 @@ def unit(x: Numbers, y: Numbers) -> tuple[Column, Column]:
 
 def running_total(steps: Numbers) -> Column:
     """Return 0 and then the total after each step, added in thousandths."""
-    return np.concatenate([[0], np.cumsum(whole(steps * 1000))]) / 1000
+    totals: Column = np.concatenate([[0], np.cumsum(whole(steps * 1000))]) / 1000
+    return totals
 
 
 def travelled_m(x_m: Column, y_m: Column) -> Column:
@@ -39,6 +42,10 @@ def quantile(values: ArrayLike, share: float = 0.5) -> float:
     """Return the value with `share` of the others below it. There must be at least one."""
     ordered = np.sort(values, axis=None)
     return float(ordered[min(int(share * len(ordered)), len(ordered) - 1)])
+
+
+def total(values: Numbers) -> float:
+    return math.fsum(values.tolist())
 
 
 def quantiles_by(group: Whole, values: Whole, groups: int, share: float) -> tuple[Whole, Whole]:
@@ -59,6 +66,10 @@ def between(wanted: ArrayLike, places: Numbers, values: Numbers) -> Column:
     share = (wanted - places[before]) / np.maximum(places[after] - places[before], 1e-9)
     found: Column = values[before] + (values[after] - values[before]) * np.clip(share, 0, 1)
     return found
+
+
+def value_at(wanted: float, places: Numbers, values: Numbers) -> float:
+    return float(between(wanted, places, values))
 
 
 def smoothed(values: Numbers, reach: int, *, closed: bool = False) -> Column:

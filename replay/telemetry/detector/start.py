@@ -1,0 +1,208 @@
+"""When a race began, and where its line is."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from racereferee.physics.road import Road
+from racereferee.replay.telemetry.course import Column
+from racereferee.replay.telemetry.detector.cleaning import held
+from racereferee.replay.telemetry.detector.drives import Drive
+from racereferee.replay.telemetry.detector.field import MOVING_MPS, Field
+from racereferee.replay.telemetry.detector.series import (
+    between,
+    quantile,
+    runs,
+    wrapped,
+)
+from racereferee.replay.telemetry.recording import Recording
+
+_GETAWAY_S = 6
+_MOST_LAUNCHES = 200
+_REACTION_MS = 1500
+_LONGEST_SLOT_M = 12.0
+
+
+class Begun(Enum):
+    STANDING = auto()
+    ROLLING = auto()
+    UNSEEN = auto()
+    """The race was under way when the recording began."""
+
+
+class Start(NamedTuple):
+    time_ms: int
+    begun: Begun
+    grid_ms: int | None
+    """When the cars stood on the grid, if they did."""
+
+
+def find_start(road: Road, drives: Sequence[Drive], field: Field, recording: Recording) -> Start:
+    """Find the start: the first time that the field leaves a grid to race, and not to line up."""
+    source, racing, grid_ms = recording.known_source, field.racing, None
+    stands = _stands(field)
+    for (_, last), following in zip(stands, [*stands[1:], None], strict=False):
+        time_ms, before_s = int(field.time_ms[last]), int(racing[:last].sum())
+        if before_s > min(3 * field.usual_ms[-1] / 1000, racing[last:].sum()):
+            break  # A restart.
+        if not _on_the_road(road, drives, time_ms):
+            continue
+        grid_ms = time_ms
+        if following and _lines_up_again(road, drives, time_ms, int(field.time_ms[following[1]])):
+            continue
+        if racing[last : last + 30].any():
+            moved_ms = _moved_off_ms(drives, time_ms, source.accuracy.error_m)
+            # A clock of the source's own that reads 0 just as the cars go counts from the start.
+            at_zero = not source.utc and -_REACTION_MS / 5 <= moved_ms <= _REACTION_MS
+            return Start(0 if at_zero else moved_ms, Begun.STANDING, time_ms)
+    spells = runs(racing)
+    longest = max((end - first for first, end in spells), default=0)
+    first = next((first for first, end in spells if end - first >= min(longest, 40)), 0)
+    if first <= _GETAWAY_S or field.moving[first - _GETAWAY_S] == 0:
+        return Start(int(field.time_ms[0]), Begun.UNSEEN, grid_ms)
+    return Start(int(field.time_ms[first]), Begun.ROLLING, grid_ms)
+
+
+def stated_start(road: Road, drives: Sequence[Drive], field: Field, time_ms: int) -> Start:
+    """Say how a race began whose time of starting is known."""
+    stands_ms = [int(field.time_ms[last]) for _, last in _stands(field)]
+    grids_ms = [ms for ms in stands_ms if ms < time_ms + 5000 and _on_the_road(road, drives, ms)]
+    grid_ms = grids_ms[-1] if grids_ms else None
+    standing = grid_ms is not None and grid_ms > time_ms - 5000
+    return Start(time_ms, Begun.STANDING if standing else Begun.ROLLING, grid_ms)
+
+
+def _stands(field: Field) -> list[tuple[int, int]]:
+    """Return the first and last second of each time that the field stands and then sets off."""
+    still, going = 5 * field.standing >= 3 * field.live, 5 * field.moving >= 3 * field.live
+    return [
+        (first, end - 1)
+        for first, end in runs(still & (field.live > 0))
+        if (going & (field.live > 0))[end : end + 4 * _GETAWAY_S].any()
+    ][:_MOST_LAUNCHES]
+
+
+def _standing(drives: Sequence[Drive], time_ms: int) -> list[tuple[Drive, int]]:
+    """Return the cars that stand at a time, each with its row."""
+    rows = [(one, *one.trace.rows_at(time_ms)) for one in drives]
+    return [
+        (one, int(row))
+        for one, row, seen in rows
+        if seen and one.trace.speed_mps[row] <= MOVING_MPS
+    ]
+
+
+def _gridded(road: Road, drives: Sequence[Drive], time_ms: int) -> list[tuple[Drive, int]]:
+    reach_m = quantile(road.left_m + road.right_m) + 2
+    return [
+        (one, row)
+        for one, row in _standing(drives, time_ms)
+        if not one.in_pits[row] and abs(one.offset_m[row]) < reach_m
+    ]
+
+
+def _on_the_road(road: Road, drives: Sequence[Drive], time_ms: int) -> bool:
+    return 2 * len(_gridded(road, drives, time_ms)) > len(_standing(drives, time_ms))
+
+
+def _lines_up_again(road: Road, drives: Sequence[Drive], from_ms: int, to_ms: int) -> bool:
+    """Return whether the field only went round, or rolled forward, to stand on the grid."""
+    gone_m = quantile([one.distance_at(to_ms) - one.distance_at(from_ms) for one in drives])
+    past_m = wrapped(gone_m, road.length_m) if road.closed else gone_m
+    return gone_m < 1.5 * road.length_m and abs(past_m) < 60 and _on_the_road(road, drives, to_ms)
+
+
+def _rest_m(drive: Drive, row: int) -> float:
+    """Return where a car stands, from its last few seconds there."""
+    time_ms, speed_mps = drive.trace.time_ms, drive.trace.speed_mps
+    first = int(np.searchsorted(time_ms, time_ms[row] - 3000))
+    still = speed_mps[first : row + 1] <= max(speed_mps[first : row + 1].min(), 0.5)
+    return quantile(drive.distance_m[first : row + 1][still])
+
+
+def _moved_off_ms(drives: Sequence[Drive], stood_ms: int, error_m: float) -> int:
+    """Work back to when the first cars began to move, taking their pull to be steady."""
+    mark_m, moments_ms = min(max(15 * error_m, 0.1), 2), []
+    for drive, row in _standing(drives, stood_ms):
+        time_ms = drive.trace.time_ms
+        rows = slice(*np.searchsorted(time_ms, [stood_ms - 2000, stood_ms + 1000 * _GETAWAY_S]))
+        gone_m = drive.distance_m[rows] - _rest_m(drive, row)
+        if len(gone_m) and gone_m[-1] > 4 * mark_m:
+            # The root of the distance grows evenly with time.
+            root = np.sqrt(np.maximum(np.minimum.accumulate(gone_m[::-1])[::-1] / mark_m, 0))
+            near_ms, far_ms = between(np.array([1.0, 2.0]), root, time_ms[rows])
+            moments_ms.append(2 * near_ms - far_ms)
+    return round(quantile(moments_ms, 0.25)) if moments_ms else stood_ms
+
+
+def _about(places_m: Column, road: Road) -> Column:
+    """Return places on the road as numbers that lie together, even if the line is among them."""
+    if not road.closed:
+        return places_m
+    ordered_m = np.sort(places_m % road.length_m)
+    gaps_m = np.diff(ordered_m, prepend=ordered_m[-1] - road.length_m)
+    rearmost_m = ordered_m[np.argmax(gaps_m)] - 0.001
+    together_m: Column = rearmost_m + (places_m - rearmost_m) % road.length_m
+    return together_m
+
+
+def leader_m(road: Road, drives: Sequence[Drive], time_ms: int) -> float:
+    """Return the place of the moving car that has the most empty road ahead of it."""
+    rows = [(one, *one.trace.rows_at(time_ms + 1000)) for one in drives]
+    moving = [one for one, row, seen in rows if seen and one.trace.speed_mps[row] > MOVING_MPS]
+    return float(
+        _about(np.array([one.distance_at(time_ms) for one in moving or drives]), road).max()
+    )
+
+
+def line_by_grid(road: Road, drives: Sequence[Drive], grid_ms: int | None) -> float | None:
+    """Return the place one slot ahead of pole position."""
+    if grid_ms is None or not (cars := _gridded(road, drives, grid_ms)):
+        return None
+    places_m = np.sort(_about(np.array([_rest_m(*car) for car in cars]), road))
+    rows = np.split(places_m, np.flatnonzero(np.diff(places_m) > 60) + 1)
+    grid_m = max(rows, key=len)
+    slot_m = quantile(np.diff(grid_m)) if len(grid_m) > 1 else 7.0
+    return float(grid_m[-1]) + min(slot_m, _LONGEST_SLOT_M)
+
+
+def line_by_counters(road: Road, drives: Sequence[Drive]) -> tuple[float, float] | None:
+    """Return the stretch of road in which the source's lap counters go up."""
+    befores, steps = [], []
+    for drive in drives:
+        if (lap := held(drive.trace.samples, "lap")) is not None:
+            moving = ~drive.trace.after_gap[1:] & (drive.trace.speed_mps[1:] > MOVING_MPS)
+            rows = np.flatnonzero((np.diff(lap) == 1) & moving & (road.closed | (lap[1:] == 1)))
+            befores += drive.distance_m[rows].tolist()
+            steps += (drive.distance_m[rows + 1] - drive.distance_m[rows]).tolist()
+    if not befores:
+        return None
+    before_m = _about(np.array(befores), road)
+    # Counters that never disagree can be taken at their word.
+    share = 1 if before_m.max() <= (before_m + steps).min() + 0.5 else 0.8
+    ends_m = quantile(before_m, share), quantile(before_m + steps, 1 - share)
+    return min(ends_m), max(ends_m)
+
+
+def line_by_times(road: Road, drives: Sequence[Drive], ends_ms: Sequence[Column]) -> float | None:
+    """Return where the cars are as their laps end, given those times for each."""
+    places = [
+        drive.distance_at(own_ms[drive.trace.rows_at(own_ms)[1]])
+        for drive, own_ms in zip(drives, ends_ms, strict=True)
+    ]
+    places_m = np.concatenate(places)
+    return quantile(_about(places_m, road)) if len(places_m) and road.closed else None
+
+
+def line_by_finish(road: Road, drives: Sequence[Drive]) -> float | None:
+    """Return the place at which most cars' samples end at speed, as they do if cut at the flag."""
+    cut = [one for one in drives if one.trace.speed_mps[-1] > 10]
+    if len(cut) < max(3, len(drives) / 2) or not road.closed:
+        return None
+    places_m = _about(np.array([one.distance_m[-1] for one in cut]), road)
+    step_m = quantile([one.distance_m[-1] - one.distance_m[-2] for one in cut])
+    together = quantile(abs(places_m - quantile(places_m)), 0.8) < step_m + 5
+    ends_ms = [int(one.trace.time_ms[-1]) for one in cut]
+    return quantile(places_m) + step_m / 2 if together and np.ptp(ends_ms) > 2000 else None
