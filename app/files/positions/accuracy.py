@@ -4,7 +4,7 @@ Jitter shows between neighbouring samples. Slow drift does not, so it is looked 
 stand still, and in cars that pass through each other.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -12,14 +12,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.race.recorded import Accuracy
+from racereferee.domain.race.recorded import Accuracy, RecordedCar
 from racereferee.files.positions.columns import Floats
 from racereferee.replay.telemetry.recording import ABSENT, Samples
 
 Places = NDArray[np.complex128]
 
-DRIFT_M = 2.0
+_DRIFT_M = 2.0
 """The usual error of a satellite fix."""
+_STEADY_FIX_M = 0.5
+"""A fix that holds steady for some seconds can still be off by this much, or more."""
+_WANDER_S = 0.3
+"""A step that is long enough to show an error that wanders, and too short for driving to."""
+_USUAL_MM = (3500, 1600)
 _MOVING_MPS = 3.0
 _MAX_MOMENTS = 6000
 _MAX_CARS_COMPARED = 32
@@ -48,24 +53,31 @@ class Trace(NamedTuple):
         return (self.at(time_s + 0.25) - self.at(time_s - 0.25)) * 2
 
 
-def estimate(samples: Mapping[str, Samples], *, satellite: bool) -> tuple[Accuracy, list[str]]:
+def estimate(
+    samples: Mapping[str, Samples], cars: Sequence[RecordedCar], *, satellite: bool
+) -> tuple[Accuracy, list[str]]:
     """Return the accuracy, and a warning for each doubt that lowered it."""
     traces = [Trace.of(one) for one in samples.values() if len(one.time_ms) > 1]
     if not traces:
         raise BadInputError("no car has more than one position")
-    error_m, doubts = _jitter_m(traces), []
-    drift_m = _drift_m(traces, error_m)
+    rate = rate_hz(samples.values())
+    error_m = max(_jitter_m(traces, 1), _jitter_m(traces, max(round(rate * _WANDER_S), 1)))
+    doubts, drift_m = [], _drift_m(traces, error_m)
     along_m, across_m = _near_each_other(traces[:_MAX_CARS_COMPARED])
     alongside = across_m[along_m < 1.5]
     lateral = len(alongside) < 5 or np.mean(alongside < 0.4) < 0.7
+    length_m = min(car.length_mm or _USUAL_MM[0] for car in cars) / 1000
+    width_m = min(car.width_mm or _USUAL_MM[1] for car in cars) / 1000
+    inside = (along_m < 0.6 * length_m) & (across_m < 0.5 * width_m)
     if not lateral:
         doubts.append("every car is on one line, so nothing is said of contact or of room left")
-    elif (inside := np.hypot(along_m, across_m) < 0.7).sum() >= max(0.015 * len(inside), 5):
+        drift_m = _DRIFT_M
+    elif inside.sum() >= max(0.03 * len(inside), 5):
         doubts.append("cars pass through each other")
-        drift_m = max(drift_m or 0, DRIFT_M)
-    elif drift_m is None and satellite:
-        doubts.append("satellite positions drift, and nothing here shows that these do not")
-        drift_m = DRIFT_M
+        drift_m = max(drift_m or 0, _DRIFT_M)
+    elif satellite:
+        doubts.append("satellite positions drift")
+        drift_m = _DRIFT_M if drift_m is None else max(drift_m, _STEADY_FIX_M)
     elif (drift_m or 0) > max(error_m, 0.1):
         doubts.append("cars that stand still drift")
     error_m = round(min(max(error_m, drift_m or 0, 0.01), 1000), 3)
@@ -76,7 +88,7 @@ def estimate(samples: Mapping[str, Samples], *, satellite: bool) -> tuple[Accura
         one.channels.get("heading_x", np.array([ABSENT])) != ABSENT for one in samples.values()
     ]
     accuracy = Accuracy(
-        rate_hz=rate_hz(samples.values()),
+        rate_hz=rate,
         error_m=error_m,
         lateral=bool(lateral),
         heading=all(own.mean() > 0.9 for own in headed),
@@ -91,10 +103,11 @@ def rate_hz(samples: Iterable[Samples]) -> float:
     return round(max(1000 / float(np.percentile(usual_ms, 75, method="higher")), 0.01), 2)
 
 
-def _jitter_m(traces: list[Trace]) -> float:
+def _jitter_m(traces: list[Trace], every: int) -> float:
     """Return how far a moving car's sample lies from the cubic through its four neighbours."""
     errors = []
-    for time_s, place in traces:
+    for trace in traces:
+        time_s, place = trace.time_s[::every], trace.place[::every]
         middle = np.arange(2, len(time_s) - 2, len(time_s) // _MAX_MOMENTS + 1)
         miss, spread = place[middle], np.ones(len(middle))
         times = {step: time_s[middle + step] - time_s[middle] for step in (-2, -1, 1, 2)}
@@ -105,7 +118,7 @@ def _jitter_m(traces: list[Trace]) -> float:
         if moving.any():
             # With normal noise, three misses in four are under 1.665 times its deviation.
             errors.append(np.percentile((abs(miss) / np.sqrt(spread))[moving], 75) / 1.665)
-    return float(np.percentile(errors, 75, method="higher")) if errors else DRIFT_M
+    return float(np.percentile(errors, 75, method="higher")) if errors else 0
 
 
 def _drift_m(traces: list[Trace], jitter_m: float) -> float | None:

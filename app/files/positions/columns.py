@@ -16,6 +16,7 @@ from racereferee.files.cells import parse_number
 from racereferee.files.positions.members import Member
 from racereferee.files.positions.records import seconds_in, table_of
 from racereferee.files.table import Column, Table
+from racereferee.files.text import as_text
 
 Floats = NDArray[np.float64]
 
@@ -43,8 +44,9 @@ def read_columns(member: Member, wanted: Wanted) -> tuple[dict[str, Floats], lis
 
     Times are in seconds, and an empty cell is NaN.
     """
-    with suppress(ValueError), warnings.catch_warnings(action="ignore"):
-        return _read_tidy(member, wanted)
+    for kind in ("i8", "f8"):  # Whole numbers are parsed three times as fast.
+        with suppress(ValueError, DeprecationWarning):
+            return _read_tidy(member, wanted, kind)
     table, cars = table_of(member, wanted.columns), defaultdict[str, int](count().__next__)
     parts = {one.name: [np.empty(0)] for one in wanted.columns if table.has(one.name)}
     rows = table.rows(is_entry=lambda row: bool(row[0] and row[1]))
@@ -65,9 +67,9 @@ def read_columns(member: Member, wanted: Wanted) -> tuple[dict[str, Floats], lis
     return {name: np.concatenate(own) for name, own in parts.items()}, list(cars)
 
 
-def _read_tidy(member: Member, wanted: Wanted) -> tuple[dict[str, Floats], list[str]]:
+def _read_tidy(member: Member, wanted: Wanted, kind: str) -> tuple[dict[str, Floats], list[str]]:
     """Raises `ValueError` for anything odd, which the table reader then reads or explains."""
-    text, cars = member.text(), defaultdict[str, int](count().__next__)
+    cars = defaultdict[str, int](count().__next__)
     header, first_row = (*member.head.split("\n", 2), "")[:2]
     separator = max(",;\t", key=header.count)
     try:
@@ -79,19 +81,21 @@ def _read_tidy(member: Member, wanted: Wanted) -> tuple[dict[str, Floats], list[
     lacking = any(one.required and one.name not in places for one in wanted.columns)
     if lacking or not len(set(map(str.casefold, headings))) == len(headings) == len(cells):
         raise ValueError
-    kinds = ["f8" if at in places.values() else "U1" for at in range(len(headings))]
+    kinds = [kind if at in places.values() else "U1" for at in range(len(headings))]
     if is_iso := ":" in cells[places[wanted.time.name]]:
         kinds[places[wanted.time.name]] = f"S{_ISO_BYTES}"
-    rows = np.loadtxt(
-        text,
-        ",".join(kinds),
-        comments=None,
-        delimiter=separator,
-        converters={at: cars.__getitem__ for name, at in places.items() if name == wanted.car.name},
-        skiprows=1,
-        ndmin=1,
-        quotechar='"',
-    )
+    # Before version 2.3, numpy only warns when it cuts a fraction off a whole number.
+    with warnings.catch_warnings(action="error", category=DeprecationWarning):
+        rows = np.loadtxt(
+            as_text(member.content(), member.likely_encoding),
+            ",".join(kinds),
+            comments=None,
+            delimiter=separator,
+            converters={at: cars.__getitem__ for n, at in places.items() if n == wanted.car.name},
+            skiprows=1,
+            ndmin=1,
+            quotechar='"',
+        )
     columns = {name: rows[f"f{at}"] for name, at in places.items()}
     if is_iso:
         columns[wanted.time.name] = iso_seconds(columns[wanted.time.name])
@@ -99,7 +103,7 @@ def _read_tidy(member: Member, wanted: Wanted) -> tuple[dict[str, Floats], list[
         (abs(v) < _LARGEST).all() for v in columns.values()
     ):
         raise ValueError
-    return {name: values.copy() for name, values in columns.items()}, list(cars)
+    return {name: values.astype(float) for name, values in columns.items()}, list(cars)
 
 
 def iso_seconds(texts: NDArray[np.bytes_]) -> Floats:

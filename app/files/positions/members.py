@@ -37,7 +37,7 @@ _START_BYTES = 16_384
 _WORKBOOK = re.compile(rb"\[Content_Types\]\.xml|_rels/|docProps/|xl/")
 _DAMAGE = (
     *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError),
-    *(OSError, EOFError, ValueError, RuntimeError, OverflowError),
+    *(OSError, EOFError, ValueError, RuntimeError, OverflowError, MemoryError),
 )
 
 
@@ -61,7 +61,7 @@ class Member:
     @property
     def origin(self) -> "Member":
         """The file that the user has: this one, or the archive that it came out of."""
-        return self.archive.origin if self.archive else self
+        return self.archive or self
 
     def open(self) -> BinaryIO:
         if isinstance(self.held, bytes):
@@ -70,7 +70,7 @@ class Member:
 
     def content(self) -> BinaryIO:
         with self.open() as file:
-            return io.BytesIO(file.read(MAX_BYTES))
+            return io.BytesIO(file.read(min(self.size, MAX_BYTES)))
 
     def text(self) -> TextIO:
         return text_stream(self.content(), self.name, self.encoding, newline=None)
@@ -85,12 +85,15 @@ class Member:
             return file.read(_START_BYTES)
 
     @cached_property
+    def likely_encoding(self) -> str:
+        """The one that was given, or else the one that the start alone suggests."""
+        return codec_name(self.encoding or detect_encoding(io.BytesIO(self.start)))
+
+    @cached_property
     def head(self) -> str:
         """The start as text, by which its format is told."""
-        start = io.BytesIO(self.start)
-        encoding = codec_name(self.encoding) if self.encoding else detect_encoding(start)
         try:
-            return as_text(start, encoding, "replace").read().lstrip()
+            return as_text(io.BytesIO(self.start), self.likely_encoding, "replace").read().lstrip()
         except UnicodeError:
             return ""
 
@@ -140,7 +143,7 @@ class _Unpacker:
         try:
             for name, content in parts:
                 if not _is_hidden(name):
-                    inner = Member(name, content, one.encoding, one)
+                    inner = Member(name, content, one.encoding, one.origin)
                     yield from self.members(inner, depth + 1)
         except _DAMAGE as error:
             raise BadInputError(
@@ -148,11 +151,14 @@ class _Unpacker:
             ) from None
 
     def _zip(self, one: Member) -> Iterator[tuple[str, bytes]]:
-        with one.open() as file, zipfile.ZipFile(file) as archive:
+        require_modest_size([one])
+        # The entries are counted first, since the list of them could itself fill the memory.
+        self._spend(one, (file := one.content()).read().count(b"PK\x01\x02"), 0)
+        with zipfile.ZipFile(file) as archive:
             if "xl/workbook.xml" in archive.namelist():
                 return
             entries = archive.infolist()
-            self._spend(one, len(entries), sum(entry.file_size for entry in entries))
+            self._spend(one, 0, sum(entry.file_size for entry in entries))
             for entry in entries:
                 # The other methods unpack all at once, whatever size is stated.
                 if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):

@@ -20,6 +20,7 @@ MAX_SECONDS = 1e10
 """From 1970, that is past the year 2200."""
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _FIRST_RECORD = re.compile(r"\[\s*\{[^{}]*\}")
+_SEPARATOR = re.compile("[;,\t|]")
 _CLOCK = re.compile(r"(-?)(?:(\d{1,3}):)?(\d{1,4}):(\d\d(?:[.,]\d+)?)")
 
 
@@ -38,8 +39,8 @@ def _top_rows(head: str) -> list[list[str]]:
     if re.match(r'[<{]|\[\s*[\[{"]', head):
         return []
     lines = head.splitlines()[: MAX_ROWS_ABOVE_HEADER + 1]
-    rows = [re.split("[;,\t|]" if re.search("[;,\t|]", line) else " +", line) for line in lines]
-    return [cells for cells in rows if sum(not re.search(r"\d", cell) for cell in cells) > 1]
+    worded = (line for line in lines if not line[:1].isdigit())
+    return [_SEPARATOR.split(line) if _SEPARATOR.search(line) else line.split() for line in worded]
 
 
 def table_of(member: Member, columns: Sequence[Column]) -> Table:

@@ -88,7 +88,8 @@ def read(members: list[Member], beside: list[Member]) -> Recording:
     if repeats := len(known["time"]) - sum(len(one.time_ms) for one in samples.values()):
         warnings.append(f"skipped {repeats:,} rows that repeat a car's time")
     require_one_race(samples)
-    accuracy, doubts = estimate(samples, satellite=satellite)
+    entries = tuple(_car(car, own) for car, own in cars.items())
+    accuracy, doubts = estimate(samples, entries, satellite=satellite)
     if accuracy.rate_hz < 0.15:
         raise BadInputError(
             f"{name}: a car's positions are {1 / accuracy.rate_hz:.0f} s or more apart, which is "
@@ -102,7 +103,7 @@ def read(members: list[Member], beside: list[Member]) -> Recording:
             utc=utc,
             start_ms=0 if time_s.min() < 0 < time_s.max() else None,
         ),
-        cars=tuple(_car(car, own) for car, own in cars.items()),
+        cars=entries,
         samples=samples,
         notes=notes_in(beside) if utc else (),
         warnings=(*warnings, *doubts),
