@@ -1,15 +1,18 @@
 """`Referee`'s methods that record a race, or finish one that was interrupted."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING
 
 from racereferee.api.transfer import Transfer
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.setup.mode import Mode
 from racereferee.domain.setup.race_setup import Difficulty
+from racereferee.domain.setup.regulations import Regulations
 from racereferee.domain.setup.track import Track
 from racereferee.domain.setup.vehicle import Vehicle
+from racereferee.files.given import Given
 from racereferee.races.archive import File
 
 if TYPE_CHECKING:
@@ -126,6 +129,48 @@ class Recording(Transfer):
 
         with self._archive.holding(race) as store:
             return abort_race(store, race, by, reason)
+
+    def record(
+        self,
+        game: str,
+        *,
+        host: str = "127.0.0.1",
+        port: int | None = None,
+        server: str | None = None,
+        forward: str | None = None,
+        password: str = "",
+        prefix: str = "",
+        rules: Regulations | Given | None = None,
+        report: Callable[[str], None] = lambda _: None,
+        stop: Event | None = None,
+        clock: Callable[[], int] | None = None,
+    ) -> list[str]:
+        """Record each session of `ea-f1`, `ac` or `acc` as a race, and return the races' ids.
+
+        It runs until Ctrl-C, or until `stop` is set. It listens on `host` and `port`, which for
+        `acc` are the game's own. `server` (for `ac`) and `forward` are `HOST:PORT`. `report` is
+        told what happens, and `clock` gives a packet's arrival in milliseconds since 1970.
+
+        >>> import threading
+        >>> threading.Timer(0.1, (stop := threading.Event()).set).start()
+        >>> referee.record("ea-f1", port=0, stop=stop)
+        []
+        """
+        from racereferee.listening.listening import open_port, record
+        from racereferee.listening.port import steady_clock
+        from racereferee.races.importing import find_regulations
+
+        regulations, clock = find_regulations(rules), clock or steady_clock()
+        with open_port(game, host, port, server=server, forward=forward, clock=clock) as opened:
+            return record(
+                self.store,
+                opened,
+                password=password,
+                prefix=prefix,
+                regulations=regulations,
+                report=report,
+                stop=stop or Event(),
+            )
 
     def recount(self, race: str, *, review: bool = False, by: str = "", reason: str = "") -> int:
         """Bring rulings on a tournament's heats into its final, and return the final's version.

@@ -19,6 +19,7 @@ from racereferee.cli import (
     demo,
     evidence,
     garage,
+    listening,
     online,
     racing,
     record,
@@ -41,7 +42,7 @@ app = typer.Typer(
 )
 for _module in (
     *(demo, racing, verifying, reports, transfer, evidence, stewarding, record, watching),
-    *(auditing, boards, catalogue, garage, seasons, serving, online),
+    *(auditing, boards, catalogue, garage, seasons, serving, online, listening),
 ):
     app.registered_commands += _module.app.registered_commands
     app.registered_groups += _module.app.registered_groups

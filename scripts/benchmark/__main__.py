@@ -10,6 +10,7 @@ from pathlib import Path
 from scripts.benchmark import (
     anticheat,
     imports,
+    listening,
     race_files,
     recordings,
     release_1,
@@ -30,6 +31,7 @@ MEASUREMENTS: dict[str, Measurement] = {
     "size": race_files.file_size,
     "import": imports.import_growth,
     "austria": recordings.import_austria,
+    "record": listening.record_f1,
     "stewarding": stewarding.seek_and_ruling,
     "fault": stewarding.fault_advice,
     "screen": anticheat.screening,

@@ -20,6 +20,7 @@ from racereferee.files.timing.season_tables import read_places, read_roster
 from racereferee.files.toml import to_toml
 from racereferee.replay.racefile.format import CHECKSUM_BYTES, read_race_file
 from scripts.fuzz.extremes import drive_wildly, extreme_setup
+from scripts.fuzz.packets import packet_targets
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT.parent / "shared" / "data"
@@ -105,6 +106,7 @@ def targets() -> dict[str, Target]:
         "geojson": Target(catalogue("tracks", "given.geojson"), [json.dumps(line).encode()]),
         "vehicle": Target(catalogue("vehicles", "given.toml"), shipped("vehicles")),
         "mode": Target(catalogue("modes", "given.toml"), shipped("modes")),
+        **{name: Target(*target) for name, target in packet_targets().items()},
     }
 
 

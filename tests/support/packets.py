@@ -9,8 +9,6 @@ from typing import NamedTuple
 from racereferee.replay.telemetry.recording import Recording
 
 EPOCH_MS = 1_780_000_000_000
-RADIUS_M = 60
-LAP_M = math.tau * RADIUS_M
 
 
 class Pose(NamedTuple):
@@ -28,6 +26,7 @@ class Race(NamedTuple):
     cars: int = 4
     laps: int = 3
     start_ms: int = 2000
+    radius_m: int = 60
 
     def name(self, car):
         return f"Zoë {car}"
@@ -40,10 +39,10 @@ class Race(NamedTuple):
         return self.top_speed(car) * (time_s + 2 * math.expm1(-time_s / 2)) - 5 - car
 
     def pose(self, car, ms):
-        angle, radius = self.distance_m(car, ms) / RADIUS_M, RADIUS_M + 3 * (car % 4) - 4
+        angle, radius = self.distance_m(car, ms) / self.radius_m, self.radius_m + 3 * (car % 4) - 4
         speed = -self.top_speed(car) * math.expm1(-max(ms - self.start_ms, 0) / 2000)
         x, y = radius * math.cos(angle), radius * math.sin(angle)
-        return Pose(x, y, angle + math.pi / 2, speed * radius / RADIUS_M)
+        return Pose(x, y, angle + math.pi / 2, speed * radius / self.radius_m)
 
     def end_ms(self, car, lap):
         return _end_ms(self, car, lap)
@@ -52,15 +51,13 @@ class Race(NamedTuple):
         return self.end_ms(car, lap) - self.end_ms(car, lap - 1)
 
     def done(self, car, ms):
-        return min(max(int(self.distance_m(car, ms) // LAP_M), 0), self.laps)
+        return min(max(int(self.distance_m(car, ms) // (math.tau * self.radius_m)), 0), self.laps)
 
     def order(self, ms):
-        def progress(car):
-            return self.distance_m(car, min(ms, self.end_ms(car, self.laps) - 1)) // 0.5
+        def rank(car):
+            return min(self.end_ms(car, self.laps), ms), -self.distance_m(car, ms)
 
-        return sorted(
-            range(self.cars), key=lambda car: (min(self.end_ms(car, self.laps), ms), -progress(car))
-        )
+        return sorted(range(self.cars), key=rank)
 
     @property
     def over_ms(self):
@@ -69,12 +66,10 @@ class Race(NamedTuple):
 
 @cache
 def _end_ms(race, car, lap):
-    low, high = race.start_ms, 10**8
+    low, high, line_m = race.start_ms, 10**8, lap * math.tau * race.radius_m
     while lap and low < high:
         middle = (low + high) // 2
-        low, high = (
-            (low, middle) if race.distance_m(car, middle) >= lap * LAP_M else (middle + 1, high)
-        )
+        low, high = (low, middle) if race.distance_m(car, middle) >= line_m else (middle + 1, high)
     return low
 
 
@@ -180,9 +175,13 @@ class F1Game:
         done = self.race.done(car, ms)
         times = [self.race.lap_ms(car, lap + 1) for lap in range(min(done, 100))]
         laps = b"".join(
-            struct.pack("<IHBHBHBB", t, 2000, 0, 3000, 0, t - 5000, 0, 15) for t in times
+            struct.pack("<IHBHBHBB", t, 2000, 0, 3000, 0, *divmod(t - 5000, 60_000)[::-1], 15)
+            for t in times
         )
         return self.packet(11, ms, bytes([car, done + 1, 1, 0, 0, 0, 0]) + laps.ljust(1424, b"\0"))
+
+    def opening(self):
+        return []
 
     def driving(self, from_ms, to_ms, hz=20):
         """Yield the time and the datagram of each packet in a stretch of the race."""
@@ -204,6 +203,156 @@ class F1Game:
 
     def whole_race(self, hz=20):
         return [*self.driving(0, self.race.over_ms, hz), *self.ending()]
+
+
+def _wide(text):
+    return bytes([len(text)]) + text.encode("utf-32-le")
+
+
+def _narrow(text, length="B"):
+    return struct.pack(f"<{length}", len(text.encode())) + text.encode()
+
+
+class AcServer:
+    """Writes the packets of an Assetto Corsa server, and answers a plug-in's requests."""
+
+    def __init__(self, race, index=2, session_type=3):
+        self.race, self.index, self.session_type = race, index, session_type
+        self.interval_ms = None
+
+    def session(self, ms, kind=59):
+        names = _wide("Night") + _narrow("ks_vallelunga") + _narrow("club") + _narrow("Race")
+        lengths = struct.pack("<B3HBB", self.session_type, 0, self.race.laps, 2, 20, 30)
+        elapsed = struct.pack("<i", ms - self.race.start_ms)
+        return (
+            bytes([kind, 4, self.index, self.index, 3]) + names + lengths + _narrow("sun") + elapsed
+        )
+
+    def connection(self, slot, name, kind=51):
+        car = _narrow("mx5") + _narrow("red")
+        return bytes([kind]) + _wide(name) + _wide(f"id of {name}") + bytes([slot]) + car
+
+    def car_info(self, slot):
+        name = self.race.name(slot)
+        return bytes([54, slot, 1]) + b"".join(
+            map(_wide, ("mx5", "red", name, "", f"id of {name}"))
+        )
+
+    def update(self, ms, car):
+        x, y, heading, speed = self.race.pose(car, ms)
+        velocity = (speed * math.cos(heading), 0, -speed * math.sin(heading))
+        return struct.pack("<BB6fBHf", 53, car, x, 3, -y, *velocity, 5, 7000, 0.5)
+
+    def lap(self, ms, car):
+        race = self.race
+        packet = struct.pack("<BBIBB", 73, car, race.lap_ms(car, race.done(car, ms)), 0, race.cars)
+        for one in race.order(ms):
+            done = race.done(one, ms)
+            total_ms = race.end_ms(one, done) - race.start_ms
+            packet += struct.pack("<BIHB", one, total_ms, done, done == race.laps)
+        return packet + struct.pack("<f", 1)
+
+    def collision(self, speed_kph, *cars):
+        return bytes([130, 12 - len(cars), *cars]) + struct.pack("<7f", speed_kph, *range(6))
+
+    def answers(self, ms, request):
+        if request[0] == 200:
+            (self.interval_ms,) = struct.unpack("<xH", request)
+        if request == b"\xcc\xff\xff":
+            return [self.session(ms)]
+        return [self.car_info(request[1])] if request[0] == 201 else []
+
+    def opening(self):
+        joins = [self.connection(car, self.race.name(car)) for car in range(self.race.cars)]
+        return [(0, packet) for packet in (*joins, self.session(0, kind=50))]
+
+    def driving(self, from_ms, to_ms, hz=20):
+        for ms in range(from_ms, to_ms, 1000 // hz):
+            for car in range(self.race.cars):
+                yield ms, self.update(ms, car)
+                if self.race.done(car, ms) > self.race.done(car, ms - 1000 // hz):
+                    yield ms, self.lap(ms, car)
+
+    def ending(self):
+        return [(self.race.over_ms, bytes([55]) + _wide("results/race.json"))]
+
+    def whole_race(self, hz=20):
+        return [*self.opening(), *self.driving(0, self.race.over_ms, hz), *self.ending()]
+
+
+class AccGame:
+    """Writes the packets of Competizione, and answers a client's requests."""
+
+    PASSWORD = "pässword"
+
+    def __init__(self, race, index=2, session_type=10, yaw=lambda heading: -heading - math.pi / 2):
+        self.race, self.index, self.session_type, self.yaw = race, index, session_type, yaw
+        self.registered = False
+
+    def _lap(self, ms, car=0):
+        splits = [] if ms is None or ms < 6000 else [2000, 3000, ms - 5000]
+        time_ms = 2**31 - 1 if ms is None else ms
+        layout = f"<iHHB{len(splits)}i4B"
+        return struct.pack(layout, time_ms, 1001 + car, 0, len(splits), *splits, 0, 1, 0, 0)
+
+    def tick(self, ms, phase=None):
+        since_ms = ms - self.race.start_ms
+        phase = phase or (4 if since_ms < 0 else 5)
+        session = (0, self.index, self.session_type, phase, max(since_ms, -1), 9e5, 1001)
+        cameras = b"".join(_narrow(text, "H") for text in ("Drivable", "Chase", "Basic HUD"))
+        weather = struct.pack("<Bf5B", 0, 5e4, 20, 30, 0, 0, 0)
+        return struct.pack("<BHHBBffi", 2, *session) + cameras + weather + self._lap(None)
+
+    def update(self, ms, car):
+        race, (x, y, heading, speed) = self.race, self.race.pose(car, ms)
+        done, place = race.done(car, ms), race.order(ms).index(car) + 1
+        pose = (x, -y, math.remainder(self.yaw(heading), math.tau), 1, round(3.6 * speed))
+        fields = (3, 1001 + car, 0, 1, 6, *pose, place, place, place, 0.5, done, 0)
+        last = self._lap(race.lap_ms(car, done) if done else None, car)
+        current = self._lap(max(ms - race.end_ms(car, done), 0), car)
+        return struct.pack("<BHHBB3fB4HfHi", *fields) + last + last + current
+
+    def entry_list(self, cars):
+        return struct.pack(f"<BiH{len(cars)}H", 4, 9, len(cars), *(1001 + car for car in cars))
+
+    def entry(self, car):
+        names = b"".join(_narrow(text, "H") for text in (*self.race.name(car).split(), "ZOE"))
+        details = struct.pack("<iBBHB", 10 + car, 0, 0, 3, 1) + names + struct.pack("<BH", 1, 3)
+        return struct.pack("<BHB", 6, 1001 + car, 22) + _narrow("Blue", "H") + details
+
+    def track(self):
+        return (
+            struct.pack("<Bi", 5, 9) + _narrow("Zolder", "H") + struct.pack("<iiBB", 3, 377, 0, 0)
+        )
+
+    def event(self, kind, text, car):
+        return bytes([7, kind]) + _narrow(text, "H") + struct.pack("<ii", 1234, 1001 + car)
+
+    def answers(self, ms, request):
+        if request[:2] == b"\1\4":
+            self.registered = _narrow(self.PASSWORD, "H") in request
+            error = _narrow("" if self.registered else "Password incorrect", "H")
+            return [struct.pack("<BiBB", 1, 9, self.registered, 0) + error]
+        if request == struct.pack("<Bi", 10, 9):
+            cars = range(self.race.cars)
+            return [self.entry_list(cars), *map(self.entry, cars)]
+        return [self.track()] if request == struct.pack("<Bi", 11, 9) else []
+
+    def opening(self):
+        requests = (struct.pack("<Bi", kind, 9) for kind in (10, 11))
+        return [(0, packet) for request in requests for packet in self.answers(0, request)]
+
+    def driving(self, from_ms, to_ms, hz=20):
+        for ms in range(from_ms, to_ms, 1000 // hz):
+            yield ms, self.tick(ms)
+            yield from ((ms, self.update(ms, car)) for car in range(self.race.cars))
+
+    def ending(self):
+        times = range(self.race.over_ms, self.race.over_ms + 200, 50)
+        return [(ms, self.tick(ms, phase=7)) for ms in times]
+
+    def whole_race(self, hz=20):
+        return [*self.opening(), *self.driving(0, self.race.over_ms, hz), *self.ending()]
 
 
 LINK_HEADERS = {

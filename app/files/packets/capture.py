@@ -151,6 +151,9 @@ class Capture:
         if self._rewound_to_ms is None or to_ms < self._rewound_to_ms:
             self._rewound_to_ms = to_ms
 
+    def unsaved_ms(self) -> int:
+        return max((own[-1][0] - own[0][0] for own in self._rows.values()), default=0)
+
     def gather(self) -> None:
         """Turn what is waiting into samples."""
         rows, self._rows = self._rows, {}

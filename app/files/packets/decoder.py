@@ -2,7 +2,6 @@
 
 import struct
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from racereferee.domain.validation import MAX_TEXT_LENGTH
@@ -35,19 +34,25 @@ class Decoder(ABC, Generic[Kept]):
     kind: ClassVar[str]
     """What its recordings name as their source."""
 
-    def __init__(self, unfinished: Iterable[Recording] = ()) -> None:
-        """`unfinished` holds earlier recordings, which go on if the game is still in one."""
+    def __init__(self) -> None:
         self.damaged = 0
         """How many of the game's datagrams could not be read."""
         self.problem = ""
         """Why the game's data cannot be had, if a packet has shown that."""
+        self.refusal = ""
+        """Why the game has refused to be recorded, if it has."""
         self._sessions: list[Kept] = []
-        self._unfinished = [self._resumed(recording) for recording in unfinished]
+        self._unfinished: list[Kept] = []
 
     @staticmethod
     @abstractmethod
     def recognises(datagram: bytes) -> bool:
         """Return whether a datagram starts like one of this game's."""
+
+    @staticmethod
+    def is_command(datagram: bytes) -> bool:  # noqa: ARG004
+        """Return whether a datagram is one that another program sends to the game."""
+        return False
 
     @abstractmethod
     def _resumed(self, earlier: Recording) -> Kept: ...
@@ -70,6 +75,20 @@ class Decoder(ABC, Generic[Kept]):
     def farewell(self) -> list[bytes]:
         """Return the datagrams to send to the game on leaving."""
         return []
+
+    def expect(self, unfinished: Recording) -> None:
+        """Go on with an earlier recording, if the game turns out to be still in its session."""
+        self._unfinished.insert(0, self._resumed(unfinished))
+
+    def forget(self, session_key: str) -> None:
+        """Give up an unfinished recording."""
+        self._unfinished = [
+            one for one in self._unfinished if one.source.session_key != session_key
+        ]
+
+    def unsaved_ms(self) -> int:
+        """Return how much of the game's own time has built up since the last `take`."""
+        return max((session.unsaved_ms() for session in self._sessions), default=0)
 
     def take(self, now_ms: int) -> list[Part]:
         """Return what has built up since the last call, oldest session first."""

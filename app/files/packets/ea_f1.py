@@ -14,6 +14,8 @@ _RESTART_MS = 60_000
 """No flashback goes back this far, so the session was started again."""
 _CLASSIFICATION_WAIT_MS = 10_000
 _MAX_DOUBTED = 50
+_FRAME_LEAP = 2000
+_SHORTEST_FLASHBACK_MS = 500
 _UNTIMED = {
     f1.SESSION: F1Session.read_session,
     f1.PARTICIPANTS: F1Session.read_participants,
@@ -44,7 +46,7 @@ class EaF1(Decoder[F1Session]):
             return
         time_ms, body = clock_ms(1000 * time_s), datagram[f1.HEADER.size :]
         session = self._session(f"{session_id:016x}", f1.LAYOUTS[year], arrival_ms)
-        if frame < session.frame and time_ms > (session.time_ms or 0):
+        if 0 < session.frame - frame < _FRAME_LEAP and time_ms > (session.time_ms or 0):
             return  # It was sent before a flashback.
         if kind in _UNTIMED:
             _UNTIMED[kind](session, body)
@@ -88,7 +90,7 @@ class EaF1(Decoder[F1Session]):
         elif to_ms < from_ms:
             session.rewind(to_ms)
             session.ends_ms = None
-            if to_ms > STRAGGLE_MS:
+            if STRAGGLE_MS < to_ms < from_ms - _SHORTEST_FLASHBACK_MS:
                 session.note(to_ms, NoteKind.FLASHBACK)
         session.frame, session.time_ms = -1, to_ms
         for one in doubted:
@@ -101,7 +103,8 @@ def _year(datagram: bytes) -> int:
 
 def _follows(last_frame: int, last_ms: int, frame: int, time_ms: int) -> bool:
     """Return whether a packet is on the same run of the clock as the last, if perhaps late."""
-    return (0 if frame > last_frame else -STRAGGLE_MS) <= time_ms - last_ms <= LEAP_MS
+    near = last_frame < 0 or abs(frame - last_frame) < _FRAME_LEAP
+    return near and (0 if frame > last_frame else -STRAGGLE_MS) <= time_ms - last_ms <= LEAP_MS
 
 
 def _read_timed(session: F1Session, frame: int, time_ms: int, datagram: bytes) -> None:

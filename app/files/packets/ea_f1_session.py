@@ -56,6 +56,10 @@ class F1Session(Capture):
         if kind == f1.LAP_DATA and time_ms == self.time_ms and not self._classified:
             self._read_lap_data(time_ms, np.frombuffer(body, self.layout.lap_car, f1.CARS))
 
+    def unsaved_ms(self) -> int:
+        times = self._packets[f1.MOTION]
+        return max(times, default=0) - min(times, default=0)
+
     def gather(self) -> None:
         if times := sorted(self._packets[f1.MOTION]):
             time_ms = np.array(times, np.int64)

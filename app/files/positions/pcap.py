@@ -53,8 +53,8 @@ def read_pcap(stream: BinaryIO, name: str) -> Recording:
         if damaged := sum(one.decoder.damaged for one in listeners.values()):
             problems.append(f"{damaged} packets that start like a game's were cut off or damaged")
         games = ", ".join(decoder.kind for decoder in DECODERS.values())
-        cause = "; ".join(problems[:1] + warnings) or f"it has no UDP packets of them from {games}"
-        raise BadInputError(f"{name} holds no positions of cars: {cause}")
+        refusal = f"{name} holds no positions in UDP packets of these games: {games}"
+        raise BadInputError("; ".join([refusal, *problems[:1], *warnings]))
     sessions.sort(key=lambda one: (not one[0].known_source.session.is_race, -_span_ms(one[0])))
     (recording, chosen), *others = sessions
     if chosen.damaged:

@@ -71,7 +71,7 @@ def test_a_capture_that_is_cut_off_is_read_up_to_there(pcapng):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (capture_of([(0, b"hello")]), "no positions of cars: it has no UDP packets"),
+        (capture_of([(0, b"hello")]), "no positions in UDP packets of these games: EA F1"),
         (capture_of([(0, b"\xe6\x07" + SECOND[0][1][2:])]), "the UDP format of 2022"),
         (capture_of([(ms, packet[:96]) for ms, packet in SECOND]), "packets .* were cut off"),
         (capture_of([])[:20] + struct.pack("<I", 105), "link type 105"),
