@@ -98,9 +98,10 @@ class Telemetry(TypedDict):
     """A driver's race. `trace` has a row for each frame, and `heat_map` for each point."""
 
     driver: str
-    style: str
+    style: str | None
+    """This and `conduct` are None at level `telemetry`."""
     why: str
-    conduct: Conduct
+    conduct: Conduct | None
     laps: list[LapSummary]
     comparison: Comparison | None
     heat_map: Columns | None

@@ -115,7 +115,7 @@ def _print_telemetry(found: Data) -> None:
     def kmh(speed_mps: float) -> str:
         return f"{speed_mps * 3.6:.0f}"
 
-    print_lines(f"{found['driver']}: {found['style']}, {found['why']}", "")
+    print_lines(f"{found['driver']}: {found['style'] or 'no style'}, {found['why']}", "")
     columns = [
         *(right("Lap"), right("Time", "lap_ms", clock), right("Top km/h", "top_speed_mps", kmh)),
         left("Sectors", "sectors_ms", sector_times),

@@ -15,6 +15,7 @@ from racereferee.service import (
     event_stream,
     lobbies,
     races,
+    recordings,
     seasons,
     setups,
     sites,
@@ -26,7 +27,7 @@ from racereferee.service.guard import Guard
 from racereferee.service.refusals import explain_errors
 
 ROUTERS = (
-    *(races.public, races.stewards, event_stream.public),
+    *(races.public, races.stewards, recordings.public, recordings.stewards, event_stream.public),
     *(stewarding.public, stewarding.drivers, stewarding.stewards),
     *(seasons.public, seasons.stewards, boards.public, boards.drivers, boards.stewards),
     *(lobbies.public, lobbies.drivers, lobbies.stewards, setups.public),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Annotated
 
 import anyio
@@ -21,6 +22,7 @@ from racereferee.races.archive import Archive
 from racereferee.replay.log.store import Store
 from racereferee.service.event_feed import EventFeed
 from racereferee.service.limits import ServiceLimits
+from racereferee.service.live_map import LiveMap
 from racereferee.service.recent import Recent
 from racereferee.service.relay import Relay
 from racereferee.service.sharing import Shared
@@ -37,6 +39,7 @@ class Context:
         self.replay_turns = anyio.Semaphore(limits.replays_at_once)
         self.recent = Recent(self.replay_turns)
         self.relays = Shared(Relay)
+        self.live_map = lru_cache(32)(LiveMap)
         self.feeds = Shared[str, EventFeed](lambda one: EventFeed(store, one, lambda: self.closing))
         self.closing: bool = False
         """Set as the server stops, so that event streams end and it need not wait for them."""

@@ -43,6 +43,9 @@ stewards = router_for(Role.STEWARD, "races")
 
 AsOf = Annotated[int | None, Query(ge=1, le=MAX_NUMBER, description="An earlier version.")]
 Encoding = Annotated[Name, Form(description="Such as windows-1250. By default it is detected.")]
+Laps = Annotated[int | None, Form(ge=1, le=MAX_NUMBER, description="A recorded race's length.")]
+Start = Annotated[Name, Form(description="When a recorded race starts: seconds, or a time in UTC.")]
+AccuracyM = Annotated[float | None, Form(ge=0, description="A recorded position's usual error.")]
 
 _PAGE_POLICY = (
     "sandbox allow-scripts allow-downloads allow-popups; default-src 'none'; img-src data: blob:; "
@@ -86,8 +89,11 @@ def import_race(
     rules: UploadFile | None = None,
     decisions: UploadFile | None = None,
     encoding: Encoding = "",
+    laps: Laps = None,
+    start: Start = "",
+    accuracy_m: AccuracyM = None,
 ) -> Json[Arrival]:
-    """Import a simulator's result, a lap table or a `.race` file."""
+    """Import a simulator's result, a lap table, a recording of positions or a `.race` file."""
     referee = served.referee
     warnings = referee.import_file(
         uploaded(file),
@@ -98,6 +104,9 @@ def import_race(
         session=session,
         title=title or None,
         encoding=encoding or None,
+        laps=laps,
+        start=start or None,
+        accuracy_m=accuracy_m,
     )
     return {"race": race, "warnings": warnings}
 
@@ -128,6 +137,12 @@ async def evidence(served: Served, race: RaceId, incident: Number) -> Json[Evide
 def cases(stewards: RaceStewards) -> Json[list[CaseRow]]:
     """List the protests and appeals, open or decided."""
     return stewards.cases()
+
+
+@public.get("/races/{race}/cases/{case}/evidence")
+async def protest_evidence(served: Served, race: RaceId, case: Name) -> Json[Evidence]:
+    """Return the evidence for a protest, even one on a lap where no incident was found."""
+    return await replayed(served, race, served.referee.evidence, incident=case)
 
 
 @public.get("/races/{race}/penalties")

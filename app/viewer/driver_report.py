@@ -32,8 +32,12 @@ def telemetry_of(
     race, car = presentation.race, car_named(presentation.race, driver)
     frames = _frames_of(presentation, car)
     traces = telemetry.lap_traces(frames, race.cars[car].laps, 0)
-    conduct = conduct_of(race, presentation.frames, presentation.overtakes, car)
+    conduct = None
+    if not race.course:
+        conduct = conduct_of(race, presentation.frames, presentation.overtakes, car)
     style, why = style_of(conduct) if conduct else (None, "the channels for a style are missing")
+    if frames.flag("hidden").all():
+        raise RefusedError(f"the recording has no positions of {race.cars[car].driver}")
     road, own = frames.road, {name: table[:, 0] for name, table in frames.channels.items()}
     laps = np.searchsorted(
         [one.frame for one in race.cars[car].laps], frames.frame_numbers, "right"
@@ -60,7 +64,8 @@ def telemetry_of(
                 "lap": laps + 1,
                 "along_m": own["progress_m"] - laps * road.length_m,
                 **{name: own[name] for name in _BY_FRAME if name in own},
-            }
+            },
+            rows=~frames.flag("hidden")[:, 0],
         ),
     }
 
@@ -68,7 +73,7 @@ def telemetry_of(
 def _frames_of(presentation: Presentation, car: int) -> Frames:
     """Return one car's channels at every frame."""
     every_frame = np.arange(presentation.frame_count)
-    frames = presentation.sample(every_frame, (*_BY_FRAME, "laps", "progress_m"), car)
+    frames = presentation.sample(every_frame, (*_BY_FRAME, "laps", "progress_m", "hidden"), car)
     if missing := frames.missing(("progress_m", "speed_mps")):
         raise RefusedError(f"telemetry needs {' and '.join(missing)}, which this race lacks")
     return frames
@@ -79,7 +84,10 @@ def _chosen(traces: list[LapTrace], lap: int | None, driver: str) -> LapTrace | 
         return min(traces, key=lambda one: (not one.lap.valid, one.lap.lap_ms), default=None)
     if found := next((one for one in traces if one.lap.lap == lap), None):
         return found
-    has = f"laps 1 to {len(traces)}" if traces else "no complete lap"
+    laps = [one.lap.lap for one in traces]
+    has = f"laps 1 to {len(laps)}" if laps else "no complete lap"
+    if laps and laps[-1] != len(laps):
+        has = f"data for laps {', '.join(map(str, laps))}"
     raise BadInputError(f"there is no lap {lap}: {driver} has {has}")
 
 
@@ -92,7 +100,11 @@ def _rival(
     elif lap is not None:
         car = chosen.lap.car
     else:
-        others = (one for its in cars for one in its.laps if one != chosen.lap)
+        others = [one for its in cars for one in its.laps if one != chosen.lap]
+        if presentation.race.course:
+            frames = presentation.frames
+            traced = (telemetry.lap_traces(frames, its.laps, at) for at, its in enumerate(cars))
+            others = [one.lap for own in traced for one in own if one.lap != chosen.lap]
         car = min(others, key=lambda one: (not one.valid, one.lap_ms), default=chosen.lap).car
     traces = telemetry.lap_traces(_frames_of(presentation, car), cars[car].laps, 0)
     if lap is None:
@@ -130,10 +142,12 @@ def _comparison(
     return laps | {"points": _listed(columns)}
 
 
-def _listed(columns: Mapping[str, Column]) -> dict[str, list[float]]:
+def _listed(
+    columns: Mapping[str, Column], rows: Column | slice = np.s_[:]
+) -> dict[str, list[float]]:
     return {
         name: (
             np.rint(column).astype(int) if name in _WHOLE else column.astype(float).round(3) + 0.0
-        ).tolist()
+        )[rows].tolist()
         for name, column in columns.items()
     }

@@ -6,7 +6,8 @@ from typing import Any
 from racereferee.domain.observations import Feat, OrderKind
 from racereferee.domain.race import events
 from racereferee.domain.race.incidents import Incident
-from racereferee.domain.race.state import Race
+from racereferee.domain.race.recorded import Certainty, Finding, frame_of_time
+from racereferee.domain.race.state import Race, Status
 from racereferee.domain.race.steward_events import ProtestFiled
 from racereferee.projections.analysis.lap_order import frame_at
 from racereferee.viewer.presentation import Presentation
@@ -34,20 +35,35 @@ _FEATS = {
 def moments_of(presentation: Presentation) -> list[Data]:
     """List a race's moments in frame order. One with no frame cannot be placed, and comes last."""
     race = presentation.race
+    if race.level.can_replay:
+        driving = moments_in(race, presentation.recorded)
+    else:
+        driving = _in_recording(presentation) if race.course else _pit_laps(presentation)
     found = [
-        *(_incident(presentation, incident) for incident in race.incidents),
+        *(_incident(presentation, *one) for one in enumerate(ranked(race), start=1)),
         *_overtakes(presentation),
-        *(
-            _pit_laps(presentation)
-            if not race.level.can_replay
-            else moments_in(race, presentation.recorded)
-        ),
+        *driving,
         *_rulings(presentation),
     ]
     for moment in found:
         if moment["frame"] is not None and moment["frame"] >= presentation.frame_count:
             moment["frame"] = None
     return sorted(found, key=lambda one: (one["frame"] is None, one["frame"]))
+
+
+def ranked(race: Race) -> list[Incident]:
+    """List the incidents, with a recording's first and the worst of those at the top."""
+
+    def harm_ms(incident: Incident) -> int:
+        return incident.report.harm_ms if isinstance(incident.report, Finding) else -1
+
+    return sorted(race.incidents, key=harm_ms, reverse=True)
+
+
+def protests_on_laps(race: Race) -> dict[str, ProtestFiled]:
+    """Return a recorded race's protests that name no incident, by their ids."""
+    cases = race.casebook.cases.items() if race.course else ()
+    return {id_: one for id_, one in cases if isinstance(one, ProtestFiled) and not one.incident}
 
 
 def _moment(kind: str, frame: int | None, text: str, cars: Sequence[int], **more: object) -> Data:
@@ -58,14 +74,23 @@ def _frame_of(presentation: Presentation, incident: Incident) -> int | None:
     if incident.report is None:
         return incident.noted.frame
     elapsed_ms = incident.report.elapsed_ms
+    if elapsed_ms is not None and presentation.race.course:
+        return incident.noted.frame
     return frame_at(elapsed_ms) if elapsed_ms is not None and presentation.crossings else None
 
 
-def _incident(presentation: Presentation, incident: Incident) -> Data:
-    noted = incident.noted
-    names = " and ".join(presentation.race.cars[car].driver for car in incident.cars)
+def _incident(presentation: Presentation, rank: int, incident: Incident) -> Data:
+    noted, cars = incident.noted, presentation.race.cars
+    names = " and ".join(cars[car].driver for car in incident.cars)
     text = f"{noted.kind.replace('_', ' ').capitalize()}: {names}"
-    facts = {"incident": noted.incident, "lap": noted.lap or None, "detail": incident.detail}
+    facts: Data = {"incident": noted.incident, "lap": noted.lap or None, "detail": incident.detail}
+    if presentation.race.course:
+        found = incident.report if isinstance(incident.report, Finding) else None
+        certainty = found.certainty if found else Certainty.REPORTED
+        also = [cars[car].driver for car in found.also] if found else []
+        facts |= {"rank": rank, "certainty": certainty, "also": also}
+        if certainty is Certainty.POSSIBLE:
+            text = f"Possible {text[0].lower()}{text[1:]}"
     frame = _frame_of(presentation, incident)
     return _moment("incident", frame, text, incident.cars, what=noted.kind, **facts)
 
@@ -94,6 +119,18 @@ def moments_in(race: Race, recorded: Sequence[events.Event]) -> Iterator[Data]:
                 yield _moment("feat", frame, text, [car, *others], what=event.feat.name.lower())
             case events.OrderGiven(frame, OrderKind.RED_FLAG):
                 yield _moment("ruling", frame, "Red flag", [])
+
+
+def _in_recording(presentation: Presentation) -> Iterator[Data]:
+    cars = presentation.race.cars
+    for frame, car in presentation.pit_entries:
+        yield _moment("pit", frame, f"{cars[car].driver} enters the pit lane", [car])
+    for index, one in enumerate(cars):
+        if one.status is Status.RETIRED and one.out_frame is not None:
+            yield _moment("out", one.out_frame, f"{one.driver} is out", [index])
+    for kind, from_ms, to_ms in presentation.derivation.course.periods:
+        if to_ms > 0:
+            yield _moment("flag", frame_of_time(from_ms), kind.replace("_", " ").capitalize(), [])
 
 
 def _pit_laps(presentation: Presentation) -> Iterator[Data]:

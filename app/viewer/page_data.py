@@ -13,6 +13,7 @@ from racereferee.domain.race.events import IncidentKind, SectorCompleted
 from racereferee.domain.race.import_events import ResultImported
 from racereferee.domain.race.incidents import Incident
 from racereferee.domain.race.lifecycle import Phase
+from racereferee.domain.race.recorded import Grade
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import ProtestFiled
 from racereferee.domain.scoring.classification import standings
@@ -23,12 +24,12 @@ from racereferee.projections.analysis.style import conduct_of, style_of
 from racereferee.projections.analysis.telemetry import TRACED, lap_points_m, lap_traces
 from racereferee.projections.analysis.tower import Line, Tower
 from racereferee.projections.tables.casebook_rows import penalty_rows
-from racereferee.replay.evidence.report import evidence_for
+from racereferee.replay.evidence import report
 from racereferee.replay.frames.channels import BODY_CHANNELS, PAGE_STEPS
 from racereferee.replay.frames.frames import Frames
 from racereferee.replay.verify.verdict import Outcome, Verdict
 from racereferee.viewer.estimates import estimated_frames
-from racereferee.viewer.moments import moments_of
+from racereferee.viewer.moments import moments_of, protests_on_laps, ranked
 from racereferee.viewer.packing import packed
 from racereferee.viewer.presentation import Presentation
 from racereferee.viewer.scenery import road_of, scene_of
@@ -38,6 +39,10 @@ Data = dict[str, Any]
 _WHAT_IFS_TIMES_CAR_FRAMES = 5_000_000
 """A contact takes about a second to examine, so a race that is slow to replay gets fewer."""
 _MOST_ALONE = 500
+_WORST_EXAMINED = 40
+"""Of a recording's undisputed incidents."""
+_DOT_STEPS = {"x_m": 0.1, "y_m": 0.1, "heading_rad": 0.03, "progress_m": 1, "speed_mps": 0.25}
+"""Finer steps would only keep the noise of a source whose cars are drawn as dots."""
 _POSE = ("x_m", "y_m", "heading_rad")
 
 
@@ -79,9 +84,10 @@ def _with_frames(presentation: Presentation) -> Data:
     traced = ("time_ms", *(name for name in TRACED if name in frames.channels))
     conducts = (conduct_of(race, frames, presentation.overtakes, car) for car in cars)
     whole = race.tape is None or race.tape.frames <= count
+    dots = race.course and race.course.accuracy.grade is not Grade.FINE
     return {
         "scene": scene_of(race, frames),
-        **_packed_frames(frames, PAGE_STEPS),
+        **_packed_frames(frames, PAGE_STEPS | _DOT_STEPS if dots else PAGE_STEPS),
         "traces": {
             "laps": [(one.lap.car, one.lap.lap) for one in traces],
             "points": len(lap_points_m(frames.road.length_m)),
@@ -169,28 +175,32 @@ def _laps(presentation: Presentation) -> list[list[Data]]:
 
 def _evidence(
     presentation: Presentation, asked: int | None, what_ifs: int | None
-) -> dict[int, Data]:
-    """Examine each incident in a case or a ruling, the hardest other contacts, and lone cars."""
+) -> dict[int | str, Data]:
+    """Examine each incident in a case or a ruling, the worst of the rest, and protests on laps."""
     race = presentation.race
-    if what_ifs is None:
+    if what_ifs is None and race.course:
+        what_ifs = _WORST_EXAMINED
+    elif what_ifs is None:
         affordable = _WHAT_IFS_TIMES_CAR_FRAMES // (presentation.frame_count * len(race.cars))
         what_ifs = min(max(affordable, 2), 12)
     protests = (case for case in race.casebook.cases.values() if isinstance(case, ProtestFiled))
     rulings = (ruling for ruling in race.casebook.rulings if ruling.frame is None)
     disputed = {asked, *(one.incident for one in protests), *(one.incident for one in rulings)}
-    rest = [one for one in race.incidents if one.noted.incident not in disputed]
-    chosen: list[Incident] = [
-        *(one for one in race.incidents if one.noted.incident in disputed),
-        *sorted((one for one in rest if len(one.cars) > 1), key=_hardest_first)[:what_ifs],
-        *[one for one in rest if len(one.cars) == 1][:_MOST_ALONE],
-    ]
-    found = {}
+    rest = [one for one in ranked(race) if one.noted.incident not in disputed]
+    chosen = [one for one in race.incidents if one.noted.incident in disputed]
+    if race.course:
+        chosen += rest[:what_ifs]
+    else:
+        chosen += sorted((one for one in rest if len(one.cars) > 1), key=_hardest_first)[:what_ifs]
+        chosen += [one for one in rest if len(one.cars) == 1][:_MOST_ALONE]
+    found: dict[int | str, Data] = {}
     for done, one in enumerate(chosen):
         presentation.progress("Examining incidents", done / len(chosen))
-        evidence = evidence_for(race, one, presentation.source)
-        # The page has the real paths and inputs already.
-        found[one.noted.incident] = evidence | {"path": None, "inputs": None}
-    return found
+        found[one.noted.incident] = report.evidence_for(race, one, presentation.source)
+    for case, protest in protests_on_laps(race).items():
+        found[case] = report.evidence_for_protest(race, protest, presentation.source)
+    # The page has the real paths and inputs already.
+    return {key: evidence | {"path": None, "inputs": None} for key, evidence in found.items()}
 
 
 def _hardest_first(incident: Incident) -> tuple[bool, int]:

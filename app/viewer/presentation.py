@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
@@ -11,6 +11,7 @@ from racereferee.domain.decisions.race import race_from
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.race.lifecycle import Level
 from racereferee.projections.analysis import lap_order
+from racereferee.projections.analysis.recorded_order import RecordedOrder
 from racereferee.projections.analysis.road_order import Overtake, RoadOrder
 from racereferee.projections.analysis.tower import (
     Tower,
@@ -26,8 +27,14 @@ from racereferee.replay.log.race_log import RaceLog
 from racereferee.replay.log.race_topics import race_events
 from racereferee.replay.progress import Progress
 
+if TYPE_CHECKING:
+    from racereferee.replay.telemetry.derivation import Derivation
+
 _MOST_POSES = 400_000
 """Over all bodies. A race with more than this is sampled more thinly for its page."""
+_ORDER_EVERY_FRAMES = 6
+_MOST_ORDER_ROWS = 3_000_000
+"""A recording's order is worked out ten times a second, and for this many rows over all cars."""
 
 
 class Presentation:
@@ -49,19 +56,31 @@ class Presentation:
             return self._given
         race, log = self.race, self.log
         if race.level is Level.TELEMETRY:
-            from racereferee.replay.telemetry.derivation import Derivation
-
-            return Derivation.of(log, race).frames
+            return self.derivation.frames
         if not race.setup.entries:
             raise BadInputError("the race has no entries, so there is nothing to show")
         claimed = race.tape.frames if race.tape else sum(len(one.hashes) for one in log.batches())
         return Replay(race.setup, claimed, lambda: log, self.progress)
 
     @cached_property
+    def derivation(self) -> "Derivation":
+        """What the detector makes of its recording. Raises `RefusedError` if it has none."""
+        from racereferee.replay.telemetry.derivation import Derivation
+
+        return Derivation.of(self.log, self.race)
+
+    @cached_property
     def frames(self) -> Frames:
         """Every channel that a page shows, at a rate that a page can hold."""
-        count = self._every_frame.frame_count
-        return self.sample(spaced_frames(count, len(self.source.bodies)), tuple(PAGE_STEPS))
+        at = spaced_frames(self.frame_count, len(self.source.bodies))
+        frames = self.sample(at, tuple(PAGE_STEPS))
+        if not self.race.course or frames.every <= self._progress_frames.every:
+            return frames
+        # A gap that falls between two rows hides the first, so that no car is drawn through it.
+        finer = self._progress_frames
+        gaps = np.logical_or.reduceat(finer["hidden"], at // finer.every)
+        hidden = gaps | frames.flag("hidden")
+        return attrs.evolve(frames, channels={**frames.channels, "hidden": hidden})
 
     def sample(self, at: Column, channels: Sequence[str], only: int | None = None) -> Frames:
         """Return Frames with the bodies in single precision, which is ample for showing."""
@@ -76,8 +95,10 @@ class Presentation:
     @cached_property
     def frame_count(self) -> int:
         """The race's length. One with no Frames lasts until its last timed lap ends."""
+        if self.race.course:
+            return self.source.frame_count
         if self.has_frames:
-            return self._every_frame.frame_count
+            return self._progress_frames.frame_count
         return lap_order.frame_at(self.crossings[-1].elapsed_ms) + 2 if self.crossings else 1
 
     @cached_property
@@ -88,6 +109,12 @@ class Presentation:
     def overtakes(self) -> list[Overtake]:
         return self._road_order.overtakes() if self._road_order else []
 
+    @cached_property
+    def pit_entries(self) -> list[tuple[int, int]]:
+        """The frame and the car of each entry to the pit lane that a recording shows."""
+        order = self._road_order
+        return order.pit_entries() if isinstance(order, RecordedOrder) else []
+
     def tower_at(self, frame: int) -> list[dict[str, Any]]:
         if not 0 <= frame < self.frame_count:
             raise BadInputError(f"the race has frames 0 to {self.frame_count - 1}, not {frame}")
@@ -97,14 +124,21 @@ class Presentation:
         ]
 
     @cached_property
-    def _every_frame(self) -> Frames:
-        return self.source.sample_all(("progress_m", "in_pits"))
+    def _progress_frames(self) -> Frames:
+        """What the order is worked out from: every frame, or fewer of a recording."""
+        if not self.race.course:
+            return self.source.sample_all(("progress_m", "in_pits"))
+        count = self.frame_count
+        every = max(count * len(self.race.cars) // _MOST_ORDER_ROWS, _ORDER_EVERY_FRAMES)
+        return self.source.sample(np.arange(0, count, every), ("progress_m", "in_pits", "hidden"))
 
     @cached_property
     def _road_order(self) -> RoadOrder | None:
         if not (self.has_frames and goes_by_road(self.race)):
             return None
-        frames, cars = self._every_frame, len(self.race.cars)
+        frames, cars = self._progress_frames, len(self.race.cars)
+        if course := self.race.course:
+            return RecordedOrder(self.race, frames, course.accuracy.error_m)
         if frames.missing(["progress_m"]):
             return None
         progress_m, in_pits = frames["progress_m"][:, :cars], frames.flag("in_pits")[:, :cars]
@@ -112,7 +146,11 @@ class Presentation:
 
     def _views(self) -> Iterator[TowerView]:
         if self._road_order:
-            return self._road_order.views(list(races_by_frame(self.recorded)))
+            # In a recorded race every penalty comes after the flag.
+            races = [] if self.race.course else list(races_by_frame(self.recorded))
+            return self._road_order.views(races)
+        if self.race.course:
+            return lap_order.views_by_best_lap(self.race)
         if not self.race.level.can_replay:
             return lap_order.views_at_the_line(self.race, self.crossings)
         return scored_views(self.recorded)

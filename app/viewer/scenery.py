@@ -16,6 +16,7 @@ from racereferee.physics.engine import Body, Engine
 from racereferee.physics.road import Road
 from racereferee.projections.analysis.tower import goes_by_road
 from racereferee.replay.frames.frames import Frames
+from racereferee.viewer.recorded import recording_shown
 
 Data = dict[str, Any]
 
@@ -49,7 +50,7 @@ def scene_of(race: Race, source: Frames | Engine | None) -> Data:
         "title": shown_title(race),
         "scored": scored,
         "venue": race.venue,
-        "mode": race.mode.id.removeprefix("Race."),
+        "mode": "Recorded" if race.course else race.mode.id.removeprefix("Race."),
         "objective": race.mode.summary,
         "panels": [attrs.asdict(panel) for panel in panels_of(race.mode)],
         "cars": [_identity(race, car) | _looks(body) for car, body in enumerate(bodies)],
@@ -57,12 +58,13 @@ def scene_of(race: Race, source: Frames | Engine | None) -> Data:
         "start_frame": 0,
         "duration_s": 0,
         "estimated": source is None,
+        "recording": recording_shown(race),
     }
     if source is None:
         return scene | {"panels": scene["panels"][:2]}
     games = ruleset.games
     return scene | {
-        "venue": source.road.name or race.venue,
+        "venue": race.venue if race.course else source.road.name or race.venue,
         "road": road_of(source.road, source.scenery),
         "start_frame": round(min(body.release_frame for body in bodies)),
         "duration_s": ruleset.duration_s,

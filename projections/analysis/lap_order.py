@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.state import Race, Status
+from racereferee.domain.times import clock
 from racereferee.projections.analysis.tower import Line, TowerView, laps_down, signed
 
 _MOST_LINES = 200_000
@@ -70,6 +71,32 @@ def views_at_the_line(race: Race, crossed: list[Crossing]) -> Iterator[TowerView
         latest[one.car], last_over[one.lap], gaps[one.car] = one, one, (gap, interval)
         if count % stride == 0:
             yield frame_at(one.elapsed_ms), lines()
+
+
+def views_by_best_lap(race: Race) -> Iterator[TowerView]:
+    """Yield the tower of a recorded session that best laps decide, each time that one improves."""
+    best_ms: dict[int, int] = {}
+
+    def lines() -> list[Line]:
+        placed = sorted(best_ms, key=best_ms.__getitem__)
+        times = [best_ms[car] for car in placed]
+        shown = [
+            Line(car, place + 1, signed(ms - times[0]), signed(ms - times[place - 1]), "", "")
+            if place
+            else Line(car, 1, clock(ms), clock(ms), "", "")
+            for place, (car, ms) in enumerate(zip(placed, times, strict=True))
+        ]
+        waiting = (car for car in range(len(race.cars)) if car not in best_ms)
+        return shown + [Line(car, None, "", "", "", "") for car in waiting]
+
+    yield 0, lines()
+    laps = (lap for car in race.cars for lap in car.timed_laps if lap.frame and lap.valid)
+    for lap in sorted(laps, key=lambda lap: lap.frame):
+        if lap.lap_ms < best_ms.get(lap.car, lap.lap_ms + 1):
+            # Taken out first, so that of two equal times the earlier stays ahead.
+            best_ms.pop(lap.car, None)
+            best_ms[lap.car] = lap.lap_ms
+            yield lap.frame, lines()
 
 
 def _state(race: Race, crossing: Crossing) -> str:

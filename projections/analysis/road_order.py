@@ -1,6 +1,6 @@
 """The order on the road at every frame, the gaps, and the overtakes, from each car's progress."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.state import Car, Race, Status
 from racereferee.domain.times import clock
-from racereferee.projections.analysis.tower import Line, TowerView, laps_down, penalties_shown
+from racereferee.projections.analysis.tower import (
+    Line,
+    TowerView,
+    laps_down,
+    penalties_shown,
+    state_of,
+)
 
 Table = NDArray[Any]
 """A row for each frame, and a column for each car."""
@@ -20,7 +26,6 @@ _MOST_GAP_LINES = 100_000
 """Past this many over all cars, gaps are refreshed less often. The order never is."""
 _HELD_FRAMES = 2 * FRAMES_PER_SECOND
 _NO_FLAG = np.iinfo(np.int32).max
-_STATES = {Status.FINISHED: "flag", Status.RETIRED: "out"}
 
 
 class Overtake(NamedTuple):
@@ -34,26 +39,32 @@ class RoadOrder:
     """A car's progress stops where its race ends. Finishers on equal laps stand as they crossed."""
 
     def __init__(
-        self, race: Race, progress_m: Table, in_pits: Table, lap_m: float, first_frame: int = 0
+        self,
+        race: Race,
+        progress_m: Table,
+        in_pits: Table,
+        lap_m: float,
+        first_frame: int = 0,
+        every: int = 1,
     ) -> None:
-        """A live race gives only its latest rows, and frames here count from `first_frame`."""
-        self._cars, self._in_pits, self._lap_m = race.cars, in_pits, lap_m
-        self._start_frame = race.mode.ruleset.countdown_s * FRAMES_PER_SECOND - first_frame
+        """Rows are `every` frames apart. A live race gives only those from `first_frame` on."""
+        self._cars, self._in_pits, self._lap_m, self._every = race.cars, in_pits, lap_m, every
+        self._start_row = race.mode.ruleset.countdown_s * FRAMES_PER_SECOND - first_frame
         self._in_metres = bool(race.mode.ruleset.games.lead)
-        frames = len(progress_m)
-        self._out_frames = np.array(
+        rows = len(progress_m)
+        self._out_rows = np.array(
             [
-                frames if car.out_frame is None else max(car.out_frame - first_frame, 0)
+                rows if car.out_frame is None else max(-((first_frame - car.out_frame) // every), 0)
                 for car in race.cars
             ]
         )
         self.progress_m = progress_m.copy()
         self._flag_ms = np.full(len(race.cars), _NO_FLAG)
-        for index, (car, out) in enumerate(zip(race.cars, self._out_frames, strict=True)):
-            if out < frames and _took_the_flag(car):
+        for index, (car, out) in enumerate(zip(race.cars, self._out_rows, strict=True)):
+            if out < rows and _took_the_flag(car):
                 self.progress_m[out:, index] = len(car.laps) * lap_m
                 self._flag_ms[index] = car.laps[-1].elapsed_ms
-            elif out < frames:
+            elif out < rows:
                 self.progress_m[out:, index] = progress_m[out, index]
 
     @cached_property
@@ -68,44 +79,47 @@ class RoadOrder:
     def _changes(self) -> Table:
         return np.flatnonzero((self.order[1:] != self.order[:-1]).any(axis=1)) + 1
 
-    def _order_at(self, frames: Table) -> Table:
-        ties = np.where(frames[:, None] >= self._out_frames, self._flag_ms, _NO_FLAG)
-        order: Table = np.lexsort((ties, -self.progress_m[frames])).astype(np.int8)
+    def _order_at(self, rows: Table) -> Table:
+        ties = np.where(rows[:, None] >= self._out_rows, self._flag_ms, _NO_FLAG)
+        order: Table = np.lexsort((ties, -self.progress_m[rows])).astype(np.int8)
         return order
 
     def views(self, races: Sequence[tuple[int, Race]]) -> Iterator[TowerView]:
-        """One whenever anything but a gap changes, and twice a second for the gaps."""
-        penalties = {frame: penalties_shown(race) for frame, race in races}
-        return self._views_at(self._view_frames(list(penalties)), penalties)
+        """Yield a view whenever anything but a gap changes, and twice a second for the gaps."""
+        penalties = {frame // self._every: penalties_shown(race) for frame, race in races}
+        return self._views_at(self._view_rows(list(penalties)), penalties)
 
     def latest(self, race: Race) -> list[Line]:
         last = np.array([len(self.progress_m) - 1])
         return next(self._views_at(last, {0: penalties_shown(race)}))[1]
 
-    def _views_at(self, frames: Table, penalties: dict[int, list[str]]) -> Iterator[TowerView]:
-        order = self._order_at(frames)
-        gaps = self._gaps(frames, order, np.broadcast_to(order[:, :1], order.shape))
-        intervals = self._gaps(frames, order, np.hstack([order[:, :1], order[:, :-1]]))
-        ended = np.array([_STATES.get(car.status, "") for car in self._cars])
-        in_pits = np.where(self._in_pits[frames], "pit", "")
-        states = np.where(frames[:, None] >= self._out_frames, ended, in_pits).tolist()
-        owed = penalties[0]
-        for frame, cars, gap, interval, state in zip(
-            frames.tolist(), order.tolist(), gaps, intervals, states, strict=True
+    def _views_at(self, rows: Table, penalties: dict[int, list[str]]) -> Iterator[TowerView]:
+        order = self._order_at(rows)
+        gaps = self._gaps(rows, order, np.broadcast_to(order[:, :1], order.shape))
+        intervals = self._gaps(rows, order, np.hstack([order[:, :1], order[:, :-1]]))
+        ended = np.array([state_of(car.status) for car in self._cars])
+        in_pits = np.where(self._in_pits[rows], "pit", "")
+        states = np.where(rows[:, None] >= self._out_rows, ended, in_pits).tolist()
+        owed = penalties.get(0, [""] * len(self._cars))
+        for row, cars, gap, interval, state in zip(
+            rows.tolist(), order.tolist(), gaps, intervals, states, strict=True
         ):
-            owed = penalties.get(frame, owed)
-            lines = [
+            owed = penalties.get(row, owed)
+            lines = (
                 Line(car, place + 1, gap[place], interval[place], state[car], owed[car])
                 for place, car in enumerate(cars)
-            ]
-            yield frame, lines
+            )
+            yield row * self._every, self._shown(row, lines)
+
+    def _shown(self, _row: int, lines: Iterable[Line]) -> list[Line]:
+        return list(lines)
 
     def overtakes(self) -> list[Overtake]:
         """Passes between running cars on the track, where the order held before and after."""
         found, places, last = [], self.places, len(self.places) - 1
-        for frame in self._changes[self._changes > self._start_frame + _HELD_FRAMES].tolist():
+        for frame in self._changes[self._changes > self._start_row + _HELD_FRAMES].tolist():
             was, now = places[frame - 1], places[frame]
-            racing = (self._out_frames > frame) & ~self._in_pits[frame]
+            racing = (self._out_rows > frame) & ~self._in_pits[frame]
             before = places[frame - _HELD_FRAMES : frame]
             after = places[frame : min(frame + _HELD_FRAMES, last) + 1]
             for car in np.flatnonzero(racing & (now < was)).tolist():
@@ -117,30 +131,38 @@ class RoadOrder:
                 ]
         return found
 
-    def _view_frames(self, also: list[int]) -> Table:
-        frames, cars = self.order.shape
-        every = max(_GAPS_EVERY_FRAMES, frames * cars // _MOST_GAP_LINES)
-        pits = np.flatnonzero((self._in_pits[1:] != self._in_pits[:-1]).any(axis=1)) + 1
-        chosen = np.unique(np.concatenate([np.arange(0, frames, every), self._changes, pits, also]))
-        return np.extract(chosen < frames, chosen)
+    def _view_rows(self, also: list[int]) -> Table:
+        rows, cars = self.order.shape
+        step = max(_GAPS_EVERY_FRAMES // self._every, rows * cars // _MOST_GAP_LINES, 1)
+        parts = [np.arange(0, rows, step), self._changes, self._state_changes(), [0, *also]]
+        chosen = np.unique(np.concatenate(parts))
+        return np.extract(chosen < rows, chosen)
 
-    def _gaps(self, frames: Table, cars: Table, aheads: Table) -> list[list[str]]:
-        """How long ago the car ahead was where this one is."""
-        here_m = self.progress_m[frames[:, None], cars]
-        behind_m = self.progress_m[frames[:, None], aheads] - here_m
-        passed_frames = np.zeros(cars.shape)
+    def _state_changes(self) -> Table:
+        return np.flatnonzero((self._in_pits[1:] != self._in_pits[:-1]).any(axis=1)) + 1
+
+    def _passed_rows(self, ahead: int, _rows: Table, here_m: Table) -> Table:
+        """Return when the car `ahead` reached each place, or NaN where that is unknown."""
+        return np.searchsorted(np.maximum.accumulate(self.progress_m[:, ahead]), here_m)
+
+    def _gaps(self, rows: Table, cars: Table, aheads: Table) -> list[list[str]]:
+        """Say how long ago the car ahead was where this one is."""
+        rows = np.broadcast_to(rows[:, None], cars.shape)
+        here_m = self.progress_m[rows, cars]
+        behind_m = self.progress_m[rows, aheads] - here_m
+        passed_rows = np.zeros(cars.shape)
         for ahead in np.unique(aheads):
-            furthest_m, asked = np.maximum.accumulate(self.progress_m[:, ahead]), aheads == ahead
-            passed_frames[asked] = np.searchsorted(furthest_m, here_m[asked])
-        ago_frames = np.minimum(frames[:, None], self._out_frames[cars]) - passed_frames
+            asked = aheads == ahead
+            passed_rows[asked] = self._passed_rows(ahead, rows[asked], here_m[asked])
+        ago_frames = (np.minimum(rows, self._out_rows[cars]) - passed_rows) * self._every
         if self._in_metres:
             figures = np.rint(behind_m)
         else:
-            tenths = np.rint(np.maximum(ago_frames, 0) * 10 / FRAMES_PER_SECOND)
+            tenths = np.rint(np.fmax(ago_frames, 0) * 10 / FRAMES_PER_SECOND)
             laps = np.floor(behind_m / self._lap_m + 1e-9)
             figures = np.where(laps > 0, -laps, tenths)
         words = np.vectorize(_metres if self._in_metres else _tenths_or_laps, otypes=[object])
-        timed = (frames[:, None] >= self._start_frame) & (here_m > 0)
+        timed = (rows >= self._start_row) & (here_m > 0) & ~np.isnan(passed_rows)
         shown = np.where(timed, words(figures.astype(int)), "")
         shown[:, 0] = "Leader"
         lines: list[list[str]] = shown.tolist()

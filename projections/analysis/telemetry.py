@@ -10,6 +10,8 @@ from racereferee.replay.frames.frames import Column, Frames
 TRACED = ("speed_mps", "throttle", "brake", "steer")
 _POINT_EVERY_M = 5
 _MOST_POINTS = 300
+_MOST_HIDDEN = 0.02
+"""The share of a lap that may lack data, if it is to be traced."""
 
 
 @attrs.frozen(eq=False)
@@ -35,13 +37,14 @@ def lap_traces(frames: Frames, laps: tuple[LapCompleted, ...], column: int) -> l
         return []
     lap_m, race_ms = frames.road.length_m, race_time_ms(frames, column)
     points_m, traces = lap_points_m(lap_m), []
-    for lap in (lap for lap in laps if lap.frame < frames.frame_count):
+    hidden = frames.flag("hidden")[:, column]
+    for lap in (lap for lap in laps if lap.lap_ms and 0 < lap.frame < frames.frame_count):
         time_ms = race_ms - (lap.elapsed_ms - lap.lap_ms)
-        rows = slice(*np.searchsorted(time_ms, [1, lap.lap_ms - 1]))
-        along_m = frames["progress_m"][rows, column] - (lap.lap - 1) * lap_m
-        if not len(along_m):
+        rows = np.arange(*np.searchsorted(time_ms, [1, lap.lap_ms - 1]))
+        if not len(rows) or hidden[rows].mean() > _MOST_HIDDEN:
             continue
-        along_m = np.maximum.accumulate(along_m)
+        rows = rows[~hidden[rows]]
+        along_m = np.maximum.accumulate(frames["progress_m"][rows, column] - (lap.lap - 1) * lap_m)
         # The lap's own times pin both ends. A first lap starts behind the line.
         ends_m = [min(along_m[0], 0), *along_m, max(along_m[-1], lap_m)]
         columns = {"time_ms": np.interp(points_m, ends_m, [0, *time_ms[rows], lap.lap_ms])}

@@ -27,7 +27,7 @@ class Line(NamedTuple):
     interval: str
     """The gap to the car in front."""
     state: str
-    """Empty, `pit`, `flag`, `out`, `nc`, `dsq` or `dns`."""
+    """Empty, `pit`, `flag`, `out`, `nc`, `dsq`, `dns` or `no data`."""
     penalty: str
 
 
@@ -83,11 +83,15 @@ def classified_lines(race: Race) -> list[Line]:
             row.position,
             _figure(row, rows[0], scoring),
             _figure(row, ahead, scoring),
-            _STATES.get(row.status, row.status.value),
+            state_of(row.status),
             _penalty(row.penalty_ms),
         )
         for row, ahead in zip(rows, [*rows[:1], *rows], strict=False)
     ]
+
+
+def state_of(status: Status) -> str:
+    return _STATES.get(status, status.value)
 
 
 def penalties_shown(race: Race) -> list[str]:

@@ -2,6 +2,7 @@
 
 import { el } from "../viewer/dom.js";
 import { get, may, path, send } from "./api.js";
+import { recordingFields } from "./recording.js";
 import { plainTitle, stateTag } from "./results.js";
 import { newSeasonForm, SESSIONS } from "./season.js";
 import { card, details, field, fileInput, form, go, input, labelOf, link, note, numberInput, report, row, select, table, tag } from "./widgets.js";
@@ -15,6 +16,7 @@ export async function homePage() {
   const steward = may("steward");
   const catalogue = steward && (await Promise.all(CATALOGUE.map((kind) => get(`/catalogue/${kind}`))));
   const open = lobbies.filter((lobby) => !lobby.over);
+  const recorded = races.filter(({ level, phase }) => level === "telemetry" && phase === "Racing");
   return el(
     ".columns",
     el(
@@ -30,7 +32,12 @@ export async function homePage() {
         table({ Season: ({ id }) => link(path`/seasons/${id}`, id) }, seasons, "No season yet."),
         steward && details("Set up a season", newSeasonForm()),
       ),
-      card("Live", lobbiesTable(open), steward && details("Open a lobby", lobbyForm(catalogue))),
+      card(
+        "Live",
+        recorded.length > 0 && racesTable(recorded),
+        (open.length > 0 || !recorded.length) && lobbiesTable(open),
+        steward && details("Open a lobby", lobbyForm(catalogue)),
+      ),
       card("Leaderboards", boardsTable(boards), steward && details("Open a leaderboard", boardForm(catalogue))),
     ),
   );
@@ -52,7 +59,7 @@ function racesTable(races) {
     Race: ({ id }) => link(path`/races/${id}`, id),
     Title: (race) => race.problem ?? plainTitle(race.title),
     Winner: (race) => race.winner,
-    "#Cars": (race) => race.cars,
+    "#Cars": (race) => race.cars || null,
     State: stateTag,
   };
   return table(columns, races, "No race yet.");
@@ -78,14 +85,14 @@ function boardsTable(boards) {
 }
 
 function uploadForm(seasons, tracks) {
-  const prompt = el("b", "Drop a result file here, or click to choose one");
+  const prompt = el("b", "Drop a result file or a recording here, or click to choose one");
   const chooser = el("input", { type: "file", name: "file", required: true, "aria-label": "Result file" });
   const id = el("input", { name: "id", required: true, maxlength: 100, placeholder: "round-1" });
   chooser.onchange = () => {
     const name = chooser.files[0]?.name;
     if (!name) return;
     prompt.textContent = name;
-    id.value ||= name.replace(/\.[^.]*$/, "").replace(/^[\s-]+/, "");
+    id.value ||= name.replace(/(\.tar)?\.[^.]*$/, "").replace(/^[\s-]+/, "");
   };
   const upload = async ({ id, season, round, session }, data) => {
     if (season && !round) throw new Error("say which round of the season this is");
@@ -96,7 +103,10 @@ function uploadForm(seasons, tracks) {
     }
     go(path`/races/${id}`);
   };
-  const kinds = note("Assetto Corsa, Competizione, rFactor 2, iRacing, a table of lap times, or a .race file");
+  const kinds = [
+    note("Results: Assetto Corsa, Competizione, rFactor 2, iRacing, a table of lap times, or a .race file"),
+    note("Positions: OpenF1, F1 live timing, Automobilista 2, a pcap, or a table. Send a folder as one archive"),
+  ];
   return form(
     "Add the result",
     upload,
@@ -117,6 +127,7 @@ function uploadForm(seasons, tracks) {
         select("Map", "track", [["", "None"], ...tracks.map(({ id }) => id)]),
       ),
       row(fileInput("Rules file", "rules"), fileInput("Decisions table", "decisions")),
+      recordingFields(),
     ),
   );
 }

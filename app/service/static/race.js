@@ -3,8 +3,9 @@
 import { el } from "../viewer/dom.js";
 import { capitalised } from "../viewer/format.js";
 import { get, may, path, save, send } from "./api.js";
-import { casePage, flagsTable, incidentPage } from "./review.js";
+import { casePage, certaintyTag, flagsTable, incidentPage } from "./review.js";
 import { appealForm, protestForm } from "./filing.js";
+import { livePage, recordingCard } from "./recording.js";
 import { plainTitle, resultsTable, stateTag } from "./results.js";
 import { rulingForm } from "./ruling.js";
 import { SESSIONS } from "./season.js";
@@ -13,9 +14,11 @@ import { button, card, details, form, go, input, labelOf, link, note, numberInpu
 const PARTS = ["results", "incidents", "cases", "penalties", "history"];
 const ON_TRACK = ["Countdown", "Racing", "FinalLap", "Finished"];
 const INCIDENTS_SHOWN = 8;
+const RANKED_SHOWN = 20;
+const VERIFIED = { physics: "frame by frame", telemetry: "against its recorded positions", log: "against its result file" };
 const VERDICTS = { verified: "good", mismatch: "bad", cannot_verify: "warn" };
 
-export async function racePage(_signal, id, view, item) {
+export async function racePage(signal, id, view, item) {
   const at = path`/races/${id}`;
   const [races, seasons, kinds, ...parts] = await Promise.all(
     ["/races", "/seasons", "/penalty-kinds", ...PARTS.map((part) => `${at}/${part}`)].map(get),
@@ -24,14 +27,18 @@ export async function racePage(_signal, id, view, item) {
   PARTS.forEach((part, index) => (race[part] = parts[index]));
   race.drivers = race.results.rows.map((one) => one.driver);
   race.openToRulings = !race.voided && ["Officiating", "Results"].includes(race.phase);
+  const live = race.level === "telemetry" && race.phase === "Racing" && (await get(`${at}/recording/live`));
+  if (live?.open) {
+    const title = el(".heading", el("h1", id), note(race.title), stateTag(race));
+    return [title, livePage(signal, race, live, may("steward") && stoppedCard(race))];
+  }
   const pages = { case: casePage, incident: incidentPage, replay: replayPage };
   return [heading(race, view), Object.hasOwn(pages, view) ? await pages[view](race, item) : overview(race, seasons)];
 }
 
 function heading(race, view) {
   const verdict = get(`${race.at}/verdict`).then(({ verdict, level, reason }) => {
-    const what = level === "log" ? "against its result file" : "frame by frame";
-    return tag(verdict === "verified" ? `Verified ${what}` : `${labelOf(verdict)}: ${reason}`, VERDICTS[verdict]);
+    return tag(verdict === "verified" ? `Verified ${VERIFIED[level]}` : `${labelOf(verdict)}: ${reason}`, VERDICTS[verdict]);
   });
   return el(
     ".heading",
@@ -59,7 +66,7 @@ async function replayPage(race) {
     el(
       "",
       card("Result", resultsTable(brief), lobby && row(button("Race again", again, "primary"))),
-      card("Contacts", incidentsTable(race, contacts), contacts.length > 0 && note("Open one to see the evidence, or to protest it.")),
+      card(race.level === "telemetry" ? "Between two cars" : "Contacts", incidentsTable(race, contacts), contacts.length > 0 && note("Open one to see the evidence, or to protest it.")),
     ),
   );
 }
@@ -81,7 +88,10 @@ function overview(race, seasons) {
         casesTable(race),
         race.openToRulings && may("driver") && [details("File a protest", protestForm(race)), appealForm(race)],
       ),
-      card("Incidents", incidentsTable(race, race.incidents)),
+      card(race.level === "telemetry" ? "Incidents, worst first" : "Incidents", incidentsTable(race, race.incidents)),
+      race.phase !== "Aborted" &&
+        (race.level === "telemetry" || (race.level === "log" && acting)) &&
+        whenReady("", recordingCard(race)),
       may("steward") && !race.voided && ON_TRACK.includes(race.phase) && whenReady("", unfinishedCard(race)),
       acting && card("Flags", whenReady("Auditing…", flagsTable(race))),
       acting && stewardsCard(race, seasons),
@@ -100,14 +110,18 @@ function casesTable(race) {
 }
 
 function incidentsTable(race, incidents) {
+  const ranked = race.level === "telemetry";
   const columns = {
+    "#Rank": (one) => ranked && race.incidents.indexOf(one) + 1,
     Incident: (one) => link(`${race.at}/incident/${one.id}`, `${labelOf(one.kind)} ${one.id}`),
     "#Lap": (one) => one.lap,
-    Drivers: (one) => one.drivers.join(" and "),
+    Drivers: (one) => [one.drivers.join(" and "), ranked && one.frame == null && note("Its moment was not found")],
+    Certainty: certaintyTag,
   };
-  const rest = incidents.slice(INCIDENTS_SHOWN);
+  const shown = ranked ? RANKED_SHOWN : INCIDENTS_SHOWN;
+  const rest = incidents.slice(shown);
   return [
-    table(columns, incidents.slice(0, INCIDENTS_SHOWN), "None was recorded."),
+    table(columns, incidents.slice(0, shown), "None was recorded."),
     rest.length > 0 && details(`${rest.length} more`, table(columns, rest)),
   ];
 }
@@ -153,15 +167,24 @@ function revokeForm(race) {
 async function unfinishedCard(race) {
   const running = (await get("/lobbies")).some((lobby) => lobby.id === race.id && !lobby.over);
   if (running) return card("Under way", link(path`/lobbies/${race.id}`, "Go to its lobby"));
+  return card(
+    "Unfinished",
+    note("No lobby here is running this race. If it was cut short, abort it: it gets no result, and what was driven is kept."),
+    abortForm(race),
+  );
+}
+
+function stoppedCard(race) {
+  const advice = note("Start ", el("code", "referee record"), " again, and it takes this race up. An aborted race gets no result, and its samples are kept.");
+  return card("Stewards", details("If the recorder has stopped", advice, abortForm(race)));
+}
+
+function abortForm(race) {
   const abort = async (body) => {
     report("The race is aborted.", await send("POST", `${race.at}/abort`, body));
     refresh();
   };
-  return card(
-    "Unfinished",
-    note("No lobby here is running this race. If it was cut short, abort it: it gets no result, and what was driven is kept."),
-    form("Abort the race", abort, textArea("Why it is aborted", "reason")),
-  );
+  return form("Abort the race", abort, textArea("Why it is aborted", "reason"));
 }
 
 function stewardsCard(race, seasons) {

@@ -10,7 +10,8 @@ const STATUSES = { retired: "Retired", nc: "Not classified", dsq: "Disqualified"
 /** Drop the `Race.` from a title that was made from a mode's id. */
 export const plainTitle = (title) => title?.replace(/^Race\.(?=\w+ at )/, "");
 
-export function stateTag({ phase, voided }) {
+export function stateTag({ phase, voided, level }) {
+  if (level === "telemetry" && phase === "Racing") return tag("Being recorded", "good");
   return voided ? tag("Void", "bad") : tag(...(STATES[phase] ?? [phase ?? "Unreadable"]));
 }
 

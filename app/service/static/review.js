@@ -2,19 +2,25 @@
 
 import { el } from "../viewer/dom.js";
 import { capitalised } from "../viewer/format.js";
-import { get, may, send } from "./api.js";
+import { get, may, path, send } from "./api.js";
 import { protestForm } from "./filing.js";
 import { rulingForm } from "./ruling.js";
 import { card, details, form, labelOf, link, note, refresh, replayFrame, report, select, tag, textArea } from "./widgets.js";
 
+const CERTAINTIES = { measured: "bad", reported: "warn" };
+
+export const certaintyTag = ({ certainty }) => certainty && tag(labelOf(certainty), CERTAINTIES[certainty]);
+
 export async function casePage(race, id) {
   const one = race.cases.find((other) => other.id === id);
   if (!one) throw new Error(`${race.id} has no case ${id}`);
-  const evidence = await evidenceFor(race, one.incident);
+  const onLap = race.level === "telemetry" && one.lap && !one.incident;
+  const evidence = await (onLap ? get(race.at + path`/cases/${id}/evidence`) : evidenceFor(race, one.incident));
   const appealed = race.penalties.find((penalty) => penalty.ruling === one.against);
   const about = { case: id, appeal: one.kind === "appeal", driver: appealed?.driver ?? one.against, evidence: evidence?.digest };
   const open = !one.decided_by && race.openToRulings && may("steward");
-  return reviewPage(race, evidence, [caseCard(race, one), open && card("Ruling", rulingForm(race, about))], await startOfLap(race, one));
+  const moment = onLap ? path`#incident=${id}` : evidence ? `?incident=${evidence.incident}` : await startOfLap(race, one);
+  return reviewPage(race, evidence, moment, [caseCard(race, one), open && card("Ruling", rulingForm(race, about))]);
 }
 
 /** Return the link into the replay for a protest that names a lap. */
@@ -28,11 +34,11 @@ export async function incidentPage(race, id) {
   const evidence = await evidenceFor(race, id);
   const incident = race.incidents.find((one) => one.id === evidence.incident);
   const about = { incident: incident.id, driver: evidence.at_fault ?? incident.drivers[0], evidence: evidence.digest };
-  const following = race.incidents.find((one) => one.id > incident.id);
-  return reviewPage(race, evidence, [
+  const following = race.incidents[race.incidents.indexOf(incident) + 1];
+  return reviewPage(race, evidence, `?incident=${incident.id}`, [
     card(
       `${labelOf(incident.kind)} ${incident.id}`,
-      el("p", incident.drivers.join(" and "), incident.lap && `, lap ${incident.lap}`),
+      el("p", incident.drivers.join(" and "), incident.lap && `, lap ${incident.lap}`, " ", certaintyTag(incident)),
       following && link(`${race.at}/incident/${following.id}`, "Next incident"),
     ),
     race.openToRulings && may("driver") && card("Protest", protestForm(race, incident)),
@@ -42,23 +48,23 @@ export async function incidentPage(race, id) {
 
 const evidenceFor = (race, incident) => incident && get(`${race.at}/incidents/${encodeURIComponent(incident)}/evidence`);
 
-function reviewPage(race, evidence, cards, moment) {
-  const src = `/api${race.at}/replay${evidence ? `?incident=${evidence.incident}` : moment}`;
+function reviewPage(race, evidence, moment, cards) {
   return el(
     ".columns.wide",
-    el("", replayFrame(src), evidence && evidenceCard(evidence)),
+    el("", replayFrame(`/api${race.at}/replay${moment}`), evidence && evidenceCard(evidence)),
     el("", cards),
   );
 }
 
 /** Sum up the evidence. The replay beside it shows the measurements and what-ifs. */
-function evidenceCard({ detail, at_fault: driver, pattern, reasons }) {
+function evidenceCard({ detail, at_fault: driver, pattern, reasons, limits = [] }) {
   const advice = driver ? `${driver} at fault: ${pattern}` : pattern;
   return card(
     "Evidence",
     detail && el("p", capitalised(detail)),
     advice && el("p", tag("Advice", "warn"), " ", el("b", capitalised(advice))),
     el("ul", (reasons ?? []).map((reason) => el("li", capitalised(reason)))),
+    limits.length > 0 && [el("h3", "Limits of this evidence"), el("ul", limits.map((limit) => el("li", capitalised(limit))))],
   );
 }
 

@@ -6,6 +6,7 @@ export const CAMERAS = { follow: "Follow", chase: "Chase", overview: "Overview" 
 const KINDS = Object.keys(CAMERAS);
 export const cameraAfter = (kind) => KINDS[(KINDS.indexOf(kind) + 1) % KINDS.length];
 const FOLLOW_SPAN_M = 72;
+const DOTS_SPAN_M = 220;
 const MOST_PX_PER_M = 60;
 
 export class View {
@@ -37,7 +38,9 @@ export class View {
 }
 
 export class Camera {
-  constructor(road, kind) {
+  /** With `dots`, it follows from further away, since there is no detail to see. */
+  constructor(road, kind, dots = false) {
+    this.spanM = dots ? DOTS_SPAN_M : FOLLOW_SPAN_M;
     this.fits = range(road.arena ? 2 : 12).map((step, _, all) =>
       road.bounds((step * Math.PI) / all.length),
     );
@@ -59,6 +62,8 @@ export class Camera {
   /** Return the view. `screen` has the canvas's `width` and `height`, and its clear `box`. */
   view(snapshot, followed, screen) {
     const whole = this.overview(screen.box);
+    const lost = [snapshot, ...snapshot.past].every(({ cars }) => cars[followed]?.hidden);
+    if (lost && this.kind !== "overview") return new View({ ...whole, ...screen });
     const aim = this.kind === "overview" ? whole : this.#onCar(snapshot, followed, screen.box);
     const [x, y] = [aim.x + this.pan[0], aim.y + this.pan[1]];
     const scale = Math.min(aim.scale * this.zoom, MOST_PX_PER_M);
@@ -78,7 +83,7 @@ export class Camera {
     const recent = [car, ...past.slice(0, 15).map((then) => then.cars[followed])];
     const mean = (of) => recent.reduce((sum, one) => sum + of(one), 0) / recent.length;
     const heading = car.heading_rad + mean((one) => turn(car.heading_rad, one.heading_rad));
-    const scale = Math.sqrt(box.width * box.height) / FOLLOW_SPAN_M;
+    const scale = Math.sqrt(box.width * box.height) / this.spanM;
     const roomM = Math.min(box.width, box.height) / (scale * this.zoom);
     const wantedM = mean((one) => 0.1 * (one.speed_mps ?? 0) + (one.camera_lead_m ?? 0));
     const leadM = Math.min(wantedM + (this.kind === "chase" ? 8 : 0), roomM / 4);

@@ -89,14 +89,16 @@ export function paintGhost(pen, car, body, colour) {
   });
 }
 
-/** Paint a car as a dot with a nose, for when it is too far away to see. */
-export function paintMarker(pen, car, colour, radiusM) {
+/** Paint a car as a dot. It has a nose, unless the way that it points is unknown. */
+export function paintMarker(pen, car, colour, radiusM, hasNose) {
   const { x_m: x, y_m: y, heading_rad: heading } = car;
   Object.assign(pen, { fillStyle: colour, strokeStyle: "#0b0f16", lineWidth: radiusM / 4 });
   pen.globalAlpha = car.retired ? 0.45 : 1;
   pen.beginPath();
-  pen.arc(x, y, radiusM, heading + 0.9, heading - 0.9);
-  pen.lineTo(x + 1.7 * radiusM * Math.cos(heading), y + 1.7 * radiusM * Math.sin(heading));
+  if (hasNose) {
+    pen.arc(x, y, radiusM, heading + 0.9, heading - 0.9);
+    pen.lineTo(x + 1.7 * radiusM * Math.cos(heading), y + 1.7 * radiusM * Math.sin(heading));
+  } else pen.arc(x, y, radiusM, 0, 2 * Math.PI);
   pen.closePath();
   pen.fill();
   pen.stroke();

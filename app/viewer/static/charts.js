@@ -23,6 +23,13 @@ function spanOf(values) {
   return high > low ? [low, high] : [low - 1, low + 1];
 }
 
+/** Split a series where a y is null. */
+function unbroken(series) {
+  const runs = [[]];
+  for (const point of series.points) point[1] == null ? runs.push([]) : runs.at(-1).push(point);
+  return runs.filter((points) => points.length).map((points) => ({ ...series, points }));
+}
+
 /**
  * Draw a line chart.
  * A series has `points` as [x, y], a `colour`, and perhaps a `label`, `faint` or `dashed`.
@@ -33,7 +40,8 @@ export function chart(
   series,
   { height = 110, ySpan, downward, rule, whole, yText = String } = {},
 ) {
-  const drawn = series.filter(({ points }) => points.length);
+  const drawn = series.flatMap(unbroken);
+  if (!drawn.length) return el("p.note", `${title}: no data.`);
   const xs = spanOf(drawn.flatMap(({ points }) => points.map(([x]) => x)));
   const ys = ySpan ?? spanOf(drawn.flatMap(({ points }) => points.map(([, y]) => y)));
   if (downward) ys.reverse();

@@ -163,6 +163,7 @@ function legend(moments) {
     overtake: "Overtake",
     pit: "Pit stop",
     ruling: "Ruling",
+    flag: "Flag",
     feat: "Score",
     out: "Out",
   };

@@ -3,8 +3,12 @@
 const REDUCED_BEHIND_M = 200;
 const SMALLEST_CAR_PX = 14;
 
+/** Return whether a race's positions are too rough for outlines, which would show false contacts. */
+export const onlyDots = ({ recording }) => Boolean(recording) && recording.grade !== "fine";
+
 /** `full` has effects and bodywork, `reduced` is a plain shape, and `pose` is a moving dot. */
-export function levelOfDetail({ behindM, onScreen, lengthPx }) {
+export function levelOfDetail({ behindM, onScreen, lengthPx, dots = false }) {
+  if (dots) return "pose";
   if (!onScreen) return "reduced";
   if (lengthPx < SMALLEST_CAR_PX) return "pose";
   return behindM > REDUCED_BEHIND_M ? "reduced" : "full";

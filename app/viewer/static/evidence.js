@@ -4,7 +4,7 @@ import { chartKey } from "./charts.js";
 import { el, table } from "./dom.js";
 import { FRAMES_PER_SECOND, capitalised, speed } from "./format.js";
 import { mix, range } from "./maths.js";
-import { inputCharts } from "./telemetry.js";
+import { inputCharts, known } from "./telemetry.js";
 
 export const BEFORE_FRAMES = 4 * FRAMES_PER_SECOND;
 export const AFTER_FRAMES = 3 * FRAMES_PER_SECOND - 6;
@@ -12,17 +12,30 @@ const MOST_LISTED = 1000;
 
 const metres = (length) => `${length.toFixed(1)} m`;
 const summary = ({ lap, detail }) => [lap && `Lap ${lap}`, detail].filter(Boolean).join(", ");
+const CERTAINTIES = {
+  reported: "The game or race control says that it happened",
+  measured: "The positions are good enough to show that it happened",
+  possible: "The positions fit it, and cannot prove it",
+};
 
-export function incidentList(moments, onOpen) {
-  const incidents = moments.filter(({ kind }) => kind === "incident");
+const certaintyBadge = ({ certainty }) =>
+  certainty && el(`span.badge.certainty.${certainty}`, { title: CERTAINTIES[certainty] }, certainty);
+
+const unplaced = ({ frame }, { recording }) =>
+  recording && frame == null && el("i.state", "No moment in the replay");
+
+export function incidentList(incidents, scene, onOpen) {
   const item = (moment) =>
     el(
       "button.item",
       { onclick: () => onOpen(moment.incident) },
-      el("b", `${moment.incident}. ${moment.text}`),
-      el("small", summary(moment)),
+      certaintyBadge(moment),
+      el("b", moment.kind === "incident" && `${moment.rank ?? moment.incident}. `, moment.text),
+      el("small", moment.rank && `Incident ${moment.incident}. `, capitalised(summary(moment))),
+      unplaced(moment, scene),
     );
   return [
+    scene.recording && incidents.length > 1 && el("p.note", "Ranked by harm, worst first."),
     incidents.length
       ? incidents.slice(0, MOST_LISTED).map(item)
       : el("p.note", "No incident was recorded."),
@@ -61,8 +74,14 @@ export function evidenceSheet({ raceData, stage, moment, whatIf, onWhatIf, onBac
       ];
   return [
     el("button.back", { onclick: onBack }, "‹ All incidents"),
-    el("h2", moment.text),
-    el("p.note", `Incident ${moment.incident}. ${capitalised(summary(moment))}`),
+    el("h2", certaintyBadge(moment), moment.text),
+    el(
+      "p.note",
+      moment.kind === "incident" && `Incident ${moment.incident}. `,
+      capitalised(summary(moment)),
+    ),
+    moment.also?.length > 0 && el("p.note", `It also cost time to ${moment.also.join(", ")}.`),
+    unplaced(moment, scene),
     found ? advice(found) : el("p.note", missing),
     rulings.map(({ text }) => el("p.ruled", text)),
     found?.what_if.length > 0 && [
@@ -70,6 +89,10 @@ export function evidenceSheet({ raceData, stage, moment, whatIf, onWhatIf, onBac
       found.what_if.map((one) => whatIfButton(one, one === whatIf, stage.hud.units, onWhatIf)),
     ],
     found?.measurements && measurements(found.measurements, stage.hud.units),
+    found?.limits && [
+      el("h3", "Limits of this evidence"),
+      el("ul.limits", found.limits.map((limit) => el("li", capitalised(limit)))),
+    ],
     !scene.estimated && moment.frame != null && traces(raceData, stage, moment),
     found && el("p.note", found.caveat, ` Evidence digest ${found.digest}`),
   ];
@@ -140,12 +163,12 @@ function traces(raceData, { scene, colours, hud }, { frame, cars }) {
     cars.map((car) => ({
       points: frames.map((at) => [
         (at - frame) / FRAMES_PER_SECOND,
-        raceData.carAt(car, at)[channel],
+        known(raceData.carAt(car, at), channel),
       ]),
       colour: colours[car],
     }));
   return [
-    el("h3", "Inputs, by seconds from the incident"),
+    el("h3", `${"brake" in raceData.cars ? "Inputs" : "Speed"}, by seconds from the incident`),
     chartKey(cars.map((car) => [scene.cars[car].name, colours[car]])),
     inputCharts(hud.units, raceData.cars, seriesOf, { rule: 0 }),
   ];

@@ -22,14 +22,18 @@ export const framesInMs = (frames) => (frames * 1000) / FRAMES_PER_SECOND;
 export const spaced = (name) => name.replace(/[._]/g, " ").replace(/([a-z])([A-Z])/g, "$1 $2");
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** Return three letters of each surname. Cars that would share them get a letter and a number. */
+/** Return three letters of each surname, or else of the first name, or else a letter and a number. */
 export function shortNames(cars) {
-  const codes = cars.map(({ name }) => {
-    const words = name.match(/\p{L}+/gu) ?? [name];
-    return [...words.at(-1)].slice(0, 3).join("").toUpperCase();
-  });
+  const [codes, firsts] = [-1, 0].map((word) =>
+    cars.map(({ name }) => {
+      const words = name.match(/\p{L}+/gu) ?? [name];
+      return [...words.at(word)].slice(0, 3).join("").toUpperCase();
+    }),
+  );
+  const isOnce = (code, among) => among.indexOf(code) === among.lastIndexOf(code);
   return codes.map((code, index) => {
-    if (codes.indexOf(code) === codes.lastIndexOf(code) || !code) return code;
+    if (isOnce(code, codes) || !code) return code;
+    if (isOnce(firsts[index], [...firsts, ...codes])) return firsts[index];
     return [...code][0] + (cars[index].name.match(/\d{1,3}$/) ?? cars[index].number ?? index + 1);
   });
 }

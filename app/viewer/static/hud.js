@@ -72,8 +72,9 @@ class DriverCard {
   show(car, body, colour, units) {
     this.element.style.setProperty("--livery", colour);
     setText(this.name, body.name);
-    setText(this.speed, Math.round(car.speed_mps * UNITS[units]));
-    setText(this.units, units);
+    if (car.hidden) car = {};
+    setText(this.speed, car.speed_mps == null ? "–" : Math.round(car.speed_mps * UNITS[units]));
+    setText(this.units, car.speed_mps == null ? "no data" : units);
     setText(this.gear, { "-1": "R", 0: "N" }[car.gear] ?? car.gear ?? "");
     const revs = car.rpm != null && body.redline_rpm ? car.rpm / body.redline_rpm : null;
     const shares = [revs, car.throttle, car.brake];

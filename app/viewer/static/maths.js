@@ -18,6 +18,12 @@ export function mixPlace([x, y], [nextX, nextY], share, frames) {
   return jumped ? [x, y] : [mix(x, nextX, share), mix(y, nextY, share)];
 }
 
+/** Return the value between the middle two of four, on a curve through them all (Catmull-Rom). */
+export function curved([before, from, to, after], share) {
+  const [leaving, arriving] = [from - before - (to - from), after - to - (to - from)];
+  return mix(from, to, share) + (share * (1 - share) * mix(leaving, -arriving, share)) / 2;
+}
+
 /** Return a number from 0 to 1 that looks random, but depends only on two whole numbers. */
 export function noise(one, other = 0) {
   let bits = Math.imul(one + 1, 0x9e3779b1) ^ Math.imul(other + 1, 0x85ebca6b);

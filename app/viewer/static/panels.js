@@ -33,8 +33,9 @@ function sectorSplits({ snapshot, followed, car, body }) {
     return [clock(timeMs), timeMs <= bestOf(snapshot.laps.flat(), sector) ? "#c77dff" : own];
   });
   const last = lapsDone(laps, snapshot.frame).at(-1);
-  if (car.finished || car.retired || car.lap_start_ms == null || body.release_frame == null)
-    return last ? { title: "Last lap", figure: clock(last.lap_ms), cells } : null;
+  const stopped = car.finished || car.retired || car.hidden;
+  if (stopped || car.lap_start_ms == null || body.release_frame == null)
+    return last?.lap_ms ? { title: "Last lap", figure: clock(last.lap_ms), cells } : null;
   const runningMs = framesInMs(snapshot.frame + 1 - body.release_frame) - car.lap_start_ms;
   return { title: "This lap", figure: clock(Math.max(runningMs, 0), 1), cells };
 }

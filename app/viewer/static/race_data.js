@@ -1,7 +1,7 @@
 // The page's data, unpacked, and looked up by frame.
 
 import { PAST_EVERY_FRAMES, PAST_STEPS } from "./effects.js";
-import { clamp, countUpTo, mix, mixHeading, mixPlace, range } from "./maths.js";
+import { clamp, countUpTo, curved, mix, mixHeading, mixPlace, range } from "./maths.js";
 import { unpack } from "./unpack.js";
 
 const MOMENT_LASTS_FRAMES = 210;
@@ -38,6 +38,19 @@ function carClass(columns) {
   return Car;
 }
 
+/** List the protests on laps, which open as an incident does, and then the incidents. */
+function incidentsOf({ moments, evidence, scene }) {
+  const protests = Object.entries(evidence)
+    .filter(([id]) => Number.isNaN(+id))
+    .map(([id, { drivers, frame, lap, detail }]) => {
+      const cars = drivers.map((driver) => scene.cars.findIndex(({ name }) => name === driver));
+      const text = `Protest ${id}: ${drivers.join(" and ")}`;
+      return { kind: "protest", incident: id, text, cars, frame, lap, detail };
+    });
+  const incidents = moments.filter(({ kind }) => kind === "incident");
+  return [...protests, ...(scene.recording ? incidents.sort((a, b) => a.rank - b.rank) : incidents)];
+}
+
 export class RaceData {
   static async of(pageData) {
     const parts = ["cars", "world", "tower", "traces"].map((name) => pageData[name]);
@@ -49,6 +62,7 @@ export class RaceData {
     this.lastFrame = pageData.frames - 1;
     this.samples = Math.ceil(this.lastFrame / pageData.every) + 1;
     this.moments = pageData.moments.filter((moment) => moment.frame != null);
+    this.incidents = incidentsOf(pageData);
     this.past = new Map();
     this.Car = carClass(cars);
   }
@@ -74,7 +88,17 @@ export class RaceData {
 
   carAt(car, frame) {
     const rows = this.#rowsAt(car, frame);
-    return new this.Car(...rows, ...this.#placeAt(this.cars.x_m, this.cars.y_m, rows));
+    const place = this.pageData.scene.recording && this.#curvedPlaceAt(rows);
+    return new this.Car(...rows, ...(place || this.#placeAt(this.cars.x_m, this.cars.y_m, rows)));
+  }
+
+  /** Return a place on the curve through four rows, or null. A straight step would cut a corner. */
+  #curvedPlaceAt([row, , share]) {
+    const { x_m, y_m, hidden } = this.cars;
+    const [own, rows] = [row % this.samples, [row - 1, row, row + 1, row + 2]];
+    if (own < 1 || own + 3 >= this.samples || rows.some((at) => hidden?.[at])) return null;
+    const valueOf = (column) => curved(rows.map((at) => column?.[at] ?? 0), share);
+    return [valueOf(x_m), valueOf(y_m)];
   }
 
   /** Return the tower's lines. Their order and their text were worked out in Python. */

@@ -2,7 +2,7 @@
 
 import { View } from "./camera.js";
 import { paintCar, paintGhost, paintMarker } from "./car_painter.js";
-import { distanceBehindM, levelOfDetail } from "./detail.js";
+import { distanceBehindM, levelOfDetail, onlyDots } from "./detail.js";
 import { effectsOf, sinceImpactFrames } from "./effects.js";
 import { paintBurst, paintTrail } from "./effects_painter.js";
 import { shortNames } from "./format.js";
@@ -27,6 +27,7 @@ export class Renderer {
     });
     this.labels = new Labels();
     this.codes = shortNames(scene.cars);
+    this.noses = scene.recording?.grade !== "line";
   }
 
   /** Draw a snapshot. Each of its `ghosts` has a `car`, a `pose` and a `path` of places. */
@@ -43,7 +44,7 @@ export class Renderer {
     for (const { index, car, body, detail, effects } of seen.toReversed()) {
       const look = { detail, airborne: effects?.airborne ?? 0, frame: snapshot.frame };
       const markerM = (index === followed ? 7 : 5.5) / view.scale;
-      if (detail === "pose") paintMarker(pen, car, this.colours[index], markerM);
+      if (detail === "pose") paintMarker(pen, car, this.colours[index], markerM, this.noses);
       else paintCar(pen, car, body, this.colours[index], look);
     }
     for (const one of detailed)
@@ -70,6 +71,7 @@ export class Renderer {
         snapshot.cars[index],
         this.colours[index],
         (index === followed ? 5 : 3) / view.scale,
+        this.noses,
       );
     }
     pen.restore();
@@ -91,8 +93,9 @@ export class Renderer {
         behindM: distanceBehindM(car, snapshot.cars[followed], lapM),
         onScreen,
         lengthPx: body.length_m * view.scale,
+        dots: onlyDots(this.scene),
       });
-      const measured = detail === "full" && !this.scene.estimated;
+      const measured = detail === "full" && !this.scene.estimated && !this.scene.recording;
       const effects = measured ? effectsOf(car, sinceImpactFrames(snapshot, index)) : null;
       return [{ index, car, body, detail, effects, onScreen }];
     });
@@ -102,7 +105,7 @@ export class Renderer {
     const [x, y] = view.toScreen(car.x_m, car.y_m);
     // Beside a car that runs up the screen, so as not to cover the one in front of it.
     const upright = detail !== "pose" && Math.abs(Math.sin(car.heading_rad - view.angle)) > 0.75;
-    const clearPx = Math.max(0.42 * body.length_m * view.scale, 6) + 3;
+    const clearPx = Math.max(detail === "pose" ? 0 : 0.42 * body.length_m * view.scale, 6) + 3;
     const text = detail === "pose" ? this.codes[index] : body.name;
     return { x, y, upright, clearPx, text, colour: this.colours[index], bold: index === followed };
   }

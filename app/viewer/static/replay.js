@@ -45,7 +45,12 @@ export class Replay {
     // With no running order, the tower would only repeat the result.
     stage.element.hidden = !raceData.lastFrame && !scene.road;
     const middle = el(scene.road ? "main" : "main.mapless", stage.element, this.aside);
-    this.element = el(".replay", masthead, middle, this.controls.element);
+    const source = scene.recording && el("p.source", scene.recording.source);
+    this.element = el(".replay", masthead, source, middle, this.controls.element);
+    if (scene.recording) {
+      const isSeen = ({ car }) => !raceData.carAt(car, scene.start_frame).hidden;
+      stage.followed = raceData.towerAt(raceData.lastFrame).find(isSeen)?.car ?? 0;
+    }
     addEventListener("keydown", ({ key }) => key === "Escape" && this.open(null));
   }
 
@@ -59,7 +64,8 @@ export class Replay {
       ? pageData.scene.start_frame + number("t") * FRAMES_PER_SECOND
       : null;
     const frame = number("frame") ?? bySeconds;
-    const incident = number("incident") ?? (frame == null ? pageData.open_incident : null);
+    const named = number("incident") ?? asked.get("incident");
+    const incident = named ?? (frame == null ? pageData.open_incident : null);
     this.open(null);
     if (incident) this.openIncident(incident);
     if (pageData.laps[number("car")]) stage.follow(number("car"));
@@ -84,9 +90,7 @@ export class Replay {
   }
 
   openIncident(id) {
-    const moment = this.pageData.moments.find(
-      (one) => one.kind === "incident" && one.incident === id,
-    );
+    const moment = this.raceData.incidents.find((one) => one.incident === id);
     if (!moment) return;
     this.open("Incidents", moment);
     if (moment.frame == null) return;
@@ -128,7 +132,7 @@ export class Replay {
       Incidents: () =>
         moment
           ? evidenceSheet({ raceData, stage, moment, whatIf, ...actions })
-          : incidentList(pageData.moments, (id) => this.openIncident(id)),
+          : incidentList(raceData.incidents, pageData.scene, (id) => this.openIncident(id)),
       Telemetry: () => this.telemetry.content(),
       Charts: () => raceCharts(pageData, stage),
     }[this.sheet];

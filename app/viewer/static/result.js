@@ -5,11 +5,15 @@ import { capitalised, clock, spaced } from "./format.js";
 
 const VERIFIED = {
   physics: "Every frame, lap and incident was recomputed from the drivers' inputs.",
+  telemetry:
+    "The record is intact, and its laps and incidents follow from the positions that it keeps. " +
+    "Whether those positions are true cannot be checked.",
   log: "The record matches the result file that it keeps. The driving itself cannot be checked.",
 };
 
 export function verdictBadge({ verdict, level }) {
-  return el(`span.badge.${verdict}`, `${spaced(verdict)} · ${level}`);
+  const title = verdict === "verified" && VERIFIED[level];
+  return el(`span.badge.${verdict}`, { title }, `${spaced(verdict)} · ${level}`);
 }
 
 export function resultSheet({ result, verdict, notes, scene }, lines, colours) {
@@ -27,6 +31,7 @@ export function resultSheet({ result, verdict, notes, scene }, lines, colours) {
     const status = ["finished", "running"].includes(row.status) ? null : el("i.state", row.status);
     return [line.position ?? "–", [name, el("i.penalty", line.penalty), status], line.gap, best];
   });
+  const disagreements = scene.recording?.disagreements ?? [];
   const decisions = result.history.filter(({ by }) => by);
   const why =
     verdict.verdict === "verified" ? VERIFIED[verdict.level] : capitalised(verdict.reason ?? "");
@@ -34,6 +39,11 @@ export function resultSheet({ result, verdict, notes, scene }, lines, colours) {
     el("h2", `${verdict.verdict === "verified" ? result.state : "Claimed"} result`),
     el(".classification", table(["Pos", "Driver", "Result", "Best lap"], rows)),
     scene.estimated && notes.map((note) => el("p.note", note)),
+    disagreements.length > 0 && [
+      el("h3", "Where the recording disagrees"),
+      el("p.note", "The official result stands."),
+      disagreements.map((one) => el("p.ruled", capitalised(one))),
+    ],
     result.penalties.length > 0 && [el("h3", "Penalties"), result.penalties.map(penalty)],
     decisions.length > 0 && [el("h3", "The stewards' record"), decisions.map(decision)],
     el("h3", "Verdict of verify"),

@@ -7,6 +7,7 @@
 // - `laps` has a list for each entry. Those lists, `past`, `moments` and `ghosts` may be empty.
 
 import { Camera } from "./camera.js";
+import { onlyDots } from "./detail.js";
 import { el, setHidden } from "./dom.js";
 import { listenForGestures } from "./gestures.js";
 import { Hud } from "./hud.js";
@@ -70,10 +71,9 @@ export class Stage {
 
   #mountPicture() {
     this.road = new Road(this.scene.road);
-    this.camera = new Camera(
-      this.road,
-      this.road.arena || this.scene.estimated ? "overview" : "follow",
-    );
+    const dots = onlyDots(this.scene);
+    const whole = this.road.arena || this.scene.estimated || dots;
+    this.camera = new Camera(this.road, whole ? "overview" : "follow", dots);
     this.renderer = new Renderer(this.road, this.scene, this.colours);
     this.canvas = el("canvas.picture", { role: "img", "aria-label": "The track and the cars" });
     this.map = el("canvas.map");
@@ -111,7 +111,7 @@ export class Stage {
         this.snapshot.cars[car].x_m,
         this.snapshot.cars[car].y_m,
       );
-      return [Math.hypot(left - x, top - y), car];
+      return [this.snapshot.cars[car].hidden ? 1e9 : Math.hypot(left - x, top - y), car];
     });
     const [px, car] = away.sort(([one], [other]) => one - other)[0];
     if (px < PICK_WITHIN_PX) this.follow(car);

@@ -8,6 +8,9 @@ import { extent, ramp, range } from "./maths.js";
 const RIVAL = "#8fa0b8";
 const POINTS = 400;
 
+/** Return a car's channel, or null where it has no data. A chart leaves a gap there. */
+export const known = (car, channel) => (car.hidden ? null : car[channel]);
+
 export class Telemetry {
   heat = "speed_mps";
 
@@ -116,7 +119,7 @@ export class Telemetry {
   #byTime() {
     const [samples, colour] = [this.#samples(), this.stage.colours[this.own.car]];
     const over = (channel) => [
-      { points: samples.map((one) => [one.frame / FRAMES_PER_SECOND, one[channel]]), colour },
+      { points: samples.map((one) => [one.frame / FRAMES_PER_SECOND, known(one, channel)]), colour },
     ];
     return [
       el("p.note", "No complete lap, so these run over the whole race, in seconds."),
@@ -139,7 +142,7 @@ export class Telemetry {
     const steps = samples
       .slice(1)
       .map((one, at) =>
-        stroke(
+        !one.hidden && !samples[at].hidden && stroke(
           [samples[at], one],
           `hsl(${240 - 240 * ramp(one[this.heat], low, high + 1e-6)} 90% 58%)`,
           5,
@@ -176,7 +179,7 @@ export function inputCharts(units, columns, seriesOf, options = {}) {
   const scaled = (channel, factor) =>
     seriesOf(channel).map((one) => ({
       ...one,
-      points: one.points.map(([x, y]) => [x, y * factor]),
+      points: one.points.map(([x, y]) => [x, y == null ? null : y * factor]),
     }));
   return [
     ["speed_mps", `Speed, ${units}`, UNITS[units], { height: 130 }],

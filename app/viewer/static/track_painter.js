@@ -2,6 +2,7 @@
 
 import { SIDES } from "./liveries.js";
 import { range } from "./maths.js";
+import { RecordedRoad } from "./recorded_road.js";
 import { LAYERS, pitSide, stretchesOf } from "./track_layers.js";
 
 const GRASS = "#27522f";
@@ -14,9 +15,11 @@ const boxHalves = (car) => [car.length_m / 2 + 0.5, car.width_m / 2 + 0.4];
 export class TrackPainter {
   constructor(road, scene, colours) {
     Object.assign(this, { road, scene, colours });
-    this.stretches = road.arena ? [] : stretchesOf(road);
     this.centreLine = road.line(0, road.stations, () => 0);
-    this.markings = road.arena ? [] : this.#markings();
+    this.recorded = scene.recording && new RecordedRoad(road, scene.recording, this.centreLine);
+    const plain = road.arena || this.recorded;
+    this.stretches = plain ? [] : stretchesOf(road);
+    this.markings = plain ? [] : this.#markings();
   }
 
   /** List the start and finish lines, the grid's slots and the pit boxes. */
@@ -41,6 +44,7 @@ export class TrackPainter {
   paint(pen, view) {
     if (this.road.arena) return this.#paintArena(pen);
     if (view.scale < MAP_BELOW_PX_PER_M) return this.#paintMap(pen, view);
+    if (this.recorded) return this.recorded.paint(pen, view);
     const seen = this.stretches.filter(({ middle, reachM }) => view.sees(...middle, reachM));
     for (const [name, { colour, widthM, leastPx, fromPxPerM = 0 }] of Object.entries(LAYERS)) {
       if (view.scale < fromPxPerM) continue;
@@ -53,7 +57,8 @@ export class TrackPainter {
   }
 
   backdrop(view) {
-    return this.road.arena || view.scale < MAP_BELOW_PX_PER_M ? "#10161f" : GRASS;
+    const dark = this.road.arena || this.recorded || view.scale < MAP_BELOW_PX_PER_M;
+    return dark ? "#10161f" : GRASS;
   }
 
   /** Paint the road as on a map, because from far away its true width would be too thin to see. */
@@ -62,8 +67,11 @@ export class TrackPainter {
       Object.assign(pen, { strokeStyle: colour, lineWidth: widthPx / scale, lineJoin: "round" });
       pen.stroke(path);
     };
-    stroke(this.centreLine, "#c9d2de", 13);
-    stroke(this.centreLine, "#2b303a", 10);
+    if (this.scene.recording?.edges_known === false) stroke(this.centreLine, "#3b4453", 11);
+    else {
+      stroke(this.centreLine, "#c9d2de", 13);
+      stroke(this.centreLine, "#2b303a", 10);
+    }
     const line = new Path2D();
     for (const at of [0, this.road.length_m].map((alongM) => this.road.stationAt(alongM))) {
       line.moveTo(...this.road.point(at, -12 / scale));

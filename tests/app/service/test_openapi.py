@@ -5,7 +5,7 @@ import json
 import jsonschema_rs
 import pytest
 
-from tests.support.leagues import finishing
+from tests.support.leagues import STEWARD, finishing
 
 
 @pytest.fixture
@@ -43,7 +43,8 @@ def test_every_read_is_answered_as_it_is_described(hosted, described):
     referee.seasons.add("cup", "r1", round_number=1)
     referee.boards.new("hot")
     hosted.ok("steward", "POST", "/lobbies", json={"id": "room"})
-    names = {"race": "r1", "season": "cup", "board": "hot", "lobby": "room"}
+    referee.stewards("r1").protest("Ada", incident=1, **STEWARD)
+    names = {"race": "r1", "case": "P1", "season": "cup", "board": "hot", "lobby": "room"}
     for method, path, responses in operations(described):
         if method == "GET":
             path_given = path.removeprefix("/api").format(incident=1, kind="modes", **names)
