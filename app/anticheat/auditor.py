@@ -19,8 +19,9 @@ from racereferee.answers.anticheat import (
     Screening,
 )
 from racereferee.anticheat.examining import Examination, as_entered
+from racereferee.anticheat.remote import examined_by
 from racereferee.anticheat.screening import screen
-from racereferee.anticheat.sources import Source, examined
+from racereferee.anticheat.sources import Source, examine_source
 from racereferee.anticheat.spreading import spread
 from racereferee.catalogue.lookup import find_track
 from racereferee.domain.errors import BadInputError
@@ -79,7 +80,10 @@ class Auditor:
         limits = LeagueLimits(minimum_lap_s=minimum_lap_s, top_speed_kmh=top_speed_kmh, track=track)
         require_valid(limits, "a limit")
         sources, found = self._sources(races), {}
-        examinations = examined(sources, limits, workers, scheduler)
+        if scheduler is None:
+            examinations = spread(partial(examine_source, limits=limits), sources, workers)
+        else:
+            examinations = examined_by(scheduler, sources, limits)
         for source, one in zip(sources, examinations, strict=True):
             found[source] = one
             self._progress("Auditing", len(found) / len(sources))
@@ -184,18 +188,16 @@ class Auditor:
 
     def _flags(self, found: dict[Source, Examination], workers: int | None) -> Iterator[RaceFlag]:
         on_boards: dict[str, list[RaceFlag]] = defaultdict(list)
-        entrants, outcomes = {}, {}
+        accepted, outcomes = set(), {}
         if any(source.store for source in found) and self.store_path.exists():
             with Store(self.store_path) as store:
                 views = ReadModels(store)
-                entrants = {
-                    run["race"]: run["entrant"] for run in board_queries.accepted_runs(views)
-                }
+                accepted = {run["race"] for run in board_queries.accepted_runs(views)}
                 outcomes = board_queries.reviews(views)
                 for row in _board_flags(store):
                     on_boards[row["race"]].append(row)
         # A board has judged its own runs, by entrant, against each other.
-        boarded = {source for source in found if source.store and source.name in entrants}
+        boarded = {source for source in found if source.store and source.name in accepted}
         unboarded = {source: one for source, one in found.items() if source not in boarded}
         copies = _copies(unboarded, workers)
         for source, one in found.items():

@@ -133,9 +133,7 @@ class Boards:
             raise BadInputError(f"there is no pool {pool!r}; choose from {', '.join(Pool)}")
         with self._holding(name) as store:
             views = ReadModels(store, self._progress)
-            rows = [
-                row for row in board_queries.ranking(views, name) if pool in (None, row["pool"])
-            ]
+            rows = board_queries.ranking(views, name, Pool if pool is None else [pool])
             (setup,) = views.query("SELECT * FROM boards WHERE board = ?", [name])
             return cast(Ranking, setup | {"rows": rows})
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import reduce
 
 import attrs
 
@@ -98,10 +99,7 @@ def examine_log(log: RaceLog, limits: LeagueLimits, progress: Progress = unrepor
 
 def folded(recorded: Sequence[events.Event]) -> Race:
     """Return the race that these events build. They must be known to be in order."""
-    race = evolve(None, recorded[0])
-    for event in recorded[1:]:
-        race = evolve(race, event)
-    return race
+    return reduce(evolve, recorded[1:], evolve(None, recorded[0]))
 
 
 def as_entered(recorded: Sequence[events.Event]) -> Race | None:
@@ -114,12 +112,10 @@ def as_entered(recorded: Sequence[events.Event]) -> Race | None:
 def _imported(race: Race, given: LeagueLimits) -> Examination:
     rules, first = race.mode.ruleset.regulations, race.registration
     track = first.terms.track if isinstance(first, ResultImported) else None
-    limits = given.over(
-        LeagueLimits(
-            minimum_lap_s=rules.minimum_lap_s,
-            top_speed_kmh=rules.top_speed_kmh,
-            track=track or (race.recording.hints.track if race.recording else None),
-        )
+    limits = LeagueLimits(
+        minimum_lap_s=given.minimum_lap_s or rules.minimum_lap_s,
+        top_speed_kmh=given.top_speed_kmh or rules.top_speed_kmh,
+        track=given.track or track or (race.recording.hints.track if race.recording else None),
     )
     unused = ("the top speed was not applied, since there is no track; give --track",)
     return Examination(

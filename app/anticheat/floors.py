@@ -25,7 +25,7 @@ def floor_for(plan: RacePlan) -> FloorReport:
     """Return the floor for the plan's first car, which by default is alone in a time trial."""
     mode = plan.mode or TIME_TRIAL
     bots = plan.bots if plan.bots is not None or plan.entries else mode.min_drivers
-    setup = grid_for(attrs.evolve(plan, mode=mode, bots=bots), (), None).setup
+    setup = grid_for(attrs.evolve(plan, mode=mode, bots=bots)).setup
     require_valid(setup, "the race's set-up")
     floor, vehicle = lap_floor(setup, 0), setup.entries[0].vehicle
     return FloorReport(

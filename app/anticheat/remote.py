@@ -3,7 +3,7 @@
 import time
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 
 from racereferee import anticheat, domain, files, physics, projections, replay
 from racereferee.anticheat.examining import Examination, examine, failed_by
+from racereferee.anticheat.sources import Source
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.league.lap_flags import LeagueLimits
 from racereferee.domain.setup import race_setup as setup
@@ -26,10 +27,8 @@ def build() -> str:
     return f"physics {setup.PHYSICS_VERSION}, build {_source_digest()}"
 
 
-def examined_by(
-    scheduler: str, races: Iterable[tuple[str, Callable[[], bytes]]], limits: LeagueLimits
-) -> Iterator[Examination]:
-    """Yield an examination of each of `races`, in order. A race is a name and a file's reader."""
+def examined_by(scheduler: str, races: list[Source], limits: LeagueLimits) -> Iterator[Examination]:
+    """Yield an examination of each of `races`, in order."""
     try:
         import distributed
     except ImportError:
@@ -58,16 +57,14 @@ class _Cluster:
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address = client, address
 
-    def examined(
-        self, races: Iterable[tuple[str, Callable[[], bytes]]], limits: LeagueLimits
-    ) -> Iterator[Examination]:
+    def examined(self, races: list[Source], limits: LeagueLimits) -> Iterator[Examination]:
         most_ahead = self._threads() * _RACES_AHEAD_PER_THREAD
         for worker, theirs in self._client.run(build, on_error="return").items():
             _require_same(f"the worker {worker}", theirs, build())
         ahead: deque[Any] = deque()
-        for name, read in races:
+        for race in races:
             try:
-                task = (name, read(), limits, build())
+                task = (race.name, race.content(), limits, build())
             except BadInputError as error:
                 ahead.append(failed_by(error))
                 continue

@@ -1,12 +1,9 @@
-"""The races of an audit, and the workers that examine them."""
+"""The races of an audit, and how each is read and examined."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from racereferee.anticheat.examining import Examination, examine, failed_by
-from racereferee.anticheat.spreading import spread
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.league.lap_flags import LeagueLimits
 from racereferee.files.text import MEGABYTE, read_bytes
@@ -35,19 +32,7 @@ class Source(NamedTuple):
             return race_file_bytes(stored_log(store, self.name))
 
 
-def examined(
-    sources: Sequence[Source], limits: LeagueLimits, workers: int | None, scheduler: str | None
-) -> Iterator[Examination]:
-    """Yield an examination of each source, in order. By default each core has a worker."""
-    if scheduler is not None:
-        from racereferee.anticheat.remote import examined_by
-
-        yield from examined_by(scheduler, [(one.name, one.content) for one in sources], limits)
-        return
-    yield from spread(partial(_read_and_examine, limits=limits), sources, workers)
-
-
-def _read_and_examine(source: Source, limits: LeagueLimits) -> Examination:
+def examine_source(source: Source, limits: LeagueLimits) -> Examination:
     try:
         return examine(source.name, source.content(), limits)
     except BadInputError as error:

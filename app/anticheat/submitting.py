@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from hashlib import sha256
-from itertools import count
+from itertools import count, islice
 
 import attrs
 
@@ -70,7 +70,8 @@ def submit(
         # Read first, so that a run which lands meanwhile makes this append fail.
         last = store.last(stream)
         twins = board_view.with_inputs(views, name, ghost.run.inputs_sha256)
-        own = [twin for twin in twins if _is_resent(twin, ghost.run)]
+        as_quick = (twin for twin in twins if twin["time_ms"] == ghost.run.time_ms)
+        own = [twin for twin in as_quick if name_key(twin["entrant"]) == name_key(entrant)]
         if own and own[-1]["device"] == ghost.run.device:
             return int(own[-1]["run"])
         run, streams = judged(ghost.run, _precedents(store, name, ghost, twins)), {}
@@ -132,12 +133,6 @@ def _checked_alone(
     return _Ghost(run, log, trace, race.tape.final_hash.hex() if race.tape else "")
 
 
-def _is_resent(earlier: board_view.Row, run: RunSubmitted) -> bool:
-    return earlier["time_ms"] == run.time_ms and name_key(earlier["entrant"]) == name_key(
-        run.entrant
-    )
-
-
 def _precedents(store: Store, name: str, ghost: _Ghost, twins: list[board_view.Row]) -> Precedents:
     run, key = ghost.run, name_key(ghost.run.entrant)
     if ghost.trace is None or run.device is None:
@@ -151,10 +146,9 @@ def _precedents(store: Store, name: str, ghost: _Ghost, twins: list[board_view.R
         else:
             bests_ms[whose] = min(time_ms, bests_ms.get(whose, time_ms))
     others = (twin["entrant"] for twin in twins if name_key(twin["entrant"]) != key)
-    copy = next(_copies(store, name, key, ghost.trace), None)
     return Precedents(
         same_inputs_as=next(others, None),
-        copies=(copy,) if copy else (),
+        copies=tuple(islice(_copies(store, name, key, ghost.trace), 1)),
         own_ms=own_ms,
         rivals_ms=list(bests_ms.values()),
     )

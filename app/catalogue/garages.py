@@ -47,12 +47,16 @@ class Garages:
     _location: Location
 
     def builds(self, user: str | None = None) -> list[SavedBuild]:
-        """Return one user's builds, or everyone's, by user and slot."""
+        """Return one user's builds, or everyone's, by user and slot.
+
+        >>> [(build.user, build.code) for build in referee.garages.builds()]
+        [('Ann', 'V2-gt-1')]
+        """
         if not self._location.exists():
             return []
         with Store(self._location) as store:
             streams = {stream for _, stream, _ in store.since(0, GARAGE_TOPICS)}
-            wanted = streams if user is None else streams & {_stream(user)}
+            wanted = streams if user is None else streams & {_PREFIX + user.strip()}
             logs = {stream: store.events(stream, GARAGE_TOPICS) for stream in sorted(wanted)}
         return [
             SavedBuild(garage.user, slot, vehicle, len(events))
@@ -62,7 +66,11 @@ class Garages:
         ]
 
     def find(self, reference: str) -> SavedBuild:
-        """Return the build that has this share code."""
+        """Return the build that has this share code. Raises `BadInputError` unless just one has.
+
+        >>> referee.garages.find("V2-gt-1@Ann").vehicle.tune.wing_scale
+        1.1
+        """
         code, _, user = reference.partition("@")
         found = [one for one in self.builds(user or None) if one.code.lower() == code.lower()]
         if not found:
@@ -82,11 +90,21 @@ class Garages:
         return find_vehicle(reference, folder)
 
     def lint(self, reference: Reference) -> Check:
-        """Check whether `save` would accept this vehicle file."""
+        """Check whether `save` would accept this vehicle file.
+
+        >>> print(referee.garages.lint("build.toml").status)
+        ready
+        """
         return VEHICLE_CATALOGUE.check(reference, rules.build_faults)
 
     def save(self, user: str, build: Vehicle | Reference, *, slot: int | None = None) -> SavedBuild:
-        """Save a build in `slot`, replacing what it holds, or by default in the first free one."""
+        """Save a build in `slot`, replacing what it holds, or by default in the first free one.
+
+        Raises `BadInputError` for a build that `lint` blocks, and `RefusedError` if none is free.
+
+        >>> referee.garages.save("Bob", "build.toml", slot=2).code
+        'V2-gt-2'
+        """
         vehicle = build if isinstance(build, Vehicle) else self.vehicle(build)
 
         def place(garage: Garage) -> int:
@@ -101,7 +119,10 @@ class Garages:
         return SavedBuild(garage.user, place(garage), garage.builds[place(garage)], version)
 
     def judge(self, reference: str, *, approved: bool, by: str, reason: str) -> SavedBuild:
-        """Approve a build for ranked races, or withdraw the approval."""
+        """Approve a build for ranked races, or withdraw the approval. Nobody approves their own.
+
+        >>> build = referee.garages.judge("V2-gt-1", approved=True, by="Sam", reason="legal")
+        """
         seen = self.find(reference)
         judgement = rules.BuildJudged(seen.slot, approved, by, reason)
         garage, version = self._update(
@@ -110,7 +131,11 @@ class Garages:
         return attrs.evolve(seen, vehicle=garage.builds[seen.slot], version=version)
 
     def remove(self, reference: str) -> SavedBuild:
-        """Free a slot and return what it held. Races keep their own copy of a build."""
+        """Free a slot and return what it held. Races keep their own copy of a build.
+
+        >>> referee.garages.remove("V2-gt-1").slot
+        1
+        """
         seen = self.find(reference)
         _, version = self._update(seen.user, lambda garage: rules.remove(garage, seen.slot))
         return attrs.evolve(seen, version=version)
@@ -118,13 +143,9 @@ class Garages:
     def _update(
         self, user: str, decide: Callable[[Garage], list[GarageEvent]]
     ) -> tuple[Garage, int]:
-        stream, name = _stream(user), user.strip()
+        stream, name = _PREFIX + user.strip(), user.strip()
         with Store(self._location, create=True) as store:
             version = store.update(
                 stream, GARAGE_TOPICS, lambda events: decide(rules.garage_of(name, events))
             )
             return rules.garage_of(name, store.events(stream, GARAGE_TOPICS)[:version]), version
-
-
-def _stream(user: str) -> str:
-    return _PREFIX + user.strip()

@@ -58,7 +58,13 @@ class Catalogue(Generic[Value]):
     _read_other_format: Callable[[Path], Value] | None = None
 
     def find(self, reference: Reference, folder: Path = Path()) -> Value:
-        """Return a shipped value, or else a file's. A relative path starts from `folder`."""
+        """Return a shipped value, or else a file's. A relative path starts from `folder`.
+
+        Raises `BadInputError` for an unknown name, or a file that is not valid.
+
+        >>> referee.catalogue("tracks").find("canyon").name
+        'Canyon Descent'
+        """
         return self._load(self._locate(reference, folder))
 
     def laid_over(self, start: Value, reference: Reference, folder: Path = Path()) -> Value:
@@ -67,11 +73,9 @@ class Catalogue(Generic[Value]):
 
     def shipped(self, name: str) -> Value:
         """Return a shipped value. It never opens a file, so the name may be untrusted."""
-        for shipped_id in self.ids:
-            if _short(shipped_id) == _short(name):
-                return self._shipped(shipped_id)
-        hint = did_you_mean(_short(name), map(_unprefixed, self.ids))
-        raise BadInputError(f"there is no {self.noun} named {name!r}; {hint}")
+        if (shipped_id := self._shipped_id(name)) is None:
+            raise BadInputError(f"there is no {self.noun} named {name!r}; {self._hint(name)}")
+        return self._shipped(shipped_id)
 
     def written(self, toml: str, start: Value | None = None) -> Value:
         """Return untrusted TOML laid over `start`. The text cannot extend a file."""
@@ -79,13 +83,21 @@ class Catalogue(Generic[Value]):
         return value_from(self.kind, parse_toml(toml, source), source, start, self._file_faults)
 
     def show(self, reference: Reference) -> str:
-        """Return the value as TOML that can be edited, and that loads again as an equal value."""
+        """Return the value as TOML that can be edited, and that loads again as an equal value.
+
+        >>> referee.catalogue("vehicles").show("gt").splitlines()[0]
+        'id = "gt"'
+        """
         return to_toml(self.find(reference))
 
     def check(
         self, reference: Reference, lint: Callable[[Value], Iterable[Fault]] = faults_in
     ) -> Check:
-        """Return what stops the value from loading, or else what `lint` finds and its warnings."""
+        """Return what stops the value from loading, or else what `lint` finds and its warnings.
+
+        >>> print(referee.catalogue("vehicles").check("build.toml").status)
+        ready
+        """
         place = self._locate(reference, Path())
         try:
             value = self._load(place)
@@ -95,20 +107,24 @@ class Catalogue(Generic[Value]):
             return Check.of(faults=[Fault("", str(error))])
         return Check.of(faults=lint(value), warnings=self._warnings(value))
 
+    def _shipped_id(self, name: str) -> str | None:
+        return next((one for one in self.ids if _short(one) == _short(name)), None)
+
+    def _hint(self, name: str) -> str:
+        return did_you_mean(_short(name), map(_unprefixed, self.ids))
+
     def _locate(self, reference: Reference, folder: Path) -> str | Path:
         """Return a shipped id in its true spelling, or a path."""
         name = os.fspath(reference)
-        for shipped_id in self.ids if isinstance(reference, str) else ():
-            if _short(shipped_id) == _short(name):
-                return shipped_id
+        if isinstance(reference, str) and (shipped_id := self._shipped_id(name)):
+            return shipped_id
         # Unlike Path's methods, these do not raise on `~nobody` or on a name that is too long.
         path = folder / os.path.expanduser(name)  # noqa: PTH111
         if name and os.path.exists(path):  # noqa: PTH110
             return path
         if not isinstance(reference, str) or _is_path(name):
             raise BadInputError(f"{path}: there is no such file; check the path")
-        hint = did_you_mean(_short(name), map(_unprefixed, self.ids))
-        raise BadInputError(f"there is no {self.noun} or file named {name!r}; {hint}")
+        raise BadInputError(f"there is no {self.noun} or file named {name!r}; {self._hint(name)}")
 
     def _load(self, place: str | Path, start: Value | None = None, depth: int = 0) -> Value:
         if isinstance(place, str):
@@ -146,7 +162,7 @@ def catalogue_of(kind: str) -> Catalogue[Any]:
     return CATALOGUES[noun]
 
 
-def _self_approval(vehicle: Vehicle) -> Iterator[Fault]:
+def self_approval(vehicle: Vehicle) -> Iterator[Fault]:
     if vehicle.customisation.approved:
         yield Fault("customisation.approved", "is given by `referee garage approve`, not in a file")
 
@@ -158,9 +174,8 @@ def _missing_defaults(mode: Mode) -> Iterator[Fault]:
         ("default_vehicle", mode.default_vehicle, VEHICLE_CATALOGUE),
     ):
         if _short(name) not in map(_short, catalogue.ids):
-            yield Fault(
-                field, f"must be a shipped {catalogue.noun}; {did_you_mean(name, catalogue.ids)}"
-            )
+            hint = did_you_mean(name, catalogue.ids)
+            yield Fault(field, f"must be a shipped {catalogue.noun}; {hint}")
 
 
 def _read_centre_line(path: Path) -> Track:
@@ -205,7 +220,7 @@ VEHICLE_CATALOGUE = Catalogue(
     ids=VEHICLES,
     shipped=VEHICLES.__getitem__,
     warnings=vehicle_warnings,
-    file_faults=_self_approval,
+    file_faults=self_approval,
 )
 MODE_CATALOGUE = Catalogue(
     noun="mode",

@@ -1,18 +1,13 @@
 """A race plan in TOML: what `run` would take as flags, and entries that each have their own car."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import attrs
 
-from racereferee.catalogue.lookup import (
-    RULESET_CATALOGUE,
-    TUNE_CATALOGUE,
-    find_mode,
-    find_track,
-    find_vehicle,
-)
+from racereferee.catalogue import lookup
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.setup.handling import ARCADE_DIAL, SIMULATION_DIAL, Assists
 from racereferee.domain.setup.mode import MAX_CARS, Mode
@@ -21,7 +16,7 @@ from racereferee.domain.setup.ruleset import MAX_LAPS, Ruleset
 from racereferee.domain.setup.shipped_modes import CIRCUIT
 from racereferee.domain.setup.track import Track
 from racereferee.domain.setup.vehicle import Tune, Vehicle
-from racereferee.domain.validation import Fault, counted, faults_in, within
+from racereferee.domain.validation import Fault, counted, faults_in, under, within
 from racereferee.files.structure import Builder
 from racereferee.files.toml import InvalidValueError, read_toml, take
 
@@ -83,7 +78,7 @@ class RacePlan:
 
 
 def read_race_plan(
-    path: Path, *, mode: Mode | None = None, vehicles: VehicleFinder = find_vehicle
+    path: Path, *, mode: Mode | None = None, vehicles: VehicleFinder = lookup.find_vehicle
 ) -> RacePlan:
     """Read a race plan and every file that it names, by paths relative to the plan.
 
@@ -106,7 +101,7 @@ class _Reader:
     builder: Builder = attrs.Factory(Builder)
 
     def plan(self, data: dict[str, Any], chosen_mode: Mode | None) -> RacePlan:
-        own_mode = self._named_or_given(Mode, find_mode, data, "mode")
+        own_mode = self._named_or_given(Mode, lookup.find_mode, data, "mode")
         mode = chosen_mode or own_mode
         if (overrides := take(data, "ruleset")) is not None:
             mode = self._with_ruleset(mode or CIRCUIT, overrides)
@@ -114,7 +109,7 @@ class _Reader:
             self.builder.faults.append(Fault("folder", "is not a known key"))
         found = RacePlan(
             mode=mode,
-            track=self._named_or_given(Track, find_track, data, "track"),
+            track=self._named_or_given(Track, lookup.find_track, data, "track"),
             vehicle=self._named_or_given(Vehicle, self.vehicles, data, "vehicle"),
             entries=self._entries(take(data, "entries"), (mode or CIRCUIT).ruleset),
             folder=self.folder,
@@ -124,11 +119,8 @@ class _Reader:
 
     def _with_ruleset(self, mode: Mode, overrides: object) -> Mode:
         if isinstance(overrides, str):
-            ruleset = self._named(
-                lambda name, folder: RULESET_CATALOGUE.laid_over(mode.ruleset, name, folder),
-                overrides,
-                "ruleset",
-            )
+            find = partial(lookup.RULESET_CATALOGUE.laid_over, mode.ruleset)
+            ruleset = self._named(find, overrides, "ruleset")
         else:
             ruleset = self.builder.build(Ruleset, overrides, mode.ruleset, "ruleset")
         return attrs.evolve(mode, ruleset=ruleset or mode.ruleset)
@@ -144,7 +136,7 @@ class _Reader:
         vehicle = self._named(self.vehicles, take(data, "vehicle"), f"{path}.vehicle")
         tune, assists = take(data, "tune"), take(data, "assists")
         if isinstance(tune, str):
-            tune = self._named(TUNE_CATALOGUE.find, tune, f"{path}.tune")
+            tune = self._named(lookup.TUNE_CATALOGUE.find, tune, f"{path}.tune")
         elif tune is not None:
             tune = self.builder.build(Tune, tune, vehicle and vehicle.tune, f"{path}.tune")
         if assists is not None:
@@ -162,9 +154,8 @@ class _Reader:
         if not isinstance(given := take(data, key), dict):
             return self._named(find, given, key)
         value: Value | None = self.builder.build(kind, given, path=key)
-        if isinstance(value, Vehicle) and value.customisation.approved:
-            problem = "is given by `referee garage approve`, not in a file"
-            self.builder.faults.append(Fault(f"{key}.customisation.approved", problem))
+        if isinstance(value, Vehicle):
+            self.builder.faults += under(key, lookup.self_approval(value))
         return value
 
     def _named(self, find: Callable[[str, Path], Value], name: object, path: str) -> Value | None:

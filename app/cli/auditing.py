@@ -1,7 +1,7 @@
 """The anti-cheat commands: `audit`, `screen`, `floor`, and `flag` to review what they find."""
 
 from pathlib import Path
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, TypedDict
 
 from racereferee.cli.commands import Answer, Commands, Referee, Storeless, TableAnswer
 from racereferee.cli.errors import Exit
@@ -81,25 +81,20 @@ def floor(referee: Referee, flags: _Floor, plan: FloorPlan = None) -> Answer:
     return Answer(found, lambda _: print_fields(times | setup))
 
 
-@reviews.add()
-def confirm(
-    referee: Referee, race: RaceId, kind: Kind, by: By, reason: Reason, driver: Driver = ""
-) -> Answer:
-    """Uphold a review flag. On a board, the run loses its rank."""
-    return _review(referee, race, kind, confirmed=True, by=by, reason=reason, driver=driver)
+def _add_review(name: str, summary: str, *, confirmed: bool) -> None:
+    @reviews.add(name, summary)
+    def review(
+        referee: Referee, race: RaceId, kind: Kind, by: By, reason: Reason, driver: Driver = ""
+    ) -> Answer:
+        done = referee.auditor.review(
+            race, kind, confirmed=confirmed, by=by, reason=reason, driver=driver
+        )
+        text = f"{done['id']}: {done['driver']}'s {kind} in {race} is {done['review']}."
+        return Answer(done, text)
 
 
-@reviews.add()
-def dismiss(
-    referee: Referee, race: RaceId, kind: Kind, by: By, reason: Reason, driver: Driver = ""
-) -> Answer:
-    """Clear a review flag, even one that was confirmed."""
-    return _review(referee, race, kind, confirmed=False, by=by, reason=reason, driver=driver)
-
-
-def _review(referee: Referee, race: str, kind: str, **decision: Any) -> Answer:
-    done = referee.auditor.review(race, kind, **decision)
-    return Answer(done, f"{done['id']}: {done['driver']}'s {kind} in {race} is {done['review']}.")
+_add_review("confirm", "Uphold a review flag. On a board, the run loses its rank.", confirmed=True)
+_add_review("dismiss", "Clear a review flag, even one that was confirmed.", confirmed=False)
 
 
 def _findings(report: Data, checked: str, finding: str, columns: list[Column]) -> TableAnswer:

@@ -10,7 +10,7 @@ from racereferee.cli.output import warn
 from racereferee.domain.errors import RefereeError
 
 if TYPE_CHECKING:
-    from rich.progress import Progress, TaskID
+    from rich.progress import Progress
 
 _QUIET_S = 0.5
 
@@ -22,8 +22,6 @@ class _Bar:
         self._stack = stack
         self._show_from = time.monotonic() + _QUIET_S
         self._display: Progress | None = None
-        self._work = ""
-        self._task: TaskID | None = None
 
     def __call__(self, work: str, share: float | None) -> None:
         # A compile reports once and then blocks, so its bar is shown at once.
@@ -42,12 +40,11 @@ class _Bar:
             columns = (*Progress.get_default_columns()[:-1], TimeElapsedColumn())
             display = Progress(*columns, console=Console(stderr=True), transient=True)
             self._display = self._stack.enter_context(display)
-        if self._task is None or work != self._work:
-            if self._task is not None:
-                self._display.remove_task(self._task)
-            self._task = self._display.add_task(work, total=None if share is None else 1)
-            self._work = work
-        self._display.update(self._task, completed=share)
+        if [task.description for task in self._display.tasks] != [work]:
+            for finished in self._display.task_ids:
+                self._display.remove_task(finished)
+            self._display.add_task(work, total=None if share is None else 1)
+        self._display.update(self._display.task_ids[0], completed=share)
 
 
 @contextmanager

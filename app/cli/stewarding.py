@@ -1,11 +1,11 @@
 """The commands that record a decision, from `protest` to `void`."""
 
+from decimal import Decimal
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from racereferee.cli.commands import Answer, Commands, Referee
 from racereferee.cli.options import DRIVER_HELP, RaceId, argument, flag
 from racereferee.cli.output import Data, print_lines
-from racereferee.cli.penalty_flags import PenaltyFlags, penalties_from
 from racereferee.cli.tables import Table, left, right
 from racereferee.domain.errors import BadInputError
 
@@ -16,6 +16,28 @@ app = Commands()
 
 Incident = Annotated[int | None, flag("--incident ID", "As `incidents` lists it.")]
 Review = Annotated[bool, flag("--review", "Change results that are already final.")]
+
+
+class _Penalties(TypedDict, total=False):
+    """A flag for each kind of penalty. The keys are the kinds."""
+
+    time: Annotated[str | None, flag("--time SECONDS", "Add this to the driver's time.")]
+    places: Annotated[int, flag("--places N", "Drop the driver this many places.")]
+    laps: Annotated[int, flag("--laps N", "Take this many laps away.")]
+    deleted_lap: Annotated[int, flag("--delete-lap LAP", "Delete this lap's time.")]
+    score: Annotated[int, flag("--score N", "Take this off the score.")]
+    drive_through: Annotated[bool, flag("--drive-through", "After the race it becomes time.")]
+    stop_go: Annotated[bool, flag("--stop-go", "After the race it becomes time.")]
+    dsq: Annotated[bool, flag("--disqualify", "Disqualify the driver.")]
+    warning: Annotated[bool, flag("--warning", "A warning, for the record.")]
+    championship_points: Annotated[int, flag("--championship-points N", "Deduct in the season.")]
+    licence_points: Annotated[int, flag("--licence-points N", "Add to the driver's licence.")]
+    grid_drop: Annotated[int, flag("--grid-drop N", "Places back on the next grid.")]
+    qualifying_ban: Annotated[int, flag("--qualifying-ban ROUNDS", "A ban from qualifying.")]
+    race_ban: Annotated[int, flag("--ban ROUNDS", "A ban from racing.")]
+    result_at_lap: Annotated[
+        int, flag("--result-at-lap LAP", "Take the whole race's result at this lap.")
+    ]
 
 
 class _Decision(TypedDict):
@@ -69,14 +91,14 @@ def rule(
         bool, flag("--no-action --lift", "No penalty. On appeal, lift the old one.")
     ] = False,
     uphold: Annotated[bool, flag("--uphold", "Dismiss an appeal: the ruling stands.")] = False,
-    given: PenaltyFlags,
+    given: _Penalties,
     driver: Annotated[
         str | None, flag("--driver NAME", f"Whom to penalise, if not the accused. {DRIVER_HELP}")
     ] = None,
     flags: _Ruling,
 ) -> Answer:
     """Decide a protest or an appeal. On appeal, the new ruling replaces the old."""
-    stewards, penalties = referee.stewards(race), penalties_from(given)
+    stewards, penalties = referee.stewards(race), _amounts(given)
     if no_action + uphold + bool(penalties) != 1:
         raise BadInputError("give one of --no-action, --uphold, or penalties such as --time 5")
     _sign_preview(flags)
@@ -87,14 +109,14 @@ def rule(
 def penalty(
     referee: Referee,
     race: RaceId,
-    given: PenaltyFlags,
+    given: _Penalties,
     flags: _Ruling,
     driver: Annotated[str | None, argument("DRIVER", DRIVER_HELP)] = None,
     incident: Incident = None,
     review: Review = False,
 ) -> Answer:
     """Give penalties without a protest. They add up, and each can be revoked alone."""
-    stewards, penalties = referee.stewards(race), penalties_from(given)
+    stewards, penalties = referee.stewards(race), _amounts(given)
     _sign_preview(flags)
     return _answer(stewards.penalty(driver, penalties, incident=incident, review=review, **flags))
 
@@ -134,6 +156,27 @@ def void(referee: Referee, race: RaceId, flags: _Previewable) -> Answer:
     """Take a race that was entered by mistake out of standings and boards, permanently."""
     _sign_preview(flags)
     return _answer(referee.stewards(race).void(**flags))
+
+
+def _amounts(flags: Data) -> dict[str, int]:
+    """Return the amount of each penalty that was given."""
+    return {
+        kind: _milliseconds(value) if kind == "time" else 0 if value is True else value
+        for kind, value in flags.items()
+        if value is not False
+    }
+
+
+def _milliseconds(seconds: str) -> int:
+    try:
+        time_ms = Decimal(seconds.strip().removesuffix("s").replace(",", ".")) * 1000
+        if abs(time_ms) < 2**53 and time_ms == time_ms.to_integral_value():
+            return int(time_ms)
+    except ArithmeticError:
+        pass
+    raise BadInputError(
+        f"--time takes seconds to the millisecond, such as 5 or 2.5, not {seconds!r}"
+    )
 
 
 def _sign_preview(flags: _Previewable) -> None:

@@ -256,23 +256,18 @@ class Stewards:
         >>> stewards.seal(keys["private_file"]).public_key == keys["key"]
         True
         """
-        from racereferee.replay.racefile.seals import (
-            read_private_key,
-            seal_over,
-            seal_problem,
-            sealer_of,
-        )
+        from racereferee.replay.racefile import seals
 
         path = Path(key_file)
-        key = read_private_key(path)
+        key = seals.read_private_key(path)
         public_key = key.public_key().public_bytes_raw()
 
         def contents(records: list[Record]) -> list[tuple[str, bytes]]:
-            if problem := seal_problem(records, None):
+            if problem := seals.seal_problem(records, None):
                 raise BadInputError(f"cannot seal {self.race}: {problem}")
-            if sealer_of(records) == public_key:
+            if seals.sealer_of(records) == public_key:
                 return []
-            seal = seal_over(records[-1].link, key, now())
+            seal = seals.seal_over(records[-1].link, key, now())
             return [RACE_TOPICS.encode(event) for event in decide(race_in(records), seal)]
 
         with self._archive.holding(self.race) as store:

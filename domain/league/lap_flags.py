@@ -45,13 +45,6 @@ class LeagueLimits:
     track: Track | None = None
     """The top speed is applied only with a track."""
 
-    def over(self, recorded: "LeagueLimits") -> "LeagueLimits":
-        return LeagueLimits(
-            minimum_lap_s=self.minimum_lap_s or recorded.minimum_lap_s,
-            top_speed_kmh=self.top_speed_kmh or recorded.top_speed_kmh,
-            track=self.track or recorded.track,
-        )
-
 
 def had_head_start(lap: LapCompleted, jumped_start: bool) -> bool:
     """Return whether part of the lap may have been driven before the clock started."""

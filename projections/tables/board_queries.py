@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from racereferee.domain.league.board import Pool
@@ -39,7 +39,7 @@ def boards(models: ReadModels) -> list[Row]:
     )
 
 
-def ranking(models: ReadModels, board: str) -> list[Row]:
+def ranking(models: ReadModels, board: str, pools: Iterable[str] = Pool) -> list[Row]:
     """Return each entrant's best run in each pool. Of equal times, the earlier run is ahead.
 
     A run that was sent again with another device counts only as it was last declared.
@@ -48,7 +48,7 @@ def ranking(models: ReadModels, board: str) -> list[Row]:
         AS nth FROM board_runs AS run WHERE board = ? AND {_RANKED}"""  # noqa: S608
     rows = _runs(models, f"({best}) AS run WHERE nth = 1 ORDER BY time_ms, run", board)
     ranked: list[Row] = []
-    for pool in Pool:
+    for pool in pools:
         rivals = [row for row in rows if row["pool"] == pool]
         for position, row in enumerate(rivals, start=1):
             del row["board"], row["accepted"], row["reason"]

@@ -6,7 +6,7 @@ import attrs
 
 from racereferee.domain.setup import envelope
 from racereferee.domain.setup.handling import SIMULATION_DIAL
-from racereferee.domain.setup.parts import Drivetrain, Recharge
+from racereferee.domain.setup.parts import Drivetrain
 from racereferee.domain.setup.race_setup import Entry, Specialist
 from racereferee.domain.setup.ruleset import Ruleset
 from racereferee.domain.setup.vehicle import Base, Compound, Vehicle
@@ -22,21 +22,6 @@ _UNLIMITED = 1000.0
 _ENGINE_BRAKING = 0.08
 _SHIFT_LIGHT_SHARE = 0.97
 _FRONT_DRIVE = {Drivetrain.FWD: 1.0, Drivetrain.AWD: 0.35}
-_REFILLS = {
-    Recharge.VICTORY: Refill.VICTORY,
-    Recharge.PICKUP: Refill.PICKUP,
-    Recharge.CHARGE_BAR: Refill.CHARGE_BAR,
-}
-
-
-@attrs.frozen
-class CarTables:
-    """A car's lookup tables. The car's `<name>_at` field points to each."""
-
-    gearing: list[float]
-    torque: list[float]
-    tiers: list[float]
-    tyre_sets: list[float]
 
 
 def car_fields(entry: Entry, ruleset: Ruleset) -> Fields:
@@ -66,21 +51,22 @@ def car_fields(entry: Entry, ruleset: Ruleset) -> Fields:
     }
 
 
-def car_tables(vehicle: Vehicle, ruleset: Ruleset) -> CarTables:
+def car_tables(vehicle: Vehicle, ruleset: Ruleset) -> dict[str, list[float]]:
+    """Return a car's lookup tables, each under the field of the car that points to it."""
     base = envelope.as_built(vehicle)
     step_rpm = envelope.redline_rpm(base) / TORQUE_STEPS
     chosen = vehicle.tune.compound
     slicks = Compound.MEDIUM if chosen is Compound.WET else chosen
     wear_percent_per_m = ruleset.tyre_wear_scale * 100 / (base.tyres.life_km * 1000)
-    return CarTables(
-        gearing=envelope.gearing_per_m(base),
-        torque=[envelope.torque_nm(base, step * step_rpm) for step in range(TORQUE_STEPS + 2)],
-        tiers=[
+    return {
+        "gearing_at": envelope.gearing_per_m(base),
+        "torque_at": [envelope.torque_nm(base, at * step_rpm) for at in range(TORQUE_STEPS + 2)],
+        "tiers_at": [
             value
             for tier in vehicle.damage.tiers
             for value in (*attrs.astuple(tier)[:-1], tier.repair_cost_s * 1000)
         ],
-        tyre_sets=[
+        "tyre_sets_at": [
             value
             for scales in (envelope.COMPOUNDS[slicks], envelope.COMPOUNDS[Compound.WET])
             for value in (
@@ -89,7 +75,7 @@ def car_tables(vehicle: Vehicle, ruleset: Ruleset) -> CarTables:
                 wear_percent_per_m / scales.life,
             )
         ],
-    )
+    }
 
 
 def _body(base: Base) -> Fields:
@@ -176,7 +162,7 @@ def _nitrous(base: Base) -> Fields:
         "nitrous_s": bottle.capacity_s * bottle.charge,
         "nitrous_burst_s": bottle.burst_s,
         "nitrous_multiplier": bottle.multiplier,
-        "recharge": _REFILLS[bottle.recharge],
+        "recharge": Refill[bottle.recharge.name],
     }
 
 

@@ -90,10 +90,7 @@ def lay_out(setup: RaceSetup) -> Memory:
         "reports_at": layout.allocator.take(world.Report, report_room),
     }
     tables_at = {
-        vehicle: {
-            f"{name}_at": layout.cells(values)
-            for name, values in attrs.asdict(car_tables(vehicle, ruleset)).items()
-        }
+        vehicle: {field: layout.cells(one) for field, one in car_tables(vehicle, ruleset).items()}
         for vehicle in dict.fromkeys(entry.vehicle for entry in everyone)
     }
 

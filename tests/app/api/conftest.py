@@ -38,6 +38,8 @@ def stocked_folder(tmp_path_factory):
         referee.run(race="tournament", mode="RaceDayTournament", bots=2, laps=1)
         with pytest.raises(KeyboardInterrupt):
             referee.run(race="interrupted", bots=2, laps=1, orders=interrupt)
+        Path("build.toml").write_bytes(b'extends = "gt"\ntune.wing_scale = 1.1')
+        referee.garages.save("Ann", "build.toml")
         referee.boards.new("hot-laps", laps=1)
         Path("hot-laps.toml").write_text(referee.boards.plan("hot-laps"), encoding="utf-8")
         referee.run("hot-laps.toml", race="ghost", export_to="ghost.race")

@@ -10,7 +10,7 @@ from racereferee import Penalty, Referee
 MODULES = """
     anticheat.auditor anticheat.boards api.facade api.reading api.recording api.replaying
     api.tokens api.transfer league.seasons live.remote referee stewarding.arguments
-    stewarding.stewards
+    stewarding.stewards catalogue.garages catalogue.lookup
 """
 EXAMPLES = [
     found
