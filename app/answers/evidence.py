@@ -1,5 +1,7 @@
 """The evidence for an incident."""
 
+from typing import NotRequired
+
 from typing_extensions import TypedDict
 
 from racereferee.answers.replays import Columns
@@ -30,7 +32,8 @@ class CarMeasurements(TypedDict):
     braking: Braking
     moved_toward_m: float
     moved_under_braking_m: float
-    room_left_m: float
+    room_left_m: float | None
+    """None in a recorded race whose track edges are not known."""
     slide_deg: float
     rejoined_s_before: float | None
     left_track_alongside: bool
@@ -102,10 +105,37 @@ class WhatIf(TypedDict):
     path: Paths
 
 
+class CarObserved(TypedDict):
+    """What one car did around the moment. What the data cannot show is None."""
+
+    driver: str
+    speed_mps: float
+    braked_before_ms: int | None
+    """How long before the moment its last braking began. None if it had not braked."""
+    time_lost_ms: int | None
+    """From 3 s before the moment to 8 s after it, against its other laps."""
+    stopped: bool
+    spun: bool | None
+
+
+class Observed(TypedDict):
+    """What even poor positions show. With one car, all but `cars` is None."""
+
+    cars: list[CarObserved]
+    nearest_m: float | None
+    """The least distance between the cars' centres, within 3 s of the moment."""
+    ahead: str | None
+    """Who was ahead on the road at the moment. None if that is within the error."""
+    side_by_side: bool | None
+    braked_first: str | None
+    """None unless both braked, further apart in time than the error."""
+
+
 class Evidence(TypedDict):
     """An incident's measurements, what-ifs and suggested fault. A ruling cites its `digest`."""
 
-    incident: int
+    incident: int | None
+    """None, with the kind `protest`, for a protest where no incident was found."""
     kind: str
     level: str
     frame: int | None
@@ -121,3 +151,13 @@ class Evidence(TypedDict):
     inputs: Traces | None
     path: Paths | None
     digest: str
+    protest: NotRequired[str]
+    """The id of a protest that named a lap. The digest does not cover it."""
+    observed: NotRequired[Observed | None]
+    """At level `telemetry`, or for such a protest. None if there is no evidence."""
+    certainty: NotRequired[str]
+    """`reported`, `measured` or `possible`. This and the rest are only at level `telemetry`."""
+    limits: NotRequired[list[str]]
+    """What the recording cannot show, in sentences."""
+    uncertainty: NotRequired[dict[str, float]]
+    """How wrong each number in `observed` and `measurements` can be, by its key and in its unit."""

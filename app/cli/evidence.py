@@ -1,5 +1,6 @@
 """The commands that look inside a race, `evidence` and `seek`, and `stage` to practise on."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Annotated
 
@@ -22,7 +23,7 @@ _STAGED_KINDS = (
 def evidence(
     referee: Referee,
     race: RaceOrFile,
-    incident: Annotated[int, argument("INCIDENT", "As `incidents` lists it.")],
+    incident: Annotated[str, argument("INCIDENT", "As `incidents` lists it, or a protest's id.")],
 ) -> Answer:
     """Measure an incident, replay it with one thing changed, and suggest who is at fault."""
     return Answer(referee.evidence(race, incident), _print_evidence)
@@ -60,13 +61,23 @@ def stage(
 def _print_evidence(found: Data) -> None:
     lap = f", lap {found['lap']}" if found["lap"] else ""
     drivers = " and ".join(found["drivers"])
-    print_lines(f"Incident {found['incident']}{lap}: {words(found['kind'])}, {drivers}", "")
+    if found["incident"] is None:
+        print_lines(f"Protest {found['protest']}{lap}: {drivers}", found["detail"], "")
+    else:
+        kind = " ".join(filter(None, [found.get("certainty"), words(found["kind"])]))
+        print_lines(f"Incident {found['incident']}{lap}: {kind}, {drivers}")
+        print_lines(*[found["detail"]] * ("certainty" in found), "")
     print_suggestion(found)
+    errors = found.get("uncertainty", {})
     if found["measurements"]:
-        _print_measurements(found["measurements"])
+        _print_measurements(found["measurements"], errors)
+    elif found.get("observed"):
+        _print_observed(found["observed"], errors)
     if found["inputs"]:
         _print_inputs(found["inputs"], found["frame"])
     print_what_ifs(found)
+    if "limits" in found:
+        print_lines("", "Limits:", *(f"  - {limit}" for limit in found["limits"]))
     print_lines("", f"Evidence level {found['level']}; digest {found['digest']}")
 
 
@@ -89,14 +100,53 @@ def print_what_ifs(found: Data) -> None:
     print_lines(found["caveat"])
 
 
-def _print_measurements(facts: Data) -> None:
+def _print_observed(seen: Data, errors: Data) -> None:
+    if seen["nearest_m"] is not None:
+        beside = seen["side_by_side"]
+        fields = {
+            "nearest": _within(seen, "nearest_m", _metres, errors) + ", centre to centre",
+            "ahead": seen["ahead"] or "too close to tell",
+            "side by side": None if beside is None else _yes(beside),
+            "braked first": seen["braked_first"] or "cannot tell",
+        }
+        print()
+        print_fields(fields)
+    lines: list[tuple[str, str, Show]] = [
+        ("speed", "speed_mps", _kmh),
+        ("began to brake, before", "braked_before_ms", _seconds),
+        ("time lost around it", "time_lost_ms", _seconds),
+        ("stopped", "stopped", _yes),
+        ("spun", "spun", _yes),
+    ]
+    _print_cars([car["driver"] for car in seen["cars"]], seen["cars"], lines, errors)
+
+
+def _print_cars(
+    names: list[str], cars: Sequence[Data], lines: list[tuple[str, str, Show]], errors: Data
+) -> None:
+    print()
+    Table(by_position("", *names)).print(
+        [label, *(_within(car, key, show, errors) for car in cars)] for label, key, show in lines
+    )
+
+
+def _within(facts: Data, key: str, show: Show, errors: Data) -> str:
+    """Show a measurement, with its uncertainty if it has one."""
+    if facts[key] is None:
+        return "-"
+    error = f" ± {show(errors[key])}" if key in errors else ""
+    return f"{show(facts[key])}{error}"
+
+
+def _print_measurements(facts: Data, errors: Data) -> None:
     cars = [{**car, **car["braking"]} for car in (facts["attacker"], facts["defender"])]
     side = {True: "on the inside", False: "on the outside", None: "straight behind"}
     turn = f"{'in' if facts['in_corner'] else 'before'} turn {facts['corner']}"
     where = facts["corner"] and f"{turn}, {cars[0]['driver']} {side[facts['attacker_inside']]}"
-    fields = {"closing speed": _kmh(facts["closing_speed_mps"]), "where": where}
+    fields = {"closing speed": _within(facts, "closing_speed_mps", _kmh, errors), "where": where}
     for point in ("turn-in", "apex", "contact"):
-        fields[f"overlap at {point}"] = _overlap(facts[f"overlap_at_{point.replace('-', '_')}"])
+        overlap = facts[f"overlap_at_{point.replace('-', '_')}"]
+        fields[f"overlap at {point}"] = _overlap(overlap, errors)
     print()
     print_fields(fields)
     lines: list[tuple[str, str, Show]] = [
@@ -112,11 +162,7 @@ def _print_measurements(facts: Data) -> None:
         ("time lost", "time_lost_ms", _seconds),
         ("places lost", "places_lost", str),
     ]
-    print()
-    Table(by_position("", f"{cars[0]['driver']} (from behind)", cars[1]["driver"])).print(
-        [label, *("-" if car[key] is None else show(car[key]) for car in cars)]
-        for label, key, show in lines
-    )
+    _print_cars([f"{cars[0]['driver']} (from behind)", cars[1]["driver"]], cars, lines, errors)
 
 
 def _print_inputs(inputs: Data, frame: int) -> None:
@@ -144,12 +190,17 @@ def _steer_mark(steer: float) -> str:
     return "-" if abs(steer) < 0.05 else ("lr" if abs(steer) < 0.4 else "LR")[steer > 0]
 
 
-def _overlap(overlap: Data | None) -> str | None:
+def _overlap(overlap: Data | None, errors: Data) -> str | None:
     if overlap is None:
         return None
     lead_m = overlap["to_mirror_m"]
     where = "past" if lead_m >= 0 else "short of"
-    return f"{overlap['share']:.0%}; front axle {_metres(abs(lead_m))} {where} the mirror"
+    lead = _within({"to_mirror_m": abs(lead_m)}, "to_mirror_m", _metres, errors)
+    return f"{overlap['share']:.0%}; front axle {lead} {where} the mirror"
+
+
+def _yes(true: bool) -> str:
+    return "yes" if true else "no"
 
 
 def _cost(driver: str, what_if: Data) -> str:

@@ -156,6 +156,8 @@ class Finding(Report):
     until_ms: int | None = None
     along_m: int | None = None
     closing_mmps: int | None = None
+    timed_by_positions: bool = False
+    """Whether `elapsed_ms` is where the positions show a touch, and not when it was reported."""
     also: tuple[int, ...] = ()
     """Other cars that it cost time, which get no line of their own."""
     replaces: int | None = None

@@ -36,8 +36,8 @@ class CarFacts:
     """How far it moved across the road toward the other car, just before the contact."""
     moved_under_braking_m: float
     """The part of that between braking and turn-in, beyond the driver's usual line."""
-    room_left_m: float
-    """The gap between this car and the edge of the track on the other car's side."""
+    room_left_m: float | None
+    """From this car to the edge of the track on the other car's side, if the edges are known."""
     slide_deg: float
     rejoined_s_before: float | None
     """How long before the contact it was last wholly off the track."""

@@ -131,7 +131,7 @@ def _dive(facts: ContactFacts) -> Suggestion | None:
         )
         return Suggestion(attacker.driver, "dive", [short, *reasons])
     if _too_fast(attacker) and not _too_fast(defender):
-        if _left_no_room(defender, attacker):
+        if defender.room_left_m is None or _left_no_room(defender, attacker):
             return _racing_incident(_speed(attacker), _room(defender))
         return Suggestion(attacker.driver, "dive", [_speed(attacker), *reasons, _room(defender)])
     return None
@@ -216,7 +216,7 @@ def _too_fast(car: CarFacts) -> bool:
 
 
 def _left_no_room(car: CarFacts, other: CarFacts) -> bool:
-    return car.room_left_m < other.width_m + _ROOM_MARGIN_M
+    return car.room_left_m is not None and car.room_left_m < other.width_m + _ROOM_MARGIN_M
 
 
 def _kmh(speed_mps: float | None) -> str:
@@ -230,6 +230,8 @@ def _speed(car: CarFacts) -> str:
 
 
 def _room(car: CarFacts) -> str:
+    if car.room_left_m is None:
+        return f"the room that {car.driver} left is not known"
     return f"{car.driver} left {max(car.room_left_m, 0):.1f} m to the edge of the track"
 
 

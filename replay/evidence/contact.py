@@ -9,6 +9,7 @@ from racereferee.domain.race.incidents import Incident
 from racereferee.domain.race.state import Race
 from racereferee.replay.evidence.corners import corner_for
 from racereferee.replay.evidence.habits import Habit, habit_of
+from racereferee.replay.evidence.recorded import Recorded
 from racereferee.replay.evidence.traces import TRACE_CHANNELS, Braking, Trace, traces_in
 from racereferee.replay.frames.frames import Column, Frames, FrameSource
 
@@ -34,7 +35,9 @@ class Contact:
         self.first_frame, traces = frames.first_frame, traces_in(frames)
         self.cars, self.extras = traces[: len(race.cars)], traces[len(race.cars) :]
         self.row = max(incident.noted.frame - self.first_frame, 0)
-        self.before = max(self.row - 1, 0)
+        recorded = source if isinstance(source, Recorded) else None
+        self.edges_known = recorded is None or recorded.edges_known
+        self.before = max(self.row - (recorded.blur_frames if recorded else 1), 0)
         """The last row that the contact has not touched."""
         one, other = incident.cars
         approach = max(self.row - _APPROACH_FRAMES, 0)

@@ -100,6 +100,7 @@ def _car_facts(party: Party, point: Point) -> CarFacts:
     places = [
         place_of(party.car, contact.cars, row, contact.road.length_m) for row in (before, after)
     ]
+    to_edge_m = contact.road.edge_m(party.at_m, side) - side * trace.offset_m[before]
     return CarFacts(
         driver=party.driver,
         impact=_part_of_car(party, point),
@@ -112,11 +113,7 @@ def _car_facts(party: Party, point: Point) -> CarFacts:
             float(side * (trace.offset_m[before] - trace.offset_m[party.move_row])), 0
         ),
         moved_under_braking_m=_moved_under_braking_m(party),
-        room_left_m=float(
-            contact.road.edge_m(party.at_m, side)
-            - side * trace.offset_m[before]
-            - party.half_width_m
-        ),
+        room_left_m=float(to_edge_m - party.half_width_m) if contact.edges_known else None,
         slide_deg=math.degrees(slide_rad),
         rejoined_s_before=None
         if last_off is None

@@ -9,33 +9,34 @@ import attrs
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.events import IncidentKind
 from racereferee.domain.race.incidents import Incident
+from racereferee.domain.race.recorded import Certainty, Finding
+from racereferee.domain.race.recording_events import CourseFound
 from racereferee.domain.race.state import Race
+from racereferee.domain.race.steward_events import ProtestFiled
+from racereferee.domain.stewarding.contact_facts import ContactFacts
 from racereferee.domain.stewarding.fault import Suggestion, suggest
 
 if TYPE_CHECKING:
+    from racereferee.replay.evidence.contact import Contact
     from racereferee.replay.frames.frames import FrameSource
 
 Data = dict[str, Any]
 
 _BEFORE_FRAMES = 5 * FRAMES_PER_SECOND
 _AFTER_FRAMES = 3 * FRAMES_PER_SECOND
+_CLOSE_M = 15.0
+_INPUTS = ("steer", "throttle", "brake")
+_NO_FRAMES = "an imported race has no frames to measure; judge it from video"
 _CAN_BE_FORCED = (IncidentKind.WALL_HIT, IncidentKind.TRACK_LIMITS, IncidentKind.CUT)
 
 
 def evidence_for(race: Race, incident: Incident, source: "FrameSource | None") -> Data:
     """Gather the evidence. It depends on the driving alone, so no ruling changes its digest."""
-    noted = incident.noted
-    found: Data = {
-        "measurements": None,
-        "what_if": [],
-        "caveat": None,
-        "inputs": None,
-        "path": None,
-    }
+    noted, found = incident.noted, _nothing_measured()
     if source is None:
-        suggestion = _no_suggestion(
-            "an imported race has no frames to measure; judge it from video"
-        )
+        suggestion = _no_suggestion(_NO_FRAMES)
+    elif race.course:
+        suggestion = _examine_recorded(source, race, race.course, incident, found)
     elif noted.frame >= source.frame_count:
         suggestion = _no_suggestion("the frames end before this incident; judge it from video")
     else:
@@ -45,12 +46,49 @@ def evidence_for(race: Race, incident: Incident, source: "FrameSource | None") -
         else:
             suggestion = _examine_contact(source, race, incident, found)
         suggestion = _unless_forced(suggestion, source, race, incident)
+    return _with_digest(race, incident, suggestion, found)
+
+
+def evidence_for_protest(race: Race, protest: ProtestFiled, source: "FrameSource | None") -> Data:
+    """Gather the evidence for a protest that names a lap.
+
+    It is that of the cars' incident on that lap, or else of the moment when they were closest.
+    """
+    from racereferee.replay.evidence.moments import closest_moment, incident_on_lap, protester
+
+    cars, lap = (protest.against, protester(race, protest)), protest.lap or 1
+    if incident := incident_on_lap(race, *cars, lap):
+        return evidence_for(race, incident, source) | {"protest": protest.id}
+    moment, found = closest_moment(source, race, *cars, lap), _nothing_measured()
+    if source is None:
+        suggestion = _no_suggestion(_NO_FRAMES)
+    elif race.course:
+        suggestion = _examine_recorded(source, race, race.course, moment, found)
+    elif not moment.noted.frame:
+        suggestion = _no_suggestion("there is no evidence: the cars did not meet on that lap")
+    else:
+        from racereferee.replay.evidence.observing import observed
+
+        found.update(inputs=_input_traces(source, race, moment))
+        found.update(observed=observed(source, race, moment))
+        suggestion = _no_contact(source, race, moment, found)
+    found.update(incident=None, kind="protest")
+    return _with_digest(race, moment, suggestion, found) | {"protest": protest.id}
+
+
+def _nothing_measured() -> Data:
+    return {"measurements": None, "what_if": [], "caveat": None, "inputs": None, "path": None}
+
+
+def _with_digest(race: Race, incident: Incident, suggestion: Suggestion, found: Data) -> Data:
+    noted = incident.noted
+    timed = incident.report is None or noted.frame > 0
     data: Data = _rounded(
         {
             "incident": noted.incident,
             "kind": noted.kind.value,
             "level": race.level.value,
-            "frame": noted.frame if race.level.has_frames else None,
+            "frame": noted.frame if race.level.has_frames and timed else None,
             "lap": noted.lap or None,
             "drivers": [race.cars[car].driver for car in incident.cars],
             "detail": incident.detail,
@@ -62,28 +100,90 @@ def evidence_for(race: Race, incident: Incident, source: "FrameSource | None") -
     return data | {"digest": sha256(canonical.encode()).hexdigest()}
 
 
+def _examine_recorded(
+    frames: "FrameSource", race: Race, course: CourseFound, incident: Incident, found: Data
+) -> Suggestion:
+    """Add to `found` what a recording can show of an incident, and no more."""
+    from racereferee.replay.evidence import observing
+    from racereferee.replay.evidence.moments import at_its_moment
+    from racereferee.replay.evidence.recorded import Recorded
+
+    report = incident.report
+    certainty = report.certainty if isinstance(report, Finding) else Certainty.REPORTED
+    incident = at_its_moment(frames, race, incident)
+    frame, kind = incident.noted.frame, incident.noted.kind
+    source = Recorded(frames, course, race.incidents, frame)
+    found.update(certainty=certainty.value, limits=source.limits, observed=None, uncertainty={})
+    if not frame:
+        return _no_suggestion("there is no evidence: its moment is not in the recording")
+    if absent := observing.absent_drivers(source, race, incident):
+        who = " and ".join(absent)
+        return _no_suggestion(f"there is no evidence: the recording lacks {who} at that moment")
+    inputs, seen = _input_traces(source, race, incident), observing.observed(source, race, incident)
+    found.update(inputs=inputs if any(inputs["cars"].values()) else None, observed=seen)
+    found.update(frame=frame, uncertainty=observing.uncertainty(source, seen))
+    if not source.fine:
+        return _no_suggestion("these positions cannot show fault; judge it from video")
+    if len(incident.cars) == 1:
+        if kind is IncidentKind.TRACK_LIMITS and certainty is Certainty.MEASURED:
+            return _alone(race, incident)
+        return _no_suggestion("no other car is known to be involved")
+    touched = kind is IncidentKind.CONTACT and certainty is not Certainty.POSSIBLE
+    if touched and observing.boxes_meet(source, incident):
+        suggestion = _examine_contact(source, race, incident, found)
+        suggestion = observing.unless_in_doubt(suggestion, source, incident)
+    else:
+        suggestion = _no_contact(source, race, incident, found)
+    if found["measurements"]:
+        found["uncertainty"] |= observing.contact_uncertainty(source, found["measurements"])
+    return suggestion
+
+
+def _no_contact(source: "FrameSource", race: Race, incident: Incident, found: Data) -> Suggestion:
+    """Measure two cars that came close, and blame nobody."""
+    if found["observed"]["nearest_m"] < _CLOSE_M:
+        _measure(source, race, incident, found)
+    if facts := found["measurements"]:
+        facts["nose_to_tail"] = False
+        facts["attacker"]["impact"] = facts["defender"]["impact"] = "none"
+    return _no_suggestion("no contact between them is proved at that moment")
+
+
 def _no_suggestion(why: str) -> Suggestion:
     return Suggestion(None, "no suggestion", [why])
+
+
+def _measure(
+    source: "FrameSource", race: Race, incident: Incident, found: Data
+) -> "tuple[Contact, ContactFacts] | list[str]":
+    """Add two cars' measurements and paths to `found`, or return the channels that are lacking."""
+    from racereferee.replay.evidence.contact import Contact, frames_around
+    from racereferee.replay.evidence.measuring import contact_facts
+    from racereferee.replay.evidence.traces import missing_for_traces
+    from racereferee.replay.evidence.what_if import path_of
+
+    frames = frames_around(source, incident.noted.frame)
+    if missing := missing_for_traces(frames):
+        return missing
+    contact = Contact(source, frames, race, incident)
+    facts = contact_facts(contact)
+    rows = slice(max(contact.row - _BEFORE_FRAMES, 0), contact.row + _AFTER_FRAMES)
+    path = path_of(contact, contact.cars, contact.first_frame, rows)
+    found.update(measurements=attrs.asdict(facts), path=path)
+    return contact, facts
 
 
 def _examine_contact(
     source: "FrameSource", race: Race, incident: Incident, found: Data
 ) -> Suggestion:
     """Add the measurements to `found`, and the what-ifs if the source is an engine's replay."""
-    from racereferee.replay.evidence.contact import Contact, frames_around
-    from racereferee.replay.evidence.measuring import contact_facts
-    from racereferee.replay.evidence.traces import missing_for_traces
-    from racereferee.replay.evidence.what_if import CAVEAT, path_of, what_ifs
+    from racereferee.replay.evidence.what_if import CAVEAT, what_ifs
     from racereferee.replay.frames.replay import Replay
 
-    frames = frames_around(source, incident.noted.frame)
-    if missing := missing_for_traces(frames):
-        return _no_suggestion(f"a contact cannot be measured without {', '.join(missing)}")
-    contact = Contact(source, frames, race, incident)
-    facts = contact_facts(contact)
-    rows = slice(max(contact.row - _BEFORE_FRAMES, 0), contact.row + _AFTER_FRAMES)
-    path = path_of(contact, contact.cars, contact.first_frame, rows)
-    found.update(measurements=attrs.asdict(facts), path=path)
+    measured = _measure(source, race, incident, found)
+    if isinstance(measured, list):
+        return _no_suggestion(f"a contact cannot be measured without {', '.join(measured)}")
+    contact, facts = measured
     if isinstance(source, Replay) and source.engine.has_what_ifs:
         found.update(what_if=list(what_ifs(contact, source)), caveat=CAVEAT)
     if source.road.arena:
@@ -118,9 +218,9 @@ def _alone(race: Race, incident: Incident) -> Suggestion:
 def _input_traces(source: "FrameSource", race: Race, incident: Incident) -> Data:
     frame = incident.noted.frame
     window = range(max(frame - _BEFORE_FRAMES, 0), min(frame + _AFTER_FRAMES, source.frame_count))
-    channels = source.sample(window, ("steer", "throttle", "brake")).channels
+    channels = source.sample(window, _INPUTS).channels
     cars = {
-        race.cars[car].driver: {name: table[:, car].tolist() for name, table in channels.items()}
+        race.cars[car].driver: {n: channels[n][:, car].tolist() for n in channels if n in _INPUTS}
         for car in incident.cars
     }
     return {"first_frame": window.start, "cars": cars}

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from scripts.benchmark import (
     anticheat,
+    contacts,
     imports,
     listening,
     race_files,
@@ -34,6 +35,8 @@ MEASUREMENTS: dict[str, Measurement] = {
     "record": listening.record_f1,
     "stewarding": stewarding.seek_and_ruling,
     "fault": stewarding.fault_advice,
+    "contacts": contacts.found_contacts,
+    "recorded-fault": contacts.recorded_fault,
     "screen": anticheat.screening,
     "audit": anticheat.auditing,
     "read": anticheat.reading,

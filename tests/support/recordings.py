@@ -5,7 +5,7 @@ import numpy as np
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.recorded import Accuracy, RecordedCar, Source
 from racereferee.races.archive import Archive
-from racereferee.races.replays import replay_in
+from racereferee.races.replays import frames_in
 from racereferee.replay.progress import unreported
 from racereferee.replay.telemetry.recording import UNIT, Recording, Samples
 
@@ -18,7 +18,7 @@ def reduced(referee, race, hz, noise_m, seed=0, heading=True, pedals=False, lap=
     The cars are in the race's own order, and each one's key is its driver's name.
     """
     with Archive(referee.store).log_of(race) as log:
-        replay = replay_in(log, unreported)
+        replay = frames_in(log, unreported)
         frames = replay.sample_all(("x_m", "y_m", "heading_x", "heading_y", "laps", *_PEDALS))
     rows = np.unique(np.arange(0, frames.frame_count - 0.5, FRAMES_PER_SECOND / hz).round())
     rows, random = rows.astype(int), np.random.default_rng(seed)

@@ -1,28 +1,238 @@
-"""Links the incidents that race control noted to their moments in the recording."""
+"""Links the incidents that race control noted to their moments in the recording.
 
-import re
+A message comes minutes late and names a turn by its number. So a link is made only where one
+moment fits it clearly better than any other, and otherwise the finding says why there is none.
+"""
+
 from collections.abc import Sequence
+from typing import NamedTuple
+
+import attrs
+import numpy as np
 
 from racereferee.domain.race.events import IncidentKind
 from racereferee.domain.race.recorded import Certainty, Finding, Note
-from racereferee.replay.telemetry.course import Course
+from racereferee.replay.telemetry.course import Course, Mask
+from racereferee.replay.telemetry.detector.traffic import STEP_MS, Traffic
+from racereferee.replay.telemetry.detector.notices import (
+    Deletion,
+    Notice,
+    deletions_in,
+    notices_in,
+)
+from racereferee.replay.telemetry.detector.series import quantile, runs
 from racereferee.replay.telemetry.recording import Recording
+
+_SOONEST_MS = 15_000
+_LATEST_MS = 10 * 60_000
+_TIME_ZONE_MS = 15 * 60_000
+_DAY_MS = 24 * 3600_000
+_BEFORE_MARK_M = 350
+_AFTER_MARK_M = 150
+"""A turn's mark is where cars left the track, which is at or after its exit."""
+_CLOSE_M = 12
+_ONE_MEETING_MS = 10_000
+_CLEARLY_WORSE = 2
+_IN_THE_PITS = ("PIT", "RELEASE")
+_NO_MOMENT = ("TRACK LIMITS", "CONDITION", "PROCEDURE", "TECHNICAL", "DELTA", "FLAG", "SAFETY CAR")
+"""Words in the reasons for which a car's path shows no one moment."""
+
+
+class _Link(NamedTuple):
+    why: str
+    time_ms: int | None = None
+    number: int | None = None
+    """Of the finding that it is."""
 
 
 def link_messages(
     notes: Sequence[Note], recording: Recording, course: Course, findings: Sequence[Finding]
 ) -> list[Finding]:
     """Return a finding for each noted incident: a new one, or one that `replaces` another."""
-    index = {str(one.number): car for car, one in enumerate(course.cars)}
-    return [
-        Finding(
+    notices = notices_in(notes)
+    if not notices:
+        return []
+    linker = _Linker(Traffic(course), recording.known_source.utc, deletions_in(notes), findings)
+    return [found for notice in notices if (found := linker.finding(notice))]
+
+
+class _Linker:
+    def __init__(
+        self, traffic: Traffic, utc: bool, deletions: list[Deletion], findings: Sequence[Finding]
+    ) -> None:
+        self._field, self._utc, self._findings = traffic, utc, findings
+        self._taken: set[int] = set()
+        self._cars = {int(p.key): car for car, p in enumerate(traffic.paths) if p.key.isdecimal()}
+        self._cars |= {n: car for car, one in enumerate(traffic.course.cars) if (n := one.number)}
+        self._deleted = [found for one in deletions if utc and (found := self._placed(one))]
+
+    def _placed(self, deletion: Deletion) -> tuple[int, int, int] | None:
+        """Return the turn, the car and the time. Any time zone is a whole quarter of an hour."""
+        time_ms = deletion.time_ms - (deletion.time_ms - deletion.of_day_ms) % _TIME_ZONE_MS
+        time_ms -= self._field.course.start_ms
+        car, step = self._cars.get(deletion.number), self._field.step(time_ms)
+        if car is None or abs(step * STEP_MS - time_ms) > STEP_MS:
+            return None
+        return (deletion.turn, car, time_ms) if self._field.known[car, step] else None
+
+    def finding(self, notice: Notice) -> Finding | None:
+        """Return what a notice adds. None if it is known already, or names no recorded car."""
+        cars = [self._cars[number] for number in notice.numbers if number in self._cars]
+        if not cars:
+            return None
+        key, said = _in_words(notice)
+        for number, one in enumerate(self._findings, start=1):
+            if key in one.detail and one.car in cars:
+                detail = one.detail.partition(key)[0] + said
+                return (
+                    attrs.evolve(one, detail=detail, replaces=number)
+                    if detail != one.detail
+                    else None
+                )
+        link = self._link(notice, cars)
+        if link.number:
+            self._taken.add(link.number)
+            one = self._findings[link.number - 1]
+            others = [car for car in (one.other_car, *cars) if car in cars and car != one.car]
+            return attrs.evolve(
+                one,
+                other_car=others[0] if others else one.other_car,
+                certainty=Certainty.REPORTED,
+                detail=f"{one.detail} {link.why}. {said}",
+                replaces=link.number,
+            )
+        traffic, time_ms = self._field, link.time_ms
+        why = link.why if time_ms is not None else f"It could not be linked to a moment: {link.why}"
+        return Finding(
             kind=IncidentKind.NOTED,
             car=cars[0],
             other_car=cars[1] if len(cars) > 1 else None,
-            detail=f"{note.text}. Its moment could not be found.",
+            lap=notice.lap if time_ms is None else traffic.lap(cars[0], time_ms),
+            elapsed_ms=time_ms,
+            along_m=None if time_ms is None else traffic.along_m(cars[0], time_ms),
+            detail=f"{why}. {said}",
             certainty=Certainty.REPORTED,
         )
-        for note in notes
-        if "NOTED" in note.text
-        if (cars := [index[n] for n in re.findall(r"(\d+) \(", note.text) if n in index])
-    ]
+
+    def _link(self, notice: Notice, cars: list[int]) -> _Link:
+        traffic, noted_ms = self._field, notice.time_ms - self._field.course.start_ms
+        if len(cars) < min(len(notice.numbers), 2):
+            return _Link("one of its cars is not in the recording")
+        when = np.ones(len(traffic.time_ms), bool)
+        if self._utc:
+            when = (traffic.time_ms >= noted_ms - _LATEST_MS) & (
+                traffic.time_ms <= noted_ms - _SOONEST_MS
+            )
+        if notice.lap:
+            when &= traffic.distance_m[cars[0]] // traffic.road.length_m <= notice.lap - 1
+        known = when & traffic.known[cars[0]] & traffic.known[cars[:2][-1]]
+        if not known.any():
+            return _Link("the recording lacks the minutes before the message")
+        if notice.turn is None and any(word in notice.reason for word in _IN_THE_PITS):
+            return self._in_the_pits(notice, cars, known)
+        if notice.turn is None and any(word in notice.reason for word in _NO_MOMENT):
+            return _Link("positions do not show an offence of that kind")
+        there = known & self._at_turn(notice.turn, cars[0])
+        link = self._by_findings(notice, cars, there)
+        if link is None and not self._utc:
+            return _Link("the recording has no time of day, and no one incident fits")
+        return link or self._by_deletion(notice, cars, there) or self._by_meeting(cars, there)
+
+    def _at_turn(self, turn: int | None, car: int) -> Mask:
+        """Return when a car may have been at a turn, by where lap times were deleted."""
+        traffic, lap_m = self._field, self._field.road.length_m
+        marks: dict[int, list[int]] = {}
+        for number, other, time_ms in self._deleted:
+            marks.setdefault(number, []).append(traffic.along_m(other, time_ms))
+        at_m = {number: quantile(places) for number, places in marks.items()}
+        if turn is None or not at_m:
+            return np.ones(len(traffic.time_ms), bool)
+        from_m = max((m for n, m in at_m.items() if n < turn), default=0.0)
+        to_m = min((m for n, m in at_m.items() if n > turn), default=lap_m)
+        if turn in at_m:
+            from_m, to_m = at_m[turn] - _BEFORE_MARK_M, at_m[turn] + _AFTER_MARK_M
+        elif from_m >= to_m:
+            from_m, to_m = 0.0, lap_m
+        inside: Mask = (traffic.distance_m[car] - from_m) % lap_m <= to_m - from_m
+        return inside
+
+    def _by_findings(self, notice: Notice, cars: list[int], there: Mask) -> _Link | None:
+        fitting = sorted(
+            (-one.harm_ms, number)
+            for number, one in enumerate(self._findings, start=1)
+            if one.elapsed_ms is not None and one.kind is not IncidentKind.NOTED
+            if number not in self._taken and there[self._field.step(one.elapsed_ms)]
+            if one.car in cars and self._fits(one, one.elapsed_ms, notice, cars)
+        )
+        if not fitting or (len(fitting) > 1 and fitting[0][0] > _CLEARLY_WORSE * fitting[1][0]):
+            return None
+        return _Link("This best fits race control's message", number=fitting[0][1])
+
+    def _fits(self, one: Finding, time_ms: int, notice: Notice, cars: list[int]) -> bool:
+        if len(cars) == 1:
+            return self._utc and (notice.turn is not None or one.kind is not IncidentKind.TIME_LOST)
+        if one.other_car in cars:
+            return True
+        steps = self._field.steps(time_ms - 3000, time_ms + 1000)
+        rivals = [car for car in cars if car != one.car]
+        near = abs(self._field.gaps_m(one.car, steps)[rivals]) < 2 * _CLOSE_M
+        return bool((near & self._field.racing[rivals, steps]).any())
+
+    def _by_deletion(self, notice: Notice, cars: list[int], there: Mask) -> _Link | None:
+        """Link to a car's leaving the track at that turn, with the other car near."""
+        traffic = self._field
+        apart_m = abs(traffic.gaps_m(cars[0], slice(None), cars[:2][-1]))
+        times_ms = [
+            time_ms
+            for turn, car, time_ms in self._deleted
+            if turn == notice.turn and car in cars and there[traffic.step(time_ms)]
+            if apart_m[traffic.steps(time_ms - 5000, time_ms)].min() < 2 * _CLOSE_M
+        ]
+        if not times_ms or max(times_ms) - min(times_ms) > _ONE_MEETING_MS:
+            return None
+        return _Link("The likely moment is when a lap time was deleted there", min(times_ms))
+
+    def _by_meeting(self, cars: list[int], there: Mask) -> _Link:
+        if len(cars) == 1:
+            return _Link("the positions show nothing unusual for that car")
+        traffic, (car, other) = self._field, cars[:2]
+        apart_m = abs(traffic.gaps_m(car, slice(None), other))
+        away = traffic.in_pits[car] | traffic.in_pits[other]
+        steps = np.flatnonzero(there & ~away & (apart_m < _CLOSE_M))
+        if not len(steps):
+            return _Link("the cars were not close there in the ten minutes before the message")
+        meetings = np.split(steps, np.flatnonzero(np.diff(steps) * STEP_MS > _ONE_MEETING_MS) + 1)
+        times_ms = [int(one[np.argmin(apart_m[one])]) * STEP_MS for one in meetings]
+        if len(times_ms) > 1:
+            return _Link(f"the cars were close more than once, on {self._laps(car, times_ms)}")
+        if (steps[-1] - steps[0]) * STEP_MS > 2 * _ONE_MEETING_MS:
+            return _Link(f"the cars were close for a long time, on {self._laps(car, times_ms)}")
+        return _Link("The likely moment is the only time that they were close there", times_ms[0])
+
+    def _in_the_pits(self, notice: Notice, cars: list[int], known: Mask) -> _Link:
+        visits = runs(known & self._field.in_pits[cars[0]] & self._field.in_pits[cars[:2][-1]])
+        if len(visits) != 1:
+            return _Link(f"{len(visits) or 'no'} visits to the pit lane fit it")
+        first, end = visits[0]
+        step, what = first, "the start of the only visit to the pit lane that fits"
+        if "EXIT" in notice.reason:
+            step, what = end - 1, "the end of the only visit to the pit lane that fits"
+        elif "RELEASE" in notice.reason and end - first > 4:
+            gone_m = self._field.distance_m[cars[0], first:end]
+            step, what = first + 4 + int(np.argmin(gone_m[4:] - gone_m[:-4])), "its pit stop"
+        return _Link(f"The likely moment is {what}", step * STEP_MS)
+
+    def _laps(self, car: int, times_ms: list[int]) -> str:
+        laps = list(dict.fromkeys(str(self._field.lap(car, one)) for one in times_ms))
+        return f"lap{'s' * (len(laps) > 1)} {', '.join(laps)}"
+
+
+def _in_words(notice: Notice) -> tuple[str, str]:
+    """Return the words that identify a notice, and all that it says, which begins with them."""
+    minutes, seconds = divmod(notice.time_ms % _DAY_MS // 1000, 60)
+    key = f"Race control noted it at {minutes // 60:02}:{minutes % 60:02}:{seconds:02} UTC"
+    turn = f"turn {notice.turn}" if notice.turn else ""
+    cars = f"cars {', '.join(map(str, notice.numbers))}" if len(notice.numbers) > 2 else ""
+    what = ", ".join(filter(None, [turn, cars, notice.reason.lower()]))
+    outcome = f" Stewards: {notice.outcome}." if notice.outcome else ""
+    return key, f"{key}{': ' * bool(what)}{what}.{outcome}"
