@@ -12,8 +12,8 @@ import numpy as np
 
 from racereferee.domain.race.recorded import Accuracy
 from racereferee.replay.telemetry.course import Column, Path
-from racereferee.replay.telemetry.detector.traffic import STEP_MS, Traffic
 from racereferee.replay.telemetry.detector.series import between, norm, unit
+from racereferee.replay.telemetry.detector.traffic import STEP_MS, Traffic
 from racereferee.replay.telemetry.recording import Recording, Whole
 
 _JUMP_MPS = 1.0

@@ -12,10 +12,10 @@ from racereferee.domain.race.events import IncidentKind
 from racereferee.domain.race.recorded import Accuracy, Certainty, Finding, Grade, Note, NoteKind
 from racereferee.replay.telemetry.course import Course
 from racereferee.replay.telemetry.detector.contacts import Touch, find_touches
-from racereferee.replay.telemetry.detector.traffic import STEP_MS, Traffic
 from racereferee.replay.telemetry.detector.locating import stations_at
 from racereferee.replay.telemetry.detector.series import between, norm, runs
 from racereferee.replay.telemetry.detector.setbacks import Setback, find_setbacks
+from racereferee.replay.telemetry.detector.traffic import STEP_MS, Traffic
 from racereferee.replay.telemetry.recording import Recording
 
 _RETIREMENT_MS = 120_000
@@ -141,7 +141,11 @@ def _same_cars(cause: _Cause, cars: list[int], time_ms: int, traffic: Traffic) -
 
 
 def _add_setback(
-    causes: list[_Cause], setback: Setback, every: list[Setback], traffic: Traffic, accuracy: Accuracy
+    causes: list[_Cause],
+    setback: Setback,
+    every: list[Setback],
+    traffic: Traffic,
+    accuracy: Accuracy,
 ) -> None:
     """Add a setback to what caused it, or else as an incident of its own."""
     car, from_ms = setback.car, setback.from_ms

@@ -13,7 +13,6 @@ import numpy as np
 from racereferee.domain.race.events import IncidentKind
 from racereferee.domain.race.recorded import Certainty, Finding, Note
 from racereferee.replay.telemetry.course import Course, Mask
-from racereferee.replay.telemetry.detector.traffic import STEP_MS, Traffic
 from racereferee.replay.telemetry.detector.notices import (
     Deletion,
     Notice,
@@ -21,6 +20,7 @@ from racereferee.replay.telemetry.detector.notices import (
     notices_in,
 )
 from racereferee.replay.telemetry.detector.series import quantile, runs
+from racereferee.replay.telemetry.detector.traffic import STEP_MS, Traffic
 from racereferee.replay.telemetry.recording import Recording
 
 _SOONEST_MS = 15_000

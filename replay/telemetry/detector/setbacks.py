@@ -7,7 +7,6 @@ import numpy as np
 
 from racereferee.domain.race.recorded import Accuracy, Grade
 from racereferee.replay.telemetry.course import Column, Mask
-from racereferee.replay.telemetry.detector.traffic import STEP_MS, Traffic
 from racereferee.replay.telemetry.detector.locating import stations_at
 from racereferee.replay.telemetry.detector.series import (
     between,
@@ -18,6 +17,7 @@ from racereferee.replay.telemetry.detector.series import (
     runs,
     whole,
 )
+from racereferee.replay.telemetry.detector.traffic import STEP_MS, Traffic
 from racereferee.replay.telemetry.recording import Whole
 
 _CELL_M = 25
@@ -87,7 +87,7 @@ class Pace:
     """How long each car took over each cell, and how long it usually takes."""
 
     def __init__(self, traffic: Traffic) -> None:
-        self._field = field
+        self._field = traffic
         self._lap_cells = max(round(traffic.road.length_m / _CELL_M), 1)
         self._runs = [self._run(car) for car in range(len(traffic.paths))]
         self._shared_ms, _ = self._usual_of(self._runs)
@@ -188,7 +188,9 @@ def _stops(traffic: Traffic) -> Iterator[Setback]:
     for car, path in enumerate(traffic.paths):
         x_m, y_m = (between(traffic.time_ms, path.time_ms, one) for one in (path.x_m, path.y_m))
         standing[car] = norm(x_m[after] - x_m[before], y_m[after] - y_m[before]) < _STANDING_M
-    stood, raced = (np.count_nonzero(m, axis=0) for m in (standing & traffic.racing, traffic.racing))
+    stood, raced = (
+        np.count_nonzero(m, axis=0) for m in (standing & traffic.racing, traffic.racing)
+    )
     all_held = (stood > 2) & (2 * stood > raced)
     for car, distance_m in enumerate(traffic.distance_m):
         for first, end in runs(standing[car] & traffic.known[car] & ~traffic.in_pits[car]):
