@@ -11,6 +11,7 @@ from racereferee.domain.race import steward_events as decisions
 from racereferee.domain.race.casebook import Casebook
 from racereferee.domain.race.events import Event, HeatCounted
 from racereferee.domain.race.import_events import Transcribed
+from racereferee.domain.race.recording_events import Derived
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import Finding, Stamp
 from racereferee.domain.scoring.classification import Standing, standings
@@ -25,8 +26,8 @@ def result_history(stream: Sequence[Event]) -> Iterator[Row]:
         id_ = None
         if before is None:
             # An imported race is with the stewards from its first event, before its cars are in.
-            more_to_read = version < len(stream) and isinstance(stream[version], Transcribed)
-            if more_to_read or not race.officiating_since:
+            following = stream[version] if version < len(stream) else None
+            if isinstance(following, Transcribed | Derived) or not race.officiating_since:
                 continue
             before = standings(attrs.evolve(race, casebook=Casebook()))
             during = ", ".join(ruling.id for ruling in race.casebook.rulings)
