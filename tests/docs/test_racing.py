@@ -26,6 +26,11 @@ def test_the_first_race_runs(cli):
     assert [cli(*shlex.split(line)[1:]).status for line in lines] == [0] * 9
 
 
+def test_the_guide_to_recorded_races_runs(cli):
+    assert cli("demo", "--telemetry", "--dir", "club").status == 0
+    assert [cli(*command).status for command in commands("guides/recorded-races.md")] == [0] * 6
+
+
 def test_the_driver_example_runs(cli):
     names = {}
     exec(files(PYTHON)["driver.py"], names)
