@@ -64,3 +64,12 @@ class Course:
     """One for each of `paths`, with unique names."""
     periods: tuple[Period, ...] = ()
     warnings: tuple[str, ...] = ()
+
+
+class Alignment(NamedTuple):
+    """A course on the clock of an official result."""
+
+    course: Course
+    paths: list[int | None]
+    """Each official car's row in the course's paths, or None if the recording lacks it."""
+    disagreements: list[str]

@@ -13,13 +13,11 @@ from racereferee.domain.race.state import Race
 from racereferee.domain.race.timesheet import TimedCar
 from racereferee.replay.frames.frames import FrameSource
 from racereferee.replay.log.race_log import RaceLog
-from racereferee.replay.telemetry.course import Course
-from racereferee.replay.telemetry.detector import course, incidents, messages
+from racereferee.replay.telemetry.course import Alignment, Course
+from racereferee.replay.telemetry.detector import alignment, course, incidents, messages
 from racereferee.replay.telemetry.frames import frames_of
 from racereferee.replay.telemetry.packing import unpacked
 from racereferee.replay.telemetry.recording import Recording
-
-Alignment = tuple[Course, list[int | None], list[str]]
 
 
 class Detector(NamedTuple):
@@ -31,14 +29,10 @@ class Detector(NamedTuple):
     link_messages: Callable[[Sequence[Note], Recording, Course, list[Finding]], list[Finding]]
 
 
-def _align(recording: Recording, official: Sequence[TimedCar], hints: Hints) -> Alignment:
-    from racereferee.replay.telemetry.detector.alignment import align
-
-    return align(recording, official, hints)
-
-
 DETECTORS = {
-    1: Detector(course.find_course, _align, incidents.find_incidents, messages.link_messages),
+    1: Detector(
+        course.find_course, alignment.align, incidents.find_incidents, messages.link_messages
+    ),
 }
 
 
@@ -60,7 +54,7 @@ class Derivation:
             found = self._detector.align(recording, cars, closed.hints)
         else:
             alone = self._detector.find_course(recording, closed.hints)
-            found = alone, list(range(len(alone.paths))), []
+            found = Alignment(alone, list(range(len(alone.paths))), [])
         self.course, self._paths, self.disagreements = found
         self._car_of = {path: car for car, path in enumerate(self._paths) if path is not None}
         self._findings: list[Finding] = []

@@ -19,7 +19,7 @@ _USUAL_LENGTH_MM, _USUAL_WIDTH_MM = 4800, 2000
 
 
 def find_course(recording: Recording, hints: Hints) -> Course:
-    """Make a race of a recording. Raises `BadInputError` if it has no road, or not the given one."""
+    """Make a race of a recording. Raises `BadInputError` if it has no road, or another one."""
     return course_of(survey_of(recording, hints), hints)
 
 
@@ -28,8 +28,7 @@ def course_of(
 ) -> Course:
     """Count and time the laps. The `official` lap ends only give them their numbers."""
     recording, start_ms = survey.recording, survey.start.time_ms
-    is_race, known = recording.known_source.session.is_race, {c.key: c for c in recording.cars}
-    cars = [known.get(one.trace.key, RecordedCar(key=one.trace.key)) for one in survey.drives]
+    is_race, cars = recording.known_source.session.is_race, cars_of(survey)
     stated: dict[str, dict[int, RecordedLap]] = {car.key: {} for car in cars}
     for lap in recording.laps:
         if lap.car in stated and lap.lap > 0 and lap.lap <= (hints.laps or lap.lap):
@@ -66,6 +65,12 @@ def course_of(
         periods=tuple(periods),
         warnings=(*survey.warnings, *_warnings(survey, hints, outcomes)),
     )
+
+
+def cars_of(survey: Survey) -> list[RecordedCar]:
+    """Return the car of each drive."""
+    known = {car.key: car for car in survey.recording.cars}
+    return [known.get(one.trace.key, RecordedCar(key=one.trace.key)) for one in survey.drives]
 
 
 def _without_result(car: RecordedCar) -> RecordedCar:

@@ -121,11 +121,11 @@ class Fitter:
     ) -> Iterator[tuple[float, tuple[int, float], Track, Move]]:
         """Yield the best turn and shift for each way that the two lines could lie together."""
         share = (np.arange(_MARKS) + 0.5) / _MARKS
-        own_x, own_y = (
+        x_m, y_m = (
             between(share * found.length_m, found.along_m, one) for one in (found.x_m, found.y_m)
         )
-        middle = total(own_x) / _MARKS, total(own_y) / _MARKS
-        own_x, own_y = whole((own_x - middle[0]) * 100), whole((own_y - middle[1]) * 100)
+        middle = total(x_m) / _MARKS, total(y_m) / _MARKS
+        own_x, own_y = whole((x_m - middle[0]) * 100), whole((y_m - middle[1]) * 100)
         middle_m = np.array([middle[0] + origin.x_m]), np.array([middle[1] + origin.y_m])
         for backwards, track in enumerate((self._track, _reversed(self._track))):
             road = road_for(track)
@@ -155,7 +155,7 @@ class Fitter:
                     yield error_m[at], (2 * backwards + (mirror < 0), from_line_m), track, move
 
     def _refined(self, road: Road, move: Move) -> Move:
-        """Nudge a move until the cars that run widest are as far from one edge as from the other."""
+        """Nudge a move until the widest cars are as far from one edge as from the other."""
         along_m = self._placed(road, move).along_m
         for step in range(16):
             x_m, y_m = move.places(self._x_m, self._y_m)
@@ -172,8 +172,8 @@ class Fitter:
             size = float(norm(np.array(1.0), np.array(turn / road.length_m)))
             nudge = Move(east_m, north_m, 1 / size, turn / road.length_m / size)
             shift = nudge.places(np.array(move.east_m), np.array(move.north_m))
-            turned = nudge.turned(np.array(move.cos), np.array(move.sin))
-            move = Move(*map(float, (*shift, *turned)), move.mirror)  # type: ignore[call-arg]
+            cos, sin = nudge.turned(np.array(move.cos), np.array(move.sin))
+            move = Move(float(shift[0]), float(shift[1]), float(cos), float(sin), move.mirror)
         return move
 
 

@@ -73,7 +73,10 @@ def _numbered(survey: Survey, drive: Drive, front_m: float, stated: LapEnds) -> 
     known &= (trace.time_ms >= start_ms) & (trace.speed_mps > MOVING_MPS)
     if known.any():
         # The source's count settles each stretch between two gaps.
-        piece, own = np.cumsum(trace.after_gap), np.floor(drive.distance_m / length_m)
+        piece, own = (
+            np.cumsum(trace.after_gap, dtype=np.int64),
+            np.floor(drive.distance_m / length_m),
+        )
         wanted = np.clip(whole(lap - 1 - own), -MAX_TIMED_LAPS, MAX_TIMED_LAPS)
         found, sizes = quantiles_by(piece[known], wanted[known], int(piece[-1]) + 1, 0.5)
         turns = found[last_true(sizes > 0)][piece]

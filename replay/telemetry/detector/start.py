@@ -17,7 +17,7 @@ from racereferee.replay.telemetry.detector.series import (
     runs,
     wrapped,
 )
-from racereferee.replay.telemetry.recording import Recording
+from racereferee.replay.telemetry.recording import Recording, Whole
 
 _GETAWAY_S = 6
 _MOST_LAUNCHES = 200
@@ -186,14 +186,14 @@ def line_by_counters(road: Road, drives: Sequence[Drive]) -> tuple[float, float]
     return min(ends_m), max(ends_m)
 
 
-def line_by_times(road: Road, drives: Sequence[Drive], ends_ms: Sequence[Column]) -> float | None:
+def line_by_times(road: Road, drives: Sequence[Drive], ends_ms: Sequence[Whole]) -> float | None:
     """Return where the cars are as their laps end, given those times for each."""
     places = [
         drive.distance_at(own_ms[drive.trace.rows_at(own_ms)[1]])
         for drive, own_ms in zip(drives, ends_ms, strict=True)
     ]
     places_m = np.concatenate(places)
-    return quantile(_about(places_m, road)) if len(places_m) and road.closed else None
+    return quantile(_about(places_m, road)) if len(places_m) else None
 
 
 def line_by_finish(road: Road, drives: Sequence[Drive]) -> float | None:

@@ -103,7 +103,8 @@ def _on_own_road(recording: Recording, hints: Hints, traces: Sequence[Trace]) ->
         if lap.end_ms is not None and lap.car in ends_ms:
             ends_ms[lap.car].append(lap.end_ms)
     timed_m = starts.line_by_times(road, drives, [np.array(one) for one in ends_ms.values()])
-    if (line_m := starts.line_by_finish(road, drives) if timed_m is None else timed_m) is not None:
+    line_m = starts.line_by_finish(road, drives) if timed_m is None else timed_m
+    if line_m is not None and road.closed:
         return with_line(survey, line_m, known=True)
     if grid_m is not None or not road.closed:
         return with_line(survey, grid_m or 0.0, known=False)
@@ -113,14 +114,17 @@ def _on_own_road(recording: Recording, hints: Hints, traces: Sequence[Trace]) ->
     return with_line(attrs.evolve(survey, warnings=(warning,)), line_m, known=False)
 
 
-def with_line(survey: Survey, line_m: float, *, known: bool) -> Survey:
-    """Lay a found road out again, so that it begins at `line_m`."""
+def with_line(
+    survey: Survey, line_m: float, *, known: bool, finish_m: float | None = None
+) -> Survey:
+    """Lay a found road out again, so that it begins at `line_m`. An open one may end early."""
     old, origin = survey.road, survey.track.points[0]
     if old.closed:
         line_m, end_m = line_m % old.length_m, line_m % old.length_m + old.length_m
     else:
         line_m = max(min(line_m, old.length_m - 1.1 * MIN_LENGTH_M), old.first_station_m)
-        finish_m = _finish_m(survey, line_m)
+        if finish_m is None or finish_m < line_m + 1.1 * MIN_LENGTH_M:
+            finish_m = _finish_m(survey, line_m)
         survey, end_m = attrs.evolve(survey, has_finish=bool(finish_m)), finish_m or old.length_m
     count = int((end_m - line_m) / _POINT_EVERY_M)
     along_m = line_m + np.arange(count + (not old.closed)) * (end_m - line_m) / count
