@@ -88,7 +88,7 @@ class Party:
     @cached_property
     def braking(self) -> Braking | None:
         """Its last braking before the contact."""
-        found = self.trace.brakings(self.contact.row)
+        found = self.trace.brakings(min(self.contact.before + 1, self.contact.row))
         reach = self.contact.row - _BRAKING_REACH_FRAMES
         return found[-1] if found and found[-1].row >= reach else None
 

@@ -52,13 +52,13 @@ class Recorded:
     def sample(
         self, frame_numbers: ArrayLike, channels: Sequence[str], only: int | None = None
     ) -> Frames:
-        frames = self._source.sample(frame_numbers, [*channels, "hidden"], only)
+        frames = self._source.sample(frame_numbers, [*channels, "hidden", "waiting"], only)
         wanted, found = frames.frame_numbers, dict(frames.channels)
         for name in frames.missing(set(channels) & set(_STAND_INS)):
             braking = name == "applied_brake"
             found[name] = self._slowing(wanted, only) if braking else 0.0 * frames.flag(name)
         # A car whose place is unknown is in nobody's way, and sets no habit.
-        found["retired"] = frames.flag("retired") | frames.flag("hidden")
+        found["retired"] = frames.flag("retired") | frames.flag("hidden") & ~frames.flag("waiting")
         upsets = [one for one in self._upsets if wanted[0] <= one.frame <= wanted[-1]]
         return attrs.evolve(frames, channels=found, observations=upsets)
 

@@ -20,14 +20,19 @@ _JUMP_MPS = 1.0
 """The least jump that is a contact. Brakes and steering can make a smaller one."""
 _NOISE_MULTIPLE = 2.7
 _CLOSING_MPS = 1.0
+_CLEARLY_CLOSING_MPS = 1.25
+_CLEARLY_APART_M = 0.1
+"""Slower or further apart than these, a contact is at most possible."""
 _JUMP_PER_M = 4.0
 """Boxes that seem to stay apart need this much more of a jump."""
+_MEETING_SHARE = 0.7
+"""Boxes of a known size and heading that are seen to meet need only this much of the jump."""
 _FURTHEST_M = 0.5
 _THROUGH_M = 0.5
 _THROUGH_JUMP_MPS = 2.5
 """Boxes that overlap so deeply are ghosts, unless the jump is this hard."""
-_POSSIBLE = 0.7
-"""With this share of the jump that proves a contact, one is possible."""
+_POSSIBLE, _ALMOST = 0.7, 0.99
+"""With these shares of the jump that proves a contact, one is possible."""
 _LEAST_SHARE = 0.12
 """A hard jump that one car has almost none of came from something else, such as a wall."""
 _ONE_TOUCH_MS = 1500
@@ -47,7 +52,7 @@ class Touch(NamedTuple):
 
 
 def find_touches(traffic: Traffic, recording: Recording) -> list[Touch]:
-    """Return the contacts between racing cars. Those less than `_ONE_TOUCH_MS` apart are one."""
+    """Return the contacts between running cars. Those less than `_ONE_TOUCH_MS` apart are one."""
     sized = {car.key for car in recording.cars if car.length_mm and car.width_mm}
     found = [
         touch
@@ -59,7 +64,7 @@ def find_touches(traffic: Traffic, recording: Recording) -> list[Touch]:
 
 def _explained(touch: Touch, every: list[Touch]) -> bool:
     """Whether a doubtful contact is only one of its cars being hit by a third."""
-    return (touch.space_m > 0.1 or touch.proof < 1.3) and any(
+    return (touch.space_m > _CLEARLY_APART_M or touch.proof < 1.3) and any(
         other.proof > 1.5 * touch.proof
         and len({*touch[:2], *other[:2]}) == 3
         and other.from_ms - 300 <= touch.from_ms <= touch.until_ms <= other.until_ms + 300
@@ -156,7 +161,7 @@ def _fit(time_s: Column, place_m: Column, error_m: float) -> _Fit:
 
 class _Pair:
     def __init__(self, traffic: Traffic, car: int, other: int, accuracy: Accuracy, sized: set[str]):
-        self._field, self._cars, self._accuracy = traffic, (car, other), accuracy
+        self._traffic, self._cars, self._accuracy = traffic, (car, other), accuracy
         self._paths = traffic.paths[car], traffic.paths[other]
         self._sized = all(path.key in sized for path in self._paths)
         self._caution = 1 + 0.25 * (not self._sized) + 0.3 * (not accuracy.heading)
@@ -177,7 +182,7 @@ class _Pair:
                 opening = run[time_ms[run] <= time_ms[run[0]] + 250]
                 first, best = opening[np.argmax(proof[opening])], run[np.argmax(proof[run])]
                 from_ms, (car, other) = int(time_ms[first]), self._cars
-                behind = self._field.gaps_m(car, self._field.steps(from_ms, from_ms), other)[0] > 0
+                behind = self._traffic.gaps_m(car, self._traffic.steps(from_ms, from_ms), other)[0] > 0
                 yield Touch(
                     *((car, other) if behind else (other, car)),
                     *(from_ms, int(time_ms[run[-1]])),
@@ -185,12 +190,12 @@ class _Pair:
                 )
 
     def _close_moments(self) -> Whole:
-        """Return the first car's sample times at which the two race with their boxes close."""
-        traffic, (car, other), (one, two) = self._field, self._cars, self._paths
+        """Return the first car's sample times at which the two boxes are close."""
+        traffic, (car, other), (one, two) = self._traffic, self._cars, self._paths
         # By the road, so that a car on a bridge is far from one below it.
         gaps_m = traffic.gaps_m(car, slice(None), other)
         reach_m = one.length_m + two.length_m + np.minimum(abs(np.diff(gaps_m, append=0)), 40)
-        near = (abs(gaps_m) < reach_m) & traffic.racing[car] & traffic.racing[other]
+        near = (abs(gaps_m) < reach_m) & traffic.running[car] & traffic.running[other]
         steps = np.flatnonzero(near[:-1] & traffic.known[car, 1:] & traffic.known[other, 1:])
         first, end = np.searchsorted(one.time_ms, [steps * STEP_MS, (steps + 1) * STEP_MS])
         counts = end - first
@@ -222,11 +227,15 @@ class _Pair:
         doubt_mps = norm(first.doubt_mps, second.doubt_mps)
         needed_mps = np.maximum(_NOISE_MULTIPLE * doubt_mps, _JUMP_MPS) * self._caution
         needed_mps += _JUMP_PER_M * apart_m
+        if self._sized and self._accuracy.heading:
+            needed_mps *= np.where(space_m < self._accuracy.error_m, _MEETING_SHARE, 1)
         through = self._deepest_m(time_ms) > _THROUGH_M + slack_m
         needed_mps = np.where(through, np.maximum(needed_mps, _THROUGH_JUMP_MPS), needed_mps)
         shared = np.minimum(first.jump_mps, second.jump_mps) > _LEAST_SHARE * jump_mps - doubt_mps
         fits = shared & (closing_mps > _CLOSING_MPS) & (apart_m < _FURTHEST_M)
-        return np.array([jump_mps / needed_mps * fits, closing_mps, apart_m])
+        proof = jump_mps / needed_mps * fits
+        clear = (closing_mps > _CLEARLY_CLOSING_MPS) & (apart_m < _CLEARLY_APART_M)
+        return np.array([np.where(clear, proof, np.minimum(proof, _ALMOST)), closing_mps, apart_m])
 
     def _deepest_m(self, time_ms: Whole) -> Column:
         """Return how deeply the boxes overlap, at each moment or soon before or after it."""

@@ -60,7 +60,7 @@ class _Linker:
     def __init__(
         self, traffic: Traffic, utc: bool, deletions: list[Deletion], findings: Sequence[Finding]
     ) -> None:
-        self._field, self._utc, self._findings = traffic, utc, findings
+        self._traffic, self._utc, self._findings = traffic, utc, findings
         self._taken: set[int] = set()
         self._cars = {int(p.key): car for car, p in enumerate(traffic.paths) if p.key.isdecimal()}
         self._cars |= {n: car for car, one in enumerate(traffic.course.cars) if (n := one.number)}
@@ -69,11 +69,11 @@ class _Linker:
     def _placed(self, deletion: Deletion) -> tuple[int, int, int] | None:
         """Return the turn, the car and the time. Any time zone is a whole quarter of an hour."""
         time_ms = deletion.time_ms - (deletion.time_ms - deletion.of_day_ms) % _TIME_ZONE_MS
-        time_ms -= self._field.course.start_ms
-        car, step = self._cars.get(deletion.number), self._field.step(time_ms)
+        time_ms -= self._traffic.course.start_ms
+        car, step = self._cars.get(deletion.number), self._traffic.step(time_ms)
         if car is None or abs(step * STEP_MS - time_ms) > STEP_MS:
             return None
-        return (deletion.turn, car, time_ms) if self._field.known[car, step] else None
+        return (deletion.turn, car, time_ms) if self._traffic.known[car, step] else None
 
     def finding(self, notice: Notice) -> Finding | None:
         """Return what a notice adds. None if it is known already, or names no recorded car."""
@@ -101,7 +101,7 @@ class _Linker:
                 detail=f"{one.detail} {link.why}. {said}",
                 replaces=link.number,
             )
-        traffic, time_ms = self._field, link.time_ms
+        traffic, time_ms = self._traffic, link.time_ms
         why = link.why if time_ms is not None else f"It could not be linked to a moment: {link.why}"
         return Finding(
             kind=IncidentKind.NOTED,
@@ -115,7 +115,7 @@ class _Linker:
         )
 
     def _link(self, notice: Notice, cars: list[int]) -> _Link:
-        traffic, noted_ms = self._field, notice.time_ms - self._field.course.start_ms
+        traffic, noted_ms = self._traffic, notice.time_ms - self._traffic.course.start_ms
         if len(cars) < min(len(notice.numbers), 2):
             return _Link("one of its cars is not in the recording")
         when = np.ones(len(traffic.time_ms), bool)
@@ -140,7 +140,7 @@ class _Linker:
 
     def _at_turn(self, turn: int | None, car: int) -> Mask:
         """Return when a car may have been at a turn, by where lap times were deleted."""
-        traffic, lap_m = self._field, self._field.road.length_m
+        traffic, lap_m = self._traffic, self._traffic.road.length_m
         marks: dict[int, list[int]] = {}
         for number, other, time_ms in self._deleted:
             marks.setdefault(number, []).append(traffic.along_m(other, time_ms))
@@ -161,7 +161,7 @@ class _Linker:
             (-one.harm_ms, number)
             for number, one in enumerate(self._findings, start=1)
             if one.elapsed_ms is not None and one.kind is not IncidentKind.NOTED
-            if number not in self._taken and there[self._field.step(one.elapsed_ms)]
+            if number not in self._taken and there[self._traffic.step(one.elapsed_ms)]
             if one.car in cars and self._fits(one, one.elapsed_ms, notice, cars)
         )
         if not fitting or (len(fitting) > 1 and fitting[0][0] > _CLEARLY_WORSE * fitting[1][0]):
@@ -173,14 +173,14 @@ class _Linker:
             return self._utc and (notice.turn is not None or one.kind is not IncidentKind.TIME_LOST)
         if one.other_car in cars:
             return True
-        steps = self._field.steps(time_ms - 3000, time_ms + 1000)
+        steps = self._traffic.steps(time_ms - 3000, time_ms + 1000)
         rivals = [car for car in cars if car != one.car]
-        near = abs(self._field.gaps_m(one.car, steps)[rivals]) < 2 * _CLOSE_M
-        return bool((near & self._field.racing[rivals, steps]).any())
+        near = abs(self._traffic.gaps_m(one.car, steps)[rivals]) < 2 * _CLOSE_M
+        return bool((near & self._traffic.racing[rivals, steps]).any())
 
     def _by_deletion(self, notice: Notice, cars: list[int], there: Mask) -> _Link | None:
         """Link to a car's leaving the track at that turn, with the other car near."""
-        traffic = self._field
+        traffic = self._traffic
         apart_m = abs(traffic.gaps_m(cars[0], slice(None), cars[:2][-1]))
         times_ms = [
             time_ms
@@ -195,7 +195,7 @@ class _Linker:
     def _by_meeting(self, cars: list[int], there: Mask) -> _Link:
         if len(cars) == 1:
             return _Link("the positions show nothing unusual for that car")
-        traffic, (car, other) = self._field, cars[:2]
+        traffic, (car, other) = self._traffic, cars[:2]
         apart_m = abs(traffic.gaps_m(car, slice(None), other))
         away = traffic.in_pits[car] | traffic.in_pits[other]
         steps = np.flatnonzero(there & ~away & (apart_m < _CLOSE_M))
@@ -210,7 +210,7 @@ class _Linker:
         return _Link("The likely moment is the only time that they were close there", times_ms[0])
 
     def _in_the_pits(self, notice: Notice, cars: list[int], known: Mask) -> _Link:
-        visits = runs(known & self._field.in_pits[cars[0]] & self._field.in_pits[cars[:2][-1]])
+        visits = runs(known & self._traffic.in_pits[cars[0]] & self._traffic.in_pits[cars[:2][-1]])
         if len(visits) != 1:
             return _Link(f"{len(visits) or 'no'} visits to the pit lane fit it")
         first, end = visits[0]
@@ -218,12 +218,12 @@ class _Linker:
         if "EXIT" in notice.reason:
             step, what = end - 1, "the end of the only visit to the pit lane that fits"
         elif "RELEASE" in notice.reason and end - first > 4:
-            gone_m = self._field.distance_m[cars[0], first:end]
+            gone_m = self._traffic.distance_m[cars[0], first:end]
             step, what = first + 4 + int(np.argmin(gone_m[4:] - gone_m[:-4])), "its pit stop"
         return _Link(f"The likely moment is {what}", step * STEP_MS)
 
     def _laps(self, car: int, times_ms: list[int]) -> str:
-        laps = list(dict.fromkeys(str(self._field.lap(car, one)) for one in times_ms))
+        laps = list(dict.fromkeys(str(self._traffic.lap(car, one)) for one in times_ms))
         return f"lap{'s' * (len(laps) > 1)} {', '.join(laps)}"
 
 

@@ -87,7 +87,7 @@ class Pace:
     """How long each car took over each cell, and how long it usually takes."""
 
     def __init__(self, traffic: Traffic) -> None:
-        self._field = traffic
+        self._traffic = traffic
         self._lap_cells = max(round(traffic.road.length_m / _CELL_M), 1)
         self._runs = [self._run(car) for car in range(len(traffic.paths))]
         self._shared_ms, _ = self._usual_of(self._runs)
@@ -97,7 +97,7 @@ class Pace:
         self._slowness = self._field_slowness()
 
     def _run(self, car: int) -> _Run:
-        traffic, cell_m = self._field, self._field.road.length_m / self._lap_cells
+        traffic, cell_m = self._traffic, self._traffic.road.length_m / self._lap_cells
         furthest_m = np.maximum.accumulate(traffic.distance_m[car])
         first = max(int(furthest_m[0] // cell_m) + 1, 0)
         last = int(furthest_m[-1] // cell_m)
@@ -130,7 +130,7 @@ class Pace:
 
     def _field_slowness(self) -> Column:
         """Return, for each step, the multiple of their usual time that most cars needed."""
-        traffic = self._field
+        traffic = self._traffic
         ratios = np.full(traffic.racing.shape, np.inf)
         before, after = neighbours(traffic.time_ms < 0, _PACE_STEPS // 2)
         for car, (run, usual_ms) in enumerate(zip(self._runs, self._usual_ms, strict=True)):

@@ -14,26 +14,27 @@ _RETIRING_MS = 5000
 
 
 class Traffic:
-    """Each table has a row for each car, and a column for each `STEP_MS` from the start."""
+    """Each table has a row for each car, and a column for each `STEP_MS` from the start.
+
+    A car is `running` until it takes the flag or retires. It is `racing` if it is also on the
+    track, with no safety car or red flag.
+    """
 
     def __init__(self, course: Course) -> None:
         self.course, self.road, self.paths = course, road_for(course.track), course.paths
         self.time_ms = np.arange(0, max(course.end_ms, 0) + _RETIRING_MS, STEP_MS)
         shape = len(self.paths), len(self.time_ms)
         self.distance_m = np.zeros(shape)
-        self.known, self.in_pits, self.racing = (np.zeros(shape, bool) for _ in range(3))
+        self.known, self.in_pits, self.running = (np.zeros(shape, bool) for _ in range(3))
         for car, path in enumerate(self.paths):
             self.distance_m[car] = between(self.time_ms, path.time_ms, path.distance_m)
             self.known[car], self.in_pits[car] = _state_at(path, self.time_ms)
-            self.racing[car] = self.known[car] & ~self.in_pits[car] & self._in_race(car)
-
-    def _in_race(self, car: int) -> Mask:
-        inside = np.ones(len(self.time_ms), bool)
-        if (out_ms := self.paths[car].out_ms) is not None:
-            inside = self.time_ms <= out_ms + _RETIRING_MS * self.retired(car)
-        for period in self.course.periods:
-            inside &= (self.time_ms < period.from_ms) | (self.time_ms > period.to_ms)
-        return inside
+            self.running[car] = self.known[car]
+            if path.out_ms is not None:
+                self.running[car] &= self.time_ms <= path.out_ms + _RETIRING_MS * self.retired(car)
+        self.racing = self.running & ~self.in_pits
+        for period in course.periods:
+            self.racing &= (self.time_ms < period.from_ms) | (self.time_ms > period.to_ms)
 
     def retired(self, car: int) -> bool:
         return self.course.cars[car].ending is Ending.RETIRED
