@@ -1,6 +1,9 @@
 """Suggests who is at fault in a contact, and why. It is advice, and in doubt it blames nobody."""
 
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import attrs
 
 from racereferee.domain.stewarding.contact_facts import CarFacts, ContactFacts
 
@@ -36,6 +39,26 @@ def suggest(facts: ContactFacts) -> Suggestion:
             return _unless_shared(found, facts)
     cars = (facts.attacker, facts.defender)
     return _racing_incident(*map(_room, cars), *map(_move, cars))
+
+
+def suggest_within(facts: ContactFacts, errors: Mapping[str, float]) -> Suggestion:
+    """Suggest who is at fault, unless the error of one measurement could make it the other car."""
+    found = suggest(facts)
+    for nudged in _nudged(facts, errors) if found.at_fault else ():
+        if (other := suggest(nudged).at_fault) not in (None, found.at_fault):
+            doubt = f"within the error of the measurements, the fault could be {other}'s"
+            return Suggestion(None, "no suggestion", [found.reasons[0], doubt])
+    return found
+
+
+def _nudged(facts: Any, errors: Mapping[str, float]) -> Iterator[Any]:
+    """Yield the facts with each number in turn moved by its error, up and then down."""
+    for name, value in attrs.asdict(facts, recurse=False).items():
+        if attrs.has(type(value)):
+            yield from (attrs.evolve(facts, **{name: one}) for one in _nudged(value, errors))
+        elif name in errors and isinstance(value, float):
+            for error in (errors[name], -errors[name]):
+                yield attrs.evolve(facts, **{name: value + error})
 
 
 def _unless_shared(found: Suggestion, facts: ContactFacts) -> Suggestion:

@@ -36,9 +36,12 @@ class Contact:
         self.cars, self.extras = traces[: len(race.cars)], traces[len(race.cars) :]
         self.row = max(incident.noted.frame - self.first_frame, 0)
         recorded = source if isinstance(source, Recorded) else None
+        self.recorded = recorded is not None
         self.edges_known = recorded is None or recorded.edges_known
-        self.before = max(self.row - (recorded.blur_frames if recorded else 1), 0)
+        self.before = max(self.row - 1, 0)
         """The last row that the contact has not touched."""
+        self.steady = max(self.row - (recorded.blur_frames if recorded else 1), 0)
+        """The same for speeds, which a recording takes from the samples on both sides."""
         one, other = incident.cars
         approach = max(self.row - _APPROACH_FRAMES, 0)
         came_from_behind = self.gap_m(one, other)[approach] > 0
@@ -88,7 +91,7 @@ class Party:
     @cached_property
     def braking(self) -> Braking | None:
         """Its last braking before the contact."""
-        found = self.trace.brakings(min(self.contact.before + 1, self.contact.row))
+        found = self.trace.brakings(min(self.contact.steady + 1, self.contact.row))
         reach = self.contact.row - _BRAKING_REACH_FRAMES
         return found[-1] if found and found[-1].row >= reach else None
 

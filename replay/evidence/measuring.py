@@ -15,6 +15,7 @@ _MIRROR_SHARE = 0.4
 _FACE_M = 0.25
 _REJOIN_FRAMES = 5 * FRAMES_PER_SECOND
 _UPSET_FRAMES = 3 * FRAMES_PER_SECOND
+_CLOSING_FRAMES = FRAMES_PER_SECOND // 4
 _GENTLE_CORNERING_MPS2 = 7.0
 """Low, so that a corner is given the benefit of the doubt as a reason to brake."""
 _EARLY_TURN_IN_S = 0.7
@@ -80,12 +81,19 @@ def _is_the_touch(contact: Contact, incident: Incident) -> bool:
 
 def _closing_mps(contact: Contact) -> float:
     contacts = (one for one in contact.race.incidents if one.noted.kind is IncidentKind.CONTACT)
-    return max((c.worst_amount for c in contacts if _is_the_touch(contact, c)), default=0) / 1000
+    worst_mmps = max((c.worst_amount for c in contacts if _is_the_touch(contact, c)), default=0)
+    if worst_mmps or not contact.recorded:
+        return worst_mmps / 1000
+    # A game's report or a protest gives no speed, so it is that of one centre toward the other.
+    one, other = (party.trace for party in contact.parties)
+    rows = [max(contact.before - _CLOSING_FRAMES, 0), contact.before]
+    was_m, now_m = np.hypot(one.x_m[rows] - other.x_m[rows], one.y_m[rows] - other.y_m[rows])
+    return max(float(was_m - now_m), 0.0) * FRAMES_PER_SECOND / _CLOSING_FRAMES
 
 
 def _car_facts(party: Party, point: Point) -> CarFacts:
     contact, trace, habit = party.contact, party.trace, party.habit
-    before, side = contact.before, party.side
+    before, steady, side = contact.before, contact.steady, party.side
     off = np.flatnonzero(trace.beyond_limits[: contact.row + 1])
     last_off = int(off[-1]) if len(off) and off[-1] >= contact.row - _REJOIN_FRAMES else None
     left_at = max(np.flatnonzero(~trace.beyond_limits[: last_off or 0]), default=None)
@@ -93,7 +101,7 @@ def _car_facts(party: Party, point: Point) -> CarFacts:
         abs(contact.gap_m(party.car, party.other)[left_at]) < 2 * party.half_length_m
         and abs(party.apart_m[left_at]) < 6 * party.half_width_m
     )
-    slide_rad = math.atan2(abs(trace.leftward_mps[before]), max(abs(trace.forward_mps[before]), 5))
+    slide_rad = math.atan2(abs(trace.leftward_mps[steady]), max(abs(trace.forward_mps[steady]), 5))
     after = min(contact.row + AFTERMATH_FRAMES, len(trace.brake) - 1)
     usual_frames = habit and habit.frames_between(party.at_m, trace.distance_m[after])
     racing = not (trace.waiting[after] or trace.finished[after] or trace.retired[after])
@@ -105,7 +113,7 @@ def _car_facts(party: Party, point: Point) -> CarFacts:
         driver=party.driver,
         impact=_part_of_car(party, point),
         width_m=2 * party.half_width_m,
-        speed_mps=float(trace.speed_mps[before]),
+        speed_mps=float(trace.speed_mps[steady]),
         usual_speed_mps=habit.speed_mps(party.at_m) if habit else None,
         laps_compared=habit.laps if habit else [],
         braking=_braked(party),
@@ -133,7 +141,7 @@ def _braked(party: Party) -> Braked:
     own, usual, corner, habit = party.braking, party.usual_braking, party.corner, party.habit
     turn_in_m = corner.turn_in_m if corner else party.at_m
     at_m = own.at_m if own else party.at_m
-    speed_mps = own.from_mps if own else float(party.trace.speed_mps[party.contact.before])
+    speed_mps = own.from_mps if own else float(party.trace.speed_mps[party.contact.steady])
     late_m = None
     if usual:
         # A slower car can brake later for the same corner, and a faster one must brake sooner.
@@ -178,7 +186,7 @@ def _moved_under_braking_m(party: Party) -> float:
     trace, braking, corner, habit = party.trace, party.braking, party.corner, party.habit
     if not (braking and corner):
         return 0.0
-    allowed_m = 0.0 if habit else _EARLY_TURN_IN_S * float(trace.speed_mps[party.contact.before])
+    allowed_m = 0.0 if habit else _EARLY_TURN_IN_S * float(trace.speed_mps[party.contact.steady])
     turned_in = trace.row_at(corner.turn_in_m - allowed_m)
     first = max(braking.row, party.move_row)
     last = min(party.contact.before, math.inf if turned_in is None else int(turned_in))

@@ -3,13 +3,15 @@
 from statistics import median
 from typing import Any
 
+import attrs
 import numpy as np
 
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.incidents import Incident
 from racereferee.domain.race.recorded import Grade
 from racereferee.domain.race.state import Race
-from racereferee.domain.stewarding.fault import Suggestion
+from racereferee.domain.stewarding.contact_facts import ContactFacts
+from racereferee.domain.stewarding.fault import Suggestion, suggest_within
 from racereferee.replay.evidence.contact import frames_around
 from racereferee.replay.evidence.habits import habit_of
 from racereferee.replay.evidence.moments import distances_m, gaps_m
@@ -22,6 +24,7 @@ Data = dict[str, Any]
 _NEAR_FRAMES = 3 * FRAMES_PER_SECOND
 _LOSS_FRAMES = 8 * FRAMES_PER_SECOND
 _BRAKING_FRAMES = 6 * FRAMES_PER_SECOND
+_ADVICE_FRAMES = 5 * FRAMES_PER_SECOND
 _STANDING_MPS = 1.5
 _SLOW_PASS = 1.15
 """A pass that took this multiple of the best was not at racing speed."""
@@ -134,14 +137,22 @@ def boxes_meet(source: FrameSource, incident: Incident) -> bool:
     return all(abs((apart * axis.conjugate()).real) < reach_m(axis) + _TOUCHING_M for axis in axes)
 
 
-def unless_in_doubt(found: Suggestion, source: Recorded, incident: Incident) -> Suggestion:
-    """Withdraw advice that rests on seconds which the recording lacks."""
-    lately = _window(source, incident.noted.frame, 5 * FRAMES_PER_SECOND, 0, "hidden")
-    if found.at_fault and lately.flag("hidden")[:, incident.cars].any():
-        return Suggestion(
-            None, "no suggestion", ["the recording has a gap just before the contact"]
-        )
-    return found
+def advice(source: Recorded, incident: Incident, facts: ContactFacts) -> Suggestion:
+    """Suggest who is at fault, unless that rests on what the recording lacks or gets wrong."""
+    errors = contact_uncertainty(source, attrs.asdict(facts))
+    if not source.accuracy.heading:
+        del errors["slide_deg"]  # No slide can be seen, as the limits say.
+    found = suggest_within(facts, errors)
+    lately = _window(source, incident.noted.frame, _ADVICE_FRAMES, 0, "hidden", "in_pits")
+    unseen = lately.flag("hidden") & ~lately.flag("waiting")
+    doubts = {
+        "the recording has a gap just before the contact": unseen[:, incident.cars].any(),
+        "the pit lane has no racing line to judge by": (
+            lately.flag("in_pits")[-1, incident.cars].any()
+        ),
+    }
+    reasons = [words for words, applies in doubts.items() if applies]
+    return Suggestion(None, "no suggestion", reasons) if found.at_fault and reasons else found
 
 
 def uncertainty(source: Recorded, seen: Data) -> dict[str, float]:

@@ -130,8 +130,10 @@ def _examine_recorded(
         return _no_suggestion("no other car is known to be involved")
     touched = kind is IncidentKind.CONTACT and certainty is not Certainty.POSSIBLE
     if touched and observing.boxes_meet(source, incident):
-        suggestion = _examine_contact(source, race, incident, found)
-        suggestion = observing.unless_in_doubt(suggestion, source, incident)
+        measured = _measure(source, race, incident, found)
+        if isinstance(measured, list):
+            return _lacking(measured)
+        suggestion = observing.advice(source, incident, measured[1])
     else:
         suggestion = _no_contact(source, race, incident, found)
     if found["measurements"]:
@@ -151,6 +153,10 @@ def _no_contact(source: "FrameSource", race: Race, incident: Incident, found: Da
 
 def _no_suggestion(why: str) -> Suggestion:
     return Suggestion(None, "no suggestion", [why])
+
+
+def _lacking(channels: list[str]) -> Suggestion:
+    return _no_suggestion(f"a contact cannot be measured without {', '.join(channels)}")
 
 
 def _measure(
@@ -182,7 +188,7 @@ def _examine_contact(
 
     measured = _measure(source, race, incident, found)
     if isinstance(measured, list):
-        return _no_suggestion(f"a contact cannot be measured without {', '.join(measured)}")
+        return _lacking(measured)
     contact, facts = measured
     if isinstance(source, Replay) and source.engine.has_what_ifs:
         found.update(what_if=list(what_ifs(contact, source)), caveat=CAVEAT)

@@ -141,6 +141,7 @@ def _drift_m(traces: list[Trace], jitter_m: float) -> float | None:
 def _near_each_other(traces: list[Trace]) -> tuple[Floats, Floats]:
     """Return the gaps along and across the road, whenever two cars race within five metres."""
     start_s, end_s = min(t.time_s[0] for t in traces), max(t.time_s[-1] for t in traces)
+    end_s -= (end_s - start_s) / 4  # Games let cars that have finished pass through others.
     moments = np.linspace(start_s, end_s, min(int((end_s - start_s) * 5) + 1, _MAX_MOMENTS))
     places = np.array([trace.at(moments) for trace in traces])
     velocities = np.array([trace.velocity(moments) for trace in traces])

@@ -182,7 +182,9 @@ class _Pair:
                 opening = run[time_ms[run] <= time_ms[run[0]] + 250]
                 first, best = opening[np.argmax(proof[opening])], run[np.argmax(proof[run])]
                 from_ms, (car, other) = int(time_ms[first]), self._cars
-                behind = self._traffic.gaps_m(car, self._traffic.steps(from_ms, from_ms), other)[0] > 0
+                behind = (
+                    self._traffic.gaps_m(car, self._traffic.steps(from_ms, from_ms), other)[0] > 0
+                )
                 yield Touch(
                     *((car, other) if behind else (other, car)),
                     *(from_ms, int(time_ms[run[-1]])),

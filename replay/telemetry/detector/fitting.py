@@ -18,6 +18,8 @@ _MARKS = 100
 _MOST_SHIFTS = 1500
 _SAMPLES = 3000
 _ON_THE_ROAD_M = 0.02
+_EXCURSIONS_M = 0.25
+"""Cars that leave the track add this much misfit, so it is no reason to move the track."""
 _WORST_MISFIT_M = 1.5
 """How far beyond the edges the cars may be on average, where none counts as more than 5 m."""
 
@@ -92,7 +94,7 @@ class Fitter:
             _, _, chosen, move = min(close, key=lambda one: one[1])
             fits = [self._fit(chosen, self._refined(road_for(chosen), move))]
         fit = min([written, *fits], key=_misfit)
-        fit = written if written.misfit_m <= 1.5 * fit.misfit_m + _ON_THE_ROAD_M else fit
+        fit = written if written.misfit_m <= 1.5 * fit.misfit_m + _EXCURSIONS_M else fit
         if fit.misfit_m > _WORST_MISFIT_M:
             raise BadInputError(
                 f"the track {track.id!r} does not fit the recording: it is {length_m:.0f} m long, "

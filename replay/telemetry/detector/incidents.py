@@ -24,6 +24,7 @@ _MS_PER_MPS = 400
 """These three turn a harm that is not time lost into its like."""
 _SAME_MOMENT_MS = 3000
 _NEAR_M = 15
+_MOST_NAMED = 3
 _HELD_UP_M = 150
 _STOPPED_CAR_M = 400
 """Cars slow from this far away for one that has stopped."""
@@ -48,16 +49,22 @@ class _Cause:
     certainty: Certainty = Certainty.MEASURED
     closing_mmps: int | None = None
     touched: bool = False
+    lapped: bool = False
     seen: str = ""
     reported: str = ""
     setbacks: list[Setback] = attrs.Factory(list)
     held_up: list[Setback] = attrs.Factory(list)
 
     @property
+    def alone(self) -> bool:
+        """Whether it is only time that one car lost by itself, or in letting a leader by."""
+        return self.kind is IncidentKind.TIME_LOST and (len(self.cars) == 1 or self.lapped)
+
+    @property
     def harm_ms(self) -> int:
         harm_ms = sum(map(_harm_ms, self.setbacks)) + sum(one.lost_ms for one in self.held_up) // 10
-        if self.kind is IncidentKind.TIME_LOST and len(self.cars) == 1:
-            return harm_ms // 2  # It harmed nobody else.
+        if self.alone:
+            return harm_ms // 2
         harm_ms += _LEAST_ALONE_MS * bool(self.reported and self.kind is IncidentKind.CONTACT)
         return harm_ms + (self.closing_mmps or 0) * _MS_PER_MPS // 1000
 
@@ -85,8 +92,8 @@ def _harm_ms(setback: Setback) -> int:
 
 
 def _worth_a_line(cause: _Cause) -> bool:
-    alone = cause.kind is IncidentKind.TIME_LOST and len(cause.cars) == 1
-    return not alone or sum(one.lost_ms for one in cause.setbacks) >= _LEAST_ALONE_MS
+    lost_ms = sum(one.lost_ms for one in cause.setbacks)
+    return cause.lapped or not cause.alone or lost_ms >= _LEAST_ALONE_MS
 
 
 def _of_touch(touch: Touch) -> _Cause:
@@ -149,7 +156,6 @@ def _add_setback(
 ) -> None:
     """Add a setback to what caused it, or else as an incident of its own."""
     car, from_ms = setback.car, setback.from_ms
-    stopped, spun = setback.stopped_ms is not None, setback.spun_ms is not None
     own = [
         one
         for one in causes
@@ -159,16 +165,17 @@ def _add_setback(
     if own:
         cause = max(own, key=lambda one: one.closing_mmps or 0)
         cause.setbacks.append(setback)
-    elif not (stopped or spun) and (blocker := _held_up_by(causes, setback, traffic)):
+    elif not setback.upset and (blocker := _held_up_by(causes, setback, traffic)):
         blocker.held_up.append(setback)
         return
     else:
         cause = _Cause(IncidentKind.TIME_LOST, [car], from_ms, from_ms, setbacks=[setback])
         causes.append(cause)
         _name_who_was_near(cause, every, traffic, accuracy)
-    if cause.kind is IncidentKind.TIME_LOST and (stopped or spun):
-        stop = setback.for_good or not spun
+    if cause.kind is IncidentKind.TIME_LOST and setback.upset:
+        stop = setback.stopped_ms is not None and (setback.for_good or setback.spun_ms is None)
         cause.kind = IncidentKind.STOP if stop else IncidentKind.SPIN
+        cause.certainty = Certainty.MEASURED
         cause.cars.sort(key=lambda one: one != car)
     if setback.stopped_ms is not None and cause.kind is IncidentKind.CONTACT:
         stop_ms = setback.stopped_ms
@@ -193,30 +200,47 @@ def _held_up_by(causes: list[_Cause], setback: Setback, traffic: Traffic) -> _Ca
 def _name_who_was_near(
     cause: _Cause, every: list[Setback], traffic: Traffic, accuracy: Accuracy
 ) -> None:
-    """Add the nearest car as a setback began. One that suffered too counts as nearer."""
+    """Add the car that most likely had a part in a setback, and say who else was near."""
     setback, car = cause.setbacks[0], cause.cars[0]
     steps = traffic.steps(cause.from_ms - _SAME_MOMENT_MS, cause.from_ms + 1000)
+    suffered = {one.car for one in every if abs(one.from_ms - cause.from_ms) <= _SAME_MOMENT_MS}
+    near = _near_cars(traffic, car, steps, suffered, accuracy)
+    if not near:
+        return
+    cause.cars.append(other := near[0])
+    both = f"{traffic.name(car)} and {traffic.name(other)}"
+    names = _listed([traffic.name(one) for one in near[:_MOST_NAMED]])
+    cause.certainty = Certainty.POSSIBLE
+    cause.seen = f"{names} {'was' if len(near) == 1 else 'were'} near"
+    lead_m = traffic.distance_m[other, steps.start] - traffic.distance_m[car, steps.start]
+    if lead_m > traffic.road.length_m / 2 and other not in suffered and not setback.upset:
+        cause.seen, cause.lapped = f"{traffic.name(other)} was lapping it", True
+    elif accuracy.grade is Grade.COARSE:
+        level, touching_ms = _beside(traffic, car, other, steps, accuracy)
+        if touching_ms is not None and setback.upset:
+            cause.kind, cause.from_ms = IncidentKind.CONTACT, touching_ms
+            cause.seen = f"{both} may have touched"
+        elif level:
+            cause.seen = f"{both} were side by side"
+
+
+def _near_cars(
+    traffic: Traffic, car: int, steps: slice, suffered: set[int], accuracy: Accuracy
+) -> list[int]:
+    """Return the cars that were near one, nearest first. One that suffered too counts as nearer.
+
+    Of two that are as near as the positions can tell, the one that came from further is first.
+    """
     apart_m = np.where(traffic.racing[:, steps], abs(traffic.gaps_m(car, steps)), np.inf)
     # Any car that goes past is level for a moment, so a car must be near for a whole second.
     reach = min(1000 // STEP_MS, apart_m.shape[1] - 1)
-    nearest_m = np.maximum(apart_m[:, reach:], apart_m[:, : apart_m.shape[1] - reach]).min(axis=1)
-    for one in every:
-        if abs(one.from_ms - cause.from_ms) <= _SAME_MOMENT_MS:
-            nearest_m[one.car] /= 2
-    nearest_m[car] = np.inf
-    other = int(np.argmin(nearest_m))
-    if nearest_m[other] > _NEAR_M:
-        return
-    cause.cars.append(other)
-    cause.certainty, cause.seen = Certainty.POSSIBLE, f"{traffic.name(other)} was near"
-    if accuracy.grade is Grade.COARSE:
-        level, touching_ms = _beside(traffic, car, other, steps, accuracy)
-        if level:
-            cause.seen = f"{traffic.name(car)} and {traffic.name(other)} were side by side"
-        upset = setback.spun_ms is not None or setback.stopped_ms is not None
-        if touching_ms is not None and upset:
-            cause.kind, cause.from_ms = IncidentKind.CONTACT, touching_ms
-            cause.seen = f"{traffic.name(car)} and {traffic.name(other)} may have touched"
+    held_m = np.maximum(apart_m[:, reach:], apart_m[:, : apart_m.shape[1] - reach]).min(axis=1)
+    ranked = sorted(
+        (max(one_m, 2.5 * accuracy.error_m) / (1 + (other in suffered)), -apart_m[other, 0], other)
+        for other, one_m in enumerate(held_m.tolist())
+        if other != car and one_m <= _NEAR_M * (1 + (other in suffered))
+    )
+    return [other for *_, other in ranked]
 
 
 def _beside(
@@ -280,11 +304,16 @@ def _finding(cause: _Cause, traffic: Traffic) -> Finding:
 
 
 def _in_words(setback: Setback, traffic: Traffic) -> str:
+    left_there = setback.for_good and setback.stopped_ms is not None
     parts = {
         "spun": setback.spun_ms is not None,
         "stopped": setback.stopped_ms is not None,
+        f"lost {setback.lost_ms / 1000:.1f} s": setback.lost_ms and not left_there,
         "retired": setback.for_good,
-        f"lost {setback.lost_ms / 1000:.1f} s": setback.lost_ms and not setback.for_good,
     }
-    *first, last = (words for words, happened in parts.items() if happened)
-    return f"{traffic.name(setback.car)} {', '.join(first)}{' and ' * bool(first)}{last}"
+    happened = [words for words, true in parts.items() if true]
+    return f"{traffic.name(setback.car)} {_listed(happened)}"
+
+
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

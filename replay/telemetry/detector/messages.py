@@ -25,6 +25,10 @@ from racereferee.replay.telemetry.recording import Recording
 
 _SOONEST_MS = 15_000
 _LATEST_MS = 10 * 60_000
+_LATEST_IN_PITS_MS = 20 * 60_000
+"""A visit to the pit lane is rare, so it can be told from others for longer."""
+_NOTED_HARM_MS = 2000
+"""What race control's interest adds to an incident's rank."""
 _TIME_ZONE_MS = 15 * 60_000
 _DAY_MS = 24 * 3600_000
 _BEFORE_MARK_M = 350
@@ -98,6 +102,7 @@ class _Linker:
                 one,
                 other_car=others[0] if others else one.other_car,
                 certainty=Certainty.REPORTED,
+                harm_ms=one.harm_ms + _NOTED_HARM_MS,
                 detail=f"{one.detail} {link.why}. {said}",
                 replaces=link.number,
             )
@@ -112,6 +117,7 @@ class _Linker:
             along_m=None if time_ms is None else traffic.along_m(cars[0], time_ms),
             detail=f"{why}. {said}",
             certainty=Certainty.REPORTED,
+            harm_ms=_NOTED_HARM_MS,
         )
 
     def _link(self, notice: Notice, cars: list[int]) -> _Link:
@@ -119,16 +125,17 @@ class _Linker:
         if len(cars) < min(len(notice.numbers), 2):
             return _Link("one of its cars is not in the recording")
         when = np.ones(len(traffic.time_ms), bool)
+        in_pits = notice.turn is None and any(word in notice.reason for word in _IN_THE_PITS)
         if self._utc:
-            when = (traffic.time_ms >= noted_ms - _LATEST_MS) & (
-                traffic.time_ms <= noted_ms - _SOONEST_MS
-            )
+            ago_ms = noted_ms - traffic.time_ms
+            latest_ms = _LATEST_IN_PITS_MS if in_pits else _LATEST_MS
+            when = (ago_ms >= _SOONEST_MS) & (ago_ms <= latest_ms)
         if notice.lap:
             when &= traffic.distance_m[cars[0]] // traffic.road.length_m <= notice.lap - 1
         known = when & traffic.known[cars[0]] & traffic.known[cars[:2][-1]]
         if not known.any():
             return _Link("the recording lacks the minutes before the message")
-        if notice.turn is None and any(word in notice.reason for word in _IN_THE_PITS):
+        if in_pits:
             return self._in_the_pits(notice, cars, known)
         if notice.turn is None and any(word in notice.reason for word in _NO_MOMENT):
             return _Link("positions do not show an offence of that kind")
@@ -211,15 +218,15 @@ class _Linker:
 
     def _in_the_pits(self, notice: Notice, cars: list[int], known: Mask) -> _Link:
         visits = runs(known & self._traffic.in_pits[cars[0]] & self._traffic.in_pits[cars[:2][-1]])
-        if len(visits) != 1:
+        if not visits or (len(visits) > 1 and not self._utc):
             return _Link(f"{len(visits) or 'no'} visits to the pit lane fit it")
-        first, end = visits[0]
-        step, what = first, "the start of the only visit to the pit lane that fits"
+        first, end = visits[-1]
+        step, what = first, "the start of its last visit to the pit lane"
         if "EXIT" in notice.reason:
-            step, what = end - 1, "the end of the only visit to the pit lane that fits"
+            step, what = end - 1, "the end of its last visit to the pit lane"
         elif "RELEASE" in notice.reason and end - first > 4:
             gone_m = self._traffic.distance_m[cars[0], first:end]
-            step, what = first + 4 + int(np.argmin(gone_m[4:] - gone_m[:-4])), "its pit stop"
+            step, what = first + 4 + int(np.argmin(gone_m[4:] - gone_m[:-4])), "its last pit stop"
         return _Link(f"The likely moment is {what}", step * STEP_MS)
 
     def _laps(self, car: int, times_ms: list[int]) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from racereferee.domain.setup.track import PitLane, Side
 from racereferee.physics.road import Road
 from racereferee.replay.telemetry.course import Mask
-from racereferee.replay.telemetry.detector.cleaning import held
+from racereferee.replay.telemetry.detector.cleaning import STANDING_MPS, held
 from racereferee.replay.telemetry.detector.drives import Drive
 from racereferee.replay.telemetry.detector.field import Field
 from racereferee.replay.telemetry.detector.locating import stations_at
@@ -48,6 +48,8 @@ def with_pits(
         for car, drive in enumerate(drives if road.closed else ())
         for visit in _visits(road, drive, field, aside_m)
     ]
+    if lateral and len(visits) == 1 and not _stood_aside(drives[visits[0][0]], aside_m):
+        visits = []  # One car that drove along beside the road may only have run wide.
     lane = _agreed(visits, road.length_m)
     marked = []
     for drive in drives:
@@ -59,6 +61,15 @@ def with_pits(
         else:
             marked.append(drive)
     return marked, lane
+
+
+def _stood_aside(drive: Drive, aside_m: float) -> bool:
+    """Whether a car stood beside the road between two spells of driving."""
+    moving = np.flatnonzero(drive.trace.speed_mps > _FASTEST_MPS / 2)
+    rows = slice(moving[0], moving[-1]) if len(moving) else slice(0)
+    return bool(
+        ((drive.trace.speed_mps < STANDING_MPS) & (abs(drive.offset_m) > aside_m))[rows].any()
+    )
 
 
 def _visits(road: Road, drive: Drive, field: Field, aside_m: float) -> Iterator[Lane]:

@@ -26,7 +26,7 @@ _USUAL_SHARE = 0.4
 """A usual time is a little better than the median, since slow laps are common and fast ones not."""
 _ALLOWED = 0.1
 """A cell can take this much more than its usual time, and be ordinary driving."""
-_LEAST_LOSS_MS = 1000
+_LEAST_LOSS_MS = 700
 _MARGIN_CELLS = 6
 _PACE_STEPS = 40
 _NEUTRAL_PACE = 1.3
@@ -35,6 +35,13 @@ _SECOND = 1000 // STEP_MS
 _STAND_STEPS = 2 * _SECOND
 _STANDING_M = 1.5
 _ONE_SETBACK_MS = 4000
+_DAMAGE_MS = 3000
+_LIMPING_MS = 15_000
+"""A car that has lost `_DAMAGE_MS`, and is slow again this soon, still has the same trouble."""
+_LIMPING_HOME_MS = 60_000
+_SAME_TIME_MS = 40_000
+_FEWEST_ALIKE = 5
+"""If most of so many cars are slow at one place and time, it is the track: rain, or a flag."""
 
 
 class Setback(NamedTuple):
@@ -45,7 +52,16 @@ class Setback(NamedTuple):
     spun_ms: int | None = None
     stopped_ms: int | None = None
     for_good: bool = False
-    """Whether the car never drove on."""
+    """Whether it ended the car's race."""
+
+    @property
+    def upset(self) -> bool:
+        return self.spun_ms is not None or self.stopped_ms is not None
+
+    def goes_on_in(self, later: "Setback") -> bool:
+        limping = self.lost_ms >= _DAMAGE_MS and later.spun_ms is None
+        reach_ms = _LIMPING_MS if limping else _ONE_SETBACK_MS
+        return later.car == self.car and later.from_ms <= self.until_ms + reach_ms
 
     def joined(self, later: "Setback") -> "Setback":
         return self._replace(
@@ -64,11 +80,15 @@ def find_setbacks(traffic: Traffic, accuracy: Accuracy) -> list[Setback]:
         found += (spin for car in range(len(traffic.paths)) for spin in _spins(traffic, car))
     joined: list[Setback] = []
     for one in sorted(found, key=lambda one: one[:3]):
-        last = joined[-1] if joined else None
-        if last and last.car == one.car and one.from_ms <= last.until_ms + _ONE_SETBACK_MS:
-            joined[-1] = last.joined(one)
+        if joined and joined[-1].goes_on_in(one):
+            joined[-1] = joined[-1].joined(one)
         else:
             joined.append(one)
+    for car, at in {one.car: at for at, one in enumerate(joined)}.items():
+        last, out_ms = joined[at], traffic.paths[car].out_ms or 0
+        limped_home = last.lost_ms >= _DAMAGE_MS and out_ms <= last.until_ms + _LIMPING_HOME_MS
+        if traffic.retired(car) and limped_home:
+            joined[at] = last._replace(for_good=True)
     return sorted(joined, key=lambda one: (one.from_ms, one.car))
 
 
@@ -143,11 +163,28 @@ class Pace:
         middle = np.sort(ratios, axis=0)[np.maximum(counts - 1, 0) // 2, np.arange(len(counts))]
         return np.where(counts > 2, np.maximum(middle, 1), 1)
 
+    def _track_slowness(self) -> list[Column]:
+        """Return, for each run's cells, the multiple that most cars needed there at that time."""
+        spells = len(self._traffic.time_ms) * STEP_MS // _SAME_TIME_MS + 1
+        groups = [
+            run.cells % self._lap_cells * spells + run.entered_ms // _SAME_TIME_MS
+            for run in self._runs
+        ]
+        ratios = [
+            whole(1000 * run.took_ms / usual_ms)
+            for run, usual_ms in zip(self._runs, self._usual_ms, strict=True)
+        ]
+        clean = np.concatenate([run.clean for run in self._runs])
+        group, ratio = (np.concatenate(each)[clean] for each in (groups, ratios))
+        most, passes = quantiles_by(group, ratio, self._lap_cells * spells, _USUAL_SHARE)
+        return [np.where(passes[own] >= _FEWEST_ALIKE, most[own] / 1000, 1) for own in groups]
+
     def losses(self) -> Iterator[Setback]:
-        for car, (run, usual_ms) in enumerate(zip(self._runs, self._usual_ms, strict=True)):
+        paces = zip(self._runs, self._usual_ms, self._track_slowness(), strict=True)
+        for car, (run, usual_ms, track_slowness) in enumerate(paces):
             slowness = self._slowness[run.entered_ms // STEP_MS]
             counted = run.clean & (slowness < _NEUTRAL_PACE)
-            lost_ms = whole(run.took_ms - usual_ms * slowness) * counted
+            lost_ms = whole(run.took_ms - usual_ms * np.maximum(slowness, track_slowness)) * counted
             excess_ms = np.where(counted, lost_ms - whole(usual_ms * _ALLOWED), -(10**9))
             for first, end in _stretches(excess_ms):
                 # A place that reads wrongly is a loss with a gain beside it.

@@ -40,7 +40,9 @@ class Traffic:
         return self.course.cars[car].ending is Ending.RETIRED
 
     def name(self, car: int) -> str:
-        return self.course.cars[car].driver
+        """Return a car's name for a sentence, in which a bare number would read badly."""
+        driver = self.course.cars[car].driver
+        return f"#{driver}" if driver.isdecimal() else driver
 
     def step(self, time_ms: int) -> int:
         """Return the column that is nearest to a time."""
