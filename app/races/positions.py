@@ -8,12 +8,14 @@ import numpy as np
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import FRAMES_PER_SECOND
+from racereferee.domain.race.recorded import Accuracy
 from racereferee.domain.race.state import Race
 from racereferee.files.positions.table import write_positions
 from racereferee.physics.road import Road
 from racereferee.replay.frames.frames import FrameSource
 
 _DEFAULT_HZ = 30
+_KNOCK_MPS = 5
 _WINDOW_ROWS = 2000
 _CHANNELS = ("x_m", "y_m", "speed_mps", "throttle", "brake", "steer", "laps", "hidden")
 
@@ -36,7 +38,14 @@ def write_race_positions(race: Race, source: FrameSource, out: TextIO, hz: float
         source.sample(frames[first : first + _WINDOW_ROWS], channels)
         for first in range(0, len(frames), _WINDOW_ROWS)
     )
-    write_positions(out, [(car.driver, car.number) for car in race.cars], windows, start)
+    drivers = [(car.driver, car.number) for car in race.cars]
+    write_positions(out, drivers, windows, start, _error_m(accuracy, hz) if accuracy else None)
+
+
+def _error_m(accuracy: Accuracy, hz: float) -> float:
+    """Return a row's error. One between two samples can miss a knock, by a quarter of its shift."""
+    between = hz > 1.1 * accuracy.rate_hz
+    return max(accuracy.error_m, between * _KNOCK_MPS / accuracy.rate_hz / 4)
 
 
 def write_road(road: Road, file: Path) -> None:

@@ -21,6 +21,8 @@ from racereferee.files.toml import to_toml
 from racereferee.replay.racefile.format import CHECKSUM_BYTES, read_race_file
 from scripts.fuzz.extremes import drive_wildly, extreme_setup
 from scripts.fuzz.packets import packet_targets
+from scripts.fuzz.positions import position_targets
+from tests.support.positions import csv_of, table_rows
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT.parent / "shared" / "data"
@@ -106,7 +108,8 @@ def targets() -> dict[str, Target]:
         "geojson": Target(catalogue("tracks", "given.geojson"), [json.dumps(line).encode()]),
         "vehicle": Target(catalogue("vehicles", "given.toml"), shipped("vehicles")),
         "mode": Target(catalogue("modes", "given.toml"), shipped("modes")),
-        **{name: Target(*target) for name, target in packet_targets().items()},
+        "detector": Target(_imported, [csv_of(table_rows(step_ms=400)).encode()]),
+        **{name: Target(*one) for name, one in (packet_targets() | position_targets()).items()},
     }
 
 

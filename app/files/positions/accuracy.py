@@ -54,9 +54,13 @@ class Trace(NamedTuple):
 
 
 def estimate(
-    samples: Mapping[str, Samples], cars: Sequence[RecordedCar], *, satellite: bool
+    samples: Mapping[str, Samples],
+    cars: Sequence[RecordedCar],
+    *,
+    satellite: bool,
+    stated_m: float = 0,
 ) -> tuple[Accuracy, list[str]]:
-    """Return the accuracy, and a warning for each doubt that lowered it."""
+    """Return the accuracy, and a warning for each doubt. The error is at least `stated_m`."""
     traces = [Trace.of(one) for one in samples.values() if len(one.time_ms) > 1]
     if not traces:
         raise BadInputError("no car has more than one position")
@@ -80,10 +84,13 @@ def estimate(
         drift_m = _DRIFT_M if drift_m is None else max(drift_m, _STEADY_FIX_M)
     elif (drift_m or 0) > max(error_m, 0.1):
         doubts.append("cars that stand still drift")
-    error_m = round(min(max(error_m, drift_m or 0, 0.01), 1000), 3)
+    error_m = round(min(max(error_m, drift_m or 0, stated_m, 0.01), 1000), 3)
     if lateral:
         fix = f"so the error is taken as {error_m:.1f} m; if you know it, give --accuracy"
         doubts = [f"{doubt}, {fix}" for doubt in doubts]
+    if (measured := _measured_share(traces, rate)) < 1:
+        rate = round(max(rate * measured, 0.01), 2)
+        doubts.append(f"most rows were filled in between others, so the rate is taken as {rate} Hz")
     headed = [
         one.channels.get("heading_x", np.array([ABSENT])) != ABSENT for one in samples.values()
     ]
@@ -119,6 +126,36 @@ def _jitter_m(traces: list[Trace], every: int) -> float:
             # With normal noise, three misses in four are under 1.665 times its deviation.
             errors.append(np.percentile((abs(miss) / np.sqrt(spread))[moving], 75) / 1.665)
     return float(np.percentile(errors, 75, method="higher")) if errors else 0
+
+
+def _measured_share(traces: list[Trace], rate_hz: float) -> float:
+    """Return the share of samples that were measured, if the rest were filled in or repeated.
+
+    In a corner a true path bends at every sample. One that was filled in is mostly straight.
+    """
+    reach, bent = max(round(rate_hz / 2), 2), [np.empty(0, bool)]
+    for time_s, place in traces:
+        middle = np.arange(reach, len(place) - reach, len(place) // _MAX_MOMENTS + 1)
+        expected_m = _bend_m(place, middle, reach) / reach**2
+        span_s = time_s[middle + reach] - time_s[middle - reach]
+        fast = abs(place[middle + reach] - place[middle - reach]) > 3 * _MOVING_MPS * span_s
+        cornering = fast & (expected_m > 2 * _grain_m(place))
+        jumps = (place[middle - 1] == place[middle]) != (place[middle] == place[middle + 1])
+        bent.append((jumps | (_bend_m(place, middle, 1) > expected_m / 3))[cornering])
+    rows = np.concatenate(bent)
+    # A measured point that falls between two rows bends the path at both.
+    return float(rows.mean()) / 2 if len(rows) > 100 and rows.mean() < 0.5 else 1
+
+
+def _bend_m(place: Places, middle: NDArray[np.intp], reach: int) -> Floats:
+    """Return how far each middle sample lies beside the line between two of its neighbours."""
+    before, after = place[middle - reach], place[middle + reach]
+    return np.asarray(abs(((place[middle] - before) * np.exp(-1j * np.angle(after - before))).imag))
+
+
+def _grain_m(place: Places) -> float:
+    """Return the step to which the positions were rounded."""
+    return max(int(np.gcd.reduce(np.rint(1000 * np.diff(place.real)).astype(int))), 1) / 1000
 
 
 def _drift_m(traces: list[Trace], jitter_m: float) -> float | None:

@@ -62,7 +62,8 @@ def require_one_race(samples: Mapping[str, Samples]) -> None:
 
 def _cells(samples: Samples) -> Whole:
     x_mm, y_mm = samples.channels["x_mm"], samples.channels["y_mm"]
-    return np.unique(x_mm // _CELL_MM * _ROW + y_mm // _CELL_MM)
+    cells = x_mm // _CELL_MM * _ROW + y_mm // _CELL_MM
+    return np.unique(cells[np.diff(cells, prepend=cells[0] - 1) != 0])
 
 
 def _unaligned(cause: str) -> BadInputError:

@@ -48,6 +48,7 @@ _WANTED = Wanted(
         *(column("throttle"), column("brake"), column("steer", "steering")),
         column("number", "car_number car_no race_number no"),
         *(column("length", "length_m"), column("width", "width_m")),
+        column("accuracy", "accuracy_m horizontal_accuracy"),
     ],
 )
 _SMALLEST_MM, _LARGEST_MM = 200, 30_000
@@ -89,7 +90,9 @@ def read(members: list[Member], beside: list[Member]) -> Recording:
         warnings.append(f"skipped {repeats:,} rows that repeat a car's time")
     require_one_race(samples)
     entries = tuple(_car(car, own) for car, own in cars.items())
-    accuracy, doubts = estimate(samples, entries, satellite=satellite)
+    errors_m = known.get("accuracy", np.empty(0))
+    stated_m = float(np.median(errors_m[errors_m > 0])) if (errors_m > 0).any() else 0
+    accuracy, doubts = estimate(samples, entries, satellite=satellite, stated_m=stated_m)
     if accuracy.rate_hz < 0.15:
         raise BadInputError(
             f"{name}: a car's positions are {1 / accuracy.rate_hz:.0f} s or more apart, which is "
@@ -170,17 +173,19 @@ def write_positions(
     drivers: Sequence[tuple[str, int | None]],
     frames: Iterable[Frames],
     start_frame: int,
+    error_m: float | None,
 ) -> None:
     """Write the table from successive windows. `drivers` names and numbers the first bodies."""
     writer = csv.writer(out, lineterminator="\n")
+    stated = {} if error_m is None else {"accuracy": round(error_m, 3)}
     for at, window in enumerate(frames):
         columns = _written_columns(window)
         if not at:
-            writer.writerow(["time", "driver", *columns, "number", "length", "width"])
+            writer.writerow(["time", "driver", *columns, "number", "length", "width", *stated])
         times = np.round((window.frame_numbers + 1 - start_frame) / FRAMES_PER_SECOND, 4).tolist()
         names = [inert(name) for name, _ in drivers]
         ends = [
-            (number, round(body.length_m, 3), round(body.width_m, 3))
+            (number, round(body.length_m, 3), round(body.width_m, 3), *stated.values())
             for (_, number), body in zip(drivers, window.bodies, strict=False)
         ]
         rows, cars = np.nonzero(~window.flag("hidden")[:, : len(drivers)])
