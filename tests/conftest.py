@@ -33,6 +33,8 @@ SLOW = (
     "app/anticheat/test_remote",
     "projections/analysis/test_style",
     "app/viewer/test_publishing",
+    "app/listening/test_killing",
+    "app/files/positions/test_accuracy",
     "docs/",
 )
 """The files that take longest, slowest first."""
