@@ -6,6 +6,7 @@ from typing import NamedTuple
 import attrs
 
 from racereferee.domain.times import clock
+from racereferee.domain.validation import added
 
 
 class PenaltyKind(StrEnum):
@@ -25,9 +26,24 @@ class PenaltyKind(StrEnum):
     RACE_BAN = "race_ban"
     RESULT_AT_LAP = "result_at_lap"
     """It applies to the whole race. It is a penalty so that it can be revoked like one."""
+    TIME_CREDIT = "time_credit"
+    BONUS_POINTS = "bonus_points"
+    """This and a time credit are rewards, and are given and revoked like penalties too."""
+    SEASON_BAN = "season_ban"
+
+    @property
+    def is_time(self) -> bool:
+        """Whether its amount is in milliseconds."""
+        return self in (PenaltyKind.TIME, PenaltyKind.TIME_CREDIT)
 
 
 SERVED_IN_THE_PITS = frozenset({PenaltyKind.DRIVE_THROUGH, PenaltyKind.STOP_GO})
+BANS = frozenset({PenaltyKind.QUALIFYING_BAN, PenaltyKind.RACE_BAN, PenaltyKind.SEASON_BAN})
+PERSONAL = BANS | {PenaltyKind.LICENCE_POINTS}
+"""The kinds that go to one member of a crew. The others go to the car."""
+SINCE_RULES_2 = frozenset(
+    {PenaltyKind.TIME_CREDIT, PenaltyKind.BONUS_POINTS, PenaltyKind.SEASON_BAN}
+)
 
 
 class _Format(NamedTuple):
@@ -52,6 +68,9 @@ _FORMATS = {
     PenaltyKind.QUALIFYING_BAN: _Format("banned from qualifying for {n} round{s}", 1000),
     PenaltyKind.RACE_BAN: _Format("banned for {n} round{s}", 1000),
     PenaltyKind.RESULT_AT_LAP: _Format("the result is taken at lap {n}", 10_000),
+    PenaltyKind.TIME_CREDIT: _Format("{time} taken off", 24 * 3_600_000),
+    PenaltyKind.BONUS_POINTS: _Format("{n} bonus point{s}", 10_000),
+    PenaltyKind.SEASON_BAN: _Format("banned for the rest of the season"),
 }
 
 
@@ -63,13 +82,15 @@ class Sanction:
     """None for `result_at_lap`."""
     kind: PenaltyKind
     amount: int = 0
-    """Milliseconds for `time`, a lap for `deleted_lap` and `result_at_lap`, or else a count."""
+    """Milliseconds for a time, a lap for `deleted_lap` and `result_at_lap`, or else a count."""
+    person: str = added("")
+    """Who in a shared car gets licence points or a ban. If empty, its first driver does."""
 
     def __str__(self) -> str:
         amount = self.amount
-        return _FORMATS[self.kind].wording.format(
-            n=amount, s="s" * (amount != 1), time=_time(amount)
-        )
+        wording = _FORMATS[self.kind].wording
+        words = wording.format(n=amount, s="s" * (amount != 1), time=_time(amount))
+        return f"{words} ({self.person})" if self.person else words
 
 
 def has_amount(kind: PenaltyKind) -> bool:
@@ -82,7 +103,7 @@ def amount_problem(kind: PenaltyKind, amount: int) -> str | None:
         return f"a {name} has no amount" if amount else None
     if 0 < amount <= most:
         return None
-    given, limit = (_time(amount), _time(most)) if kind is PenaltyKind.TIME else (amount, most)
+    given, limit = (_time(amount), _time(most)) if kind.is_time else (amount, most)
     undo = "; to undo a penalty, revoke it" * (amount < 0)
     return f"a {name} penalty must be above zero and at most {limit}, not {given}{undo}"
 

@@ -13,7 +13,7 @@ from racereferee.domain.race import claims
 from racereferee.domain.race.events import Claim
 from racereferee.domain.race.state import Car, Race
 from racereferee.domain.race.steward_events import Decision
-from racereferee.domain.stewarding import procedure, sanctions
+from racereferee.domain.stewarding import sanctions, version_1, version_2
 from racereferee.domain.stewarding.commands import Request
 
 
@@ -28,12 +28,8 @@ class Rules:
 
 
 RULES = {
-    1: Rules(
-        claims.claims_from,
-        procedure.decide_request,
-        sanctions.penalised_cars,
-        sanctions.drop_places,
-    ),
+    number: Rules(claims.claims_from, own.decide_request, sanctions.penalised_cars, own.drop_places)
+    for number, own in ((1, version_1), (2, version_2))
 }
 
 

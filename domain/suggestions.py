@@ -19,3 +19,8 @@ def did_you_mean(given: str, known: Iterable[str]) -> str:
         return "there are none"
     listed = ", ".join(list(names.values())[:_NAMES_LISTED])
     return f"choose from {listed}{' and more' if len(names) > _NAMES_LISTED else ''}"
+
+
+def choices(ids: Iterable[str]) -> str:
+    listed = ", ".join(ids)
+    return f"choose from {listed}" if listed else "there are none"

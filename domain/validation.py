@@ -33,12 +33,13 @@ def within(low: float, high: float, default: Any = attrs.NOTHING) -> Any:
     return attrs.field(default=default, metadata={"range": (low, high)})
 
 
-def added(default: object) -> Any:
-    """Declare a field that an event gained after it was released.
+def added(default: object, limits: tuple[float, float] | None = None) -> Any:
+    """Declare a field that an event gained after it was released, with any `limits`.
 
     At its default the field is not recorded, so the event keeps the bytes that it always had.
     """
-    return attrs.field(default=default, metadata={"added": True})
+    ranged = {"range": limits} if limits else {}
+    return attrs.field(default=default, metadata={"added": True, **ranged})
 
 
 def is_added(field: "attrs.Attribute[Any]") -> bool:

@@ -27,6 +27,22 @@ class RaceRow(TypedDict):
 InClass = TypedDict("InClass", {"class": str | None})
 
 
+class StintRow(TypedDict):
+    """Laps that one person drove in a row."""
+
+    first_lap: int
+    last_lap: int
+
+
+class CrewRow(TypedDict):
+    """One person's share of a car's race. What the source does not say is None."""
+
+    driver: str
+    laps: int | None
+    drive_ms: int | None
+    stints: list[StintRow]
+
+
 class ResultRow(InClass):
     """One car's place in a result: a `Standing` as JSON."""
 
@@ -44,6 +60,9 @@ class ResultRow(InClass):
     status: str
     why: str
     details: Mapping[str, int | str | None]
+    team: str | None
+    crew: list[CrewRow]
+    number_text: str | None
 
 
 class ResultTable(TypedDict):
@@ -116,6 +135,8 @@ class PenaltyRow(TypedDict):
     amount: int | None
     revoked: bool
     served: bool | None
+    person: str | None
+    """Who in a shared car has these licence points or this ban."""
 
 
 class _Case(TypedDict):
@@ -132,6 +153,15 @@ class OpenCase(_Case):
     race: str
 
 
+class StatementRow(TypedDict):
+    """A party's side of a case."""
+
+    id: str
+    by: str
+    text: str
+    at: str
+
+
 class CaseRow(_Case):
     """A protest against a driver, or an appeal against a ruling."""
 
@@ -143,6 +173,47 @@ class CaseRow(_Case):
     finding: str
     incident: int | None
     lap: int | None
+    parties: list[str]
+    statements: list[StatementRow]
+    statements_close: str | None
+    """Until when a party can make a statement. None once the case is closed."""
+
+
+class VoteRow(TypedDict):
+    """A steward's standing vote. `penalties` has each kind's amount, a time in milliseconds."""
+
+    by: str
+    what: str
+    reason: str
+    at: str
+    driver: str | None
+    penalties: dict[str, int]
+    uphold: bool
+
+
+class CommentRow(TypedDict):
+    """One thing that a steward said in private."""
+
+    by: str
+    text: str
+    at: str
+
+
+class PanelCase(TypedDict):
+    """The stewards' private record of a case."""
+
+    case: str
+    quorum: int
+    votes: list[VoteRow]
+    comments: list[CommentRow]
+
+
+class OffenceRow(TypedDict):
+    """An offence in the league's catalogue. In `penalties`, a time is in milliseconds."""
+
+    name: str
+    penalties: dict[str, int]
+    wording: str
 
 
 PlaceChange = TypedDict("PlaceChange", {"driver": str, "from": int | None, "to": int | None})

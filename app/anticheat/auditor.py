@@ -30,7 +30,7 @@ from racereferee.domain.league.flags import Flag, FlagKind, Review, Strength
 from racereferee.domain.league.lap_flags import LeagueLimits
 from racereferee.domain.race.steward_events import Stamp
 from racereferee.domain.setup.track import Track
-from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.stewarding.names import name_key
 from racereferee.domain.validation import faults_in, require_valid
 from racereferee.files.given import Given
 from racereferee.projections.screening.copy_index import copies_among

@@ -21,7 +21,7 @@ from racereferee.domain.league.lap_flags import LeagueLimits
 from racereferee.domain.league.scrutineering import departures, illegal_cars
 from racereferee.domain.rules import rules_numbered
 from racereferee.domain.setup.race_setup import BUILTIN_ENGINE, Device
-from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.stewarding.names import name_key
 from racereferee.files.given import Upload
 from racereferee.physics.engine import require_engine
 from racereferee.projections.screening.copy_index import CANDIDATES, marks_of

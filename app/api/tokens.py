@@ -9,7 +9,7 @@ import attrs
 
 from racereferee.answers.access import IssuedToken, TokenRow
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.stewarding.names import name_key
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.replay.clock import now
 from racereferee.replay.log.location import Location

@@ -1,12 +1,13 @@
 """The commands that read a race's casebook, and those that seal the race."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 from racereferee.cli.commands import Answer, Commands, Referee, Storeless, TableAnswer
 from racereferee.cli.options import DRIVER_HELP, RaceId, RaceOrFile, argument, flag
-from racereferee.cli.output import Data, print_fields, warn
+from racereferee.cli.output import Data, print_fields, print_lines, warn
 from racereferee.cli.tables import Table, keyed, left, right
 from racereferee.domain.errors import BadInputError
 
@@ -31,7 +32,38 @@ def cases(referee: Referee, race: RaceOrFile) -> TableAnswer:
     keys = ("id", "kind", "by", "against", "incident", "lap", "finding", "decided_by", "reason")
     columns = [*keyed(*keys), left("Links", show=" ".join)]
     table = Table(columns, if_empty="No protests or appeals.")
-    return TableAnswer(referee.stewards(race).cases(), table.print)
+
+    def show(rows: list[Data]) -> None:
+        table.print(rows)
+        for row in rows:
+            print_lines(*(f"{s['by']} on {row['id']}: {s['text']}" for s in row["statements"]))
+            if row["statements_close"] and not row["statements"]:
+                until = f"{datetime.fromisoformat(row['statements_close']):%Y-%m-%d %H:%M %Z}"
+                print_lines(f"{row['id']} has no statement yet. Its parties have until {until}.")
+
+    return TableAnswer(referee.stewards(race).cases(), show)
+
+
+@app.add()
+def panel(
+    referee: Referee, race: RaceId, case: Annotated[str, argument("CASE", "Such as P1 or A1.")]
+) -> Answer:
+    """Show the stewards' private votes and comments on a case."""
+
+    def show(found: Data) -> None:
+        title = f"Votes on {found['case']}; the quorum is {found['quorum']}"
+        Table(keyed("by", "what", "reason"), title, if_empty="No votes.").print(found["votes"])
+        print_lines("", *(f"{one['by']}: {one['text']}" for one in found["comments"]))
+
+    return Answer(referee.stewards(race).panel(case), show)
+
+
+@app.add()
+def offences(referee: Referee, race: RaceId) -> TableAnswer:
+    """List the offences that the race's season knows, with their usual penalties."""
+    none = "No offences. A season's rules can list them, as [[offences]]."
+    table = Table([left("Name"), left("Usual penalty", "wording")], if_empty=none)
+    return TableAnswer(referee.stewards(race).offences(), table.print)
 
 
 @app.add()

@@ -12,6 +12,7 @@ from racereferee.cli.tables import Column, Table, keyed, left, right
 from racereferee.domain.times import clock
 
 if TYPE_CHECKING:
+    from racereferee.domain.race.crews import CrewMember
     from racereferee.domain.scoring.classification import Standing
     from racereferee.races.reports import Results
 
@@ -103,14 +104,26 @@ def print_results(found: "Results", *, markdown: bool = False) -> None:
     table = Table(_result_columns(rows), title).without_blank_columns(rows)
     if markdown or table.fits(rows):
         table.print(rows, markdown=markdown)
+        _print_crews(() if markdown else rows)
         return
     scored = any(row.score is not None for row in rows)
-    for heading in ("Why", "No", "Best lap", "Time") if scored else ("Why", "No", "Laps"):
+    for heading in ("Why", "Team", "No", *(("Best lap", "Time") if scored else ("Laps",))):
         if not table.fits(rows):
             table = Table([one for one in table.columns if one.heading != heading], title)
     table.print(rows)
     if notes := [f"{row.driver}: {why}" for row in rows if (why := _why(row))]:
         print_lines("", *notes)
+    _print_crews(rows)
+
+
+def _print_crews(rows: Sequence["Standing"]) -> None:
+    def share(one: "CrewMember") -> str:
+        laps = None if one.laps is None else counted(one.laps, "lap")
+        known = ", ".join(filter(None, [laps, clock(one.drive_ms) if one.drive_ms else None]))
+        return f"{one.driver} ({known})" if known else one.driver
+
+    if shared := [row for row in rows if len(row.crew) > 1]:
+        print_lines("", "Crews:", *(f"  {', '.join(map(share, row.crew))}" for row in shared))
 
 
 def _result_columns(rows: Sequence["Standing"]) -> list[Column]:
@@ -118,9 +131,10 @@ def _result_columns(rows: Sequence["Standing"]) -> list[Column]:
     details = dict.fromkeys(name for row in rows for name in row.details)
     return [
         right("Pos", attrgetter("position")),
-        right("No", attrgetter("number")),
+        right("No", attrgetter("number_text")),
         left("Driver", attrgetter("driver")),
         left("Class", _class_place),
+        left("Team", attrgetter("team")),
         right("Laps", lambda row: row.laps if any_laps else None),
         right("Time", attrgetter("total_ms"), clock),
         right("Gap", lambda row: _gap(row, rows[0])),

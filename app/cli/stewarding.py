@@ -1,7 +1,7 @@
 """The commands that record a decision, from `protest` to `void`."""
 
 from decimal import Decimal
-from typing import TYPE_CHECKING, Annotated, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict
 
 from racereferee.cli.commands import Answer, Commands, Referee
 from racereferee.cli.options import DRIVER_HELP, RaceId, argument, flag
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 app = Commands()
 
 Incident = Annotated[int | None, flag("--incident ID", "As `incidents` lists it.")]
+Case = Annotated[str, argument("PROTEST_OR_APPEAL", "Such as P1 or A1.")]
 Review = Annotated[bool, flag("--review", "Change results that are already final.")]
 
 
@@ -37,6 +38,19 @@ class _Penalties(TypedDict, total=False):
     race_ban: Annotated[int, flag("--ban ROUNDS", "A ban from racing.")]
     result_at_lap: Annotated[
         int, flag("--result-at-lap LAP", "Take the whole race's result at this lap.")
+    ]
+    time_credit: Annotated[str | None, flag("--time-credit SECONDS", "Take this off the time.")]
+    bonus_points: Annotated[int, flag("--bonus-points N", "Add in the season.")]
+    season_ban: Annotated[bool, flag("--season-ban", "A ban for the rest of the season.")]
+
+
+class _Outcome(TypedDict):
+    no_action: Annotated[
+        bool, flag("--no-action --lift", "No penalty. On appeal, lift the old one.")
+    ]
+    uphold: Annotated[bool, flag("--uphold", "Dismiss an appeal: the ruling stands.")]
+    driver: Annotated[
+        str | None, flag("--driver NAME", f"Whom to penalise, if not the accused. {DRIVER_HELP}")
     ]
 
 
@@ -64,6 +78,7 @@ class _Previewable(_Decision):
 
 
 class _Ruling(_Previewable, total=False):
+    offence: Annotated[str, flag("--offence NAME", "One of the season's, with its usual penalty.")]
     rule: Annotated[str, flag("--rule TEXT", "The rule that was applied.")]
     evidence: Annotated[
         str | None, flag("--evidence DIGEST", "By default, what `evidence` last showed.")
@@ -83,26 +98,24 @@ def protest(
 
 @app.add()
 def rule(
-    referee: Referee,
-    race: RaceId,
-    case: Annotated[str, argument("PROTEST_OR_APPEAL", "Such as P1 or A1.")],
-    *,
-    no_action: Annotated[
-        bool, flag("--no-action --lift", "No penalty. On appeal, lift the old one.")
-    ] = False,
-    uphold: Annotated[bool, flag("--uphold", "Dismiss an appeal: the ruling stands.")] = False,
-    given: _Penalties,
-    driver: Annotated[
-        str | None, flag("--driver NAME", f"Whom to penalise, if not the accused. {DRIVER_HELP}")
-    ] = None,
-    flags: _Ruling,
+    referee: Referee, race: RaceId, case: Case, outcome: _Outcome, given: _Penalties, flags: _Ruling
 ) -> Answer:
     """Decide a protest or an appeal. On appeal, the new ruling replaces the old."""
-    stewards, penalties = referee.stewards(race), _amounts(given)
-    if no_action + uphold + bool(penalties) != 1:
-        raise BadInputError("give one of --no-action, --uphold, or penalties such as --time 5")
-    _sign_preview(flags)
-    return _answer(stewards.rule(case, penalties, driver=driver, uphold=uphold, **flags))
+    return _answer(referee.stewards(race).rule(case, **_proposed(given, outcome, flags)))
+
+
+@app.add()
+def vote(
+    referee: Referee, race: RaceId, case: Case, outcome: _Outcome, given: _Penalties, flags: _Ruling
+) -> Answer:
+    """Vote on a case in private. When a quorum agrees, the ruling is made with the last reason."""
+    return _private(referee.stewards(race).vote(case, **_proposed(given, outcome, flags)), case)
+
+
+@app.add()
+def comment(referee: Referee, race: RaceId, case: Case, flags: _Decision) -> Answer:
+    """Say something about a case that only stewards can read. --reason is the comment."""
+    return _private(referee.stewards(race).comment(case, **flags), case)
 
 
 @app.add()
@@ -133,6 +146,18 @@ def appeal(
 
 
 @app.add()
+def statement(referee: Referee, race: RaceId, case: Case, flags: _Decision) -> Answer:
+    """Give a party's side of an open case. --reason is the statement."""
+    return _answer(referee.stewards(race).statement(case, **flags))
+
+
+@app.add()
+def withdraw(referee: Referee, race: RaceId, case: Case, flags: _Decision) -> Answer:
+    """Withdraw your own protest or appeal."""
+    return _answer(referee.stewards(race).withdraw(case, **flags))
+
+
+@app.add()
 def revoke(
     referee: Referee,
     race: RaceId,
@@ -158,16 +183,25 @@ def void(referee: Referee, race: RaceId, flags: _Previewable) -> Answer:
     return _answer(referee.stewards(race).void(**flags))
 
 
+def _proposed(given: _Penalties, outcome: _Outcome, flags: _Ruling) -> dict[str, Any]:
+    """Return the arguments of a ruling or a vote on a case."""
+    penalties, uphold = _amounts(given), outcome["uphold"]
+    if outcome["no_action"] + uphold + bool(penalties or flags.get("offence")) != 1:
+        raise BadInputError("give one of --no-action, --uphold, or penalties such as --time 5")
+    _sign_preview(flags)
+    return {"penalties": penalties, "driver": outcome.get("driver"), "uphold": uphold, **flags}
+
+
 def _amounts(flags: Data) -> dict[str, int]:
     """Return the amount of each penalty that was given."""
     return {
-        kind: _milliseconds(value) if kind == "time" else 0 if value is True else value
+        kind: _milliseconds(kind, value) if "time" in kind else 0 if value is True else value
         for kind, value in flags.items()
         if value is not False
     }
 
 
-def _milliseconds(seconds: str) -> int:
+def _milliseconds(kind: str, seconds: str) -> int:
     try:
         time_ms = Decimal(seconds.strip().removesuffix("s").replace(",", ".")) * 1000
         if abs(time_ms) < 2**53 and time_ms == time_ms.to_integral_value():
@@ -175,7 +209,8 @@ def _milliseconds(seconds: str) -> int:
     except ArithmeticError:
         pass
     raise BadInputError(
-        f"--time takes seconds to the millisecond, such as 5 or 2.5, not {seconds!r}"
+        f"--{kind.replace('_', '-')} takes seconds to the millisecond, such as 5 or 2.5, "
+        f"not {seconds!r}"
     )
 
 
@@ -201,6 +236,14 @@ def _print_recorded(done: Data) -> None:
     print_lines(f"Recorded {done['id']} as version {done['version']}: {done['what']}")
     if done["changes"]:
         print_lines(f"Places: {moves_in_words(done['changes'])}")
+
+
+def _private(receipt: "Receipt", case: str) -> Answer:
+    """Answer a vote or a comment. Only a vote that makes a ruling changes the race."""
+    answer = _answer(receipt)
+    if receipt.id != case.strip().upper():
+        return answer
+    return Answer(answer.data, f"Recorded for the stewards alone: {receipt.what}")
 
 
 def _print_preview(preview: Data) -> None:

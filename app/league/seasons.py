@@ -23,7 +23,7 @@ from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import Stamp
 from racereferee.domain.race.timesheet import Session
-from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.stewarding.names import name_key
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.files.given import Given, opened
 from racereferee.files.table import MAX_TABLE_BYTES

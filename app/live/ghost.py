@@ -8,7 +8,7 @@ import numpy as np
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.scoring.classification import standings
 from racereferee.domain.setup.race_setup import RaceSetup
-from racereferee.domain.stewarding.procedure import car_named
+from racereferee.domain.stewarding.names import car_named
 from racereferee.physics.block import InputArray
 from racereferee.physics.engine import start_engine
 from racereferee.races.archive import Archive, File

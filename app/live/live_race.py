@@ -12,7 +12,7 @@ from racereferee.domain.errors import RefereeError, RefusedError
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.setup.race_setup import Difficulty
-from racereferee.domain.stewarding.procedure import car_named
+from racereferee.domain.stewarding.names import car_named
 from racereferee.live.feed import Data, LiveFeed
 from racereferee.live.ghost import Ghost
 from racereferee.live.pace import Pace

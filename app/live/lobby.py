@@ -13,7 +13,7 @@ from racereferee.domain.errors import RefereeError, RefusedError, StoreError
 from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.setup.handling import Assists
 from racereferee.domain.setup.race_setup import Device, default_assists
-from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.stewarding.names import name_key
 from racereferee.domain.validation import require_valid
 from racereferee.live.ghost import Ghost
 from racereferee.live.live_race import Frame, LiveRace

@@ -19,6 +19,7 @@ from racereferee.domain.race.timesheet import Timesheet
 from racereferee.domain.setup.regulations import PRESETS, Regulations
 from racereferee.domain.setup.track import Track
 from racereferee.domain.stewarding.commands import Rule
+from racereferee.domain.stewarding.endurance import endurance_rulings
 from racereferee.files.given import Given, Upload, opened
 from racereferee.files.table import MAX_TABLE_BYTES
 from racereferee.files.text import CODE_PAGES, WESTERN, codec_name, detect_encoding
@@ -87,7 +88,7 @@ def import_result(
         encoding = terms.encoding
         sheet = read_timesheet(file.content, file.name, given.session, encoding)
         events = _events(sheet, file, terms, given.title, decisions)
-    warnings = list(sheet.warnings)
+    warnings = [*sheet.warnings, *(endurance_rulings(race_from(events))[1] if events else ())]
     if not encoding and sheet.encoding in CODE_PAGES and WESTERN not in _code_pages_of(sheet):
         warnings.append(
             f"{file.name} was read as {sheet.encoding}; if a name looks wrong, "
@@ -167,6 +168,7 @@ def _rulings(
     """Yield the file's rulings and then the stewards', each with its place for a message."""
     if isinstance(race.registration, ResultImported):
         yield from ((source, rule) for rule in rulings_in(sheet, race.registration))
+    yield from ((source, rule) for rule in endurance_rulings(race)[0])
     if decisions is None:
         return
     name = tidy(PurePath(decisions.name).name)

@@ -1,6 +1,7 @@
 """Writes a recording into a store: from a file, attached to a result, or live as it arrives."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Self
 
 from racereferee.domain.decisions.race import MoveTo, decide, race_from
@@ -9,9 +10,10 @@ from racereferee.domain.race import recording_events as events
 from racereferee.domain.race.events import Event
 from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.race.recorded import Hints, Source
-from racereferee.domain.race.state import Race
+from racereferee.domain.race.state import Race, evolve
 from racereferee.domain.setup.race_setup import RULES_VERSION
 from racereferee.domain.setup.regulations import Regulations
+from racereferee.domain.stewarding.endurance import endurance_rulings
 from racereferee.domain.validation import MAX_TEXT_LENGTH
 from racereferee.projections.tables.read_models import ReadModels
 from racereferee.races.ids import has_race, require_well_formed
@@ -64,7 +66,16 @@ def closing(
     )
     decide(race, closed)
     derivation = Derivation(recording, closed, race)
-    return [closed, *derivation.claims()], [*derivation.course.warnings, *derivation.disagreements]
+    new: list[Event] = [closed, *derivation.claims()]
+    warnings = [*derivation.course.warnings, *derivation.disagreements]
+    if isinstance(race.registration, events.RecordingOpened):
+        race = reduce(evolve, new, race)
+        rulings, unjudged = endurance_rulings(race)
+        for ruling in rulings:
+            new += decide(race, ruling)
+            race = evolve(race, new[-1])
+        warnings += unjudged
+    return new, warnings
 
 
 def append(

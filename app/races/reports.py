@@ -19,6 +19,7 @@ from racereferee.answers.races import (
 )
 from racereferee.domain.decisions.race import history, race_from
 from racereferee.domain.errors import BadInputError
+from racereferee.domain.race.crews import CrewMember, Stint
 from racereferee.domain.race.events import Event, frame_of
 from racereferee.domain.race.import_events import CarTimed, IncidentReported, SourceKept
 from racereferee.domain.race.lifecycle import Level, Phase
@@ -68,16 +69,22 @@ def results(store: Store, race_id: str) -> Results:
     rows = _rows(store, race_id, _RESULTS)
     if not rows:
         return results_as_of(store, race_id, store.last(race_stream(race_id)).version)
-    names = attrs.fields_dict(Standing).keys() - {"status", "details"}
+    names = attrs.fields_dict(Standing).keys() - {"status", "details", "crew"}
     lines = tuple(
         Standing(
             **{name: row[name] for name in names},
             status=Status(row["status"]),
             details=json.loads(row["details"]),
+            crew=tuple(map(_member, json.loads(row["crew"]))),
         )
         for row in rows
     )
     return Results(rows[0]["version"], Phase(rows[0]["phase"]), Level(rows[0]["level"]), lines)
+
+
+def _member(row: Row) -> CrewMember:
+    stints = tuple(Stint(**one) for one in row.pop("stints"))
+    return CrewMember(**row, stints=stints)
 
 
 def results_as_of(store: Store, race_id: str, version: int) -> Results:
@@ -92,6 +99,7 @@ def standing_json(row: Standing) -> ResultRow:
     """Return a result's row with the keys that JSON and CSV give it."""
     data = attrs.asdict(row)
     data["car_class"] = data["car_class"] or None
+    data["crew"] = [one | {"stints": list(one["stints"])} for one in data["crew"]]
     return cast(ResultRow, {name.removeprefix("car_"): value for name, value in data.items()})
 
 
@@ -126,7 +134,9 @@ def penalties(store: Store, race_id: str) -> list[PenaltyRow]:
 
 def cases(store: Store, race_id: str) -> list[CaseRow]:
     rows = _rows(store, race_id, "SELECT * FROM cases WHERE race = ? ORDER BY line")
-    return [cast(CaseRow, row | {"links": json.loads(row["links"])}) for row in rows]
+    for row in rows:
+        row.update({key: json.loads(row[key]) for key in ("links", "parties", "statements")})
+    return cast(list[CaseRow], rows)
 
 
 def laps(store: Store, race_id: str) -> list[LapRow]:

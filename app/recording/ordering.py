@@ -11,7 +11,7 @@ from racereferee.domain.observations import NO_CAR, Order, OrderKind
 from racereferee.domain.race.casebook import REFEREE
 from racereferee.domain.race.race_control import ladders_give_orders, orders_due
 from racereferee.domain.race.state import Race, Status
-from racereferee.domain.stewarding.procedure import car_named
+from racereferee.domain.stewarding.names import car_named
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.domain.validation import require_valid
 from racereferee.recording.drivers import load_function

@@ -8,7 +8,7 @@ from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.race.state import Race
 from racereferee.domain.setup.race_setup import Difficulty
-from racereferee.domain.stewarding.procedure import car_named
+from racereferee.domain.stewarding.names import car_named
 from racereferee.files.inputs_table import InputsTable
 from racereferee.projections.tables.read_models import ReadModels
 from racereferee.recording.drivers import Driver, load_driver

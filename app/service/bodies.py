@@ -56,6 +56,16 @@ class Protest(Decision):
     """Stewards only: why a late protest is let in."""
 
 
+class OnCase(Decision):
+    case: Name
+    on_behalf_of: Name = ""
+    """For a steward who enters it for a driver. The record names both."""
+
+
+class Comment(Decision):
+    case: Name
+
+
 class Previewable(Decision):
     preview: bool = False
     """Answer as usual, and record nothing."""
@@ -67,6 +77,8 @@ class Ruling(Previewable):
     driver: Name | None = None
     penalties: dict[PenaltyKind, Number] = {}
     """Each kind with its amount. A time is in milliseconds."""
+    offence: Name = ""
+    """One of the season's. It brings its usual penalty, which `penalties` can change."""
     uphold: bool = False
     incident: Number | None = None
     rule: Name = ""

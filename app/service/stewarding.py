@@ -3,11 +3,11 @@
 from typing import Any
 
 from racereferee.answers.anticheat import Audit, ReviewedFlag
-from racereferee.answers.races import OpenCase, Recorded
+from racereferee.answers.races import OffenceRow, OpenCase, PanelCase, Recorded
 from racereferee.api.tokens import Holder, Role
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.penalties import PenaltyKind, has_amount
-from racereferee.domain.stewarding.procedure import entered_for
+from racereferee.domain.stewarding.names import entered_for
 from racereferee.service import bodies
 from racereferee.service.answers import Json, PenaltyKindRow
 from racereferee.service.context import REPLAYS, Caller, RaceId, RaceStewards, Served
@@ -49,17 +49,50 @@ def file_appeal(stewards: RaceStewards, caller: Caller, body: bodies.Appeal) -> 
     return receipt_row(stewards.appeal(by=by, **body.model_dump(exclude={"on_behalf_of"})))
 
 
+@drivers.post("/races/{race}/statements")
+def statement(stewards: RaceStewards, caller: Caller, body: bodies.OnCase) -> Json[ReceiptRow]:
+    by = _filer(caller, body.on_behalf_of)
+    return receipt_row(stewards.statement(by=by, **body.model_dump(exclude={"on_behalf_of"})))
+
+
+@drivers.post("/races/{race}/withdrawals")
+def withdraw(stewards: RaceStewards, caller: Caller, body: bodies.OnCase) -> Json[ReceiptRow]:
+    by = _filer(caller, body.on_behalf_of)
+    return receipt_row(stewards.withdraw(by=by, **body.model_dump(exclude={"on_behalf_of"})))
+
+
 @stewards.post("/races/{race}/rulings")
 def rule(stewards: RaceStewards, caller: Caller, body: bodies.Ruling) -> Json[ReceiptRow]:
     """Decide a protest or an appeal, or with no `case` give a penalty that nobody asked for."""
-    penalties = {kind.value: amount for kind, amount in body.penalties.items()}
-    common = _signed(caller, body) | body.model_dump(include={"driver", "rule", "evidence"})
     if body.case:
-        return receipt_row(stewards.rule(body.case, penalties, uphold=body.uphold, **common))
+        return receipt_row(stewards.rule(body.case, uphold=body.uphold, **_proposed(caller, body)))
     if body.uphold:
         raise BadInputError("only a ruling under appeal can be upheld; name the appeal as `case`")
     own = body.model_dump(include={"incident", "review"})
-    return receipt_row(stewards.penalty(penalties=penalties, **own, **common))
+    return receipt_row(stewards.penalty(**own, **_proposed(caller, body)))
+
+
+@stewards.post("/races/{race}/votes")
+def vote(stewards: RaceStewards, caller: Caller, body: bodies.Ruling) -> Json[ReceiptRow]:
+    """Vote on a case in private. The answer's id is the ruling's, once a quorum agrees."""
+    return receipt_row(stewards.vote(body.case, uphold=body.uphold, **_proposed(caller, body)))
+
+
+@stewards.post("/races/{race}/comments")
+def comment(stewards: RaceStewards, caller: Caller, body: bodies.Comment) -> Json[ReceiptRow]:
+    """Say something about a case that only stewards can read."""
+    return receipt_row(stewards.comment(by=caller.name, **body.model_dump()))
+
+
+@stewards.get("/races/{race}/panel/{case}")
+def panel(stewards: RaceStewards, caller: Caller, case: bodies.Name) -> Json[PanelCase]:
+    """Show a case's votes and comments. A steward who is a party to it is refused."""
+    return stewards.panel(case, reader=caller.name)
+
+
+@public.get("/races/{race}/offences")
+def offences(stewards: RaceStewards) -> Json[list[OffenceRow]]:
+    return stewards.offences()
 
 
 @stewards.post("/races/{race}/revocations")
@@ -103,6 +136,12 @@ def _filer(caller: Holder, on_behalf_of: str) -> str:
         return caller.name
     require_role(caller, Role.STEWARD, "filing for someone else")
     return entered_for(on_behalf_of, caller.name)
+
+
+def _proposed(caller: Holder, body: bodies.Ruling) -> dict[str, Any]:
+    penalties = {kind.value: amount for kind, amount in body.penalties.items()}
+    given = body.model_dump(include={"driver", "offence", "rule", "evidence"})
+    return {"penalties": penalties, **given, **_signed(caller, body)}
 
 
 def _signed(caller: Holder, body: bodies.Previewable) -> dict[str, Any]:

@@ -7,13 +7,17 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from numbers import Real
 from types import FrameType
+from typing import NamedTuple
 
 import attrs
 
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.penalties import PenaltyKind, Sanction, has_amount
+from racereferee.domain.penalties import PERSONAL, PenaltyKind, Sanction, has_amount
+from racereferee.domain.race.crews import driver_at, lap_in
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import AppealFiled, ProtestFiled, Stamp
+from racereferee.domain.stewarding.names import car_named, member_named
+from racereferee.domain.stewarding.sanctions import require_incident
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.replay.clock import now
 
@@ -44,6 +48,9 @@ class Penalty:
     qualifying_ban_rounds: int = 0
     race_ban_rounds: int = 0
     result_at_lap: int = 0
+    time_credit_s: float = 0
+    bonus_points: int = 0
+    season_ban: bool = False
 
 
 Penalties = Penalty | Mapping[str, int]
@@ -76,38 +83,66 @@ def _amounts(penalty: Penalty) -> Iterator[tuple[str, int]]:
             continue
         if amount is True and not has_amount(PenaltyKind(kind)):
             yield kind, 0
-        elif kind != PenaltyKind.TIME:
+        elif not PenaltyKind(kind).is_time:
             yield kind, amount
         elif amount is not True and isinstance(amount, Real) and abs(float(amount)) < 2**53:
             yield kind, round(float(amount) * 1000)
         else:
-            raise BadInputError(f"time_s must be a number of seconds, not {amount!r}")
+            raise BadInputError(f"{name} must be a number of seconds, not {amount!r}")
 
 
-def subject_of(race: Race, case_id: str) -> tuple[int | None, int | None]:
-    """Return the car and the incident that a case is about."""
-    casebook, cases = race.casebook, race.casebook.cases
-    case, cars = cases.get(case_id), list[int | None]()
-    while isinstance(case, AppealFiled):
-        ruling = casebook.ruling(case.ruling)
-        cars += [penalty.sanction.car for penalty in casebook.penalties_named(ruling.id)]
-        if (case := cases.get(ruling.case)) is None:
-            return next((car for car in cars if car is not None), None), ruling.incident
-    if not isinstance(case, ProtestFiled):
-        return None, None
-    return next((car for car in cars if car is not None), case.against), case.incident
+class Subject(NamedTuple):
+    """Whom and what a ruling is about."""
+
+    car: int | None = None
+    incident: int | None = None
+    lap: int | None = None
+    person: str = ""
+    """Someone in a shared car whom the stewards have named."""
+
+    def naming(self, race: Race, driver: str | None) -> "Subject":
+        """Return it with the car, and the person, that the stewards name."""
+        if not driver:
+            return self
+        car = car_named(race, driver)
+        return self._replace(car=car, person=member_named(race.cars[car], driver) or "")
+
+    def sanctions(self, race: Race, amounts: Mapping[str, int]) -> tuple[Sanction, ...]:
+        sanctions = []
+        for name, amount in amounts.items():
+            if name not in list(PenaltyKind):
+                hint = did_you_mean(name, PenaltyKind)
+                raise BadInputError(f"there is no penalty {name!r}; {hint}")
+            if type(amount) is not int:
+                raise BadInputError(f"the amount for {name} must be a whole number, not {amount!r}")
+            kind = PenaltyKind(name)
+            car = None if kind is PenaltyKind.RESULT_AT_LAP else self.car
+            sanctions.append(Sanction(car, kind, amount, self._who(race) * (kind in PERSONAL)))
+        return tuple(sanctions)
+
+    def _who(self, race: Race) -> str:
+        """Return who in a shared car answers for it: the one named, or else the one driving."""
+        if self.car is None or len((car := race.cars[self.car]).crew) == 1:
+            return ""
+        lap = self.lap
+        if self.incident is not None:
+            lap = lap_in(require_incident(race, self.incident), self.car, car)
+        return self.person or (driver_at(car, lap) if lap else None) or car.driver
 
 
-def sanctions_from(amounts: Mapping[str, int], car: int | None) -> tuple[Sanction, ...]:
-    sanctions = []
-    for name, amount in amounts.items():
-        if name not in list(PenaltyKind):
-            raise BadInputError(f"there is no penalty {name!r}; {did_you_mean(name, PenaltyKind)}")
-        if type(amount) is not int:
-            raise BadInputError(f"the amount for {name} must be a whole number, not {amount!r}")
-        kind = PenaltyKind(name)
-        sanctions.append(Sanction(None if kind is PenaltyKind.RESULT_AT_LAP else car, kind, amount))
-    return tuple(sanctions)
+def subject_of(race: Race, case_id: str) -> Subject:
+    """Return what a case is about. An appeal is about whom its ruling penalised."""
+    casebook, subject = race.casebook, Subject()
+    case, sanctions = casebook.cases.get(case_id), list[Sanction]()
+    if isinstance(case, AppealFiled):
+        for ruling in casebook.rulings_behind(case.ruling):
+            sanctions += (penalty.sanction for penalty in casebook.penalties_named(ruling.id))
+            case, subject = casebook.cases.get(ruling.case), Subject(incident=ruling.incident)
+    if isinstance(case, ProtestFiled):
+        subject = Subject(case.against, case.incident, case.lap)
+    car = next((one.car for one in sanctions if one.car is not None), subject.car)
+    person = next((one.person for one in sanctions if one.person and one.car == car), "")
+    return subject._replace(car=car, person=person)
 
 
 def decision_id(text: str) -> str:

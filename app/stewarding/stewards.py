@@ -8,31 +8,32 @@ from typing import cast
 
 import attrs
 
-from racereferee.answers.races import CaseRow, DecisionRow, PenaltyRow
+from racereferee.answers.races import CaseRow, DecisionRow, OffenceRow, PanelCase, PenaltyRow
 from racereferee.domain.decisions.race import decide
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.race.state import Race
-from racereferee.domain.rules import rules_of
 from racereferee.domain.stewarding import commands
-from racereferee.domain.stewarding.procedure import car_named
+from racereferee.domain.stewarding.names import car_named
+from racereferee.domain.stewarding.panel import Commented
 from racereferee.projections.analysis.history import result_history
 from racereferee.races import reports
 from racereferee.races.archive import Archive
-from racereferee.races.replays import evidence_digest
 from racereferee.replay.clock import now
 from racereferee.replay.log.links import Record
-from racereferee.replay.log.race_log import stored_log
 from racereferee.replay.log.race_topics import RACE_TOPICS, race_events, race_in, race_stream
 from racereferee.stewarding.arguments import (
     Penalties,
+    Subject,
     amounts_of,
     decision_id,
-    sanctions_from,
     stamped,
-    subject_of,
     with_offset,
 )
-from racereferee.stewarding.receipts import Receipt, first_receipt, receipt_for
+from racereferee.stewarding.league import League
+from racereferee.stewarding.panel_rows import offence_row, panel_case, with_deadlines
+from racereferee.stewarding.proposals import Proposal
+from racereferee.stewarding.receipts import Receipt
+from racereferee.stewarding.sitting import Sitting, sit
 
 
 @attrs.frozen
@@ -96,6 +97,24 @@ class Stewards:
         ruling_id = decision_id(ruling).partition(".")[0]
         return self._decide(lambda _: commands.FileAppeal(stamped(by, reason, request), ruling_id))
 
+    def statement(self, case: str, *, by: str, reason: str, request: str = "") -> Receipt:
+        """Give a party's side of an open case. `reason` is the statement, and anyone can read it.
+
+        >>> stewards.statement("P1", by="Ann", reason="I was pushed wide").id
+        'S1'
+        """
+        stamp = stamped(by, reason, request)
+        return self._decide(lambda _: commands.MakeStatement(stamp, decision_id(case)))
+
+    def withdraw(self, case: str, *, by: str, reason: str, request: str = "") -> Receipt:
+        """Withdraw a protest or an appeal. Only its filer, or one of their crew, can.
+
+        >>> stewards.withdraw("P1", by="Bob", reason="we talked").what
+        'P1 withdrawn'
+        """
+        stamp = stamped(by, reason, request)
+        return self._decide(lambda _: commands.Withdraw(stamp, decision_id(case)))
+
     def rule(
         self,
         case: str,
@@ -104,6 +123,7 @@ class Stewards:
         by: str,
         reason: str,
         driver: str | None = None,
+        offence: str = "",
         uphold: bool = False,
         rule: str = "",
         evidence: str | None = None,
@@ -113,28 +133,76 @@ class Stewards:
         """Decide a protest or an appeal. With no `penalties`, there is no further action.
 
         They go to `driver`, by default the one whom the case is about. On appeal they replace the
-        old ones, unless `uphold` keeps those. `rule` cites the league's rule book.
+        old ones, unless `uphold` keeps those. `rule` cites the league's rule book. An `offence`
+        brings its usual penalty, which `penalties` can change.
 
         >>> stewards.rule("P1", Penalty(time_s=5), by="Sam", reason="cut the chicane").what
         'on P1, Ann: 5 s added'
         """
-        case_id, stamp = decision_id(case), stamped(by, reason, request)
-        amounts = amounts_of(penalties or {})
+        proposal = Proposal(amounts_of(penalties or {}), offence, driver, uphold, rule, evidence)
+        return self._sit(proposal.on(case, stamped(by, reason, request), Sitting.decide, preview))
 
-        def command(race: Race) -> commands.Rule:
-            car, incident = subject_of(race, case_id)
-            sanctions = sanctions_from(amounts, car_named(race, driver) if driver else car)
-            return commands.Rule(stamp, sanctions, case_id, uphold, incident, rule, evidence or "")
+    def vote(
+        self,
+        case: str,
+        penalties: Penalties | None = None,
+        *,
+        by: str,
+        reason: str,
+        driver: str | None = None,
+        offence: str = "",
+        uphold: bool = False,
+        rule: str = "",
+        evidence: str | None = None,
+        preview: bool = False,
+        request: str = "",
+    ) -> Receipt:
+        """Propose a decision on a case, in private. It takes the arguments of `rule`.
 
-        return self._decide(command, preview, find_evidence=evidence is None)
+        A steward can change their vote. When the league's quorum agrees, the ruling is made with
+        the reason of the last vote, and the receipt has its id. Until then it has the case's id.
+
+        >>> stewards.vote("P1", Penalty(time_s=5), by="Sam", reason="cut the chicane").id
+        'R2'
+        """
+        proposal = Proposal(amounts_of(penalties or {}), offence, driver, uphold, rule, evidence)
+        return self._sit(proposal.on(case, stamped(by, reason, request), Sitting.vote, preview))
+
+    def comment(self, case: str, *, by: str, reason: str, request: str = "") -> Receipt:
+        """Say something about an open case that only stewards can read. `reason` is the comment.
+
+        >>> stewards.comment("P1", by="Sam", reason="see the onboard").what
+        'on P1, a private comment'
+        """
+        comment = Commented(stamped(by, reason, request), decision_id(case))
+        return self._sit(lambda sitting: sitting.comment(comment))
+
+    def panel(self, case: str, *, reader: str | None = None) -> PanelCase:
+        """Return a case's votes and comments. A `reader` who is a party to it is refused.
+
+        >>> stewards.panel("P1")["quorum"]
+        1
+        """
+        with self._archive.holding(self.race) as store:
+            return panel_case(store, self.race, decision_id(case), reader)
+
+    def offences(self) -> list[OffenceRow]:
+        """Return the offences that the race's season lists, each with its usual penalty.
+
+        >>> stewards.offences()
+        []
+        """
+        with self._archive.holding(self.race) as store:
+            return list(map(offence_row, League(store, self.race).offences))
 
     def penalty(
         self,
         driver: str | None,
-        penalties: Penalties,
+        penalties: Penalties | None = None,
         *,
         by: str,
         reason: str,
+        offence: str = "",
         incident: int | None = None,
         rule: str = "",
         evidence: str | None = None,
@@ -149,15 +217,14 @@ class Stewards:
         >>> stewards.penalty("Ann", Penalty(time_s=5), by="Sam", reason="cut").after[0].driver
         'Bob'
         """
-        stamp, amounts = stamped(by, reason, request), amounts_of(penalties)
+        proposal = Proposal(amounts_of(penalties or {}), offence, driver, False, rule, evidence)
 
-        def command(race: Race) -> commands.Rule:
-            sanctions = sanctions_from(amounts, None if driver is None else car_named(race, driver))
-            return commands.Rule(
-                stamp, sanctions, "", False, incident, rule, evidence or "", review
-            )
+        def act(sitting: Sitting) -> Receipt:
+            ruling = proposal.ruling(sitting, stamped(by, reason, request), Subject(None, incident))
+            ruling = attrs.evolve(ruling, review=review)
+            return sitting.decide(ruling, preview=preview, find_evidence=evidence is None)
 
-        return self._decide(command, preview, find_evidence=evidence is None)
+        return self._sit(act)
 
     def revoke(
         self,
@@ -218,7 +285,7 @@ class Stewards:
         [('P1', 'open')]
         """
         with self._archive.reading(self.race) as found:
-            return reports.cases(*found)
+            return with_deadlines(*found, reports.cases(*found))
 
     def history(self, driver: str | None = None) -> list[DecisionRow]:
         """Return each decision with the places that it changed, or only those that moved `driver`.
@@ -284,24 +351,9 @@ class Stewards:
         self,
         command_for: Callable[[Race], commands.Request],
         preview: bool = False,
-        find_evidence: bool = False,
     ) -> Receipt:
-        receipts: list[Receipt] = []
+        return self._sit(lambda sitting: sitting.decide(command_for(sitting.race), preview=preview))
 
-        def contents(records: list[Record]) -> list[tuple[str, bytes]]:
-            race = race_in(records)
-            command = command_for(race)
-            if not (new := rules_of(race).decide_request(race, command)):
-                receipts.append(first_receipt(records, race, command.stamp.request))
-                return []
-            if find_evidence and not preview and isinstance(command, commands.Rule):
-                digest = evidence_digest(stored_log(store, self.race), command.incident)
-                new = rules_of(race).decide_request(race, attrs.evolve(command, evidence=digest))
-            receipt = receipt_for(race, new[0], len(records) + 1)
-            unrecorded = attrs.evolve(receipt, id=None, version=len(records))
-            receipts.append(unrecorded if preview else receipt)
-            return [] if preview else [RACE_TOPICS.encode(new[0])]
-
+    def _sit(self, act: Callable[[Sitting], Receipt]) -> Receipt:
         with self._archive.holding(self.race) as store:
-            store.extend(race_stream(self.race), contents)
-        return receipts[-1]
+            return sit(store, self.race, act)

@@ -8,7 +8,7 @@ import numpy as np
 
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.race.events import SectorCompleted
-from racereferee.domain.stewarding.procedure import car_named
+from racereferee.domain.stewarding.names import car_named
 from racereferee.projections.analysis import telemetry
 from racereferee.projections.analysis.style import conduct_of, style_of
 from racereferee.projections.analysis.telemetry import LapTrace

@@ -13,7 +13,7 @@ from racereferee.domain.league.season_rules import SeasonRules, exact
 from racereferee.domain.penalties import PenaltyKind
 from racereferee.domain.race.state import Status
 from racereferee.domain.race.timesheet import Session
-from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.stewarding.names import name_key
 
 _Key = tuple[str, str]
 """A class, and a driver or team in it."""

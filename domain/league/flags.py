@@ -7,7 +7,7 @@ import attrs
 from racereferee.domain.errors import RefusedError
 from racereferee.domain.race.steward_events import Stamp
 from racereferee.domain.setup.garage import require_words
-from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.stewarding.names import name_key
 
 
 class Strength(StrEnum):

@@ -7,6 +7,7 @@ import attrs
 
 from racereferee.domain.league.board import Board, Pool
 from racereferee.domain.league.flags import Flag, FlagKind
+from racereferee.domain.rules import rules_numbered
 from racereferee.domain.setup.race_setup import BUILTIN_ENGINE, Entry, RaceSetup
 from racereferee.domain.setup.ruleset import Ranking
 from racereferee.domain.validation import faults_in
@@ -43,7 +44,6 @@ def departures(setup: RaceSetup, board: Board, pool: Pool) -> Iterator[Flag]:
     compared = (
         (FlagKind.WRONG_SETUP, "engine", setup.engine, BUILTIN_ENGINE),
         (FlagKind.WRONG_SETUP, "physics_version", setup.physics_version, board.physics_version),
-        (FlagKind.WRONG_SETUP, "rules_version", setup.rules_version, board.rules_version),
         (FlagKind.WRONG_SETUP, "track", setup.track, board.track),
         (FlagKind.WRONG_SETUP, "seed", setup.seed, board.seed),
         (FlagKind.WRONG_SETUP, "scoring", setup.mode.scoring, board.mode.scoring),
@@ -56,6 +56,11 @@ def departures(setup: RaceSetup, board: Board, pool: Pool) -> Iterator[Flag]:
     for kind, path, given, due in compared:
         if difference := next(_differences(path, given, due), None):
             yield Flag(kind, difference)
+    # Versions that differ only in stewarding time a run alike, so a board takes either.
+    own, boards = rules_numbered(setup.rules_version), rules_numbered(board.rules_version)
+    if own.claims_from is not boards.claims_from:
+        detail = f"rules_version is {setup.rules_version}, and the board's is {board.rules_version}"
+        yield Flag(FlagKind.WRONG_SETUP, detail)
     yield from _excess_assists(setup.entries[0], board, pool)
 
 

@@ -11,7 +11,8 @@ from racereferee.domain.penalties import Sanction
 from racereferee.domain.race.state import Status
 from racereferee.domain.race.steward_events import Stamp
 from racereferee.domain.race.timesheet import Session
-from racereferee.domain.stewarding.procedure import MAX_PROSE_LENGTH, name_key
+from racereferee.domain.stewarding.names import name_key
+from racereferee.domain.stewarding.procedure import MAX_PROSE_LENGTH
 from racereferee.domain.validation import MAX_TEXT_LENGTH, require_valid
 
 SCORED_SESSIONS = (Session.QUALIFYING, Session.SPRINT, Session.RACE)

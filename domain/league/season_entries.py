@@ -13,7 +13,7 @@ from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.race.state import Race, Status
 from racereferee.domain.race.timesheet import TimedCar
 from racereferee.domain.scoring.classification import standings
-from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.stewarding.names import name_key
 
 
 @attrs.frozen(kw_only=True)

@@ -6,8 +6,9 @@ from fractions import Fraction
 import attrs
 
 from racereferee.domain.race.timesheet import Session
-from racereferee.domain.stewarding.procedure import name_key
-from racereferee.domain.validation import Fault, counted, within
+from racereferee.domain.stewarding.names import name_key
+from racereferee.domain.stewarding.panel import Offence, PanelRules
+from racereferee.domain.validation import Fault, added, counted, within
 
 MAX_ROUNDS = 1000
 MAX_POINTS = 1_000_000
@@ -97,6 +98,8 @@ class SeasonRules:
     excluded_teams: tuple[str, ...] = counted(0, 1000, ())
     deductions: tuple[Deduction, ...] = counted(0, 1000, ())
     licence: Licence = Licence()
+    panel: PanelRules = added(PanelRules())
+    offences: tuple[Offence, ...] = added(())
 
     def conflicts(self) -> Iterator[Fault]:
         if self.best_results and self.drop_rounds:

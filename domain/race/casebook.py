@@ -1,6 +1,6 @@
 """A race's casebook: its cases, rulings and penalties, and how each decision changes it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import attrs
 
@@ -57,8 +57,13 @@ class Casebook:
 
     @property
     def open_cases(self) -> list[Case]:
-        decided = {ruling.case for ruling in self.rulings}
-        return [case for case in self.cases.values() if case.id not in decided]
+        closed = {ruling.case for ruling in self.rulings} | self.withdrawals.keys()
+        return [case for case in self.cases.values() if case.id not in closed]
+
+    @property
+    def withdrawals(self) -> dict[str, events.CaseWithdrawn]:
+        """By the id of the case."""
+        return {one.case: one for one in self.decisions if isinstance(one, events.CaseWithdrawn)}
 
     @property
     def in_force(self) -> list[Penalty]:
@@ -70,6 +75,17 @@ class Casebook:
 
     def ruling(self, ruling_id: str) -> Ruling:
         return self.rulings[int(ruling_id[1:]) - 1]
+
+    def rulings_behind(self, ruling_id: str) -> Iterator[Ruling]:
+        """Yield a ruling, then the one whose appeal it decided, and so on back to the first."""
+        cases = self.cases
+        yield (ruling := self.ruling(ruling_id))
+        while isinstance(appeal := cases.get(ruling.case), events.AppealFiled):
+            yield (ruling := self.ruling(appeal.ruling))
+
+    def statements_on(self, case_id: str) -> list[events.StatementMade]:
+        made = (one for one in self.decisions if isinstance(one, events.StatementMade))
+        return [one for one in made if one.case == case_id]
 
     def penalties_named(self, name: str) -> list[Penalty]:
         """Return one penalty by its id, or all of a ruling's penalties by the ruling's id."""

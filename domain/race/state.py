@@ -59,6 +59,7 @@ class Car:
     """The frame in which it finished or retired."""
     jumped_start: bool = False
     heat_places: tuple[int | None, ...] = ()
+    team: str = ""
     timing: TimedCar | None = None
     """Set in a race driven elsewhere. `laps` then have 0 for any unknown frame or time."""
 
@@ -70,6 +71,13 @@ class Car:
     def crew(self) -> tuple[str, ...]:
         """Its driver, and any who shared it."""
         return (self.driver, *(self.timing.co_drivers if self.timing else ()))
+
+    @property
+    def number_text(self) -> str | None:
+        """Its number as it is written: 7, 07 and 007 are three cars."""
+        if self.timing and self.timing.number_text:
+            return self.timing.number_text
+        return None if self.number is None else str(self.number)
 
     @property
     def listing(self) -> Listing | None:
@@ -178,7 +186,7 @@ def evolve(race: Race | None, event: events.Event) -> Race:
             return attrs.evolve(race, incidents=incidents)
         case events.DriverEntered(entry):
             side = race.mode.ruleset.games.side_of(len(race.cars))
-            car = Car(entry.name, entry.number, entry.car_class, side=side)
+            car = Car(entry.name, entry.number, entry.car_class, side=side, team=entry.team)
             return attrs.evolve(race, entries=(*race.entries, entry), cars=(*race.cars, car))
         case events.PhaseOrdered(phase=Phase.OFFICIATING):
             return attrs.evolve(race, phase=event.phase, officiating_since=event.at)
@@ -253,7 +261,9 @@ def _with_timed_car(race: Race, timing: TimedCar) -> Race:
         for number, lap in enumerate(timing.laps, start=1)
     )
     entered = (timing.driver, timing.number, timing.car_class)
-    car = Car(*entered, Status(timing.ending), laps, timing.retirement, timing=timing)
+    car = Car(
+        *entered, Status(timing.ending), laps, timing.retirement, team=timing.team, timing=timing
+    )
     return attrs.evolve(race, cars=(*race.cars, car), started=True)
 
 

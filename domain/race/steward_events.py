@@ -6,6 +6,7 @@ import attrs
 
 from racereferee.domain.penalties import Sanction
 from racereferee.domain.race.events import Cause
+from racereferee.domain.validation import added
 
 
 @attrs.frozen
@@ -18,6 +19,10 @@ class Stamp:
     """The time in ISO 8601, with its offset."""
     request: str = ""
     """The sender's own id for the command, so that a retry is applied once."""
+    names: tuple[str, ...] = added(())
+    """Other names that `by` stands for: each steward of a panel, and any second spelling."""
+    exception: str = added("")
+    """The conflict of interest that the league allowed."""
 
 
 class Finding(StrEnum):
@@ -53,6 +58,18 @@ class ProtestFiled(Decision):
 @attrs.frozen
 class AppealFiled(Decision):
     ruling: str
+
+
+@attrs.frozen
+class StatementMade(Decision):
+    """A party gave their side of a case. The stamp's reason is the statement."""
+
+    case: str
+
+
+@attrs.frozen
+class CaseWithdrawn(Decision):
+    case: str
 
 
 @attrs.frozen

@@ -8,6 +8,7 @@ from enum import StrEnum
 import attrs
 
 from racereferee.domain.race.events import IncidentKind
+from racereferee.domain.validation import added
 
 MAX_TIMED_CARS = 1000
 MAX_TIMED_LAPS = 20_000
@@ -43,6 +44,18 @@ class TimedLap:
     valid: bool = True
     pit_lane: bool = False
     sectors_ms: tuple[int, ...] = ()
+    member: int | None = added(None)
+    """In a shared car, who drove it: 0 is the car's `driver`, and 1 its first co-driver."""
+
+
+@attrs.frozen(kw_only=True)
+class Member:
+    """What a file says of one person in a shared car."""
+
+    player_id: str = ""
+    laps: int | None = None
+    drive_ms: int | None = None
+    """This and `laps` are for a file that does not say who drove each lap."""
 
 
 @attrs.frozen
@@ -73,6 +86,11 @@ class TimedCar:
     best_lap_ms: int | None = None
     """A best lap that the file states and that is not among `laps`."""
     listing: Listing | None = None
+    members: tuple[Member, ...] = added(())
+    """In a shared car, one for `driver` and then one for each co-driver."""
+    number_text: str = added("")
+    """The number as it is written, if that has leading zeros."""
+    grid: int | None = added(None)
 
 
 @attrs.frozen(kw_only=True)

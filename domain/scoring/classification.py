@@ -6,6 +6,7 @@ from itertools import groupby
 
 import attrs
 
+from racereferee.domain.race.crews import CrewMember, crew_of
 from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.race.state import Car, Race, Status
 from racereferee.domain.rules import Rules, rules_of
@@ -41,6 +42,11 @@ class Standing:
     why: str
     details: Details = attrs.field(factory=dict)
     """The mode's own columns."""
+    team: str | None = None
+    crew: tuple[CrewMember, ...] = ()
+    """Everyone who was entered in the car, with their laps and their drive time."""
+    number_text: str | None = None
+    """The number as it is written, such as `07`."""
 
 
 def standings(race: Race) -> list[Standing]:
@@ -170,6 +176,9 @@ def _row(car: Car, own: Performance, fastest: dict[str, Car], *, dead_heat: bool
         status=Status.NOT_CLASSIFIED if unplaced_finisher else car.status,
         why="; ".join(notes),
         details=own.details,
+        team=car.team or None,
+        crew=crew_of(car),
+        number_text=car.number_text,
     )
 
 

@@ -168,6 +168,8 @@ def _scored(
 
 
 def _less(penalty: int) -> str:
+    if penalty < 0:
+        return f", plus a credit of {-penalty:,}"
     return f", less a penalty of {penalty:,}" if penalty else ""
 
 

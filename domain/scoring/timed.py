@@ -26,7 +26,7 @@ def finish_order(car: Car, _field: Sequence[Car], ruleset: Ruleset) -> Performan
         why += f", {clock(listing.gap_ms)} behind the first car home"
     else:
         why += ", and the file gives no time"
-    why += f", with {clock(car.penalty_ms)} of penalties" if car.penalty_ms else ""
+    why += _adjustment(car, "with")
     why += f", after {car.laps_docked} taken away" if car.laps_docked else ""
     rank: tuple[float, ...]
     if listing and car.timing:
@@ -61,7 +61,7 @@ def best_elapsed_time(car: Car, _field: Sequence[Car], ruleset: Ruleset) -> Perf
             0 if car.timing else best.frame,
             car.listing.place if car.listing else best.elapsed_ms,
         ),
-        why=why + (f", plus {clock(car.penalty_ms)} of penalties" if car.penalty_ms else ""),
+        why=why + _adjustment(car, "plus"),
         best_lap_ms=best.lap_ms,
         gap_from=(1, time_ms),
         details=details,
@@ -73,6 +73,12 @@ def total_time_ms(car: Car) -> int | None:
     if not car.laps or (car.timing and not car.laps[-1].elapsed_ms):
         return None
     return car.laps[-1].elapsed_ms + car.penalty_ms
+
+
+def _adjustment(car: Car, word: str) -> str:
+    if car.penalty_ms < 0:
+        return f", with a credit of {clock(-car.penalty_ms)}"
+    return f", {word} {clock(car.penalty_ms)} of penalties" if car.penalty_ms else ""
 
 
 def _best_lap(car: Car, *, valid_only: bool) -> LapCompleted | None:

@@ -22,7 +22,7 @@ from racereferee.domain.validation import Fault, counted, within
 BUILTIN_ENGINE = "referee"
 PHYSICS_VERSION = 1
 """The version of the built-in engine that a new race gets."""
-RULES_VERSION = 1
+RULES_VERSION = 2
 """The version of the rules that a new race or board gets. `domain.rules` has them all."""
 DEFAULT_SEED = 1337
 MAX_SEED = MAX_VERSION = 2**32 - 1

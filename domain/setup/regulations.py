@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import attrs
 
-from racereferee.domain.penalties import PenaltyKind, amount_problem
-from racereferee.domain.validation import Fault, counted, within
+from racereferee.domain.penalties import SINCE_RULES_2, PenaltyKind, amount_problem
+from racereferee.domain.validation import Fault, added, counted, within
 
 
 @attrs.frozen(kw_only=True)
@@ -17,7 +17,7 @@ class Rung:
     """Milliseconds for `time`, or else a count."""
 
     def conflicts(self) -> Iterator[Fault]:
-        if self.kind in (PenaltyKind.RESULT_AT_LAP, PenaltyKind.DELETED_LAP):
+        if self.kind in (PenaltyKind.RESULT_AT_LAP, PenaltyKind.DELETED_LAP, *SINCE_RULES_2):
             yield Fault("kind", f"only a steward can rule {self.kind}")
         elif problem := amount_problem(self.kind, self.amount):
             yield Fault("amount", problem)
@@ -39,6 +39,7 @@ class Ladder:
 
 _WARNING = Rung(kind=PenaltyKind.WARNING)
 _FIVE_SECONDS = Rung(kind=PenaltyKind.TIME, amount=5000)
+_A_MINUTE = Rung(kind=PenaltyKind.TIME, amount=60_000)
 
 
 @attrs.frozen(kw_only=True)
@@ -50,10 +51,11 @@ class Ladders:
     jump_start: Ladder = Ladder(rungs=(_FIVE_SECONDS,))
     red_signal: Ladder = Ladder(rungs=(_FIVE_SECONDS,))
     pit_speeding: Ladder = Ladder(rungs=(_FIVE_SECONDS,))
-    missed_stop: Ladder = Ladder(rungs=(Rung(kind=PenaltyKind.TIME, amount=60_000),))
+    missed_stop: Ladder = Ladder(rungs=(_A_MINUTE,))
     bump_draft: Ladder = Ladder(free=2, rungs=(_WARNING, _FIVE_SECONDS))
     unsafe_rejoin: Ladder = Ladder(rungs=(_WARNING, _FIVE_SECONDS))
     wall_hit: Ladder = Ladder()
+    drive_time: Ladder = added(Ladder(rungs=(_A_MINUTE,)))
 
 
 @attrs.frozen(kw_only=True)
@@ -75,6 +77,10 @@ class Regulations:
     top_speed_kmh: float = within(0, 2000, 0.0)
     """This and `minimum_lap_s` are the limits that `audit` sets on imported laps. 0 sets none."""
     ladders: Ladders = Ladders()
+    min_drive_s: int = added(0, (0, 360_000))
+    max_drive_s: int = added(0, (0, 360_000))
+    mandatory_stops: int = added(0, (0, 100))
+    """This and the limits on each person's drive time are for a race driven elsewhere."""
 
 
 PRESETS = {

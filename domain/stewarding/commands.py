@@ -1,5 +1,7 @@
 """The commands for the stewards. Each command's fields are among those of its event."""
 
+from typing import TypeVar
+
 import attrs
 
 from racereferee.domain.penalties import Sanction
@@ -11,6 +13,9 @@ from racereferee.domain.race.steward_events import Stamp
 @attrs.frozen
 class Request:
     stamp: Stamp
+
+
+R = TypeVar("R", bound=Request)
 
 
 @attrs.frozen
@@ -27,6 +32,16 @@ class FileProtest(Request):
 @attrs.frozen
 class FileAppeal(Request):
     ruling: str
+
+
+@attrs.frozen
+class MakeStatement(Request):
+    case: str
+
+
+@attrs.frozen
+class Withdraw(Request):
+    case: str
 
 
 @attrs.frozen
@@ -68,6 +83,8 @@ class Seal:
 STEWARD_COMMANDS: dict[type[Cause], type[Request | Seal]] = {
     events.ProtestFiled: FileProtest,
     events.AppealFiled: FileAppeal,
+    events.StatementMade: MakeStatement,
+    events.CaseWithdrawn: Withdraw,
     events.RulingMade: Rule,
     events.PenaltyRevoked: Revoke,
     events.ResultsFinalized: Finalize,

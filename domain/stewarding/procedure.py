@@ -1,9 +1,6 @@
-"""The stewards' procedure: who may file, rule, revoke and finalise, and when."""
+"""The procedure that all rules versions share: what can be filed and decided, and when."""
 
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 import attrs
@@ -20,22 +17,18 @@ from racereferee.domain.stewarding.sanctions import (
     require_incident,
     require_lap,
 )
-from racereferee.domain.suggestions import did_you_mean
+from racereferee.domain.suggestions import choices
 from racereferee.domain.validation import MAX_TEXT_LENGTH
 
 MAX_PROSE_LENGTH = 4000
 MAX_LINKS = 20
-_ENTERED_BY = ", entered by "
 
 
 def decide_request(race: Race, request: commands.Request) -> list[events.Decision]:
-    """Decide a request under rules version 1. A repeated request gives no events."""
+    """Decide a request, whoever makes it. A repeated request gives no events."""
     if _is_repeat(race.casebook, request):
         return []
-    _require_text("who decides or files (--by)", request.stamp.by, MAX_TEXT_LENGTH)
-    _require_text("the reason (--reason)", request.stamp.reason, MAX_PROSE_LENGTH)
-    _require_short("a request id", request.stamp.request, MAX_TEXT_LENGTH)
-    moment(request.stamp.at)
+    require_signed(request.stamp)
     if race.voided:
         raise RefusedError("the race was voided, so nothing more can be decided in it")
     if isinstance(request, commands.Void):
@@ -52,11 +45,27 @@ def decide_request(race: Race, request: commands.Request) -> list[events.Decisio
             return [_ruling(race, request)]
         case commands.Revoke():
             return [_revocation(race, request)]
+        case commands.MakeStatement():
+            number = _next_number(race.casebook, events.StatementMade)
+            case = open_case(race.casebook, request.case)
+            return [events.StatementMade(f"S{number}", request.stamp, case.id)]
+        case commands.Withdraw():
+            number = _next_number(race.casebook, events.CaseWithdrawn)
+            case = open_case(race.casebook, request.case)
+            return [events.CaseWithdrawn(f"W{number}", request.stamp, case.id)]
     if race.phase is Phase.RESULTS:
         raise RefusedError("the results are already final")
     require_move(race.phase, Phase.RESULTS)
     require_no_open_protest(race)
     return [events.ResultsFinalized("final", request.stamp)]
+
+
+def require_signed(stamp: events.Stamp) -> None:
+    longest_by = MAX_TEXT_LENGTH * (1 + len(stamp.names))
+    _require_text("who decides or files (--by)", stamp.by, longest_by)
+    _require_text("the reason (--reason)", stamp.reason, MAX_PROSE_LENGTH)
+    _require_short("a request id", stamp.request, MAX_TEXT_LENGTH)
+    moment(stamp.at)
 
 
 def require_no_open_protest(race: Race) -> None:
@@ -81,53 +90,14 @@ def moment(text: str) -> datetime:
     return parsed
 
 
-def car_named(race: Race, driver: str) -> int:
-    """Return the grid index of the car that `driver` names.
-
-    An exact name comes first. Then comes the only driver or co-driver whose name differs only in
-    case or spacing, and then a car number such as `#7`.
-    """
-    names = [car.driver for car in race.cars]
-    if driver in names:
-        return names.index(driver)
-    alike = [at for at, car in enumerate(race.cars) if name_key(driver) in map(name_key, car.crew)]
-    if len(alike) == 1:
-        return alike[0]
-    if not alike and (number := re.fullmatch(r"#([0-9]{1,20})", driver.strip())):
-        return _car_numbered(race, int(number[1]))
-    raise BadInputError(f"no driver is named {driver!r}; {did_you_mean(driver, names)}")
-
-
-def _car_numbered(race: Race, number: int) -> int:
-    found = [at for at, car in enumerate(race.cars) if car.number == number]
-    if len(found) > 1:
-        drivers = " or ".join(race.cars[at].driver for at in found)
-        raise BadInputError(f"#{number} could be {drivers}; give the driver's name")
-    if not found:
-        numbers = sorted({car.number for car in race.cars if car.number is not None})
-        hint = _choices(f"#{one}" for one in numbers) if numbers else "this race has no car numbers"
-        raise BadInputError(f"no car has the number {number}; {hint}")
-    return found[0]
-
-
-def entered_for(filer: str, steward: str) -> str:
-    """Return the signature for a case that a steward enters for someone else."""
-    return f"{filer.strip()}{_ENTERED_BY}{steward}"
-
-
-def name_key(name: str) -> str:
-    """Return a key that is equal for names that differ only in case, spacing or Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("\u2019", "'").split())
-
-
 def _is_repeat(casebook: Casebook, request: commands.Request) -> bool:
     stamp = request.stamp
     for earlier in casebook.decisions if stamp.request else ():
         if earlier.stamp.request == stamp.request:
             kind = commands.STEWARD_COMMANDS[type(earlier)]
             asked = attrs.asdict(request, recurse=False)
-            asked["stamp"] = attrs.evolve(stamp, at=earlier.stamp.at)
-            # What was last shown is looked up anew for a retry, and may have changed.
+            # What the sender does not give is looked up anew for a retry, and may have changed.
+            asked["stamp"] = attrs.evolve(earlier.stamp, by=stamp.by, reason=stamp.reason)
             asked.pop("evidence", None)
             if kind is type(request) and all(getattr(earlier, k) == v for k, v in asked.items()):
                 return True
@@ -163,7 +133,6 @@ def _protest(race: Race, protest: commands.FileProtest) -> events.ProtestFiled:
     if protest.accepted_by or protest.accepted_because:
         _require_text("the steward who accepts it", protest.accepted_by, MAX_TEXT_LENGTH)
         _require_text("the reason for accepting it", protest.accepted_because, MAX_PROSE_LENGTH)
-        _require_impartial(protest.accepted_by, _parties(race, filed), "this protest")
     elif late:
         raise RefusedError(
             f"the protest is late: {late}. A steward can accept it, with --accepted-by NAME "
@@ -184,7 +153,7 @@ def _lateness(race: Race, received: datetime) -> str | None:
 def _appeal(casebook: Casebook, appeal: commands.FileAppeal) -> events.AppealFiled:
     rulings = {ruling.id: ruling for ruling in casebook.rulings}
     if (ruling := rulings.get(appeal.ruling)) is None:
-        raise BadInputError(f"there is no ruling {appeal.ruling!r}; {_choices(rulings)}")
+        raise BadInputError(f"there is no ruling {appeal.ruling!r}; {choices(rulings)}")
     if ruling.replaced_by:
         raise RefusedError(f"{ruling.id} was replaced on appeal; appeal {ruling.replaced_by}")
     upheld = casebook.cases.get(ruling.case)
@@ -201,7 +170,7 @@ def _appeal(casebook: Casebook, appeal: commands.FileAppeal) -> events.AppealFil
 
 
 def _ruling(race: Race, rule: commands.Rule) -> events.RulingMade:
-    case = _open_case(race.casebook, rule.case) if rule.case else None
+    case = open_case(race.casebook, rule.case) if rule.case else None
     _require_short("the rule", rule.rule, MAX_TEXT_LENGTH)
     _require_short("the evidence's digest", rule.evidence, MAX_TEXT_LENGTH)
     if case is None:
@@ -211,9 +180,8 @@ def _ruling(race: Race, rule: commands.Rule) -> events.RulingMade:
     if rule.uphold and (rule.sanctions or not isinstance(case, events.AppealFiled)):
         raise BadInputError("only a ruling under appeal can be upheld, and with no new penalty")
     require_applicable(race, rule.sanctions)
-    parties = _drivers(race, [sanction.car for sanction in rule.sanctions], rule.incident)
-    parties += _parties(race, case) if case else []
-    _require_impartial(rule.stamp.by, parties, rule.case or "this case")
+    if rule.incident is not None:
+        require_incident(race, rule.incident)
     fields = attrs.asdict(rule, recurse=False)
     finding = _finding(race.casebook, rule, case)
     return events.RulingMade(race.casebook.next_ruling_id, **fields, finding=finding)
@@ -228,14 +196,17 @@ def _finding(casebook: Casebook, rule: commands.Rule, case: Case | None) -> Find
     return Finding.CHANGED if rule.sanctions else Finding.LIFTED
 
 
-def _open_case(casebook: Casebook, case_id: str) -> Case:
+def open_case(casebook: Casebook, case_id: str) -> Case:
+    """Return a case that still waits for a ruling, or say why it does not."""
+    if case_id in casebook.withdrawals:
+        raise RefusedError(f"{case_id} was withdrawn")
     for ruling in casebook.rulings:
         if ruling.case == case_id:
             raise RefusedError(
                 f"{case_id} was already decided, by {ruling.id}; that can be appealed"
             )
     if case_id not in casebook.cases:
-        waiting = _choices(case.id for case in casebook.open_cases)
+        waiting = choices(case.id for case in casebook.open_cases)
         raise BadInputError(f"there is no open protest or appeal {case_id!r}; {waiting}")
     return casebook.cases[case_id]
 
@@ -244,49 +215,13 @@ def _revocation(race: Race, revoke: commands.Revoke) -> events.PenaltyRevoked:
     casebook = race.casebook
     named = casebook.penalties_named(revoke.penalty)
     if not named:
-        standing = _choices(penalty.id for penalty in casebook.in_force)
+        standing = choices(penalty.id for penalty in casebook.in_force)
         raise BadInputError(f"there is no penalty {revoke.penalty!r}; {standing}")
     if all(penalty.revoked_by for penalty in named):
         raise RefusedError(f"{revoke.penalty} was already revoked, by {named[-1].revoked_by}")
     _require_provisional(race, revoke.review)
-    _require_impartial(revoke.stamp.by, _parties_to_ruling(race, named[0].ruling), revoke.penalty)
     number = _next_number(casebook, events.PenaltyRevoked)
     return events.PenaltyRevoked(f"V{number}", revoke.stamp, revoke.penalty, revoke.review)
-
-
-def _filer(case: Case) -> str:
-    """Return who filed a case. A steward who only entered it is no party to it."""
-    return case.stamp.by.partition(_ENTERED_BY)[0]
-
-
-def _parties(race: Race, case: Case) -> list[str]:
-    if isinstance(case, events.AppealFiled):
-        return [_filer(case), *_parties_to_ruling(race, case.ruling)]
-    return [_filer(case), *_drivers(race, [case.against], case.incident)]
-
-
-def _parties_to_ruling(race: Race, ruling_id: str) -> list[str]:
-    casebook, parties = race.casebook, list[str]()
-    cases = casebook.cases
-    while True:
-        ruling = casebook.ruling(ruling_id)
-        cars = [penalty.sanction.car for penalty in casebook.penalties_named(ruling_id)]
-        parties += _drivers(race, cars, ruling.incident)
-        case = cases.get(ruling.case)
-        if not isinstance(case, events.AppealFiled):
-            return parties + (_parties(race, case) if case else [])
-        parties.append(_filer(case))
-        ruling_id = case.ruling
-
-
-def _drivers(race: Race, cars: list[int | None], incident: int | None) -> list[str]:
-    involved = () if incident is None else require_incident(race, incident).cars
-    return [name for car in (*cars, *involved) if car is not None for name in race.cars[car].crew]
-
-
-def _require_impartial(steward: str, parties: Iterable[str], case: str) -> None:
-    if name_key(steward) in map(name_key, parties):
-        raise RefusedError(f"{steward} is a party to {case}, so another steward must decide it")
 
 
 def _require_provisional(race: Race, review: bool) -> None:
@@ -309,8 +244,3 @@ def _require_short(what: str, text: str, longest: int) -> None:
 
 def _next_number(casebook: Casebook, kind: type[events.Decision]) -> int:
     return 1 + sum(isinstance(decision, kind) for decision in casebook.decisions)
-
-
-def _choices(ids: Iterable[str]) -> str:
-    listed = ", ".join(ids)
-    return f"choose from {listed}" if listed else "there are none"

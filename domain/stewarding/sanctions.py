@@ -6,14 +6,20 @@ from collections.abc import Sequence
 import attrs
 
 from racereferee.domain.errors import BadInputError, RefusedError
-from racereferee.domain.penalties import PenaltyKind, Sanction, amount_problem
+from racereferee.domain.penalties import (
+    PERSONAL,
+    SERVED_IN_THE_PITS,
+    PenaltyKind,
+    Sanction,
+    amount_problem,
+)
 from racereferee.domain.race.casebook import Penalty
 from racereferee.domain.race.incidents import Incident
 from racereferee.domain.race.state import Car, Race, Status
 from racereferee.domain.setup.regulations import Regulations
 
 MAX_SANCTIONS = 32
-_ADDING_TIME = (PenaltyKind.TIME, PenaltyKind.DRIVE_THROUGH, PenaltyKind.STOP_GO)
+_ABOUT_TIME = (PenaltyKind.TIME, PenaltyKind.TIME_CREDIT, *SERVED_IN_THE_PITS)
 _ABOUT_LAPS = (PenaltyKind.LAPS, PenaltyKind.RESULT_AT_LAP)
 
 Place = list[Car]
@@ -35,30 +41,17 @@ def penalised_cars(race: Race) -> list[Car]:
     ]
 
 
-def drop_places(places: list[Place]) -> list[Place]:
-    """Apply place penalties, last car first. One that drops into a dead heat goes behind it all."""
-    for car in reversed([car for place in places for car in place if car.places_dropped]):
-        index = next(at for at, place in enumerate(places) if any(car is one for one in place))
-        places[index] = [one for one in places[index] if one is not car]
-        passed = 0
-        while index < len(places) and passed < car.places_dropped:
-            passed += len(places[index])
-            index += 1
-        places.insert(index, [car])
-    return [place for place in places if place]
-
-
 def require_applicable(race: Race, sanctions: Sequence[Sanction]) -> None:
     """Refuse a sanction that is malformed, or that cannot change this kind of result."""
     if len(sanctions) > MAX_SANCTIONS:
         raise BadInputError(f"one ruling can impose at most {MAX_SANCTIONS} penalties")
     scoring, basis = race.mode.scoring, race.mode.basis
-    for car, kind, amount in map(attrs.astuple, sanctions):
+    for car, kind, amount, person in map(attrs.astuple, sanctions):
         if problem := amount_problem(kind, amount):
             raise BadInputError(problem)
         if kind in _ABOUT_LAPS and not basis.by_laps:
             raise RefusedError(f"laps do not decide a {scoring} result; drop places instead")
-        if kind in _ADDING_TIME and not basis.timed:
+        if kind in _ABOUT_TIME and not basis.timed:
             raise RefusedError(
                 f"time does not decide a {scoring} result; use --score or --places instead"
             )
@@ -74,8 +67,18 @@ def require_applicable(race: Race, sanctions: Sequence[Sanction]) -> None:
             raise BadInputError(f"a {kind} penalty needs a driver of this race")
         elif kind is PenaltyKind.DELETED_LAP:
             require_lap(amount, len(race.cars[car].laps), race.cars[car].driver)
-        elif kind in _ADDING_TIME and basis.by_laps:
+        elif kind in _ABOUT_TIME and basis.by_laps:
             _require_a_time(race.cars[car])
+        if car is not None:
+            _require_fitting(race.cars[car], kind, amount, person)
+
+
+def _require_fitting(car: Car, kind: PenaltyKind, amount: int, person: str) -> None:
+    if person and (kind not in PERSONAL or person not in car.crew):
+        raise BadInputError(f"a {kind} penalty cannot go to {person!r} in {car.driver}'s car")
+    times_ms = [lap.lap_ms for lap in car.laps if lap.lap_ms]
+    if kind is PenaltyKind.TIME_CREDIT and times_ms and amount >= sum(times_ms):
+        raise BadInputError(f"a time credit must be less than {car.driver}'s whole time")
 
 
 def _require_a_time(car: Car) -> None:
@@ -125,13 +128,14 @@ def _penalised(car: Car, penalties: list[Penalty], regulations: Regulations) -> 
         unserved[PenaltyKind.DRIVE_THROUGH] * regulations.unserved_drive_through_s
         + unserved[PenaltyKind.STOP_GO] * regulations.unserved_stop_go_s
     )
+    added_ms = amounts[PenaltyKind.TIME] + converted_s * 1000
     deleted = {p.sanction.amount for p in penalties if p.sanction.kind is PenaltyKind.DELETED_LAP}
     return attrs.evolve(
         car,
         status=Status.DISQUALIFIED if PenaltyKind.DISQUALIFICATION in amounts else car.status,
         deleted_laps=frozenset(deleted),
         laps_docked=amounts[PenaltyKind.LAPS],
-        penalty_ms=car.penalty_ms + amounts[PenaltyKind.TIME] + converted_s * 1000,
+        penalty_ms=car.penalty_ms + added_ms - amounts[PenaltyKind.TIME_CREDIT],
         score_penalty=amounts[PenaltyKind.SCORE],
         places_dropped=amounts[PenaltyKind.PLACES],
     )

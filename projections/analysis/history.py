@@ -56,7 +56,16 @@ def place_changes(before: Sequence[Standing], after: Sequence[Standing]) -> list
 
 def described(race: Race, decision: decisions.Decision) -> str:
     """Put a decision into words. `race` must already hold it."""
+    exception = decision.stamp.exception
+    return _decided(race, decision) + (f" (an exception: {exception})" if exception else "")
+
+
+def _decided(race: Race, decision: decisions.Decision) -> str:
     match decision:
+        case decisions.StatementMade():
+            return f"statement on {decision.case}"
+        case decisions.CaseWithdrawn():
+            return f"{decision.case} withdrawn"
         case decisions.ProtestFiled():
             where = f"lap {decision.lap}" if decision.lap else f"incident {decision.incident}"
             late = f", accepted by {decision.accepted_by}" if decision.accepted_by else ""
@@ -68,14 +77,14 @@ def described(race: Race, decision: decisions.Decision) -> str:
         case decisions.PenaltyRevoked():
             lifted = [p.sanction for p in race.casebook.penalties if p.revoked_by == decision.id]
             review = " on review" * decision.review
-            return f"{decision.penalty} revoked{review} ({_imposed(race, lifted)})"
+            return f"{decision.penalty} revoked{review} ({imposed_in_words(race, lifted)})"
         case decisions.RaceVoided():
             return "the race is void"
     return "the results are final"
 
 
 def _ruling(race: Race, ruling: decisions.RulingMade) -> str:
-    case, imposed = race.casebook.cases.get(ruling.case), _imposed(race, ruling.sanctions)
+    case, imposed = race.casebook.cases.get(ruling.case), imposed_in_words(race, ruling.sanctions)
     if isinstance(case, decisions.AppealFiled):
         instead = f" to {imposed}" if ruling.finding is Finding.CHANGED else ""
         return f"on {case.id}, {case.ruling} is {ruling.finding}{instead}"
@@ -83,7 +92,7 @@ def _ruling(race: Race, ruling: decisions.RulingMade) -> str:
     return occasion + (imposed or "no further action")
 
 
-def _imposed(race: Race, sanctions: Sequence[Sanction]) -> str:
+def imposed_in_words(race: Race, sanctions: Sequence[Sanction]) -> str:
     by_car: dict[int | None, list[str]] = {}
     for sanction in sanctions:
         by_car.setdefault(sanction.car, []).append(str(sanction))

@@ -94,4 +94,5 @@ def _bridged(car: Car, frames: Frames, index: int) -> Table:
     lines = [(0, 0.0), *((lap.frame, lap.lap * lap_m) for lap in car.laps if lap.frame)]
     unseen = [line for line in lines if hidden[min(line[0] // frames.every, len(at) - 1)]]
     known = np.vstack([np.column_stack([at, progress_m])[~hidden], np.reshape(unseen, (-1, 2))])
-    return np.interp(at, *known[np.argsort(known[:, 0])].T)
+    known = known[np.argsort(known[:, 0])]
+    return np.interp(at, known[:, 0], known[:, 1])

@@ -134,8 +134,8 @@ class RoadOrder:
     def _view_rows(self, also: list[int]) -> Table:
         rows, cars = self.order.shape
         step = max(_GAPS_EVERY_FRAMES // self._every, rows * cars // _MOST_GAP_LINES, 1)
-        parts = [np.arange(0, rows, step), self._changes, self._state_changes(), [0, *also]]
-        chosen = np.unique(np.concatenate(parts))
+        changes = np.concatenate([self._changes, self._state_changes(), np.array([0, *also])])
+        chosen = np.union1d(np.arange(0, rows, step), changes)
         return np.extract(chosen < rows, chosen)
 
     def _state_changes(self) -> Table:

@@ -17,7 +17,7 @@ from racereferee.domain.league.season_rules import SeasonRules
 from racereferee.domain.race import steward_events
 from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.race.state import Race
-from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.stewarding.names import name_key
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.replay.log.codec import as_data
 from racereferee.replay.log.season_log import Step, races_after, season_of, steps
@@ -28,6 +28,8 @@ Row = dict[str, Any]
 _DECISION_WORDS: dict[type, str] = {
     steward_events.ProtestFiled: "protest {id} filed",
     steward_events.AppealFiled: "appeal {id} filed",
+    steward_events.StatementMade: "statement {id} made",
+    steward_events.CaseWithdrawn: "a case withdrawn",
     steward_events.RulingMade: "ruling {id} made",
     steward_events.PenaltyRevoked: "a penalty revoked",
     steward_events.ResultsFinalized: "results made final",

@@ -107,7 +107,7 @@ def signed(gap_ms: int) -> str:
 
 
 def _penalty(penalty_ms: int) -> str:
-    return f"+{penalty_ms / 1000:g}s" if penalty_ms else ""
+    return f"{penalty_ms / 1000:+g}s" if penalty_ms else ""
 
 
 def _figure(row: Standing, ahead: Standing, scoring: Scoring) -> str:

@@ -5,7 +5,7 @@ import json
 from sqlite_utils import Database
 
 from racereferee.domain.league.board import Board, Pool, RunSubmitted
-from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.stewarding.names import name_key
 from racereferee.projections.screening.copy_index import marks_of
 from racereferee.projections.screening.steering import trace_on
 from racereferee.replay.log.board_log import (

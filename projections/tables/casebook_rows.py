@@ -6,6 +6,8 @@ from racereferee.domain.penalties import SERVED_IN_THE_PITS
 from racereferee.domain.race.casebook import Case, Penalty, Ruling
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import ProtestFiled
+from racereferee.domain.stewarding.parties import parties_to_case
+from racereferee.domain.stewarding.version_2 import party_names
 
 Row = dict[str, Any]
 
@@ -37,6 +39,7 @@ def _penalty_row(race: Race, penalty: Penalty) -> Row:
         "wording": str(sanction),
         "by": stamp.by,
         "reason": stamp.reason,
+        "person": sanction.person or None,
     }
 
 
@@ -53,11 +56,13 @@ def _ruling_row(ruling: Ruling) -> Row:
         "rule": ruling.rule or None,
         "evidence": ruling.evidence or None,
         "replaced_by": ruling.replaced_by or None,
+        "exception": ruling.stamp.exception or None,
     }
 
 
 def _case_row(race: Race, case: Case, ruling: Ruling | None) -> Row:
     protest = case if isinstance(case, ProtestFiled) else None
+    withdrawal = race.casebook.withdrawals.get(case.id)
     return {
         "id": case.id,
         "kind": "protest" if protest else "appeal",
@@ -72,6 +77,11 @@ def _case_row(race: Race, case: Case, ruling: Ruling | None) -> Row:
         "links": list(protest.links) if protest else [],
         "accepted_by": (protest and protest.accepted_by) or None,
         "accepted_because": (protest and protest.accepted_because) or None,
-        "decided_by": ruling and ruling.id,
-        "finding": ruling.finding.value if ruling else "open",
+        "decided_by": closed.id if (closed := ruling or withdrawal) else None,
+        "finding": ruling.finding.value if ruling else "withdrawn" if withdrawal else "open",
+        "parties": party_names(race, parties_to_case(race, case)),
+        "statements": [
+            {"id": one.id, "by": one.stamp.by, "text": one.stamp.reason, "at": one.stamp.at}
+            for one in race.casebook.statements_on(case.id)
+        ],
     }

@@ -109,13 +109,15 @@ def _put_incident(changes: Changes, race: Race, incident: Incident) -> None:
     )
 
 
+def _with_json(row: dict[str, object], *columns: str) -> dict[str, object]:
+    return row | {name: json.dumps(row[name]) for name in columns}
+
+
 def _summarise(changes: Changes, race: Race, version: int) -> None:
     rows = standings(race)
     for line, row in enumerate(rows, start=1):
-        changes.put(
-            "results", line=line, **attrs.asdict(row) | {"details": json.dumps(row.details)}
-        )
-    cases = [row | {"links": json.dumps(row["links"])} for row in case_rows(race)]
+        changes.put("results", line=line, **_with_json(attrs.asdict(row), "details", "crew"))
+    cases = [_with_json(row, "links", "parties", "statements") for row in case_rows(race)]
     casebook = {"penalties": penalty_rows(race), "rulings": ruling_rows(race), "cases": cases}
     for table, entries in casebook.items():
         for line, entry in enumerate(entries, start=1):

@@ -7,7 +7,7 @@ from racereferee.domain.race.events import Event
 from racereferee.replay.log.board_log import BOARD_TOPICS, REVIEW_TOPICS
 from racereferee.replay.log.race_topics import RACE_TOPICS
 
-SCHEMA_VERSION = 9
+SCHEMA_VERSION = 10
 """Raise it whenever a table, or what goes into one, changes: old files then rebuild themselves."""
 FOLLOWED_TOPICS = (*RACE_TOPICS, *BOARD_TOPICS, *REVIEW_TOPICS)
 KnownRaces = Mapping[bytes, Sequence[Event]]
@@ -31,7 +31,7 @@ TABLES = {
     ),
     "results": _table(
         "line",
-        "driver car_class status why details",
+        "driver car_class status why details team crew number_text",
         "line position number class_position laps total_ms gap_ms best_lap_ms fastest_lap score "
         "penalty_ms",
     ),
@@ -48,15 +48,18 @@ TABLES = {
     ),
     "penalties": _table(
         "line",
-        "id driver kind wording ruling by reason revoked_by",
+        "id driver kind wording ruling by reason revoked_by person",
         "line amount revoked served",
     ),
     "rulings": _table(
-        "line", "id finding case by reason at rule evidence replaced_by", "line incident frame"
+        "line",
+        "id finding case by reason at rule evidence replaced_by exception",
+        "line incident frame",
     ),
     "cases": _table(
         "line",
-        "id kind by against reason received links accepted_by accepted_because decided_by finding",
+        "id kind by against reason received links accepted_by accepted_because decided_by finding "
+        "parties statements",
         "line incident lap",
     ),
     "pit_stops": _table("driver frame", "driver", "frame lap stood_ms perfect"),

@@ -12,7 +12,7 @@ from racereferee.domain.race.incidents import Incident
 from racereferee.domain.race.recorded import Certainty, Finding
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import ProtestFiled
-from racereferee.domain.stewarding.procedure import car_named
+from racereferee.domain.stewarding.names import car_named
 from racereferee.replay.frames.frames import Column, Frames, FrameSource
 
 _EVERY_FRAMES = 3

@@ -61,6 +61,8 @@ RACE_TOPICS: Topics[events.Event] = Topics(
         "race.penalty-incurred.v1": events.PenaltyIncurred,
         "race.protest-filed.v1": steward_events.ProtestFiled,
         "race.appeal-filed.v1": steward_events.AppealFiled,
+        "race.statement-made.v1": steward_events.StatementMade,
+        "race.case-withdrawn.v1": steward_events.CaseWithdrawn,
         "race.ruling-made.v1": steward_events.RulingMade,
         "race.penalty-revoked.v1": steward_events.PenaltyRevoked,
         "race.results-finalized.v1": steward_events.ResultsFinalized,

@@ -119,19 +119,28 @@ class Store:
         self, stream: str, contents: Callable[[list[Record]], Iterable[tuple[str, bytes]]]
     ) -> Record:
         """Do as `update` does, with records for events, and return the stream's last record."""
+        return self.extend_together([stream], lambda all_: {stream: contents(all_[stream])})[stream]
+
+    def extend_together(
+        self,
+        streams: Sequence[str],
+        contents: Callable[[dict[str, list[Record]]], Mapping[str, Iterable[tuple[str, bytes]]]],
+    ) -> dict[str, Record]:
+        """Extend several streams as one, and return the last record of each."""
         for attempt in range(_ATTEMPTS):
-            records = list(self.records(stream))
-            last = records[-1] if records else START
-            new = list(linked(last, contents(records)))
+            records = {stream: list(self.records(stream)) for stream in streams}
+            last = {stream: own[-1] if own else START for stream, own in records.items()}
+            added = {one: list(linked(last[one], own)) for one, own in contents(records).items()}
+            new = {stream: own for stream, own in added.items() if own}
             try:
                 if new:
-                    self.append({stream: new})
+                    self.append(new, {one: last[one] for one in streams if one not in new})
             except ConflictError:
                 # A random pause, so that the same writer does not always win.
                 time.sleep(random.uniform(0, attempt * _RETRY_PAUSE_S))
                 continue
-            return new[-1] if new else last
-        raise ConflictError(f"{stream} keeps being changed by someone else; try again")
+            return last | {stream: own[-1] for stream, own in new.items()}
+        raise ConflictError(f"{streams[0]} keeps being changed by someone else; try again")
 
     def since(self, position: int, topics: Iterable[str] = ()) -> Iterator[tuple[int, str, Record]]:
         """Yield each later record with its position and stream. `topics`, if any, filter them."""

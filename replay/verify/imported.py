@@ -16,6 +16,7 @@ from racereferee.domain.race.import_events import (
 )
 from racereferee.domain.race.lifecycle import Level
 from racereferee.domain.race.timesheet import Timesheet
+from racereferee.domain.stewarding.endurance import endurance_rulings
 from racereferee.replay.log.race_log import RaceLog
 from racereferee.replay.log.race_topics import race_events
 from racereferee.replay.verify.verdict import Outcome, Verdict
@@ -74,3 +75,6 @@ def _require_same_as_file(recorded: Sequence[Event], read: Reader) -> None:
     following = (command_behind(one) for one in recorded[len(expected) :] if isinstance(one, Cause))
     if any(rule != next(following, None) for rule in rulings_in(sheet, first)):
         raise RefusedError(f"the log lacks a penalty that {first.file_name} states")
+    due, _ = endurance_rulings(race_from(expected))
+    if any(rule != next(following, None) for rule in due):
+        raise RefusedError("the log lacks a penalty for drive time or a missed stop")

@@ -1,4 +1,4 @@
-"""A rules version 2, made here alone, stands beside version 1."""
+"""A rules version 3, made here alone, stands beside the others."""
 
 import attrs
 import pytest
@@ -31,9 +31,9 @@ def double_drops(race):
 
 
 @pytest.fixture(autouse=True)
-def _version_2(monkeypatch):
+def _version_3(monkeypatch):
     stricter = attrs.evolve(RULES[1], decide_request=never_void, penalised_cars=double_drops)
-    monkeypatch.setitem(RULES, 2, stricter)
+    monkeypatch.setitem(RULES, 3, stricter)
 
 
 def under_version(version, log, *more):
@@ -43,7 +43,7 @@ def under_version(version, log, *more):
 
 
 def test_two_versions_classify_and_verify_in_one_store(referee, short_log):
-    referee.import_file(race_file_bytes(under_version(2, short_log)), race="strict")
+    referee.import_file(race_file_bytes(under_version(3, short_log)), race="strict")
     winner = referee.results("short").rows[0].driver
     places = {}
     for race in ("short", "strict"):
@@ -56,30 +56,32 @@ def test_two_versions_classify_and_verify_in_one_store(referee, short_log):
 def test_a_decision_is_judged_by_the_version_that_its_race_recorded(short_log):
     voided = decide(race_from(race_events(short_log.records)), Void(KIM))
     with pytest.raises(RefusedError, match="cannot void"):
-        decide(race_from(race_events(under_version(2, short_log).records)), Void(KIM))
-    old, new = (verify(lambda v=v: under_version(v, short_log, *voided)) for v in (1, 2))
+        decide(race_from(race_events(under_version(3, short_log).records)), Void(KIM))
+    old, new = (verify(lambda v=v: under_version(v, short_log, *voided)) for v in (1, 3))
     assert (old.verdict, new.verdict) == ("verified", "mismatch")
     assert "cannot void" in new.reason
 
 
 def test_a_race_cannot_be_registered_under_an_unknown_version():
-    with pytest.raises(UnknownVersionError, match=r"rules version 3.* version 1 and 2"):
-        decide(None, attrs.evolve(registration(), rules_version=3))
+    with pytest.raises(UnknownVersionError, match=r"rules version 4.* version 1.* and 3"):
+        decide(None, attrs.evolve(registration(), rules_version=4))
 
 
-def test_a_board_takes_runs_only_under_its_own_version():
+def test_a_board_takes_runs_under_any_version_that_times_them_alike(monkeypatch):
+    monkeypatch.setitem(RULES, 4, attrs.evolve(RULES[1], claims_from=lambda race, seen: []))
     setup = counting_down("A").race.setup
-    vehicle = setup.entries[0].vehicle
-    board = Board(mode=setup.mode, track=setup.track, vehicle=vehicle, seed=setup.seed)
-    assert list(departures(setup, board, Pool.BOT)) == []
-    (flag,) = departures(attrs.evolve(setup, rules_version=2), board, Pool.BOT)
-    assert flag.detail == "rules_version is 2, and the board's is 1"
+    fixed = {"mode": setup.mode, "track": setup.track, "seed": setup.seed}
+    board = Board(vehicle=setup.entries[0].vehicle, rules_version=1, **fixed)
+    for version in (1, 2):
+        assert list(departures(attrs.evolve(setup, rules_version=version), board, Pool.BOT)) == []
+    (flag,) = departures(attrs.evolve(setup, rules_version=4), board, Pool.BOT)
+    assert flag.detail == "rules_version is 4, and the board's is 1"
 
 
 def test_an_imported_race_keeps_its_version(referee):
     referee.import_file(b"driver,lap,time\nA,1,61\nB,1,62\nC,1,63\n", race="table")
     with Store(referee.store) as store:
-        strict = race_file_bytes(under_version(2, stored_log(store, "table")))
+        strict = race_file_bytes(under_version(3, stored_log(store, "table")))
     referee.import_file(strict, race="strict")
     referee.stewards("strict").penalty("A", {"places": 1}, by="Kim", reason="cut")
     assert [row.driver for row in referee.results("strict").rows] == ["B", "C", "A"]

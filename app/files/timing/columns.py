@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from racereferee.domain.race.state import Status
-from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.stewarding.names import name_key
 from racereferee.files.cells import original, parse_number
 from racereferee.files.table import Column, Table, parse_table
 from racereferee.files.timing.sheets import car_number, tidy

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from racereferee.domain.penalties import PenaltyKind, Sanction, has_amount
 from racereferee.domain.race.timesheet import MAX_TIMED_LAPS, TimedCar
-from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.stewarding.names import name_key
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.files.cells import original
 from racereferee.files.table import Table

@@ -11,7 +11,7 @@ from racereferee.domain.race.timesheet import (
     TimedLap,
     Timesheet,
 )
-from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.stewarding.names import name_key
 from racereferee.files.timing import sheets
 from racereferee.files.timing.game_json import JsonCar, JsonObject, structure
 from racereferee.files.timing.result_file import ResultFile

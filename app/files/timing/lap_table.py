@@ -20,7 +20,7 @@ from racereferee.domain.race.timesheet import (
     TimedLap,
     Timesheet,
 )
-from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.stewarding.names import name_key
 from racereferee.domain.times import clock
 from racereferee.files.cells import parse_number
 from racereferee.files.table import Row, Table, is_total

@@ -9,7 +9,7 @@ from racereferee.domain.league.season import SCORED_SESSIONS, Fixture, Placing, 
 from racereferee.domain.league.season_rules import MAX_ROSTER_ROWS, MAX_ROUNDS, Seat
 from racereferee.domain.race.state import Status
 from racereferee.domain.race.timesheet import MAX_TIMED_CARS, Session
-from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.stewarding.names import name_key
 from racereferee.files.cells import parse_number
 from racereferee.files.table import Row, Table, is_total
 from racereferee.files.timing import columns

@@ -15,7 +15,7 @@ from racereferee.domain.race.timesheet import (
     TimedCar,
     TimedLap,
 )
-from racereferee.domain.stewarding.procedure import name_key
+from racereferee.domain.stewarding.names import name_key
 from racereferee.domain.validation import MAX_TEXT_LENGTH
 from racereferee.files.cells import parse_number
 

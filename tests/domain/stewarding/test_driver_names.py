@@ -3,7 +3,7 @@ import pytest
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.race.state import Car
-from racereferee.domain.stewarding.procedure import car_named
+from racereferee.domain.stewarding.names import car_named
 from tests.support.paper_race import racing
 
 

@@ -92,7 +92,7 @@ def test_a_protest_is_judged_by_when_it_was_received():
 def test_an_appeal_upholds_changes_or_lifts_a_ruling_after_the_results_are_final(
     ruling, finding, order
 ):
-    paper = hearing(*PENALISED, Finalize(KIM), APPEAL, ruling)
+    paper = hearing(*PENALISED, Finalize(KIM), APPEAL, attrs.evolve(ruling, stamp=by("Noor")))
     assert (paper.events[-1].finding, result(paper)) == (finding, order)
     reread = [RACE_TOPICS.decode(*RACE_TOPICS.encode(event)) for event in paper.events]
     assert race_from(reread) == paper.race
