@@ -9,10 +9,10 @@ import numpy as np
 from racereferee.domain.race.recorded import Hints
 from racereferee.replay.telemetry.course import Column, Mask
 from racereferee.replay.telemetry.detector.laps import LapEnds, Laps, laps_of
-from racereferee.replay.telemetry.detector.series import quantile, whole, wrapped
-from racereferee.replay.telemetry.detector.start import Begun, line_by_times
-from racereferee.replay.telemetry.detector.survey import Survey, with_line
-from racereferee.replay.telemetry.recording import MAX_SPAN_MS, Whole
+from racereferee.replay.telemetry.detector.series import quantile, runs, whole, wrapped
+from racereferee.replay.telemetry.detector.start import Begun, Start, line_by_times
+from racereferee.replay.telemetry.detector.survey import Survey, require_filled, with_line
+from racereferee.replay.telemetry.recording import Whole
 
 _MOST_VOTES = 2_000_000
 _MOST_ENDS = 2000
@@ -46,16 +46,17 @@ def on_official_clock(
         return Clock(survey, {}, 0, 0)
     start, start_ms = survey.start, hints.start_ms
     if start_ms is None and (survey.road.closed or survey.line_known):
-        start_ms = _voted_ms(laps_of(survey, {}), cars, start.time_ms, slack_ms)
+        start_ms = _voted_ms(laps_of(survey, {}), cars, start, slack_ms)
         if start_ms is not None and not survey.line_known:
             start_ms = _with_any_line_ms(survey, cars, start_ms)
-    if start_ms is not None and survey.field.time_ms[-1] - start_ms <= MAX_SPAN_MS:
+    if start_ms is not None:
+        require_filled([one.trace for one in survey.drives], start_ms)
         begun = Begun.ROLLING if start.begun is Begun.UNSEEN else start.begun
         survey = attrs.evolve(survey, start=start._replace(time_ms=start_ms, begun=begun))
     return _checked(survey if survey.line_known else _with_their_line(survey, cars), cars, slack_ms)
 
 
-def _voted_ms(laps: Sequence[Laps], cars: list[_Car], found_ms: int, slack_ms: int) -> int | None:
+def _voted_ms(laps: Sequence[Laps], cars: list[_Car], found: Start, slack_ms: int) -> int | None:
     """Return the start that puts most official lap ends on a crossing of the line."""
     votes = []
     for car in cars:
@@ -66,9 +67,13 @@ def _voted_ms(laps: Sequence[Laps], cars: list[_Car], found_ms: int, slack_ms: i
     if not len(starts_ms):
         return None
     firsts, ends = (np.searchsorted(starts_ms, starts_ms + ms) for ms in (-slack_ms, slack_ms + 1))
+    counts, away_ms = ends - firsts, abs(starts_ms - found.time_ms)
+    # An official clock may stop for a red flag, so that only the laps before it fit the start.
+    near = counts * (away_ms < _SAME_START_MS) * (found.begun is Begun.STANDING)
+    counts = near if 5 * near.max() >= counts.max() else counts
     # Steady laps also fit one lap out, so the start that was found settles a near tie.
-    likely = np.flatnonzero(10 * (ends - firsts) >= 9 * (ends - firsts).max())
-    best = likely[np.argmin(abs(starts_ms[likely] - found_ms))]
+    likely = np.flatnonzero(10 * counts >= 9 * counts.max())
+    best = likely[np.argmin(away_ms[likely])]
     return round(quantile(starts_ms[abs(starts_ms - starts_ms[best]) <= 2 * slack_ms]))
 
 
@@ -118,7 +123,7 @@ def _with_their_line(survey: Survey, cars: list[_Car]) -> Survey:
     survey = attrs.evolve(survey, warnings=())  # They speak of a guessed line or start.
     if survey.road.closed:
         return with_line(survey, line_m, known=True)
-    return with_line(survey, 0.0, known=True, finish_m=line_m)
+    return with_line(survey, 0.0, line_m, known=True)
 
 
 def _checked(survey: Survey, cars: list[_Car], slack_ms: int) -> Clock:
@@ -128,7 +133,10 @@ def _checked(survey: Survey, cars: list[_Car], slack_ms: int) -> Clock:
         trace, ends_ms = survey.drives[car.row].trace, survey.start.time_ms + car.elapsed_ms
         seen, crosses = trace.rows_at(ends_ms)[1], _crosses(survey, car.row, ends_ms, slack_ms)
         checked, agreed = checked + int(seen.sum()), agreed + int((seen & crosses).sum())
-        kept = crosses | ~seen
+        # Once the clocks have parted, a lap that ends at the line does so by chance.
+        denied = seen & ~crosses
+        parted = next((first for first, end in runs(denied) if end - first > 2), len(denied))
+        kept = np.flatnonzero(~denied[:parted])
         ends[trace.key] = dict(zip(car.numbers[kept].tolist(), ends_ms[kept].tolist(), strict=True))
     return Clock(survey, ends, checked, agreed)
 

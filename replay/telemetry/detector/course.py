@@ -145,6 +145,11 @@ def _warnings(survey: Survey, hints: Hints, outcomes: Sequence[Outcome]) -> list
             "the race was under way when the recording began, so no car has a total time, "
             "and laps count from there unless the source numbers them"
         )
+    if survey.start.begun is Begun.BEHIND_SAFETY_CAR:
+        warnings.append(
+            "the field sets off slowly, so its first laps count as laps behind a safety car; "
+            "if they were formation laps, give the start"
+        )
     if running := sum(one.out_ms is None for one in outcomes):
         advice = "" if hints.laps else "; if the race was over, give its laps"
         warnings.append(

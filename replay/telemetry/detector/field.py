@@ -1,6 +1,7 @@
 """The field as a whole, second by second: who moves, and how near to racing pace."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import attrs
 import numpy as np
@@ -13,6 +14,7 @@ from racereferee.replay.telemetry.detector.cleaning import Trace
 from racereferee.replay.telemetry.detector.locating import Placed, stations_at
 from racereferee.replay.telemetry.detector.series import (
     between,
+    norm,
     quantile,
     quantiles_by,
     running_total,
@@ -24,10 +26,12 @@ from racereferee.replay.telemetry.recording import Whole
 
 MOVING_MPS = 2.0
 RACING_PACE = 0.8
-_NEUTRAL_PACE = 0.73
+NEUTRAL_PACE = 0.73
 _FEWEST_CARS = 3
 """With fewer, one car's trouble cannot be told from a flag."""
 _SHORTEST_PERIOD_S = 20
+_SHORTEST_PAUSE_S = 10
+"""A game that is paused, or stops its race, may send nothing until it goes on."""
 _STATIONS_TO_A_BIN = 6
 
 
@@ -79,6 +83,11 @@ def field_of(road: Road, traces: Sequence[Trace], places: Sequence[Placed]) -> F
     if (busy := moving > standing).any():
         pace = pace / max(quantile(pace[busy], 0.85), 0.1)
     pace = np.where(seen_cars > 0, np.minimum(pace, 1), live > 0)
+    for first, end in runs(2 * seen_cars < live):
+        if end - first >= _SHORTEST_PAUSE_S:
+            frozen = sum(_is_frozen(one, time_ms[first], time_ms[end - 1]) for one in traces)
+            if 2 * frozen > live[first]:
+                pace[first:end], standing[first:end] = 0, live[first:end] - moving[first:end]
     return Field(
         time_ms=time_ms,
         live=live,
@@ -88,6 +97,16 @@ def field_of(road: Road, traces: Sequence[Trace], places: Sequence[Placed]) -> F
         usual_mps=usual_mps,
         usual_ms=running_total(1000 * road.spacing_m / usual_mps[:-1]),
     )
+
+
+def _is_frozen(trace: Trace, from_ms: int, to_ms: int) -> bool:
+    """Return whether a car is unseen for just this time, and goes on from where it was."""
+    row = int(trace.rows_at(from_ms)[0])
+    if row + 1 == len(trace.time_ms):
+        return False
+    moved_m = norm(*(np.diff(one[row : row + 2]) for one in (trace.x_m, trace.y_m)))[0]
+    with_the_rest = max(from_ms - trace.time_ms[row], abs(trace.time_ms[row + 1] - to_ms)) < 3000
+    return bool(with_the_rest and moved_m < 10 + trace.speed_mps[row])
 
 
 def _usual_speeds(road: Road, traces: Sequence[Trace], places: Sequence[Placed]) -> Column:
@@ -131,9 +150,11 @@ def _noted(field: Field, notes: Sequence[Note], start_ms: int) -> list[Period]:
     periods = []
     for note in notes:
         if note.kind in (NoteKind.SAFETY_CAR, NoteKind.RED_FLAG) and note.time_ms >= start_ms:
+            # A field that is slow for most of a recording seems to race, so it is given a lap.
+            soonest_ms = note.time_ms + int(field.usual_ms[-1])
             ends_ms = [
-                int(one[at])
-                for one in (greens_ms, resumed_ms)
+                max(int(one[at]), least_ms)
+                for one, least_ms in ((greens_ms, note.time_ms), (resumed_ms, soonest_ms))
                 if (at := np.searchsorted(one, note.time_ms, "right")) < len(one)
             ]
             last_ms = max(int(field.time_ms[-1]) + 1000, note.time_ms)
@@ -148,8 +169,12 @@ def _seen(field: Field, start_ms: int, end_ms: int) -> list[Period]:
     enough = field.moving + field.standing >= _FEWEST_CARS
     halted = enough & (field.moving == 0)
     periods = []
-    for first, end in runs(judged & (pace < RACING_PACE)):
-        if (enough[first:end] & (pace[first:end] < _NEUTRAL_PACE)).sum() >= _SHORTEST_PERIOD_S:
+    slow = judged & (pace < RACING_PACE)
+    # In tight bends and in the pit lane, a field behind a safety car is no slower than in a race.
+    for (_, end), (first, _) in pairwise(runs(slow)):
+        slow[end:first] = first - end < _SHORTEST_PERIOD_S
+    for first, end in runs(slow):
+        if (enough[first:end] & (pace[first:end] < NEUTRAL_PACE)).sum() >= _SHORTEST_PERIOD_S:
             stopped = halted[first:end].sum() >= _SHORTEST_PERIOD_S
             kind = NoteKind.RED_FLAG if stopped else NoteKind.SAFETY_CAR
             from_ms, to_ms = int(field.time_ms[first]), int(field.time_ms[end - 1]) + 1000

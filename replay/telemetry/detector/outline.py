@@ -83,7 +83,7 @@ def find_outline(traces: Sequence[Trace], accuracy: Accuracy) -> Outline:
         x_m, y_m, closed = *_open_road(lines), False
     x_m, y_m = _without_kinks(x_m, y_m, closed)
     if (len(x_m) - 1) * _STEP_M < MIN_LENGTH_M:
-        raise BadInputError(f"no car drives {MIN_LENGTH_M:.0f} m, so no road can be found")
+        raise BadInputError(f"no car drives {MIN_LENGTH_M:.0f} m one way, so no road can be found")
     widths_m = np.full(len(x_m), _HALF_WIDTH_M)
     return _centred(Outline(x_m, y_m, widths_m, widths_m, closed), traces, accuracy)
 

@@ -10,7 +10,7 @@ from racereferee.physics.road import Road
 from racereferee.replay.telemetry.course import Column
 from racereferee.replay.telemetry.detector.cleaning import held
 from racereferee.replay.telemetry.detector.drives import Drive
-from racereferee.replay.telemetry.detector.field import MOVING_MPS, Field
+from racereferee.replay.telemetry.detector.field import MOVING_MPS, NEUTRAL_PACE, Field
 from racereferee.replay.telemetry.detector.series import (
     between,
     quantile,
@@ -21,12 +21,18 @@ from racereferee.replay.telemetry.recording import Recording, Whole
 
 _GETAWAY_S = 6
 _MOST_LAUNCHES = 200
+_MOST_HALTS = 5
+_SPELL_S = 40
+_MOST_FORMATION_LAPS = 1.5
+"""A field that is slow for longer than this is behind a safety car, and its laps count."""
 _REACTION_MS = 1500
 _LONGEST_SLOT_M = 12.0
 
 
 class Begun(Enum):
     STANDING = auto()
+    BEHIND_SAFETY_CAR = auto()
+    """From rest, but slowly."""
     ROLLING = auto()
     UNSEEN = auto()
     """The race was under way when the recording began."""
@@ -40,29 +46,56 @@ class Start(NamedTuple):
 
 
 def find_start(road: Road, drives: Sequence[Drive], field: Field, recording: Recording) -> Start:
-    """Find the start: the first time that the field leaves a grid to race, and not to line up."""
-    source, racing, grid_ms = recording.known_source, field.racing, None
-    stands = _stands(field)
+    """Find the start: the first time that the field sets off to race, and not to line up."""
+    source, racing, stands = recording.known_source, field.racing, _stands(field)
+    spells, grid_ms, formed, lined_up_ms = _spells(field), None, False, field.time_ms[0]
     for (_, last), following in zip(stands, [*stands[1:], None], strict=False):
         time_ms, before_s = int(field.time_ms[last]), int(racing[:last].sum())
         if before_s > min(3 * field.usual_ms[-1] / 1000, racing[last:].sum()):
             break  # A restart.
-        if not _on_the_road(road, drives, time_ms):
+        if time_ms < lined_up_ms:
+            continue  # A halt on the way to the grid.
+        if gridded := _on_the_road(road, drives, time_ms):
+            grid_ms, later_ms = time_ms, [field.time_ms[end] for _, end in stands if end > last]
+            for again_ms in later_ms[:_MOST_HALTS]:
+                if _lines_up_again(road, drives, time_ms, again_ms):
+                    lined_up_ms = again_ms
+                    formed |= _laps_between(road, drives, time_ms, again_ms) > 0.5
+                    break
+            if time_ms < lined_up_ms:
+                continue
+        green = next((first for first, end in spells if end > last), len(racing) - 1)
+        slow_laps = _laps_between(road, drives, time_ms, field.time_ms[max(green, last)])
+        stops_first = following is not None and following[0] < green
+        warm_up = 0.6 < slow_laps < _MOST_FORMATION_LAPS and not (formed or stops_first)
+        if warm_up and quantile(field.pace[last:green]) < NEUTRAL_PACE and racing[green:].any():
             continue
-        grid_ms = time_ms
-        if following and _lines_up_again(road, drives, time_ms, int(field.time_ms[following[1]])):
+        if gridded and racing[last : last + 30].any():
+            begun = Begun.STANDING
+        elif not stops_first and (slow_laps >= _MOST_FORMATION_LAPS or (gridded and formed)):
+            begun = Begun.BEHIND_SAFETY_CAR
+        else:
             continue
-        if racing[last : last + 30].any():
-            moved_ms = _moved_off_ms(drives, time_ms, source.accuracy.error_m)
-            # A clock of the source's own that reads 0 just as the cars go counts from the start.
-            at_zero = not source.utc and -_REACTION_MS / 5 <= moved_ms <= _REACTION_MS
-            return Start(0 if at_zero else moved_ms, Begun.STANDING, time_ms)
-    spells = runs(racing)
-    longest = max((end - first for first, end in spells), default=0)
-    first = next((first for first, end in spells if end - first >= min(longest, 40)), 0)
+        moved_ms = _moved_off_ms(drives, time_ms, source.accuracy.error_m)
+        # A clock of the source's own that reads 0 just as the cars go counts from the start.
+        at_zero = not source.utc and -_REACTION_MS / 5 <= moved_ms <= _REACTION_MS
+        return Start(0 if at_zero else moved_ms, begun, grid_ms)
+    first = spells[0][0] if spells else 0
     if first <= _GETAWAY_S or field.moving[first - _GETAWAY_S] == 0:
         return Start(int(field.time_ms[0]), Begun.UNSEEN, grid_ms)
     return Start(int(field.time_ms[first]), Begun.ROLLING, grid_ms)
+
+
+def _spells(field: Field) -> list[tuple[int, int]]:
+    """Return the seconds at which each long spell of racing begins and ends."""
+    spells = runs(field.racing)
+    least_s = min(max((end - first for first, end in spells), default=0), _SPELL_S)
+    return [(first, end) for first, end in spells if end - first >= least_s]
+
+
+def _laps_between(road: Road, drives: Sequence[Drive], from_ms: int, to_ms: int) -> float:
+    gone_m = quantile([one.distance_at(to_ms) - one.distance_at(from_ms) for one in drives])
+    return gone_m / road.length_m
 
 
 def stated_start(road: Road, drives: Sequence[Drive], field: Field, time_ms: int) -> Start:
@@ -109,9 +142,9 @@ def _on_the_road(road: Road, drives: Sequence[Drive], time_ms: int) -> bool:
 
 def _lines_up_again(road: Road, drives: Sequence[Drive], from_ms: int, to_ms: int) -> bool:
     """Return whether the field only went round, or rolled forward, to stand on the grid."""
-    gone_m = quantile([one.distance_at(to_ms) - one.distance_at(from_ms) for one in drives])
-    past_m = wrapped(gone_m, road.length_m) if road.closed else gone_m
-    return gone_m < 1.5 * road.length_m and abs(past_m) < 60 and _on_the_road(road, drives, to_ms)
+    laps = _laps_between(road, drives, from_ms, to_ms)
+    past_m = (wrapped(laps, 1) if road.closed else laps) * road.length_m
+    return laps < _MOST_FORMATION_LAPS and abs(past_m) < 60 and _on_the_road(road, drives, to_ms)
 
 
 def _rest_m(drive: Drive, row: int) -> float:
@@ -168,13 +201,17 @@ def line_by_grid(road: Road, drives: Sequence[Drive], grid_ms: int | None) -> fl
     return float(grid_m[-1]) + min(slot_m, _LONGEST_SLOT_M)
 
 
-def line_by_counters(road: Road, drives: Sequence[Drive]) -> tuple[float, float] | None:
-    """Return the stretch of road in which the source's lap counters go up."""
+def line_by_counters(
+    road: Road, drives: Sequence[Drive], to_lap: int
+) -> tuple[float, float] | None:
+    """Return the stretch in which the source's lap counters go up: on an open road, to `to_lap`."""
     befores, steps = [], []
     for drive in drives:
         if (lap := held(drive.trace.samples, "lap")) is not None:
             moving = ~drive.trace.after_gap[1:] & (drive.trace.speed_mps[1:] > MOVING_MPS)
-            rows = np.flatnonzero((np.diff(lap) == 1) & moving & (road.closed | (lap[1:] == 1)))
+            rows = np.flatnonzero(
+                (np.diff(lap) == 1) & moving & (road.closed | (lap[1:] == to_lap))
+            )
             befores += drive.distance_m[rows].tolist()
             steps += (drive.distance_m[rows + 1] - drive.distance_m[rows]).tolist()
     if not befores:

@@ -23,6 +23,9 @@ from racereferee.replay.telemetry.recording import MAX_SPAN_MS, Recording
 
 _POINT_EVERY_M = 4.0
 _RUN_OUT_M = 400.0
+_HOUR_MS = 3_600_000
+_EMPTY_STEP_MS = 20_000
+"""A long recording is mostly empty if its samples are this far apart on average."""
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -48,9 +51,7 @@ def survey_of(recording: Recording, hints: Hints) -> Survey:
     traces = cleaned(recording)
     if not traces:
         raise BadInputError("the recording has no car with two positions or more")
-    span_ms = max(int(t.time_ms[-1]) for t in traces) - min(int(t.time_ms[0]) for t in traces)
-    if span_ms > MAX_SPAN_MS:
-        raise BadInputError(f"the recording spans more than {MAX_SPAN_MS // 3_600_000} hours")
+    require_filled(traces, min(int(one.time_ms[0]) for one in traces))
     if hints.track is None:
         survey = _on_own_road(recording, hints, traces)
     else:
@@ -66,6 +67,19 @@ def survey_of(recording: Recording, hints: Hints) -> Survey:
     return _started_at_the_line(survey, hints)
 
 
+def require_filled(traces: Sequence[Trace], from_ms: int) -> None:
+    """Refuse a span of time that is too long, or so empty that its laps would all be guesses."""
+    span_ms = max(int(one.time_ms[-1]) for one in traces) - from_ms
+    if span_ms > MAX_SPAN_MS:
+        raise BadInputError(f"the race would span more than {MAX_SPAN_MS // _HOUR_MS} hours")
+    samples = sum(len(one.time_ms) for one in traces)
+    if span_ms > 4 * _HOUR_MS and span_ms * len(traces) > _EMPTY_STEP_MS * samples:
+        raise BadInputError(
+            f"the race would span {span_ms // _HOUR_MS} hours, with no positions for most of them; "
+            "look for a wrong time, or for a second session"
+        )
+
+
 def _on_track(
     recording: Recording, hints: Hints, track: Track, move: Move, traces: Sequence[Trace]
 ) -> Survey:
@@ -74,8 +88,9 @@ def _on_track(
     drives, lane = with_pits(road, drives, field, lateral=source.accuracy.lateral)
     stated_ms = source.start_ms if hints.start_ms is None else hints.start_ms
     if stated_ms is not None:
-        if not field.time_ms[-1] - MAX_SPAN_MS <= stated_ms <= field.time_ms[-1]:
-            raise BadInputError("the start is after the recording ends, or far before it begins")
+        if stated_ms > field.time_ms[-1]:
+            raise BadInputError("the start is after the recording ends")
+        require_filled(traces, stated_ms)
         start = starts.stated_start(road, drives, field, stated_ms)
     elif source.session.is_race:
         start = starts.find_start(road, drives, field, recording)
@@ -92,39 +107,49 @@ def _on_own_road(recording: Recording, hints: Hints, traces: Sequence[Trace]) ->
     survey = _on_track(recording, hints, track, to_origin(track), traces)
     road, drives, start = survey.road, survey.drives, survey.start
     grid_m = starts.line_by_grid(road, drives, start.grid_ms) if source.session.is_race else None
-    if stretch_m := starts.line_by_counters(road, drives):
-        middle_m, half_m = (stretch_m[0] + stretch_m[1]) / 2, (stretch_m[1] - stretch_m[0]) / 2
-        agrees = (
-            grid_m is not None and abs(wrapped(grid_m - middle_m, road.length_m)) < half_m + 0.1
-        )
-        return with_line(survey, grid_m if grid_m is not None and agrees else middle_m, known=True)
     ends_ms: dict[str, list[int]] = {one.trace.key: [] for one in drives}
     for lap in recording.laps:
         if lap.end_ms is not None and lap.car in ends_ms:
             ends_ms[lap.car].append(lap.end_ms)
     timed_m = starts.line_by_times(road, drives, [np.array(one) for one in ends_ms.values()])
-    line_m = starts.line_by_finish(road, drives) if timed_m is None else timed_m
-    if line_m is not None and road.closed:
-        return with_line(survey, line_m, known=True)
-    if grid_m is not None or not road.closed:
-        return with_line(survey, grid_m or 0.0, known=False)
+    line_m = _counted_m(survey, 1, grid_m)
+    if not road.closed:
+        stated_m = _counted_m(survey, 2, timed_m) or timed_m
+        line_m = (grid_m or 0.0) if line_m is None else line_m
+        finish_m = stated_m or _finish_m(survey, line_m, over=hints.laps is not None)
+        return with_line(survey, line_m, finish_m, known=stated_m is not None)
+    for known_m in (line_m, timed_m, starts.line_by_finish(road, drives)):
+        if known_m is not None:
+            return with_line(survey, known_m, known=True)
+    if grid_m is not None:
+        return with_line(survey, grid_m, known=False)
     line_m = survey.lane.middle_m if survey.lane else starts.leader_m(road, drives, start.time_ms)
     where = "beside the middle of the pit lane" if survey.lane else "where the leader begins"
     warning = f"the recording does not show the start line, so it is put {where}"
     return with_line(attrs.evolve(survey, warnings=(warning,)), line_m, known=False)
 
 
+def _counted_m(survey: Survey, to_lap: int, guess_m: float | None) -> float | None:
+    """Return where the source's lap counters go up. A guess stands if they agree with it."""
+    if not (stretch_m := starts.line_by_counters(survey.road, survey.drives, to_lap)):
+        return None
+    middle_m, half_m = (stretch_m[0] + stretch_m[1]) / 2, (stretch_m[1] - stretch_m[0]) / 2
+    if guess_m is None or abs(wrapped(guess_m - middle_m, survey.road.length_m)) >= half_m + 0.1:
+        return middle_m
+    return guess_m
+
+
 def with_line(
-    survey: Survey, line_m: float, *, known: bool, finish_m: float | None = None
+    survey: Survey, line_m: float, finish_m: float | None = None, *, known: bool
 ) -> Survey:
-    """Lay a found road out again, so that it begins at `line_m`. An open one may end early."""
+    """Lay a found road out again from `line_m`. An open one ends at `finish_m`, if it has one."""
     old, origin = survey.road, survey.track.points[0]
     if old.closed:
         line_m, end_m = line_m % old.length_m, line_m % old.length_m + old.length_m
     else:
         line_m = max(min(line_m, old.length_m - 1.1 * MIN_LENGTH_M), old.first_station_m)
         if finish_m is None or finish_m < line_m + 1.1 * MIN_LENGTH_M:
-            finish_m = _finish_m(survey, line_m)
+            finish_m = None
         survey, end_m = attrs.evolve(survey, has_finish=bool(finish_m)), finish_m or old.length_m
     count = int((end_m - line_m) / _POINT_EVERY_M)
     along_m = line_m + np.arange(count + (not old.closed)) * (end_m - line_m) / count
@@ -153,8 +178,8 @@ def with_line(
     )
 
 
-def _finish_m(survey: Survey, line_m: float) -> float | None:
-    """Return the last place that all finishers pass, if most cars pull up at an open road's end."""
+def _finish_m(survey: Survey, line_m: float, *, over: bool) -> float | None:
+    """Return the last place that all finishers pass, if the race is `over` or most cars pull up."""
     length_m, last_ms = survey.road.length_m, survey.field.time_ms[-1]
     from_m = max(length_m - _RUN_OUT_M, (length_m + line_m) / 2, line_m + 1.1 * MIN_LENGTH_M)
     there = [one for one in survey.drives if one.distance_m.max() > from_m]
@@ -162,9 +187,12 @@ def _finish_m(survey: Survey, line_m: float) -> float | None:
         bool(one.trace.speed_mps[-1] < MOVING_MPS or one.trace.time_ms[-1] < last_ms - 1000)
         for one in there
     )
-    if 2 * done <= len(survey.drives):
+    if not there or (2 * done <= len(survey.drives) and not over):
         return None
-    return min(float(one.distance_m.max()) for one in there) - 0.5
+    # A car that is still moving was cut off at the line, and one that stands is past it.
+    return min(
+        float(one.distance_m.max() - 0.5 * (one.trace.speed_mps[-1] < MOVING_MPS)) for one in there
+    )
 
 
 def _started_at_the_line(survey: Survey, hints: Hints) -> Survey:

@@ -51,6 +51,8 @@ def outcome_of(
     home = final is not None and len(timed) >= final
     if flag_ms is not None and last_end_ms is not None:
         home = last_end_ms + start_ms >= flag_ms - _GIVEN_UP_AFTER_FLAG_MS * (car.laps is not None)
+    if flag_ms is not None and survey.start.begun is Begun.UNSEEN and not stated:
+        home |= laps.stopped_ms > flag_ms  # Who led is not known, so the flag may be a lap late.
     beyond = len(timed) > len(laps.ends_ms) + 1  # The source knows more than the positions.
     ending = car.ending
     if ending is None and is_race and not (home or beyond) and _gave_up(survey, laps, flag_ms):
