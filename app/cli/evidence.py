@@ -70,7 +70,7 @@ def _print_evidence(found: Data) -> None:
     print_suggestion(found)
     errors = found.get("uncertainty", {})
     if found["measurements"]:
-        _print_measurements(found["measurements"], errors)
+        _print_measurements(found["measurements"], found.get("observed"), errors)
     elif found.get("observed"):
         _print_observed(found["observed"], errors)
     if found["inputs"]:
@@ -104,7 +104,7 @@ def _print_observed(seen: Data, errors: Data) -> None:
     if seen["nearest_m"] is not None:
         beside = seen["side_by_side"]
         fields = {
-            "nearest": _within(seen, "nearest_m", _metres, errors) + ", centre to centre",
+            "nearest": _nearest(seen, errors),
             "ahead": seen["ahead"] or "too close to tell",
             "side by side": None if beside is None else _yes(beside),
             "braked first": seen["braked_first"] or "cannot tell",
@@ -119,6 +119,10 @@ def _print_observed(seen: Data, errors: Data) -> None:
         ("spun", "spun", _yes),
     ]
     _print_cars([car["driver"] for car in seen["cars"]], seen["cars"], lines, errors)
+
+
+def _nearest(seen: Data, errors: Data) -> str:
+    return _within(seen, "nearest_m", _metres, errors) + ", centre to centre"
 
 
 def _print_cars(
@@ -138,19 +142,26 @@ def _within(facts: Data, key: str, show: Show, errors: Data) -> str:
     return f"{show(facts[key])}{error}"
 
 
-def _print_measurements(facts: Data, errors: Data) -> None:
+def _print_measurements(facts: Data, seen: Data | None, errors: Data) -> None:
     cars = [{**car, **car["braking"]} for car in (facts["attacker"], facts["defender"])]
     side = {True: "on the inside", False: "on the outside", None: "straight behind"}
     turn = f"{'in' if facts['in_corner'] else 'before'} turn {facts['corner']}"
     where = facts["corner"] and f"{turn}, {cars[0]['driver']} {side[facts['attacker_inside']]}"
-    fields = {"closing speed": _within(facts, "closing_speed_mps", _kmh, errors), "where": where}
-    for point in ("turn-in", "apex", "contact"):
-        overlap = facts[f"overlap_at_{point.replace('-', '_')}"]
-        fields[f"overlap at {point}"] = _overlap(overlap, errors)
+    touched = cars[0]["impact"] != "none"
+    fields = {
+        "nearest": _nearest(seen, errors) if seen and not touched else None,
+        "closing speed": _within(facts, "closing_speed_mps", _kmh, errors) if touched else None,
+        "where": where,
+        "overlap at turn-in": _overlap(facts["overlap_at_turn_in"], errors),
+        "overlap at apex": _overlap(facts["overlap_at_apex"], errors),
+        f"overlap at {'contact' if touched else 'that moment'}": _overlap(
+            facts["overlap_at_contact"], errors
+        ),
+    }
     print()
     print_fields(fields)
     lines: list[tuple[str, str, Show]] = [
-        ("point of impact", "impact", str),
+        *[("point of impact", "impact", str)] * touched,
         ("speed", "speed_mps", _kmh),
         ("  on other laps", "usual_speed_mps", _kmh),
         ("braked before turn-in", "point_m", _metres),

@@ -17,6 +17,7 @@ from racereferee.replay.frames.frames import Column, Frames, FrameSource
 _STAND_INS = ("offset_m", "applied_brake")
 """A trace needs these. They are worked out or left at 0 where the recording has none."""
 _BRAKING_MPS2 = 3.0
+_HARDEST_MPS2 = 20.0
 _GRADE_LIMITS = {
     Grade.LINE: "It shows who was near, time lost, stops and who braked first. It cannot show "
     "contact, overlap, room left, track limits or fault.",
@@ -89,8 +90,10 @@ class Recorded:
 
     @property
     def gap_error_m(self) -> float:
-        """How wrong the distance between two cars can be."""
-        return max((3 if self.fine else 2) * self.accuracy.error_m, 0.02)
+        """How wrong the distance between two cars can be, at a sample or between two."""
+        step_s = 1 / self.accuracy.rate_hz
+        unseen_m = 2 * _HARDEST_MPS2 * step_s * step_s / 8
+        return max((3 if self.fine else 2) * self.accuracy.error_m, unseen_m, 0.02)
 
     @property
     def speed_error_mps(self) -> float:
@@ -102,7 +105,7 @@ class Recorded:
         accuracy, grade = self.accuracy, self.accuracy.grade
         said = {
             f"Positions were recorded {accuracy.rate_hz:.3g} times a second. The distance between "
-            f"two cars can be wrong by {self.gap_error_m:.2g} m.": True,
+            f"two cars can be wrong by {round(self.gap_error_m, 2):g} m.": True,
             "The recording puts every car on one line.": not accuracy.lateral,
             "It does not say which way a car points, so a slide or a spin cannot be seen.": (
                 not accuracy.heading
