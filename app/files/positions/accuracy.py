@@ -165,6 +165,9 @@ def _drift_m(traces: list[Trace], jitter_m: float) -> float | None:
         half = max(round(1 / float(np.median(np.diff(time_s)))), 1)
         spans = place[: len(place) // (2 * half) * 2 * half].reshape(-1, 2 * half)
         reach_m = abs(spans - spans[:, :1]).max(axis=1)
+        # Once it has driven off, a car that seems to stand may be crawling out of a wreck.
+        waiting = np.maximum.accumulate(reach_m) < 10 * _MOVING_MPS
+        spans, reach_m = spans[waiting], reach_m[waiting]
         # Many receivers hold one fix while they stand, which shows nothing.
         if len(standing := spans[(reach_m > 0) & (reach_m < 1.5)]):
             moved = abs(standing[:, half:].mean(axis=1) - standing[:, :half].mean(axis=1))

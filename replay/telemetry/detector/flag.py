@@ -106,9 +106,15 @@ def _eases_off(survey: Survey, car: Laps, lap: int, end_ms: int) -> bool | None:
     length_m = survey.road.length_m
     if car.furthest_m[-1] < (lap + 0.4) * length_m:
         return True if car.stopped_ms < end_ms - 2000 else None
-    lines_m = np.arange(lap + 1) * length_m
-    taken_ms = car.passes_ms(lines_m + 0.4 * length_m) - car.passes_ms(lines_m + 0.05 * length_m)
-    return bool(taken_ms[-1] > _SLOWER * quantile(taken_ms[:-1], 0.4))
+
+    def slow(from_share: float, to_share: float) -> bool:
+        lines = np.arange(lap + 1)
+        from_ms, to_ms = (car.passes_ms((lines + at) * length_m) for at in (from_share, to_share))
+        return bool((to_ms - from_ms)[-1] > _SLOWER * quantile((to_ms - from_ms)[:-1], 0.4))
+
+    # A car that comes to the line at speed again had only had an incident.
+    races_on = car.furthest_m[-1] > (lap + 0.99) * length_m and not slow(0.85, 0.99)
+    return slow(0.05, 0.4) and not races_on
 
 
 def _is_slow(survey: Survey, car: Laps, lap: int) -> bool:

@@ -35,6 +35,8 @@ _BEFORE_MARK_M = 350
 _AFTER_MARK_M = 150
 """A turn's mark is where cars left the track, which is at or after its exit."""
 _CLOSE_M = 12
+_GRID_MS = 5000
+"""For so long after the start, cars are close only because the grid put them there."""
 _ONE_MEETING_MS = 10_000
 _CLEARLY_WORSE = 2
 _IN_THE_PITS = ("PIT", "RELEASE")
@@ -205,7 +207,7 @@ class _Linker:
         traffic, (car, other) = self._traffic, cars[:2]
         apart_m = abs(traffic.gaps_m(car, slice(None), other))
         away = traffic.in_pits[car] | traffic.in_pits[other]
-        steps = np.flatnonzero(there & ~away & (apart_m < _CLOSE_M))
+        steps = np.flatnonzero(there & ~away & (apart_m < _CLOSE_M) & (traffic.time_ms > _GRID_MS))
         if not len(steps):
             return _Link("the cars were not close there in the ten minutes before the message")
         meetings = np.split(steps, np.flatnonzero(np.diff(steps) * STEP_MS > _ONE_MEETING_MS) + 1)

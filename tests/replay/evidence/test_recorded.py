@@ -125,7 +125,7 @@ def test_a_protest_on_the_lap_of_an_incident_gets_that_evidence(referee):
 
 def test_the_command_shows_a_protests_evidence_with_errors_and_limits(referee, cli):
     protest = protested(referee, "fine", CLEO, DEV, lap=2)["protest"]
-    shown = cli("evidence", "fine", protest, "--store", referee.store).stdout
+    shown = cli("evidence", "fine", protest, "--store", referee.store).out
     assert f"Protest {protest}, lap 2: Cleo and Dev" in shown
     assert "± 0.1 m, centre to centre" in shown and "Limits:" in shown
     assert "impact" not in shown and "overlap at contact" not in shown
