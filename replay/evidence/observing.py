@@ -180,7 +180,8 @@ def contact_uncertainty(source: Recorded, facts: Data) -> dict[str, float]:
         "gap_at_braking_m to_mirror_m to_front_axle_m": place_m + 0.3,
         "share": 0.1,
         "moved_toward_m moved_under_braking_m room_left_m": across_m,
-        "same_lane_s rejoined_s_before": timing_s,
+        "same_lane_s": timing_s,
+        "rejoined_s_before": timing_s + 0.3,
         "slide_deg": 2.0 if source.accuracy.heading else 90.0,
     }
     return {name: error for names, error in groups.items() for name in names.split()}

@@ -127,8 +127,10 @@ def test_the_command_shows_a_protests_evidence_with_errors_and_limits(referee, c
     protest = protested(referee, "fine", CLEO, DEV, lap=2)["protest"]
     shown = cli("evidence", "fine", protest, "--store", referee.store).out
     assert f"Protest {protest}, lap 2: Cleo and Dev" in shown
-    assert "± 0.1 m, centre to centre" in shown and "Limits:" in shown
-    assert "impact" not in shown and "overlap at contact" not in shown
+    assert "± 0.1 m, centre to centre" in shown
+    assert "Limits:" in shown
+    assert "impact" not in shown
+    assert "overlap at contact" not in shown
 
 
 def test_advice_is_withheld_if_an_error_could_reverse_it(referee):

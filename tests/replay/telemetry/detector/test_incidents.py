@@ -109,7 +109,8 @@ def test_the_games_late_reports_from_both_cars_are_one_reported_contact(accuracy
     notes = [Note(time_ms=at_ms, kind=NoteKind.COLLISION, cars=(k,), late_ms=5000) for k in "12"]
     _, contact = findings(recording(accuracy, notes=notes))
     assert lines([contact]) == [("reported", "contact", {ADA, BEN})]
-    assert "Ada" in contact.detail and "lost" in contact.detail
+    assert "Ada" in contact.detail
+    assert "lost" in contact.detail
 
 
 def test_a_real_start_with_cars_a_centimetre_apart_has_no_measured_contact(shared_data, tmp_path):

@@ -62,7 +62,8 @@ def test_a_noted_pass_that_cost_no_time_is_linked_to_the_only_meeting(referee):
 def test_an_incident_with_no_moment_says_why_and_has_no_evidence(referee, message, why):
     (noted,) = attach(referee, message)
     assert (noted["elapsed_ms"], noted["drivers"][0]) == (None, ADA)
-    assert "could not be linked" in noted["detail"] and why in noted["detail"]
+    assert "could not be linked" in noted["detail"]
+    assert why in noted["detail"]
     assert "no evidence" in referee.evidence("race", noted["id"])["reasons"][0]
 
 
@@ -84,8 +85,10 @@ def test_austria_lists_both_collisions_first_and_links_what_was_noted(shared_dat
     referee.import_file(folder / "location.tar.xz", "race")
     alone = referee.incidents("race")
     worst = [(one["lap"], {*one["drivers"]}, one["certainty"]) for one in alone[:5]]
-    assert (64, {"1", "4"}, "possible") in worst and (20, {"14", "24"}, "possible") in worst
-    assert len(alone) <= 20 and {one["kind"] for one in alone} == {"time_lost"}
+    assert (64, {"1", "4"}, "possible") in worst
+    assert (20, {"14", "24"}, "possible") in worst
+    assert len(alone) <= 20
+    assert {one["kind"] for one in alone} == {"time_lost"}
 
     referee.attach("race", folder / "race_control.csv")
     noted = [one for one in referee.incidents("race") if one["certainty"] == "reported"]
