@@ -14,6 +14,22 @@ class SeasonChange(Recorded):
     warnings: list[str]
 
 
+class Move(InClass):
+    """A driver whose place or points an amendment changed. None stands for not being listed."""
+
+    driver: str
+    position_before: int | None
+    position: int | None
+    points_before: float | None
+    points: float | None
+
+
+class Amendment(SeasonChange):
+    """A season after a change to its rules, roster or names."""
+
+    moved: list[Move]
+
+
 class _OfSeason(TypedDict):
     season: str
     version: int
@@ -43,6 +59,7 @@ class TeamRow(InClass):
     points: float
     wins: int
     deducted: float
+    bonus: float
     rounds: list[RoundPoints]
 
 
@@ -52,6 +69,8 @@ class DriverRow(TeamRow):
     driver: str
     number: int | None
     reserve: bool
+    crew: list[str]
+    """If cars score, everyone who was in this one."""
     dropped: float
     results: list[SessionPoints]
 
@@ -117,6 +136,9 @@ class RulesTable(TypedDict):
     excluded_teams: Sequence[str]
     deductions: Sequence[DeductionRow]
     licence: dict[str, int]
+    crews: dict[str, str | int]
+    panel: dict[str, int | bool]
+    offences: Sequence[dict[str, str | float | None]]
 
 
 class RosterRow(TypedDict):
@@ -129,6 +151,8 @@ class RosterRow(TypedDict):
     car_class: str
     rounds: Sequence[int]
     reserve: bool
+    number_text: str
+    car: str
 
 
 class SessionRow(TypedDict):
@@ -142,6 +166,62 @@ class SessionRow(TypedDict):
     state: str
 
 
+class RoundRow(TypedDict):
+    """A round on the calendar, and who has answered its sign-up."""
+
+    round: int
+    date: str | None
+    venue: str | None
+    raced: bool
+    attending: list[str]
+    absent: list[str]
+
+
+class AdjustmentRow(TypedDict):
+    """Points that were added to a driver or a team, or deducted if negative."""
+
+    driver: str | None
+    team: str | None
+    points: float
+    by: str | None
+    reason: str | None
+
+
+class LeftOut(TypedDict):
+    driver: str
+    why: str
+
+
+class GridRow(InClass):
+    """One car on a grid."""
+
+    position: int
+    driver: str
+    number: int | None
+    number_text: str | None
+    team: str | None
+    crew: list[str]
+    why: str
+
+
+class SeasonGrid(_OfSeason):
+    """A round's grid, pole first."""
+
+    round: int
+    source: str
+    rows: list[GridRow]
+    left_out: list[LeftOut]
+
+
+class EntryListFile(TypedDict):
+    """A file for a game's server. Save `text` in `encoding`, under `name`."""
+
+    name: str
+    encoding: str
+    text: str
+    warnings: list[str]
+
+
 class SeasonDetails(_OfSeason):
     """A season's rules, roster, merged names and calendar."""
 
@@ -149,3 +229,9 @@ class SeasonDetails(_OfSeason):
     roster: list[RosterRow]
     merges: dict[str, str]
     sessions: list[SessionRow]
+    rules_version: int
+    rules_from_round: int
+    """The first round that `rules` cover. Earlier rounds keep earlier rules."""
+    calendar: list[RoundRow]
+    adjustments: list[AdjustmentRow]
+    carried_from: str | None

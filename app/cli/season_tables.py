@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from racereferee.cli.output import Data, print_lines
-from racereferee.cli.tables import Column, Table, left, right
+from racereferee.cli.tables import Column, Table, keyed, left, right
 
 
 def print_standings(found: Data, *, drivers: bool = True, markdown: bool = False) -> None:
@@ -23,13 +23,17 @@ def print_standings(found: Data, *, drivers: bool = True, markdown: bool = False
         title = f"{found['season']}: {f'{car_class} ' if car_class else ''}{what}, {state}"
         table = Table(_columns(found["rounds"]), title).without_blank_columns(rows)
         table.print(rows, markdown=markdown)
+        if any(row.get("dropped") for row in rows):
+            print_lines(*[""] * markdown, "Points in brackets are dropped.")
 
 
 def standings_rows(found: Data, what: str) -> Iterator[Data]:
     """Yield the `drivers` or the `teams` as flat rows, with a column for each round's points."""
     for row in found[what]:
         flat = {name: value for name, value in row.items() if not isinstance(value, list)}
-        yield flat | {f"round_{number}": _in_round(row, number) for number in found["rounds"]}
+        rounds = {f"round_{number}": _in_round(row, number) for number in found["rounds"]}
+        last = {"bonus": flat.pop("bonus")}  # Scripts may count on the places of the others.
+        yield flat | rounds | last
 
 
 def print_sanctions(found: Data) -> None:
@@ -51,6 +55,40 @@ def print_sanctions(found: Data) -> None:
         Table([left("Driver"), right("Licence points", "points")]).print(found["licences"])
 
 
+def print_moves(done: Data) -> None:
+    """Print a season's new version, and each driver whom the change moved."""
+
+    def shift(row: Data, key: str) -> str:
+        old, new = (_points(row[one]) or "none" for one in (f"{key}_before", key))
+        return new if old == new else f"{old} to {new}"
+
+    print_lines(f"{done['id']} is at version {done['version']}.")
+    shifts = (right(words, partial(shift, key=words.lower())) for words in ("Position", "Points"))
+    table = Table([left("Driver"), left("Class"), *shifts], if_empty="Nobody moved.")
+    table.without_blank_columns(done["moved"]).print(done["moved"])
+
+
+def print_grid(found: Data) -> None:
+    columns = [
+        *(right("Pos", "position"), right("No", "number_text")),
+        *(left("Driver", "crew", " / ".join), left("Team"), left("Class"), left("Why")),
+    ]
+    title = f"{found['season']}: the grid for round {found['round']}, from the {found['source']}"
+    table = Table(columns, title, if_empty="Nobody is entered yet. Add a roster, or a sign-up.")
+    table.without_blank_columns(found["rows"]).print(found["rows"])
+    print_lines(*(f"Left out: {one['driver']} ({one['why']})" for one in found["left_out"]))
+
+
+def print_calendar(found: Data) -> None:
+    """Print the sessions that count, and then the dates and sign-ups."""
+    Table(keyed("round", "session", "race", "scale", "level", "state")).print(found["sessions"])
+    if rounds := found["calendar"]:
+        answers = (left(words, show=", ".join) for words in ("Attending", "Absent"))
+        table = Table([*keyed("round", "date", "venue"), *answers])
+        print()
+        table.without_blank_columns(rounds).print(rounds)
+
+
 def _columns(rounds: Sequence[int]) -> list[Column]:
     return [
         right("Pos", lambda row: row["position"] or "EX"),
@@ -58,8 +96,9 @@ def _columns(rounds: Sequence[int]) -> list[Column]:
         left("Driver", lambda row: row.get("driver")),
         left("Team"),
         right("Points", show=_points),
-        right("Deducted", lambda row: row["deducted"] or None, _points),
         *(right(f"R{number}", partial(_round_cell, number=number)) for number in rounds),
+        right("Bonus", lambda row: row["bonus"] or None, lambda points: f"+{_points(points)}"),
+        right("Deducted", lambda row: -row["deducted"] or None, _points),
     ]
 
 

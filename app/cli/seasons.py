@@ -2,18 +2,28 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 from racereferee.cli.commands import Answer, Commands, Referee, TableAnswer
 from racereferee.cli.options import AsFormat, Encoding, Format, RaceId, Signed, argument, flag
-from racereferee.cli.output import Data, print_lines, warn
-from racereferee.cli.season_tables import print_sanctions, print_standings, standings_rows
+from racereferee.cli.output import Data, file_output, print_lines, warn
+from racereferee.cli.season_tables import (
+    print_calendar,
+    print_grid,
+    print_moves,
+    print_sanctions,
+    print_standings,
+    standings_rows,
+)
 from racereferee.cli.tables import Table, keyed
+from racereferee.domain.errors import BadInputError
 
 app = Commands()
 seasons = app.group("season", "Run a championship.")
 
 Name = Annotated[str, argument("NAME", "The season's name.")]
+Round = Annotated[int, flag("--round N", "The round.")]
+Driver = Annotated[str, argument("DRIVER", "As the standings name them.")]
 AsOf = Annotated[int | None, flag("--as-of VERSION", "As it stood then; see `season history`.")]
 
 
@@ -21,6 +31,31 @@ class _Files(Signed, total=False):
     rules: Annotated[Path, flag("--rules FILE", "The season's rules, in TOML.")]
     roster: Annotated[Path, flag("--roster FILE", "A table of its drivers.")]
     encoding: Encoding
+    carry_from: Annotated[
+        str | None, flag("--carry-from SEASON", "Take over its licence points and unserved bans.")
+    ]
+
+
+class _Amendment(_Files, total=False):
+    from_round: Annotated[int, flag("--from-round N", "Leave the rounds before it as they are.")]
+    upgrade: Annotated[bool, flag("--upgrade", "Move an older season to today's rules version.")]
+
+
+class _SignUp(Signed, total=False):
+    number: Annotated[str, flag("--number N", "For someone who is not on the roster.")]
+    team: Annotated[str, flag("--team NAME", "The same.")]
+    car_class: Annotated[str, flag("--class NAME", "The same.")]
+    player_id: Annotated[str, flag("--player-id ID", "The same.")]
+
+
+class _Grid(TypedDict, total=False):
+    source: Annotated[
+        str | None,
+        flag("--from SOURCE", "qualifying, race or standings. By default any qualifying."),
+    ]
+    reverse: Annotated[int, flag("--reverse N", "Reverse the first N.")]
+    by_class: Annotated[bool, flag("--by-class", "Keep each class apart.")]
+    only_signed_up: Annotated[bool, flag("--signed-up", "Leave out anyone who has not signed up.")]
 
 
 class _Session(Signed, total=False):
@@ -50,7 +85,7 @@ def add(
     referee: Referee,
     name: Name,
     race: RaceId,
-    round_number: Annotated[int, flag("--round N", "Its round.")],
+    round_number: Round,
     flags: _Session,
     scale: Annotated[str, flag("--scale X", "Multiply its points: 2, 0.5 or 1/3.")] = "1",
 ) -> Answer:
@@ -75,7 +110,7 @@ def remove(
 def amend(
     referee: Referee,
     name: Name,
-    flags: _Files,
+    flags: _Amendment,
     merge: Annotated[
         tuple[str, str] | None,
         flag(
@@ -84,8 +119,74 @@ def amend(
         ),
     ] = None,
 ) -> Answer:
-    """Replace the rules or the roster, or merge a driver's two names. It applies to all rounds."""
-    return _changed(referee.seasons.amend(name, merge=[merge] if merge else (), **flags))
+    """Replace the rules or the roster, or merge a driver's two names, and show who moved."""
+    done = referee.seasons.amend(name, merge=[merge] if merge else (), **flags)
+    warn(*done["warnings"])
+    return Answer(done, print_moves)
+
+
+@seasons.add()
+def adjust(
+    referee: Referee,
+    name: Name,
+    driver: Driver,
+    points: Annotated[float, flag("--points N", "To add. A negative number deducts.")],
+    flags: Signed,
+    team: Annotated[bool, flag("--team", "The name is a team's.")] = False,
+) -> Answer:
+    """Add points to a total, or deduct them, outside any race."""
+    return _changed(referee.seasons.adjust(name, driver, points, team=team, **flags))
+
+
+@seasons.add()
+def schedule(
+    referee: Referee,
+    name: Name,
+    round_number: Round,
+    flags: Signed,
+    date: Annotated[str, flag("--date DATE", "2030-05-17, or 2030-05-17 20:00.")] = "",
+    venue: Annotated[str, flag("--venue NAME", "Where it is raced.")] = "",
+) -> Answer:
+    """Put a round on the calendar. With no date and no venue, take it off."""
+    return _changed(referee.seasons.schedule(name, round_number, date=date, venue=venue, **flags))
+
+
+@seasons.add("sign-up")
+def sign_up(
+    referee: Referee,
+    name: Name,
+    driver: Driver,
+    round_number: Round,
+    flags: _SignUp,
+    absent: Annotated[bool, flag("--absent", "They will miss it.")] = False,
+) -> Answer:
+    """Record whether a driver will race in a round."""
+    sign = partial(referee.seasons.sign_up, round_number=round_number, attending=not absent)
+    return _changed(sign(name, driver, **flags))
+
+
+@seasons.add()
+def grid(
+    referee: Referee,
+    name: Name,
+    round_number: Round,
+    flags: _Grid,
+    game: Annotated[str | None, flag("--format GAME", "ac or acc: its entry list.")] = None,
+    output: Annotated[Path | None, flag("-o --output FILE", "Write the entry list here.")] = None,
+) -> TableAnswer:
+    """Show a round's grid, with any reversal, grid drops and bans applied."""
+    found = referee.seasons.grid(name, round_number, **flags)
+    if game is None:
+        if output:
+            raise BadInputError("-o writes an entry list; say which with --format ac or acc")
+        return TableAnswer(found, print_grid, found["rows"])
+    listed = referee.seasons.entry_list(name, round_number, game, **flags)
+    warn(*listed.warnings)
+    if output:
+        output.write_text(listed.text, listed.encoding)
+    text = f"Wrote {output}.\n" if output else listed.text
+    data = {**found, "entry_list": listed.text}
+    return TableAnswer(data, lambda _: print(text, end="", file=file_output()), found["rows"])
 
 
 @seasons.add()
@@ -113,8 +214,7 @@ def sanctions(referee: Referee, name: Name, as_of: AsOf = None) -> Answer:
 def show(referee: Referee, name: Name, as_of: AsOf = None) -> TableAnswer:
     """Show the calendar. With --json, the rules and the roster too."""
     found = referee.seasons.show(name, as_of=as_of)
-    table = Table(keyed("round", "session", "race", "scale", "level", "state"))
-    return TableAnswer(found, lambda _: table.print(found["sessions"]), found["sessions"])
+    return TableAnswer(found, print_calendar, found["sessions"])
 
 
 @seasons.add()

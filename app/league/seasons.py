@@ -1,13 +1,13 @@
 """The championships, each an event stream in the store."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 import attrs
 
 from racereferee.answers.races import HistoryRow
 from racereferee.answers.seasons import (
+    Amendment,
     SeasonChange,
     SeasonDetails,
     SeasonSanctions,
@@ -16,57 +16,45 @@ from racereferee.answers.seasons import (
 from racereferee.domain.decisions.race import race_from
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.league import season as events
+from racereferee.domain.league.licences import DisciplinaryRecord
 from racereferee.domain.league.season import Fixture, Season, SeasonEvent, fixtures_at, scale_of
-from racereferee.domain.league.season_entries import counts, sessions_held
+from racereferee.domain.league.season_entries import counts
 from racereferee.domain.league.season_rules import SeasonRules
 from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import Stamp
 from racereferee.domain.race.timesheet import Session
-from racereferee.domain.stewarding.names import name_key
+from racereferee.domain.setup.race_setup import RULES_VERSION
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.files.given import Given, opened
 from racereferee.files.table import MAX_TABLE_BYTES
 from racereferee.files.timing.season_tables import read_places, read_roster
 from racereferee.files.timing.sheets import session_named
 from racereferee.files.toml import given_toml, value_from
+from racereferee.league.changing import (
+    change,
+    known_drivers,
+    known_name,
+    moves,
+    roster_from,
+    stamped,
+)
+from racereferee.league.rounds import Rounds
 from racereferee.projections.analysis.season import SeasonView
 from racereferee.races.ids import require_race, require_well_formed
-from racereferee.replay.clock import now
-from racereferee.replay.log.location import Location
 from racereferee.replay.log.race_topics import race_events, race_stream
-from racereferee.replay.log.season_log import (
-    RULES_ADOPTED,
-    SEASON_PREFIX,
-    SEASON_TOPICS,
-    season_of,
-)
 from racereferee.replay.log.store import Store
 
 Rules = SeasonRules | Given
 
 
 @attrs.frozen
-class Seasons:
+class Seasons(Rounds):
     """The championships in a store.
 
     A change that is already made records nothing, and one that the rules forbid raises
     `RefusedError`. `as_of` reads a season as it stood at an earlier version.
     """
-
-    _location: Location
-
-    def names(self) -> list[str]:
-        """Return the name of every season.
-
-        >>> referee.seasons.names()
-        ['cup']
-        """
-        if not self._location.exists():
-            return []
-        with Store(self._location) as store:
-            streams = {stream for _, stream, _ in store.since(0, [RULES_ADOPTED])}
-        return sorted(stream.removeprefix(SEASON_PREFIX) for stream in streams)
 
     def standings(self, name: str, *, as_of: int | None = None) -> SeasonStandings:
         """Return the drivers' and the teams' tables.
@@ -111,6 +99,7 @@ class Seasons:
         rules: Rules | None = None,
         roster: Given | None = None,
         results: Given | None = None,
+        carry_from: str | None = None,
         encoding: str | None = None,
         by: str = "",
         reason: str = "",
@@ -118,13 +107,17 @@ class Seasons:
         """Open a season, with `rules` in TOML, a `roster`, and `results` as a table of places.
 
         Each is a path, bytes or an `Upload`. Called again, it adds the table's new rounds.
+        `carry_from` names a season whose licence points and unserved sanctions come along.
 
         >>> referee.seasons.new("winter", rules=b"points.race = [10, 6, 4]")["version"]
         1
         """
         require_well_formed(name, "season")
-        stamp = _stamp(by, reason)
-        adopted, added = _adopted(stamp, rules, roster, encoding), list[SeasonEvent]()
+        stamp = stamped(by, reason)
+        adopted, added = (
+            _adopted(stamp, rules, roster, encoding),
+            self._carried(stamp, carry_from, name),
+        )
         if results is not None:
             source, content = opened(results, "the results", MAX_TABLE_BYTES)
             fixtures = read_places(content, source, encoding)
@@ -132,9 +125,11 @@ class Seasons:
 
         def propose(season: Season) -> list[SeasonEvent]:
             if season.rules is None:
-                default = [] if rules else [events.RulesAdopted(stamp, SeasonRules())]
+                default = (
+                    [] if rules else [events.RulesAdopted(stamp, SeasonRules(), 1, RULES_VERSION)]
+                )
                 return [*default, *adopted, *added]
-            if events.decide(season, adopted):
+            if any(_differs(season, one) for one in adopted):
                 raise RefusedError(
                     f"the season {name!r} exists, with other rules or another roster; "
                     "`referee season amend` changes them"
@@ -143,7 +138,7 @@ class Seasons:
 
         events.decide(Season(), propose(Season()))  # A refusal must not leave a new store behind.
         with Store(self._location, create=True) as store:
-            return _update(store, name, propose)
+            return change(store, name, propose)
 
     def add(
         self,
@@ -172,8 +167,8 @@ class Seasons:
             fixture = Fixture(
                 round=round_number, session=kind, scale=scale_of(str(scale)), race=race
             )
-            added = events.FixtureAdded(_stamp(by, reason), fixture, len(records))
-            done = _update(store, name, lambda _: [added])
+            added = events.FixtureAdded(stamped(by, reason), fixture, len(records))
+            done = change(store, name, lambda _: [added])
             view = SeasonView(store, name)
             if len(beside := fixtures_at(view.season, round_number, kind)) > 1:
                 alike = [one.name for one in beside if not one.race or counts(view.races[one.race])]
@@ -198,7 +193,7 @@ class Seasons:
     ) -> SeasonChange:
         """Take one race, or a round's sessions, out of a season. The races stay in the store.
 
-        >>> change = referee.seasons.remove("cup", "round-1")
+        >>> done = referee.seasons.remove("cup", "round-1")
         """
         if race is None and round_number is None:
             raise BadInputError("name the race to take out, or a round with --round")
@@ -212,10 +207,10 @@ class Seasons:
             if not chosen:
                 hint = did_you_mean(race or "", (one.name for one in season.fixtures))
                 raise BadInputError(f"{name} has no such session; {hint}")
-            return (events.FixtureRemoved(_stamp(by, reason), one.name) for one in chosen)
+            return (events.FixtureRemoved(stamped(by, reason), one.name) for one in chosen)
 
         with self._holding(name) as store:
-            return _update(store, name, propose)
+            return change(store, name, propose)
 
     def amend(
         self,
@@ -224,46 +219,91 @@ class Seasons:
         rules: Rules | None = None,
         roster: Given | None = None,
         merge: Sequence[tuple[str, str]] = (),
+        from_round: int = 1,
+        upgrade: bool = False,
+        carry_from: str | None = None,
+        version: int | None = None,
         encoding: str | None = None,
         by: str = "",
         reason: str = "",
-    ) -> SeasonChange:
-        """Replace the rules or the roster. In each pair to `merge`, the first joins the second.
+        request: str = "",
+    ) -> Amendment:
+        """Replace the rules or the roster, from a round on, and return who moved.
 
-        >>> change = referee.seasons.amend("cup", rules=b"drop_rounds = 1")
+        In each pair to `merge`, the first name joins the second. New `rules`, or `upgrade` alone,
+        move an older season to today's rules version. With the `version` that was edited, the
+        change is refused if it would erase a later one.
+
+        >>> referee.seasons.amend("cup", rules=b"points.race = [10, 6]")["moved"][0]["points"]
+        10
         """
-        if rules is None and roster is None and not merge:
-            raise BadInputError("give --rules, --roster or --merge")
-        stamp = _stamp(by, reason)
-        proposals = _adopted(stamp, rules, roster, encoding)
+        if rules is None and roster is None and not (merge or upgrade or carry_from):
+            raise BadInputError("give --rules, --roster, --merge, --carry-from or --upgrade")
+        if merge and from_round != 1:
+            raise BadInputError("a merge covers all rounds, so it takes no --from-round")
+        stamp = stamped(by, reason, request)
+        given = [*_adopted(stamp, rules, roster, encoding), *self._carried(stamp, carry_from, name)]
         with self._holding(name) as store:
             view = SeasonView(store, name)
-            proposals += (events.DriverMerged(stamp, *_known_pair(view, *pair)) for pair in merge)
-            return _update(store, name, lambda _: proposals)
+            given += (events.DriverMerged(stamp, *known_drivers(view, *pair)) for pair in merge)
 
-    @contextmanager
-    def _holding(self, name: str) -> Iterator[Store]:
-        if name not in (known := self.names()):
-            hint = did_you_mean(name, known) if known else "`referee season new` opens one"
-            raise BadInputError(f"there is no season {name!r} in {self._location}; {hint}")
-        with Store(self._location) as store:
-            yield store
+            def propose(season: Season) -> Iterator[SeasonEvent]:
+                if upgrade and rules is None:
+                    yield from _upgraded(season, stamp, from_round)
+                yield from (_from_round(season, one, from_round) for one in given)
+
+            before = cast(SeasonStandings, view.standings())
+            done = change(store, name, propose, request=request, version=version)
+        return {**done, "moved": list(moves(before, self.standings(name)))}
+
+    def adjust(
+        self,
+        name: str,
+        driver: str,
+        points: float,
+        *,
+        team: bool = False,
+        by: str = "",
+        reason: str = "",
+        request: str = "",
+    ) -> SeasonChange:
+        """Add points to a driver's total, or deduct them if negative. With `team`, to a team's.
+
+        >>> done = referee.seasons.adjust("cup", "Ann", -5, reason="missed the briefing")
+        """
+        with self._holding(name) as store:
+            view = SeasonView(store, name)
+            if team:
+                teams = (row["team"] for row in view.standings()["teams"])
+                who = "", known_name("team", driver, teams)
+            else:
+                who = known_drivers(view, driver)[0], ""
+            adjusted = events.PointsAdjusted(stamped(by, reason, request), *who, points)
+            return change(store, name, lambda _: [adjusted], request=request)
+
+    def _carried(self, stamp: Stamp, earlier: str | None, into: str) -> list[SeasonEvent]:
+        if earlier is None:
+            return []
+        if earlier == into:
+            raise BadInputError("licences are carried from another season, not from this one")
+        with self._holding(earlier) as store:
+            view = SeasonView(store, earlier)
+            licences = DisciplinaryRecord(view.season, view.held).for_next_season()
+        return [events.LicencesCarried(stamp, earlier, licences)]
 
 
-def _update(
-    store: Store, name: str, propose: Callable[[Season], Iterable[SeasonEvent]]
-) -> SeasonChange:
-    def decide(recorded: list[SeasonEvent]) -> list[SeasonEvent]:
-        season = season_of(recorded)
-        return events.decide(season, propose(season))
-
-    store.update(SEASON_PREFIX + name, SEASON_TOPICS, decide)
-    standings = SeasonView(store, name).standings()
-    return {"id": name, "version": standings["version"], "warnings": standings["warnings"]}
+def _from_round(season: Season, event: SeasonEvent, first: int) -> SeasonEvent:
+    if isinstance(event, events.RulesAdopted):
+        return attrs.evolve(event, from_round=first)
+    if isinstance(event, events.RosterAdopted) and first > 1:
+        return attrs.evolve(event, seats=roster_from(first, season.roster, event.seats))
+    return event
 
 
-def _stamp(by: str, reason: str) -> Stamp:
-    return Stamp(by, reason, now())
+def _upgraded(season: Season, stamp: Stamp, first: int) -> Iterator[SeasonEvent]:
+    """Yield the season's own rules again, under today's version, for each round from `first`."""
+    for start in sorted({max(one.from_round, first) for one in season.adoptions}):
+        yield events.RulesAdopted(stamp, season.rules_in(start).rules, start, RULES_VERSION)
 
 
 def _adopted(
@@ -274,11 +314,18 @@ def _adopted(
         if not isinstance(rules, SeasonRules):
             source, data = given_toml(rules, "the rules")
             rules = value_from(SeasonRules, data, source)
-        adopted.append(events.RulesAdopted(stamp, rules))
+        adopted.append(events.RulesAdopted(stamp, rules, 1, RULES_VERSION))
     if roster is not None:
         source, content = opened(roster, "the roster", MAX_TABLE_BYTES)
         adopted.append(events.RosterAdopted(stamp, read_roster(content, source, encoding)))
     return adopted
+
+
+def _differs(season: Season, event: SeasonEvent) -> bool:
+    """Return whether a season's rules or roster are not these, whatever its rules version."""
+    if isinstance(event, events.RulesAdopted):
+        return event.rules != season.rules
+    return bool(events.decide(season, [event]))
 
 
 def _session_named(name: str) -> Session:
@@ -299,15 +346,3 @@ def _session_of(race: Race, race_id: str, asked: str | None) -> Session:
     if not race.level.can_replay and best_laps and kind.is_race:
         raise RefusedError(f"{race_id} is ranked by best lap; add it with --session qualifying")
     return kind
-
-
-def _known_pair(view: SeasonView, *names: str) -> list[str]:
-    """Return the names as the season spells them. Each must have a result or a seat."""
-    unmerged = sessions_held(attrs.evolve(view.season, merges={}), view.races)
-    drivers = [one.driver for session in unmerged for one in session.entrants]
-    known = {name_key(one): one for one in (*drivers, *(s.driver for s in view.season.roster))}
-    for name in names:
-        if name_key(name) not in known:
-            hint = did_you_mean(name, known.values())
-            raise BadInputError(f"there is no driver {name!r} in this season; {hint}")
-    return [known[name_key(name)] for name in names]

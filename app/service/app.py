@@ -16,6 +16,7 @@ from racereferee.service import (
     lobbies,
     races,
     recordings,
+    rounds,
     seasons,
     setups,
     sites,
@@ -29,6 +30,7 @@ from racereferee.service.refusals import explain_errors
 ROUTERS = (
     *(races.public, races.stewards, recordings.public, recordings.stewards, event_stream.public),
     *(stewarding.public, stewarding.drivers, stewarding.stewards),
+    *(rounds.public, rounds.drivers, rounds.stewards),
     *(seasons.public, seasons.stewards, boards.public, boards.drivers, boards.stewards),
     *(lobbies.public, lobbies.drivers, lobbies.stewards, setups.public),
     *(access.drivers, access.admins, sites.stewards),

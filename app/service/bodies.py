@@ -110,6 +110,29 @@ class Merge(Reasoned):
     into: Name
 
 
+class Adjustment(Decision):
+    driver: Name
+    points: float
+    """To add. A negative number deducts."""
+    team: bool = False
+    """Whether `driver` names a team."""
+
+
+class Schedule(Reasoned):
+    date: Name = ""
+    venue: Name = ""
+
+
+class SignUp(Body):
+    attending: bool = True
+    number: Name = ""
+    team: Name = ""
+    car_class: Name = ""
+    player_id: Name = ""
+    on_behalf_of: Name = ""
+    """For a steward who answers for a driver."""
+
+
 class Setup(Body):
     """A set-up. A name is of something shipped, and TOML text is laid over it."""
 

@@ -6,6 +6,7 @@ from fastapi import Depends, Form, Request, UploadFile
 
 from racereferee.answers.races import HistoryRow
 from racereferee.answers.seasons import (
+    Amendment,
     SeasonChange,
     SeasonDetails,
     SeasonSanctions,
@@ -25,10 +26,13 @@ stewards = router_for(Role.STEWARD, "seasons")
 
 
 def _files(
-    rules: UploadFile | None = None, roster: UploadFile | None = None, encoding: Encoding = ""
+    rules: UploadFile | None = None,
+    roster: UploadFile | None = None,
+    encoding: Encoding = "",
+    carry_from: Annotated[Name, Form(description="A season whose licences come along.")] = "",
 ) -> dict[str, Any]:
     files = {"rules": uploaded_if_any(rules), "roster": uploaded_if_any(roster)}
-    return {**files, "encoding": encoding or None}
+    return {**files, "encoding": encoding or None, "carry_from": carry_from or None}
 
 
 Files = Annotated[dict[str, Any], Depends(_files)]
@@ -68,15 +72,35 @@ def amend_season(
     season: SeasonId,
     files: Files,
     reason: Annotated[Prose, Form()] = "",
+    from_round: Annotated[bodies.Number, Form(description="Earlier rounds stay as they are.")] = 1,
+    upgrade: Annotated[bool, Form(description="Move to today's rules version.")] = False,
+    version: Annotated[bodies.Number | None, Form(description="The one that was edited.")] = None,
+    request: Annotated[Name, Form(description="A retry with this value is applied once.")] = "",
+) -> Json[Amendment]:
+    """Replace the rules or the roster. With `version`, it cannot erase a later change."""
+    return served.referee.seasons.amend(
+        season,
+        from_round=from_round,
+        upgrade=upgrade,
+        version=version,
+        by=caller.name,
+        reason=reason,
+        request=request,
+        **files,
+    )
+
+
+@stewards.post("/seasons/{season}/adjustments")
+def adjust(
+    served: Served, caller: Caller, season: SeasonId, body: bodies.Adjustment
 ) -> Json[SeasonChange]:
-    """Replace the rules or the roster, for all rounds."""
-    return served.referee.seasons.amend(season, by=caller.name, reason=reason, **files)
+    return served.referee.seasons.adjust(season, by=caller.name, **body.model_dump())
 
 
 @stewards.post("/seasons/{season}/merges")
 def merge_drivers(
     served: Served, caller: Caller, season: SeasonId, body: bodies.Merge
-) -> Json[SeasonChange]:
+) -> Json[Amendment]:
     pair = (body.driver, body.into)
     return served.referee.seasons.amend(season, merge=[pair], by=caller.name, reason=body.reason)
 

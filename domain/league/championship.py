@@ -1,15 +1,15 @@
 """The standings of a season's drivers and teams. Points are exact fractions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import groupby
 
 import attrs
 
-from racereferee.domain.league.season import Fixture, Season
+from racereferee.domain.league.season import Fixture, PointsAdjusted, Season
 from racereferee.domain.league.season_entries import Entrant, HeldSession
-from racereferee.domain.league.season_rules import SeasonRules, exact
+from racereferee.domain.league.season_rules import Deduction, SeasonRules, exact
 from racereferee.domain.penalties import PenaltyKind
 from racereferee.domain.race.state import Status
 from racereferee.domain.race.timesheet import Session
@@ -37,12 +37,14 @@ class SeasonStanding:
     car_class: str
     scores: tuple[Score, ...]
     deducted: Fraction
-    """Points taken from the total, whichever results are dropped."""
+    bonus: Fraction
+    """These two change the total, whichever results are dropped."""
     excluded: bool
 
     @property
     def points(self) -> Fraction:
-        return sum((one.points for one in self.scores if one.counted), Fraction()) - self.deducted
+        scored = sum((one.points for one in self.scores if one.counted), Fraction())
+        return scored + self.bonus - self.deducted
 
     @property
     def places(self) -> Counter[int]:
@@ -54,23 +56,20 @@ class SeasonStanding:
 def driver_standings(season: Season, held: Sequence[HeldSession]) -> list[SeasonStanding]:
     rules = season.rules or SeasonRules()
     by_driver: dict[_Key, list[Score]] = defaultdict(list)
-    for score in _scores(rules, held):
+    for session, score in _scores(held, lambda session: session.scorers):
         one = score.entrant
-        if rules.reserves_score or not (one.seat and one.seat.reserve):
+        if session.rules.reserves_score or not (one.seat and one.seat.reserve):
             by_driver[one.car_class, one.driver].append(score)
     rounds = sorted({one.fixture.round for one in held if one.fixture.session.is_race})
     excluded = {name_key(season.merged_name(name)) for name in rules.excluded}
-    outside = _deductions((season.merged_name(d.driver), d.points) for d in rules.deductions)
-    rows = [
-        SeasonStanding(
-            name=driver,
-            car_class=car_class,
-            scores=_after_drops(scores, rules, rounds),
-            deducted=outside.pop(name_key(driver), Fraction()) + _penalty_points(scores),
-            excluded=name_key(driver) in excluded,
-        )
-        for (car_class, driver), scores in by_driver.items()
-    ]
+    outside = _adjustments(season, lambda one: season.merged_name(one.driver))
+    rows = []
+    for (car_class, driver), scores in by_driver.items():
+        changes = outside.pop(name_key(driver), [])
+        changes += (-Fraction(one.entrant.total(PenaltyKind.CHAMPIONSHIP_POINTS)) for one in scores)
+        changes += (Fraction(one.entrant.total(PenaltyKind.BONUS_POINTS)) for one in scores)
+        kept = _after_drops(scores, rules, rounds)
+        rows.append(_standing(driver, car_class, kept, changes, name_key(driver) in excluded))
     return _ranked(rules, rows)
 
 
@@ -79,36 +78,46 @@ def team_standings(season: Season, held: Sequence[HeldSession]) -> list[SeasonSt
     rules = season.rules or SeasonRules()
     by_team: dict[_Key, list[Score]] = defaultdict(list)
     cars = Counter[tuple[str, str, str]]()
-    for score in sorted(_scores(rules, held), key=lambda one: -one.points):
+    scores = _scores(held, lambda session: (car for car in session.cars if car.scores))
+    for session, score in sorted(scores, key=lambda pair: -pair[1].points):
         if score.entrant.team:
             key = score.entrant.car_class, score.entrant.team
             cars[score.fixture.name, *key] += 1
-            counted = not 0 < rules.team_best_cars < cars[score.fixture.name, *key]
+            counted = not 0 < session.rules.team_best_cars < cars[score.fixture.name, *key]
             by_team[key].append(attrs.evolve(score, counted=counted))
-    outside = _deductions((one.team, one.points) for one in rules.deductions)
+    outside = _adjustments(season, lambda one: one.team)
+    excluded = set(map(name_key, rules.excluded_teams))
     rows = [
-        SeasonStanding(
-            name=team,
-            car_class=car_class,
-            scores=tuple(scores),
-            deducted=outside.pop(name_key(team), Fraction()),
-            excluded=name_key(team) in map(name_key, rules.excluded_teams),
-        )
-        for (car_class, team), scores in by_team.items()
+        _standing(team, car_class, own, outside.pop(name_key(team), []), name_key(team) in excluded)
+        for (car_class, team), own in by_team.items()
     ]
     return _ranked(rules, rows)
 
 
-def _scores(rules: SeasonRules, held: Sequence[HeldSession]) -> Iterator[Score]:
+def _standing(
+    name: str, car_class: str, scores: Sequence[Score], changes: list[Fraction], excluded: bool
+) -> SeasonStanding:
+    return SeasonStanding(
+        name=name,
+        car_class=car_class,
+        scores=tuple(scores),
+        deducted=-sum((one for one in changes if one < 0), Fraction()),
+        bonus=sum((one for one in changes if one > 0), Fraction()),
+        excluded=excluded,
+    )
+
+
+def _scores(
+    held: Sequence[HeldSession], scorers: Callable[[HeldSession], Iterable[Entrant]]
+) -> Iterator[tuple[HeldSession, Score]]:
     qualified = {one.fixture.round for one in held if one.fixture.session is Session.QUALIFYING}
     for session in held:
-        fixture = session.fixture
-        for one in session.entrants:
-            if one.scores:
-                points = _points(rules, fixture.session, one)
-                if one.placing.pole and fixture.round not in qualified:
-                    points += exact(rules.pole.points)
-                yield Score(fixture, one, points * Fraction(fixture.scale))
+        fixture, rules = session.fixture, session.rules
+        for one in scorers(session):
+            points = _points(rules, fixture.session, one)
+            if one.placing.pole and fixture.round not in qualified:
+                points += exact(rules.pole.points)
+            yield session, Score(fixture, one, points * Fraction(fixture.scale))
 
 
 def _points(rules: SeasonRules, session: Session, one: Entrant) -> Fraction:
@@ -148,15 +157,16 @@ def _after_drops(scores: list[Score], rules: SeasonRules, rounds: list[int]) -> 
     return tuple(attrs.evolve(score, counted=id(score) not in dropped) for score in scores)
 
 
-def _penalty_points(scores: Iterable[Score]) -> int:
-    return sum(sum(one.entrant.amounts(PenaltyKind.CHAMPIONSHIP_POINTS)) for one in scores)
-
-
-def _deductions(named: Iterable[tuple[str, float]]) -> dict[str, Fraction]:
-    totals: dict[str, Fraction] = defaultdict(Fraction)
-    for name, points in named:
-        totals[name_key(name)] += exact(points)
-    return totals
+def _adjustments(
+    season: Season, name_of: Callable[[Deduction | PointsAdjusted], str]
+) -> dict[str, list[Fraction]]:
+    """Return the changes to each total that belong to no race, by the key of a name."""
+    changes: dict[str, list[Fraction]] = defaultdict(list)
+    for deduction in season.rules.deductions if season.rules else ():
+        changes[name_key(name_of(deduction))].append(-exact(deduction.points))
+    for adjusted in season.adjustments:
+        changes[name_key(name_of(adjusted))].append(exact(adjusted.points))
+    return changes
 
 
 def _ranked(rules: SeasonRules, rows: list[SeasonStanding]) -> list[SeasonStanding]:

@@ -1,23 +1,25 @@
-"""Matches each car of each session to a championship driver, and places it in its class."""
+"""Turns each session of a season into its cars and people, each placed in their class."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 import attrs
 
-from racereferee.domain.league.season import SCORED_SESSIONS, Fixture, Placing, Season
-from racereferee.domain.league.season_rules import SeasonRules, Seat
-from racereferee.domain.penalties import PenaltyKind
+from racereferee.domain.league.people import People
+from racereferee.domain.league.season import SCORED_SESSIONS, Fixture, Placing, Season, Share
+from racereferee.domain.league.season_rules import Scorers, SeasonRules, Seat
+from racereferee.domain.penalties import PERSONAL, PenaltyKind, Sanction
+from racereferee.domain.race.crews import crew_of
 from racereferee.domain.race.lifecycle import Phase
-from racereferee.domain.race.state import Race, Status
-from racereferee.domain.race.timesheet import TimedCar
+from racereferee.domain.race.state import Car, Race, Status
 from racereferee.domain.scoring.classification import standings
 from racereferee.domain.stewarding.names import name_key
 
 
 @attrs.frozen(kw_only=True)
 class Entrant:
+    """A car in one session, or one person in that car."""
+
     driver: str
     """The name in the championship, whatever the race called them."""
     team: str
@@ -29,22 +31,41 @@ class Entrant:
     sharing: int = 1
     fastest_lap: bool = False
     scores: bool = True
+    sanctions: Mapping[int, Sanction] = attrs.Factory(dict)
+    """By the order in which the race's stewards gave them."""
+    share: Share | None = None
+    drove: bool = True
+    crew: tuple["Entrant", ...] = ()
+    """For a car, its people."""
 
-    def amounts(self, kind: PenaltyKind) -> list[int]:
-        return [one.amount for one in self.placing.sanctions if one.kind is kind]
+    def total(self, kind: PenaltyKind) -> int:
+        return sum(one.amount for one in self.sanctions.values() if one.kind is kind)
 
 
 @attrs.frozen
 class HeldSession:
-    """A session that counts for the season, with its entrants."""
+    """A session that counts for the season, and the rules of its round."""
 
     fixture: Fixture
-    entrants: tuple[Entrant, ...]
+    cars: tuple[Entrant, ...]
+    rules: SeasonRules
+    rules_version: int
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def people(self) -> list[Entrant]:
+        return [person for car in self.cars for person in car.crew]
+
+    @property
+    def scorers(self) -> list[Entrant]:
+        """Those who get a result in the drivers' table: people, or cars if the rules say so."""
+        if self.rules.crews.score is Scorers.CARS:
+            return [attrs.evolve(car, driver=_car_name(car)) for car in self.cars if car.scores]
+        return [one for one in self.people if one.scores]
 
 
 def sessions_held(season: Season, races: Mapping[str, Race]) -> list[HeldSession]:
     """Return the sessions in calendar order, without any that were voided or aborted."""
-    rules, names = season.rules or SeasonRules(), _Names(season)
     results = [
         (fixture, list(_placings(races[fixture.race])) if fixture.race else fixture.placings)
         for fixture in sorted(
@@ -52,15 +73,8 @@ def sessions_held(season: Season, races: Mapping[str, Race]) -> list[HeldSession
         )
         if not fixture.race or counts(races[fixture.race])
     ]
-    # A one-make series that changes cars between rounds has no classes.
-    from_files = not any(seat.car_class for seat in season.roster) and any(
-        len({name_key(one.car_class) for one in placings} - {""}) > 1 for _, placings in results
-    )
-    held = []
-    for fixture, placings in results:
-        entrants = [names.entrant(placing, fixture.round, from_files) for placing in placings]
-        held.append(HeldSession(fixture, _placed(entrants, rules, has_roster=bool(season.roster))))
-    return held
+    entries = _Entries(season, [placings for _, placings in results])
+    return [entries.session(fixture, placings) for fixture, placings in results]
 
 
 def counts(race: Race) -> bool:
@@ -69,91 +83,102 @@ def counts(race: Race) -> bool:
 
 def _placings(race: Race) -> Iterator[Placing]:
     grid = {car.driver: at for at, car in enumerate(race.cars)}
+    in_force = [penalty.sanction for penalty in race.casebook.in_force]
     for row in standings(race):
-        at = grid[row.driver]
-        entry = race.cars[at].timing or race.entries[at]
+        car = race.cars[at := grid[row.driver]]
+        ruled = tuple(order for order, one in enumerate(in_force) if one.car == at)
         yield Placing(
             driver=row.driver,
-            player_id=entry.player_id if isinstance(entry, TimedCar) else "",
+            player_id=car.timing.player_id if car.timing else "",
             number=row.number,
-            team=entry.team,
+            number_text=row.number_text or "",
+            team=car.team,
             car_class=row.car_class,
             position=row.position,
             status=row.status,
             best_lap_ms=row.best_lap_ms,
             fastest_lap=row.fastest_lap,
-            sanctions=tuple(p.sanction for p in race.casebook.in_force if p.sanction.car == at),
+            sanctions=tuple(in_force[order] for order in ruled),
+            ruled=ruled,
+            crew=_shares(car),
         )
 
 
-class _Names:
-    """Matches results to drivers: by player id if there is one, and otherwise by name."""
+def _shares(car: Car) -> tuple[Share, ...]:
+    if car.timing is None or len(car.crew) == 1:
+        return ()
+    ids = [one.player_id for one in car.timing.members] or [car.timing.player_id]
+    ids += [""] * len(car.crew)
+    return tuple(
+        Share(one.driver, player_id, one.laps)
+        for one, player_id in zip(crew_of(car), ids, strict=False)
+    )
 
-    def __init__(self, season: Season) -> None:
+
+class _Entries:
+    def __init__(self, season: Season, results: Sequence[Sequence[Placing]]) -> None:
         self._season = season
-        self._spellings: dict[tuple[str, str], str] = {}
-        self._by_id: dict[str, str] = {}
-        self._seats: dict[str, list[Seat]] = {}
+        self._people = People(season, (one for placings in results for one in placings))
+        self._roster_classes = {name_key(seat.car_class) for seat in season.roster}
+        # A one-make series that changes cars between rounds has no classes.
+        self._classes_from_files = self._roster_classes <= {""} and any(
+            len({name_key(one.car_class) for one in placings} - {""}) > 1 for placings in results
+        )
         self._last_class: dict[str, str] = {}
-        for seat in season.roster:
-            driver = self._first_spelling("driver", season.merged_name(seat.driver))
-            self._seats.setdefault(driver, []).append(seat)
-            self._first_spelling("team", seat.team)
-            if seat.player_id:
-                self._by_id[_without_prefix(seat.player_id)] = seat.driver
-        self._taken = set(map(name_key, self._by_id.values()))
 
-    def entrant(self, placing: Placing, round_number: int, class_from_file: bool) -> Entrant:
-        driver = self._first_spelling("driver", self._season.merged_name(self._name(placing)))
-        seats = self._seats.get(driver, [])
-        seat = next((one for one in seats if one.holds_in(round_number)), None)
-        car_class = next((one.car_class for one in (seat, *seats) if one and one.car_class), "")
-        if not car_class and (class_from_file or self._is_roster_class(placing.car_class)):
-            car_class = placing.car_class or self._last_class.get(driver, "")
-        self._last_class[driver] = car_class
-        return Entrant(
-            driver=driver,
-            team=self._first_spelling("team", (seat and seat.team) or placing.team),
-            car_class=self._first_spelling("class", car_class),
+    def session(self, fixture: Fixture, placings: Sequence[Placing]) -> HeldSession:
+        adopted, people = self._season.rules_in(fixture.round), self._people
+        rules, people.warnings = adopted.rules, []
+        if adopted.rules_version == 1:
+            placings = [attrs.evolve(one, crew=()) for one in placings]
+            crews = [[people.first_driver(one)] for one in placings]
+        else:
+            crews = people.crews(placings, fixture.round)
+        cars = [self._car(*pair, fixture.round) for pair in zip(placings, crews, strict=True)]
+        guests_score = rules.guests_score or not self._season.roster
+        placed = (
+            _with_crew(car, rules, guests_score) for car in _placed(cars, rules, guests_score)
+        )
+        warnings = tuple(f"in {fixture.name}, {one}" for one in people.warnings)
+        return HeldSession(fixture, tuple(placed), rules, adopted.rules_version, warnings)
+
+    def _car(self, placing: Placing, names: list[str], round_number: int) -> Entrant:
+        people = self._people
+        seats = [
+            next((one for one in people.seats(name) if one.holds_in(round_number)), None)
+            for name in names
+        ]
+        seat = next(filter(None, seats), None)
+        every_seat = (*seats, *(one for name in names for one in people.seats(name)))
+        car_class = next((one.car_class for one in every_seat if one and one.car_class), "")
+        from_file = self._classes_from_files or name_key(placing.car_class) in self._roster_classes
+        if not car_class and from_file:
+            car_class = placing.car_class or self._last_class.get(names[0], "")
+        self._last_class |= dict.fromkeys(names, car_class)
+        orders = placing.ruled or range(len(placing.sanctions))
+        car = Entrant(
+            driver=names[0],
+            team=people.first_spelling("team", (seat and seat.team) or placing.team),
+            car_class=people.first_spelling("class", car_class),
             seat=seat,
             placing=placing,
+            sanctions=dict(zip(orders, placing.sanctions, strict=True)),
         )
-
-    def _name(self, placing: Placing) -> str:
-        player_id = _without_prefix(placing.player_id)
-        if not player_id:
-            return placing.driver
-        if player_id not in self._by_id:
-            name = placing.driver
-            while name_key(name) in self._taken:
-                name += f" #{2 if placing.number is None else placing.number}"
-            self._by_id[player_id] = name
-            self._taken.add(name_key(name))
-        return self._by_id[player_id]
-
-    def _is_roster_class(self, name: str) -> bool:
-        return any(name_key(seat.car_class) == name_key(name) for seat in self._season.roster)
-
-    def _first_spelling(self, what: str, name: str) -> str:
-        return self._spellings.setdefault((what, name_key(name)), name)
+        crew = (
+            attrs.evolve(car, driver=name, seat=own, share=share)
+            for name, own, share in zip(names, seats, placing.members, strict=True)
+        )
+        return attrs.evolve(car, crew=tuple(crew))
 
 
-def _without_prefix(player_id: str) -> str:
-    """Remove the S that Competizione writes before a Steam id."""
-    return re.sub(r"^S(?=\d+$)", "", player_id)
-
-
-def _placed(
-    entrants: Sequence[Entrant], rules: SeasonRules, has_roster: bool
-) -> tuple[Entrant, ...]:
-    guests_score = rules.guests_score or not has_roster
+def _placed(cars: Sequence[Entrant], rules: SeasonRules, guests_score: bool) -> list[Entrant]:
     field = [
         attrs.evolve(
             one,
             car_class=one.car_class if rules.by_class else "",
             scores=guests_score or one.seat is not None,
         )
-        for one in entrants
+        for one in cars
     ]
     places = Counter((one.placing.position, one.car_class, one.scores) for one in field)
     fastest = _fastest_laps(field)
@@ -169,7 +194,46 @@ def _placed(
         )
         return attrs.evolve(one, place=max(position - others, 1), sharing=places[position, *group])
 
-    return tuple(map(placed, field))
+    return list(map(placed, field))
+
+
+def _with_crew(car: Entrant, rules: SeasonRules, guests_score: bool) -> Entrant:
+    """Give each person in a car its result, if they earned it, and their own sanctions."""
+    members, crew = car.placing.members, []
+    laps = sum(one.laps or 0 for one in members)
+    for person, share in zip(car.crew, members, strict=True):
+        drove = share.laps != 0 or not laps
+        short = share.laps is not None and share.laps * 100 < laps * rules.crews.min_share_percent
+        own = {
+            order: one
+            for order, one in car.sanctions.items()
+            if (_answers_for(one, share, members) if one.kind in PERSONAL else drove)
+        }
+        crew.append(
+            attrs.evolve(
+                person,
+                car_class=car.car_class,
+                place=None if short else car.place,
+                sharing=car.sharing,
+                fastest_lap=car.fastest_lap and not short,
+                scores=drove and (guests_score or person.seat is not None),
+                sanctions=own,
+                drove=drove,
+            )
+        )
+    return attrs.evolve(car, crew=tuple(crew))
+
+
+def _answers_for(sanction: Sanction, share: Share, members: Sequence[Share]) -> bool:
+    named = next((one for one in members if one.driver == sanction.person), members[0])
+    return share is named
+
+
+def _car_name(car: Entrant) -> str:
+    number = (car.seat and car.seat.written_number) or car.placing.written_number
+    return (
+        f"#{number}" if number else car.team or " / ".join(sorted(one.driver for one in car.crew))
+    )
 
 
 def _fastest_laps(field: Sequence[Entrant]) -> list[Entrant]:

@@ -1,6 +1,7 @@
 """A championship's rules and its roster."""
 
 from collections.abc import Iterator
+from enum import StrEnum
 from fractions import Fraction
 
 import attrs
@@ -60,6 +61,21 @@ class Licence:
     """How many rounds points stay for, their own included. 0 keeps them all season."""
 
 
+class Scorers(StrEnum):
+    DRIVERS = "drivers"
+    CARS = "cars"
+
+
+@attrs.frozen(kw_only=True)
+class Crews:
+    """Who scores a shared car's points."""
+
+    score: Scorers = Scorers.DRIVERS
+    """Everyone who drove a lap, or the car itself under its number."""
+    min_share_percent: int = within(0, 50, 0)
+    """The least share of the car's laps that a driver needs for its points."""
+
+
 @attrs.frozen(kw_only=True)
 class Deduction:
     """A points penalty that belongs to no race."""
@@ -98,6 +114,7 @@ class SeasonRules:
     excluded_teams: tuple[str, ...] = counted(0, 1000, ())
     deductions: tuple[Deduction, ...] = counted(0, 1000, ())
     licence: Licence = Licence()
+    crews: Crews = added(Crews())
     panel: PanelRules = added(PanelRules())
     offences: tuple[Offence, ...] = added(())
 
@@ -118,17 +135,35 @@ class Seat:
     rounds: tuple[int, ...] = within(1, MAX_ROUNDS, ())
     """Empty for every round."""
     reserve: bool = False
+    number_text: str = added("")
+    """The number as it is written, if that has leading zeros."""
+    car: str = added("")
+    """The game's name or number for the car's model, for an entry list."""
+
+    @property
+    def written_number(self) -> str | None:
+        return self.number_text or (None if self.number is None else str(self.number))
 
     def holds_in(self, round_number: int) -> bool:
         return not self.rounds or round_number in self.rounds
+
+    def is_namesake_of(self, other: "Seat") -> bool:
+        """Return whether two rows with one name are two people: by their ids, or their numbers."""
+        if self.player_id and other.player_id:
+            return self.player_id != other.player_id and self._overlaps(other)
+        numbers = {self.written_number, other.written_number} - {None}
+        return len(numbers) == 2 and self._overlaps(other)
+
+    def _overlaps(self, other: "Seat") -> bool:
+        return not (self.rounds and other.rounds) or bool(set(self.rounds) & set(other.rounds))
 
     def clash_with(self, other: "Seat") -> str | None:
         if name_key(self.driver) != name_key(other.driver):
             if self.player_id and self.player_id == other.player_id:
                 return f"{self.driver} has the same player id as {other.driver}"
-        elif not (self.rounds and other.rounds) or set(self.rounds) & set(other.rounds):
+        elif self._overlaps(other):
             return (
                 f"{self.driver} is listed twice for one round; give each row its own rounds, or "
-                "give two drivers two names"
+                "give two drivers two numbers"
             )
         return None

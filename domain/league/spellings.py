@@ -12,12 +12,9 @@ def spellings_of(name: str, season: Season, race_id: str, race: Race) -> set[str
     """Return a person's names: those merged with `name`, and the one that a race gives them."""
     own = tuple(fixture for fixture in season.fixtures if fixture.race == race_id)
     held = sessions_held(attrs.evolve(season, fixtures=own), {race_id: race})
-    known_as = {one.placing.driver: one.driver for session in held for one in session.entrants}
-    known_as |= {one: season.merged_name(one) for one in season.merges if one not in known_as}
-    people = {
-        name_key(person) for one, person in known_as.items() if name_key(one) == name_key(name)
-    }
-    people.add(name_key(name))
-    return {
-        spelling for pair in known_as.items() if name_key(pair[1]) in people for spelling in pair
-    }
+    people = (one for session in held for one in session.people)
+    known_as = [(one.share.driver, one.driver) for one in people if one.share]
+    known_as += ((one, season.merged_name(one)) for one in season.merges)
+    key = name_key(name)
+    same = {key, *(name_key(person) for one, person in known_as if name_key(one) == key)}
+    return {spelling for pair in known_as if name_key(pair[1]) in same for spelling in pair}

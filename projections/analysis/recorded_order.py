@@ -95,4 +95,4 @@ def _bridged(car: Car, frames: Frames, index: int) -> Table:
     unseen = [line for line in lines if hidden[min(line[0] // frames.every, len(at) - 1)]]
     known = np.vstack([np.column_stack([at, progress_m])[~hidden], np.reshape(unseen, (-1, 2))])
     known = known[np.argsort(known[:, 0])]
-    return np.interp(at, known[:, 0], known[:, 1])
+    return np.asarray(np.interp(at, known[:, 0], known[:, 1]))

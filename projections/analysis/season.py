@@ -11,15 +11,16 @@ import attrs
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.league import season as events
 from racereferee.domain.league.championship import SeasonStanding, driver_standings, team_standings
-from racereferee.domain.league.licences import disciplinary_record
+from racereferee.domain.league.grid import Grid
+from racereferee.domain.league.licences import DisciplinaryRecord
 from racereferee.domain.league.season_entries import HeldSession, counts, sessions_held
 from racereferee.domain.league.season_rules import SeasonRules
 from racereferee.domain.race import steward_events
 from racereferee.domain.race.lifecycle import Phase
 from racereferee.domain.race.state import Race
+from racereferee.domain.race.steward_events import Stamp
 from racereferee.domain.stewarding.names import name_key
 from racereferee.domain.suggestions import did_you_mean
-from racereferee.replay.log.codec import as_data
 from racereferee.replay.log.season_log import Step, races_after, season_of, steps
 from racereferee.replay.log.store import Store
 
@@ -71,14 +72,36 @@ class SeasonView:
             "warnings": list(self._warnings(drivers, teams)),
         }
 
+    def grid(self, grid: Grid, round_number: int) -> Row:
+        rows = [
+            {
+                "position": position,
+                "driver": first.driver,
+                "number": first.number,
+                "number_text": first.written_number,
+                "team": first.team or None,
+                "class": first.car_class or None,
+                "crew": [seat.driver for seat in slot.entry.crew],
+                "why": "; ".join(slot.why),
+            }
+            for position, slot in enumerate(grid.slots, start=1)
+            for first in slot.entry.crew[:1]
+        ]
+        left_out = [{"driver": name, "why": why} for name, why in grid.left_out.items()]
+        about = {"season": self._name, "version": self.version, "round": round_number}
+        return about | {"source": grid.source.value, "rows": rows, "left_out": left_out}
+
     def sanctions(self) -> Row:
-        record = disciplinary_record(self.held, self._rules.licence)
+        record = DisciplinaryRecord(self.season, self.held)
         licences = sorted(record.licence_points.items(), key=lambda pair: (-pair[1], pair[0]))
         return {
             "season": self._name,
             "version": self.version,
             "next_round": record.next_round,
-            "sanctions": [attrs.asdict(one) | {"due": one.due} for one in record.carried],
+            "sanctions": [
+                attrs.asdict(one, filter=attrs.filters.exclude("order")) | {"due": one.due}
+                for one in record.carried
+            ],
             "licences": [{"driver": driver, "points": points} for driver, points in licences],
         }
 
@@ -87,8 +110,17 @@ class SeasonView:
         return {
             "season": self._name,
             "version": self.version,
-            "rules": as_data(self._rules),
-            "roster": list(map(as_data, self.season.roster)),
+            "rules": attrs.asdict(self._rules),
+            "rules_version": self.season.adoptions[-1].rules_version,
+            "rules_from_round": self.season.adoptions[-1].from_round,
+            "roster": list(map(attrs.asdict, self.season.roster)),
+            "calendar": list(map(self._round, self._planned_rounds())),
+            "adjustments": [
+                {"driver": one.driver or None, "team": one.team or None, "points": one.points}
+                | {"by": one.stamp.by or None, "reason": one.stamp.reason or None}
+                for one in self.season.adjustments
+            ],
+            "carried_from": self.season.carried_from or None,
             "merges": dict(self.season.merges),
             "sessions": [
                 {
@@ -103,6 +135,27 @@ class SeasonView:
                 for race in [self.races.get(one.race)]
             ],
         }
+
+    def _planned_rounds(self) -> list[int]:
+        return sorted({*self.season.calendar, *(one.round for one in self.season.answers)})
+
+    def _round(self, number: int) -> Row:
+        planned, answers = self.season.calendar.get(number), self.season.sign_ups(number).values()
+        return {
+            "round": number,
+            "date": (planned and planned.date) or None,
+            "venue": (planned and planned.venue) or None,
+            "raced": any(
+                one.session.is_race for one in events.fixtures_at(self.season, number, None)
+            ),
+            "attending": [one.seat.driver for one in answers if one.attending],
+            "absent": [one.seat.driver for one in answers if not one.attending],
+        }
+
+    def changed_since(self, version: int, kind: type[events.SeasonEvent]) -> Stamp | None:
+        """Return who last made a change of this kind, if that was after `version`."""
+        later = (step.event for step in reversed(self._steps[version:]))
+        return next((one.stamp for one in later if isinstance(one, kind)), None)
 
     def history(self) -> list[Row]:
         return [
@@ -130,16 +183,25 @@ class SeasonView:
                 if name_key(self.season.merged_name(name)) not in known:
                     hint = did_you_mean(name, known.values())
                     yield f"the rules name the {what} {name!r}, who has no result; {hint}"
-        guests = {one.driver for its in self.held for one in its.entrants if not one.seat}
+        guests = {
+            one.driver for its in self.held for one in its.people if one.drove and not one.seat
+        }
         if guests and self.season.roster:
             yield f"not on the roster for a round they drove in: {', '.join(sorted(guests))}"
         for session in self.held:
             name, kind = session.fixture.name, session.fixture.session
-            if kind.is_race and not getattr(rules.points, kind):
+            if kind.is_race and not getattr(session.rules.points, kind):
                 yield f"{name} scores nothing, because the rules have no points.{kind}"
-            for driver, cars in Counter(one.driver for one in session.entrants).items():
+            for driver, cars in Counter(one.driver for one in session.scorers).items():
                 if cars > 1:
                     yield f"{driver} scores with {cars} cars in {name}"
+            yield from session.warnings
+        if any(its.rules_version == 1 and self._has_crews(its) for its in self.held):
+            yield "only first drivers score; `referee season amend --upgrade` scores whole crews"
+
+    def _has_crews(self, session: HeldSession) -> bool:
+        race = self.races.get(session.fixture.race)
+        return race is not None and any(len(car.crew) > 1 for car in race.cars)
 
 
 def _state(race: Race | None) -> str:
@@ -164,6 +226,7 @@ def _row(one: SeasonStanding, what: str) -> Row:
         "class": one.car_class or None,
         "wins": one.places[1],
         "deducted": _number(one.deducted),
+        "bonus": _number(one.bonus),
         "rounds": [{"round": n, "points": _number(points)} for n, points in by_round.items()],
     }
 
@@ -174,6 +237,7 @@ def _driver_row(one: SeasonStanding) -> Row:
     return _row(one, "driver") | {
         "number": next((number for number in numbers if number is not None), None),
         "team": latest.team or None,
+        "crew": sorted({who.driver for score in one.scores for who in score.entrant.crew}),
         "reserve": bool(latest.seat and latest.seat.reserve),
         "dropped": _number(sum((s.points for s in one.scores if not s.counted), Fraction())),
         "results": [
@@ -194,8 +258,16 @@ def _driver_row(one: SeasonStanding) -> Row:
 
 def _in_words(step: Step) -> str:
     match step.event:
-        case events.RulesAdopted():
-            return "rules adopted"
+        case events.RulesAdopted(from_round=first):
+            return "rules adopted" + f" from round {first}" * (first > 1)
+        case events.PointsAdjusted(_, driver, team, points):
+            return f"{points:+g} points for {driver or team}"
+        case events.RoundScheduled(_, number, date, venue):
+            return f"round {number}: {', '.join(filter(None, [date, venue])) or 'off the calendar'}"
+        case events.SignedUp(_, number, seat, attending):
+            return f"{seat.driver} {'signed up for' if attending else 'will miss'} round {number}"
+        case events.LicencesCarried(_, season):
+            return f"licences carried from {season}"
         case events.RosterAdopted(_, seats):
             return f"a roster of {len(seats)} adopted"
         case events.FixtureAdded(_, fixture):

@@ -22,6 +22,10 @@ SEASON_TOPICS: Topics[SeasonEvent] = Topics(
         "season.fixture-added.v1": seasons.FixtureAdded,
         "season.fixture-removed.v1": seasons.FixtureRemoved,
         "season.driver-merged.v1": seasons.DriverMerged,
+        "season.points-adjusted.v1": seasons.PointsAdjusted,
+        "season.round-scheduled.v1": seasons.RoundScheduled,
+        "season.signed-up.v1": seasons.SignedUp,
+        "season.licences-carried.v1": seasons.LicencesCarried,
     }
 )
 SEASON_PREFIX = "season/"

@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+import attrs
+
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.league.season import SCORED_SESSIONS, Fixture, Placing, scale_of
 from racereferee.domain.league.season_rules import MAX_ROSTER_ROWS, MAX_ROUNDS, Seat
@@ -14,10 +16,15 @@ from racereferee.files.cells import parse_number
 from racereferee.files.table import Row, Table, is_total
 from racereferee.files.timing import columns
 from racereferee.files.timing.columns import column, count_in, name_in
-from racereferee.files.timing.sheets import session_named
+from racereferee.files.timing.sheets import number_text, session_named
 
 _WHO = (columns.DRIVER, columns.PLAYER_ID, columns.NUMBER, columns.TEAM, columns.CLASS)
-_ROSTER = (*_WHO, column("rounds", "round"), column("reserve", "is_reserve substitute"))
+_ROSTER = (
+    *_WHO,
+    column("rounds", "round"),
+    column("reserve", "is_reserve substitute"),
+    column("car", "model car_model"),
+)
 _PLACES = (
     column("round", "rd rnd round_number round_no event", required=True),
     column("session", "session_type kind type"),
@@ -42,7 +49,7 @@ def read_roster(content: bytes, source: str, encoding: str | None = None) -> tup
     table = columns.table_of(content, source, _ROSTER, encoding)
     seats: list[Seat] = []
     alike: dict[str, list[tuple[int, Seat]]] = defaultdict(list)
-    for line, (driver, player_id, number, team, car_class, rounds, reserve) in table.rows(
+    for line, (driver, player_id, number, team, car_class, rounds, reserve, car) in table.rows(
         is_entry=_has_a_player_id
     ):
         if re.fullmatch(r"\d[.,]\d+e\+?\d+", player_id, re.IGNORECASE):
@@ -57,7 +64,12 @@ def read_roster(content: bytes, source: str, encoding: str | None = None) -> tup
             car_class=name_in(car_class),
             rounds=tuple(sorted(set(_rounds(table, line, rounds)))),
             reserve=_yes(table, line, "reserve", reserve),
+            number_text=number_text(number),
+            car=name_in(car),
         )
+        if any(seat.is_namesake_of(earlier) for _, earlier in alike[name_key(seat.driver)]):
+            tag = len(seats) + 1 if seat.number is None else seat.written_number
+            seat = attrs.evolve(seat, driver=f"{seat.driver} #{tag}")
         for key in filter(None, (name_key(seat.driver), seat.player_id)):
             for earlier_line, earlier in alike[key]:
                 if clash := seat.clash_with(earlier):
@@ -85,6 +97,7 @@ def read_places(content: bytes, source: str, encoding: str | None = None) -> lis
             driver=columns.driver_in(table, line, driver),
             player_id="" if row_ids else columns.player_id_in(player_id, driver),
             number=columns.number_in(table, line, car_number),
+            number_text=number_text(car_number),
             team=name_in(team),
             car_class=name_in(car_class),
             position=position,

@@ -47,6 +47,12 @@ def car_number(text: str) -> int | None:
     return int(number or 0) if whole else None
 
 
+def number_text(text: str) -> str:
+    """Return a car's number as it is written, but only if it has leading zeros."""
+    found = re.fullmatch(r"(?i)(?:#|no\.?)?\s*'?(0[0-9]{1,5})", text.strip())
+    return found[1] if found else ""
+
+
 def session_named(name: str) -> Session | None:
     """Return the kind of session that `name` means, such as `Q2` or `Heat 1`."""
     words = name_key(name)
