@@ -78,6 +78,11 @@ class Engine(ABC):
         return {}
 
     @property
+    def core_name(self) -> str | None:
+        """The core that runs its frames now, if it has a choice of cores."""
+        return None
+
+    @property
     @abstractmethod
     def frame(self) -> int:
         """The next frame to run. Frame 0 is the first of the countdown."""

@@ -5,7 +5,7 @@ import math
 from racereferee.domain.inputs import Button
 from racereferee.physics.bots.state import Bot
 from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.compiler import kernel
+from racereferee.physics.v1.kernels.compiled import kernel
 from racereferee.physics.v1.kernels.controls import holding
 from racereferee.physics.v1.kernels.lanes import pick
 from racereferee.physics.v1.kernels.maths import (

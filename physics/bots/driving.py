@@ -1,7 +1,6 @@
 """The loop in which bots choose inputs and the step runs on them."""
 
 import math
-from pathlib import Path
 
 from racereferee.domain.inputs import PEDAL_STEPS, STEER_STEPS
 from racereferee.physics.block import HashArray, InputArray
@@ -12,11 +11,11 @@ from racereferee.physics.bots.racer import assess_car, follow_plan, plan, react
 from racereferee.physics.bots.speed_plan import slow_for_gates
 from racereferee.physics.bots.state import Bot, BotTable, across_bots, bot_at, bot_table_in
 from racereferee.physics.v1.kernels.car import Car, Status
-from racereferee.physics.v1.kernels.compiler import entry_point, kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import entry_point, kernel, subroutine
 from racereferee.physics.v1.kernels.lanes import pick
 from racereferee.physics.v1.kernels.maths import nearest
 from racereferee.physics.v1.kernels.records import Memory
-from racereferee.physics.v1.kernels.step import CORE_SOURCES, can_go_on, run_frames
+from racereferee.physics.v1.kernels.step import can_go_on, run_frames
 from racereferee.physics.v1.kernels.world import Race, car_at, race_in
 
 _PEDAL_NOTCH = 5
@@ -75,7 +74,7 @@ def _pedal_steps(pedal: float) -> int:
     return int(nearest(pedal * (PEDAL_STEPS / _PEDAL_NOTCH))) * _PEDAL_NOTCH
 
 
-@entry_point(CORE_SOURCES, Path(__file__).parent)
+@entry_point
 def drive_frames(
     memory: Memory, bot_memory: Memory, inputs: InputArray, hashes: HashArray, first: int, end: int
 ) -> int:

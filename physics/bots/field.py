@@ -7,7 +7,7 @@ import numpy as np
 
 from racereferee.domain.inputs import INPUT_BYTES
 from racereferee.domain.setup.race_setup import Difficulty
-from racereferee.physics.block import Block, HashArray, InputArray
+from racereferee.physics.block import Block, InputArray
 from racereferee.physics.bots.driving import drive_frames
 from racereferee.physics.bots.racing_line import racing_lines
 from racereferee.physics.bots.state import (
@@ -19,12 +19,9 @@ from racereferee.physics.bots.state import (
     bot_at,
     bot_table_in,
 )
-from racereferee.physics.engine import Progress
 from racereferee.physics.v1.kernels.car import LANES
-from racereferee.physics.v1.kernels.compiler import has_machine_code
 from racereferee.physics.v1.kernels.maths import FRAME_S, Purpose, chance, lerp
 from racereferee.physics.v1.kernels.records import Allocator, Cell, Memory, write_table
-from racereferee.physics.v1.kernels.world import PACK_CELLS
 from racereferee.physics.v1.simulation import Simulation
 
 
@@ -53,25 +50,15 @@ class Bots:
 
     def __init__(self, simulation: Simulation, difficulties: Sequence[Difficulty | None]) -> None:
         self._simulation = simulation
-        self.bot_memory = _lay_out_bots(simulation, difficulties)
-
-    def drive(self, inputs: InputArray, hashes: HashArray, first: int, end: int) -> int:
-        """Write the bots' inputs and run some frames. It is a `Runner` for the simulation."""
-        return drive_frames(self._simulation.memory, self.bot_memory, inputs, hashes, first, end)
+        self.bot_memory = simulation.core.keep(_lay_out_bots(simulation, difficulties))
+        self.drive = simulation.runner_of(drive_frames, self.bot_memory)
+        """Writes the bots' inputs, and runs some frames."""
 
     def race(self, frames: int, given: InputArray | None = None) -> Block:
         """Advance the simulation. `given` holds the inputs of the cars that are not bots."""
         shape = (frames, len(self._simulation.cars), INPUT_BYTES)
         inputs = np.zeros(shape, dtype=np.uint8) if given is None else given[:frames]
         return self._simulation.run(inputs, self.drive)
-
-
-def compile_bots(progress: Progress) -> None:
-    """Load the bots' machine code, or compile it if there is none."""
-    if not has_machine_code(drive_frames):
-        progress("Compiling the bots, once for this installation", None)
-    no_inputs, blank = np.zeros((0, 1, INPUT_BYTES), dtype=np.uint8), np.zeros(PACK_CELLS)
-    drive_frames(blank, blank, no_inputs, np.zeros(1, dtype=np.uint64), 0, 0)
 
 
 def _lay_out_bots(simulation: Simulation, difficulties: Sequence[Difficulty | None]) -> Memory:

@@ -4,7 +4,7 @@ from racereferee.domain.inputs import FRAMES_PER_SECOND, Button
 from racereferee.physics.bots.controls import change_gear, pedal, tap, turn
 from racereferee.physics.bots.state import Bot
 from racereferee.physics.v1.kernels.car import REVERSE, Car, Status
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.maths import TINY, clamp, least, length, lerp, most, ramp, sign
 from racereferee.physics.v1.kernels.world import Race, car_at, station_at
 

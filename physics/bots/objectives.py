@@ -9,7 +9,7 @@ from racereferee.physics.bots.speed_plan import braking_mps2, permitted_speed_mp
 from racereferee.physics.bots.state import Bot
 from racereferee.physics.v1.kernels.car import Car, Status
 from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.game_fields import Item, Role, WreckRule
 from racereferee.physics.v1.kernels.games.feats import apart_m
 from racereferee.physics.v1.kernels.games.pursuit import nearest_in_role

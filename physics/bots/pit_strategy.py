@@ -9,7 +9,7 @@ from racereferee.physics.bots.controls import tap
 from racereferee.physics.bots.state import Bot
 from racereferee.physics.v1.kernels.car import Car, PitPhase, Status
 from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
-from racereferee.physics.v1.kernels.compiler import subroutine
+from racereferee.physics.v1.kernels.compiled import subroutine
 from racereferee.physics.v1.kernels.maths import FRAME_S, Purpose, chance, least, most
 from racereferee.physics.v1.kernels.road import gap_along_m
 from racereferee.physics.v1.kernels.world import Falling, Race, conditions_at

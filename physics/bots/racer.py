@@ -24,7 +24,7 @@ from racereferee.physics.bots.state import Bot, Line, across_bots, line_point, s
 from racereferee.physics.bots.traffic import read_traffic, set_horizon
 from racereferee.physics.v1.kernels.car import Car, PitPhase, Status
 from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.game_fields import Role
 from racereferee.physics.v1.kernels.lanes import pick
 from racereferee.physics.v1.kernels.maths import Purpose, chance, clamp, least, lerp, most, ramp

@@ -16,7 +16,7 @@ from racereferee.physics.bots.state import (
 )
 from racereferee.physics.v1.kernels.car import Car
 from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.lanes import pick
 from racereferee.physics.v1.kernels.maths import TINY, least, lerp, most
 from racereferee.physics.v1.kernels.records import Cell, cell_at

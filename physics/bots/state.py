@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import IntEnum
 
 from racereferee.physics.v1.kernels.car import LANES, Car
-from racereferee.physics.v1.kernels.compiler import kernel
+from racereferee.physics.v1.kernels.compiled import kernel
 from racereferee.physics.v1.kernels.lanes import side_by_side
 from racereferee.physics.v1.kernels.passes import named_after
 from racereferee.physics.v1.kernels.records import Record, locator, opener

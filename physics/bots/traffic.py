@@ -6,7 +6,7 @@ from racereferee.physics.bots.speed_plan import BRAKING_SHARE, braking_mps2, pla
 from racereferee.physics.bots.state import Bot, Line, line_point, planned_offset_m
 from racereferee.physics.v1.kernels.car import Car, PitPhase, Status
 from racereferee.physics.v1.kernels.chassis import MAX_SPEED_MPS
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.maths import FRAME_S, clamp, least, most, sign
 from racereferee.physics.v1.kernels.records import Cell, cell_at
 from racereferee.physics.v1.kernels.road import gap_along_m, sideways_reach_m

@@ -17,10 +17,9 @@ class BuiltinEngine(Simulation):
 
     has_what_ifs = True
 
-    def seat_bots(self, levels: Sequence[Difficulty | None], progress: Progress) -> None:
-        from racereferee.physics.bots.field import Bots, compile_bots
+    def seat_bots(self, levels: Sequence[Difficulty | None], progress: Progress) -> None:  # noqa: ARG002
+        from racereferee.physics.bots.field import Bots
 
-        compile_bots(progress)
         self.runner = Bots(self, levels).drive
 
     def view(self, car: int) -> "DriverView":

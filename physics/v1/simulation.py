@@ -1,7 +1,7 @@
 """Physics 1 as an engine: the Python face of the compiled step."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import zip_longest
 from typing import Any
 
@@ -12,10 +12,13 @@ from racereferee.domain.inputs import INPUT_BYTES
 from racereferee.domain.observations import Observation, Order, OrderKind, Retirement, Seen
 from racereferee.domain.setup.race_setup import RaceSetup
 from racereferee.physics.block import BeforeFrame, Block, HashArray, InputArray
+from racereferee.physics.cores.calls import EntryPoint
+from racereferee.physics.cores.choosing import new_core
+from racereferee.physics.cores.names import CoreName
+from racereferee.physics.cores.native import require_native
 from racereferee.physics.engine import Body, Engine, Progress
 from racereferee.physics.v1.channels import Sampler
 from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.compiler import has_machine_code
 from racereferee.physics.v1.kernels.game_fields import WreckRule
 from racereferee.physics.v1.kernels.neighbours import UNLISTED
 from racereferee.physics.v1.kernels.passes import disturb
@@ -39,12 +42,13 @@ class Simulation(Engine):
 
     def __init__(self, setup: RaceSetup) -> None:
         super().__init__(setup)
-        self.memory = lay_out(setup)
+        self.core = new_core()
+        self.memory = self.core.keep(lay_out(setup))
         self.race = race_in(self.memory)
         self.cars: list[Car] = [car_at(self.race, index) for index in range(len(setup.entries))]
         self.extras = [car_at(self.race, i) for i in range(len(self.cars), int(self.race.cars))]
         """Police and traffic."""
-        self._step: Runner = partial(run_frames, self.memory)
+        self._step: Runner = self.runner_of(run_frames)
         self.runner: Runner = self._step
         """Bots replace it with one that first writes their inputs."""
         self.frame_hash = 0
@@ -59,10 +63,23 @@ class Simulation(Engine):
         return scenery_of(self.race)
 
     def prepare(self, progress: Progress) -> None:
-        if not has_machine_code(run_frames):
-            progress("Compiling the physics, once for this installation", None)
-            no_inputs = np.zeros((0, 1, INPUT_BYTES), np.uint8)
-            run_frames(self.memory, no_inputs, np.zeros(1, np.uint64), 0, 0)
+        if self.core.name is CoreName.NATIVE:
+            require_native(progress)
+
+    def runner_of(self, entry: EntryPoint, *tables: Memory) -> Runner:
+        """Make a runner of `entry(memory, *tables, inputs, hashes, first, end)` on this core."""
+        run, memory = self.core.run, self.memory
+
+        def run_rows(inputs: InputArray, hashes: HashArray, first: int, end: int) -> int:
+            # A core may copy what it is given, so it is given only the rows that it needs.
+            rows = inputs[first:end], hashes[first : end + 1]
+            return first + run(entry, memory, *tables, *rows, 0, len(rows[0]))
+
+        return run_rows
+
+    @property
+    def core_name(self) -> str:
+        return self.core.name.value
 
     @property
     def frame(self) -> int:
@@ -114,7 +131,7 @@ class Simulation(Engine):
             raise BadInputError(
                 f"inputs must be {INPUT_BYTES} bytes for each of {len(self.cars)} cars"
             )
-        # One array type, so that one compiled version serves every caller.
+        # A core needs an array that is contiguous and writable.
         inputs = np.array(inputs, order="C")
         hashes = np.empty(len(inputs) + 1, dtype=np.uint64)
         hashes[0] = self.frame_hash

@@ -4,7 +4,7 @@ import math
 
 from racereferee.domain.setup.envelope import GRAVITY_MPS2, ROLLING_RESISTANCE
 from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.compiler import kernel
+from racereferee.physics.v1.kernels.compiled import kernel
 from racereferee.physics.v1.kernels.controls import corner_traction_scale
 from racereferee.physics.v1.kernels.maths import FRAME_S, TINY, clamp, least, length, lerp, most
 from racereferee.physics.v1.kernels.passes import across_cars

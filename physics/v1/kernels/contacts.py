@@ -2,7 +2,7 @@
 
 from racereferee.domain.observations import LapMark, Seen
 from racereferee.physics.v1.kernels.car import Car, Status
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.damage import impact_points, take_damage
 from racereferee.physics.v1.kernels.games.feats import note_contact
 from racereferee.physics.v1.kernels.impulses import (

@@ -5,7 +5,7 @@ import math
 from racereferee.domain.inputs import PEDAL_STEPS, STEER_STEPS, Button
 from racereferee.domain.setup.envelope import GRAVITY_MPS2
 from racereferee.physics.v1.kernels.car import Car, Status
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.lanes import pick, whole
 from racereferee.physics.v1.kernels.maths import TINY, clamp, has_bit, least, most, ramp
 from racereferee.physics.v1.kernels.road import station_ahead

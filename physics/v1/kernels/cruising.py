@@ -5,7 +5,7 @@ is not making a pit stop. The result is exactly what `step._follow_up` would giv
 """
 
 from racereferee.physics.v1.kernels.car import Car, Status
-from racereferee.physics.v1.kernels.compiler import kernel
+from racereferee.physics.v1.kernels.compiled import kernel
 from racereferee.physics.v1.kernels.lanes import pick
 from racereferee.physics.v1.kernels.maths import lerp
 from racereferee.physics.v1.kernels.passes import across_cars, unless_calm

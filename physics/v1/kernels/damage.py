@@ -3,7 +3,7 @@
 from racereferee.domain.observations import Failure, Retirement, Seen
 from racereferee.domain.setup.damage import Tier
 from racereferee.physics.v1.kernels.car import Car, Status
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.maths import Purpose, chance, clamp, has_bit, least, with_bit
 from racereferee.physics.v1.kernels.race_control import retire
 from racereferee.physics.v1.kernels.reporting import report

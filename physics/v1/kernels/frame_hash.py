@@ -1,20 +1,13 @@
 """The frame hash: the state is rounded to a binary grid, and hashed with the previous hash."""
 
-import ctypes
-from typing import Any
-
-import llvmlite.binding
 import numpy as np
 import xxhash
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
 from racereferee.physics.v1.kernels.car import LANES, MOVING_FIELDS, CarState
-from racereferee.physics.v1.kernels.compiler import INTERPRETED, compile_as, kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import compiled_as, kernel, subroutine
 from racereferee.physics.v1.kernels.game_fields import CarGameState
 from racereferee.physics.v1.kernels.lanes import pick, side_by_side
-from racereferee.physics.v1.kernels.records import CELL_BYTES, Cell, cell_at
+from racereferee.physics.v1.kernels.records import Cell, cell_at
 from racereferee.physics.v1.kernels.world import CARS_AT, PACK_CELLS, Race, RaceState
 
 GRID = 2.0**-20
@@ -25,46 +18,11 @@ RACE_STATE_CELLS = len(RaceState.FIELDS)
 _PLAIN_PACK_CELLS = len(CarState.FIELDS) * LANES
 PACK_STATE_CELLS = _PLAIN_PACK_CELLS + len(CarGameState.FIELDS) * LANES
 _MOVING_CELLS = tuple(CarState.FIELDS.index(name) * LANES for name in MOVING_FIELDS)
-_SYMBOL = "racereferee_xxh3_64"
 
 
-def _xxh3(first: Cell, cells: int, seed: int) -> int:
+def xxh3(first: Cell, cells: int, seed: int) -> int:
+    """Return XXH3-64 of more than 30 cells. Compiled code uses `scripts/core/xxh3.ll`."""
     return xxhash.xxh3_64_intdigest(first.cells[first.start : first.start + cells], int(seed))
-
-
-def _xxh3_of_bytes(address: int, size: int, seed: int) -> int:
-    return xxhash.xxh3_64_intdigest(ctypes.string_at(address, size), seed)
-
-
-_C_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_uint64)
-XXH3_THROUGH_PYTHON = _C_SIGNATURE(_xxh3_of_bytes)
-
-
-def _native_xxh3() -> Any:
-    """Return the xxhash package's C function, or a call back into Python if that is hidden."""
-    try:
-        library = ctypes.CDLL(vars(xxhash)["_xxhash"].__file__)
-        # On x86, only the dispatching one uses the processor's widest instructions.
-        return getattr(library, "XXH3_64bits_withSeed_dispatch", library.XXH3_64bits_withSeed)
-    except (KeyError, OSError, AttributeError):
-        return XXH3_THROUGH_PYTHON
-
-
-llvmlite.binding.add_symbol(_SYMBOL, ctypes.cast(_native_xxh3(), ctypes.c_void_p).value)
-
-
-def _emit_xxh3(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    first, cells, seed = arguments
-    word = ir.IntType(64)
-    kind = ir.FunctionType(word, [cgutils.voidptr_t, word, word])
-    function = cgutils.get_or_insert_function(builder.module, kind, _SYMBOL)
-    size = builder.mul(
-        context.cast(builder, cells, signature.args[1], types.int64), word(CELL_BYTES)
-    )
-    return builder.call(function, [builder.bitcast(first, cgutils.voidptr_t), size, seed])
-
-
-compile_as(_xxh3, types.uint64, (types.Record, types.Integer, types.Integer), _emit_xxh3)
 
 
 @kernel
@@ -91,7 +49,8 @@ def _round_in_lanes(state: Cell, hashed: Cell, cells: int, cars: int, disturbed:
             _round_field(LANES, (cell_at(state, first), cell_at(hashed, first), cars))
 
 
-def _round_as_arrays(state: Cell, hashed: Cell, cells: int, _cars: int, _disturbed: bool) -> None:
+@compiled_as(_round_in_lanes)
+def _round_to_grid(state: Cell, hashed: Cell, cells: int, _cars: int, _disturbed: bool) -> None:
     """Round with numpy, which in the interpreter is much quicker than cell by cell.
 
     It rounds every field even in a calm frame, so its hashes reveal a missing call of `disturb`.
@@ -99,9 +58,6 @@ def _round_as_arrays(state: Cell, hashed: Cell, cells: int, _cars: int, _disturb
     values, shifted = (np.asarray(at.cells[at.start : at.start + cells]) for at in (state, hashed))
     shifted[:] = values + _SHIFT
     values[:] = shifted - _SHIFT
-
-
-_round_to_grid = _round_as_arrays if INTERPRETED else _round_in_lanes
 
 
 @kernel
@@ -123,4 +79,4 @@ def round_and_hash(race: Race, previous_hash: int) -> int:
         state, cars = cell_at(race, CARS_AT + pack * PACK_CELLS), int(race.cars) - pack * LANES
         _round_to_grid(state, cell_at(hashed, pack * pack_cells), pack_cells, cars, disturbed)
     _round_race(cell_at(race, 0), cell_at(hashed, cells))
-    return _xxh3(hashed, cells + RACE_STATE_CELLS, previous_hash)
+    return xxh3(hashed, cells + RACE_STATE_CELLS, previous_hash)

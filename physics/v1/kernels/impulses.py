@@ -1,7 +1,7 @@
 """Rigid-body impulses. Each one opposes the motion that it acts on, so none can add energy."""
 
 from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.maths import clamp
 
 RESTITUTION = 0.2

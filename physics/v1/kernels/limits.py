@@ -3,7 +3,7 @@
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.observations import LapMark, Seen
 from racereferee.physics.v1.kernels.car import Car, PitPhase, Status
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.maths import length, lerp, most, nearest, sign, with_bit
 from racereferee.physics.v1.kernels.reporting import report
 from racereferee.physics.v1.kernels.road import locate, place, sideways_reach_m, wrapped_station

@@ -4,7 +4,7 @@ import math
 from enum import IntEnum
 
 from racereferee.domain.inputs import FRAMES_PER_SECOND
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.lanes import whole
 
 FRAME_S = 1.0 / FRAMES_PER_SECOND

@@ -4,7 +4,7 @@ The list includes a margin, so it is rebuilt only when a car has moved by half o
 """
 
 from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.lanes import pick, whole
 from racereferee.physics.v1.kernels.passes import across_cars, is_any_eventful
 from racereferee.physics.v1.kernels.records import Record, locator

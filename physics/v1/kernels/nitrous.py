@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from racereferee.domain.inputs import Button
 from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.compiler import kernel
+from racereferee.physics.v1.kernels.compiled import kernel
 from racereferee.physics.v1.kernels.maths import FRAME_S, has_bit, least, most
 
 _BAR_TRICKLE = 0.02

@@ -10,7 +10,7 @@ import inspect
 from collections.abc import Callable
 
 from racereferee.physics.v1.kernels.car import LANES, Car
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.lanes import side_by_side
 from racereferee.physics.v1.kernels.records import locator
 from racereferee.physics.v1.kernels.world import Race, car_at
@@ -90,6 +90,6 @@ def is_any_eventful(race: Race) -> bool:
 
 
 def named_after(rule: Callable[..., None], part: Callable[..., None]) -> Callable[..., None]:
-    """Name `part` after `rule`, so that its symbol in cached machine code is unique."""
+    """Name `part` after `rule`, so that a message from the compiler names the rule."""
     part.__name__ = part.__qualname__ = f"{rule.__name__}_{part.__name__}"
     return part

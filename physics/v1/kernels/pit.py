@@ -6,7 +6,7 @@ The lane is open only to a car that has asked to stop. In it cars pass through o
 from racereferee.domain.inputs import Button
 from racereferee.domain.observations import OrderKind, Seen
 from racereferee.physics.v1.kernels.car import Car, PitPhase
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.controls import just_pressed
 from racereferee.physics.v1.kernels.damage import repair
 from racereferee.physics.v1.kernels.limits import edge_m

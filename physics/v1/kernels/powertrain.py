@@ -4,7 +4,7 @@ from racereferee.domain.inputs import Button
 from racereferee.domain.observations import Failure
 from racereferee.domain.setup.envelope import RPM_PER_RAD_PER_S
 from racereferee.physics.v1.kernels.car import NEUTRAL, REVERSE, Car, PitPhase
-from racereferee.physics.v1.kernels.compiler import kernel
+from racereferee.physics.v1.kernels.compiled import kernel
 from racereferee.physics.v1.kernels.controls import holding, just_pressed
 from racereferee.physics.v1.kernels.lanes import pick, whole
 from racereferee.physics.v1.kernels.maths import (

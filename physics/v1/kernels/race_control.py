@@ -2,7 +2,7 @@
 
 from racereferee.domain.observations import LapMark, Retirement, Seen
 from racereferee.physics.v1.kernels.car import Car, PitPhase, Status
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.lanes import pick
 from racereferee.physics.v1.kernels.maths import FRAME_MS, has_bit, least, most, nearest
 from racereferee.physics.v1.kernels.nitrous import Refill, refill_nitrous

@@ -10,12 +10,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import models, register_model
 from numpy.typing import NDArray
-
-from racereferee.physics.v1.kernels.compiler import compile_as
 
 Memory = NDArray[np.float64]
 CELL_BYTES = 8
@@ -60,23 +55,9 @@ def _cell_property(offset: int) -> property:
     return property(read, write)
 
 
-class _Layout(types.Record):  # type: ignore[misc]
-    """A record's numba type. It has a short name, because numba's long one slows the compile."""
-
-    def __init__(self, kind: type[Record]) -> None:
-        step = kind.STRIDE * CELL_BYTES
-        fields = [
-            (name, {"type": types.float64, "offset": index * step})
-            for index, name in enumerate(kind.FIELDS)
-        ]
-        super().__init__(fields, size=len(fields) * step, aligned=True)
-        self.name = f"Record({kind.__module__}.{kind.__name__})"
-
-    def __repr__(self) -> str:
-        return self.name
-
-
-register_model(_Layout)(models.RecordModel)
+LOCATORS: dict[Callable[..., Record], type[Record]] = {}
+OPENERS: dict[Callable[..., Record], type[Record]] = {}
+"""Each kernel that `locator` or `opener` made, with the kind of record that it returns."""
 
 
 def locator(kind: type[AnyRecord]) -> Callable[[Record, int], AnyRecord]:
@@ -85,13 +66,7 @@ def locator(kind: type[AnyRecord]) -> Callable[[Record, int], AnyRecord]:
     def locate(anchor: Record, cells: int) -> AnyRecord:
         return kind(anchor.cells, anchor.start + cells)
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first_cell = builder.bitcast(arguments[0], ir.DoubleType().as_pointer())
-        cells = context.cast(builder, arguments[1], signature.args[1], types.int64)
-        cell = builder.gep(first_cell, [cells], inbounds=True)
-        return builder.bitcast(cell, context.get_value_type(signature.return_type))
-
-    compile_as(locate, _Layout(kind), (types.Record, types.Integer), emit)
+    LOCATORS[locate] = kind
     return locate
 
 
@@ -101,11 +76,7 @@ def opener(kind: type[AnyRecord]) -> Callable[[Memory], AnyRecord]:
     def open_memory(memory: Memory) -> AnyRecord:
         return kind(memory.data, 0)
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        return builder.bitcast(array.data, context.get_value_type(signature.return_type))
-
-    compile_as(open_memory, _Layout(kind), (types.Array,), emit)
+    OPENERS[open_memory] = kind
     return open_memory
 
 

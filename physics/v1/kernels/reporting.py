@@ -2,7 +2,7 @@
 
 from racereferee.domain.observations import NO_CAR, Seen
 from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.maths import FRAME_MS, nearest
 from racereferee.physics.v1.kernels.world import Race, Report, report_at
 

@@ -7,7 +7,7 @@ itself a car stays on its own level.
 import math
 
 from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.lanes import pick
 from racereferee.physics.v1.kernels.maths import TINY, clamp, length, lerp, most
 from racereferee.physics.v1.kernels.world import Race, Station, station_at

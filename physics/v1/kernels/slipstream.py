@@ -3,7 +3,7 @@
 import math
 
 from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.compiler import kernel
+from racereferee.physics.v1.kernels.compiled import kernel
 from racereferee.physics.v1.kernels.maths import Purpose, chance, most, ramp
 from racereferee.physics.v1.kernels.world import Race
 

@@ -2,7 +2,7 @@
 
 from racereferee.domain.setup.envelope import KMH_PER_MPS
 from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.compiler import kernel
+from racereferee.physics.v1.kernels.compiled import kernel
 from racereferee.physics.v1.kernels.maths import FRAME_S, TINY, clamp, least, most, ramp, sign
 from racereferee.physics.v1.kernels.passes import across_cars
 from racereferee.physics.v1.kernels.slipstream import buffet

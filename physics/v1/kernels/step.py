@@ -1,14 +1,12 @@
 """One frame of the race. Recording, verifying, seeking and what-if all come through here."""
 
-from pathlib import Path
-
 import numpy as np
 
 from racereferee.domain.inputs import Button
 from racereferee.physics.block import HashArray, InputArray
 from racereferee.physics.v1.kernels.car import Car, Status
 from racereferee.physics.v1.kernels.chassis import accelerate, move, ride, sense_motion
-from racereferee.physics.v1.kernels.compiler import entry_point, kernel
+from racereferee.physics.v1.kernels.compiled import entry_point, kernel
 from racereferee.physics.v1.kernels.contacts import resolve_pairs
 from racereferee.physics.v1.kernels.controls import (
     assist_driver,
@@ -55,8 +53,6 @@ from racereferee.physics.v1.kernels.tyres import find_tyre_forces, heat_and_wear
 from racereferee.physics.v1.kernels.walls import keep_inside_walls
 from racereferee.physics.v1.kernels.world import Phase, Race, car_at, race_in
 
-CORE_SOURCES = Path(__file__).parent
-
 
 @kernel
 def can_go_on(race: Race) -> bool:
@@ -65,7 +61,7 @@ def can_go_on(race: Race) -> bool:
     return has_room and race.phase != Phase.FINISHED
 
 
-@entry_point(CORE_SOURCES)
+@entry_point
 def run_frames(memory: Memory, inputs: InputArray, hashes: HashArray, first: int, end: int) -> int:
     """Run frames from `first` toward `end`, and return the one reached.
 

@@ -4,7 +4,7 @@ import math
 
 from racereferee.domain.setup.envelope import GRAVITY_MPS2
 from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.lanes import pick
 from racereferee.physics.v1.kernels.maths import clamp, lerp, most, ramp
 from racereferee.physics.v1.kernels.nitrous import Refill, refill_nitrous

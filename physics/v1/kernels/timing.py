@@ -4,7 +4,7 @@ import math
 
 from racereferee.domain.observations import Seen
 from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.maths import TINY, clamp, length, most, nearest
 from racereferee.physics.v1.kernels.race_control import count_lap
 from racereferee.physics.v1.kernels.reporting import clock_ms, report

@@ -7,7 +7,7 @@ value in the state can lead a read or a write outside that array.
 from enum import IntEnum
 
 from racereferee.physics.v1.kernels.car import LANES, Car
-from racereferee.physics.v1.kernels.compiler import kernel
+from racereferee.physics.v1.kernels.compiled import kernel
 from racereferee.physics.v1.kernels.game_fields import RaceGameSpec, RaceGameState
 from racereferee.physics.v1.kernels.lanes import whole
 from racereferee.physics.v1.kernels.records import Allocator, Record, locator, opener

@@ -2,7 +2,7 @@
 
 from racereferee.domain.observations import Feat
 from racereferee.physics.v1.kernels.car import Car, Status
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.games.feats import feat
 from racereferee.physics.v1.kernels.games.standing import RESTART_FRAMES
 from racereferee.physics.v1.kernels.limits import return_to_start

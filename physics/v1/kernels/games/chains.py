@@ -4,7 +4,7 @@ import math
 
 from racereferee.domain.observations import Feat
 from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.games.feats import feat
 from racereferee.physics.v1.kernels.maths import FRAME_S, TINY, least, most, sign
 from racereferee.physics.v1.kernels.world import Race

@@ -3,7 +3,7 @@
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.observations import Feat
 from racereferee.physics.v1.kernels.car import Car, Status
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.game_fields import Role
 from racereferee.physics.v1.kernels.games.feats import feat
 from racereferee.physics.v1.kernels.games.pursuit import heat_level, nearest_in_role

@@ -3,7 +3,7 @@
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.observations import NO_CAR, Feat, Seen
 from racereferee.physics.v1.kernels.car import Car, Status
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.maths import clamp, length, nearest
 from racereferee.physics.v1.kernels.reporting import report
 from racereferee.physics.v1.kernels.road import gap_along_m

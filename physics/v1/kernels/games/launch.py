@@ -3,7 +3,7 @@
 from racereferee.domain.inputs import Button
 from racereferee.domain.observations import Feat
 from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.controls import holding
 from racereferee.physics.v1.kernels.games.feats import feat
 from racereferee.physics.v1.kernels.reporting import clock_ms

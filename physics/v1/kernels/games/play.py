@@ -1,7 +1,7 @@
 """The games' part of a frame: before the forces, after them, and as the race ends."""
 
 from racereferee.physics.v1.kernels.car import Car, Status
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.games.ball import roll_ball
 from racereferee.physics.v1.kernels.games.chains import end_chain, run_chain
 from racereferee.physics.v1.kernels.games.extras import credit_crash, drive_extra

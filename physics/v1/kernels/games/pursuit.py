@@ -4,7 +4,7 @@ import math
 
 from racereferee.domain.observations import Feat, Retirement
 from racereferee.physics.v1.kernels.car import Car, Status
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.game_fields import Role
 from racereferee.physics.v1.kernels.games.feats import MOST_POINTS, apart_m, feat, feat_against
 from racereferee.physics.v1.kernels.maths import least

@@ -3,7 +3,7 @@
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.observations import Feat, Retirement
 from racereferee.physics.v1.kernels.car import Car, Status
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.games.feats import MOST_POINTS, feat
 from racereferee.physics.v1.kernels.limits import return_to_start
 from racereferee.physics.v1.kernels.maths import least, most

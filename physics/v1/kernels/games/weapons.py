@@ -3,7 +3,7 @@
 from racereferee.domain.inputs import Button
 from racereferee.domain.observations import Feat
 from racereferee.physics.v1.kernels.car import Car, PitPhase
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.controls import just_pressed
 from racereferee.physics.v1.kernels.damage import repair, take_damage
 from racereferee.physics.v1.kernels.game_fields import Item

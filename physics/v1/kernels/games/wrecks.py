@@ -4,7 +4,7 @@ from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.observations import Feat, LapMark, Retirement
 from racereferee.domain.setup.damage import Tier
 from racereferee.physics.v1.kernels.car import Car
-from racereferee.physics.v1.kernels.compiler import kernel, subroutine
+from racereferee.physics.v1.kernels.compiled import kernel, subroutine
 from racereferee.physics.v1.kernels.damage import repair
 from racereferee.physics.v1.kernels.game_fields import WreckRule
 from racereferee.physics.v1.kernels.games.feats import feat, feat_against

@@ -1,0 +1,59 @@
+"""Turns `physics.bc.zst` into machine code, and loads that. It needs only llvmlite."""
+
+import ctypes
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import llvmlite.binding as llvm
+
+from racereferee.physics.cores.cache import CachedCode
+
+BITCODE = Path(__file__).with_name("physics.bc.zst")
+_EXPORT = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+
+
+@cache
+def _host() -> tuple[str, str, str]:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # On some systems LLVM goes by the processor's name alone.
+        features = ""
+    return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
+
+
+def host_machine() -> llvm.TargetMachine:
+    triple, cpu, features = _host()
+    return llvm.Target.from_triple(triple).create_target_machine(cpu, features, opt=3, jit=True)
+
+
+def cached_for_host() -> CachedCode:
+    return CachedCode("native", BITCODE.read_bytes(), *_host(), str(llvm.llvm_version_info))
+
+
+def shipped_module() -> llvm.ModuleRef:
+    import zstandard
+
+    return llvm.parse_bitcode(zstandard.decompress(BITCODE.read_bytes()))
+
+
+def optimise(module: llvm.ModuleRef, machine: llvm.TargetMachine) -> None:
+    """Fit a module to a machine. The IR has no fast-math flag, so no result can change."""
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    tuning.loop_vectorization, tuning.slp_vectorization = True, False
+    builder = llvm.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)
+
+
+def load(code: bytes) -> Callable[[str], Any]:
+    """Load an object file, and return a function that finds an export by its name."""
+    machine, nothing = host_machine(), llvm.parse_assembly("")
+    nothing.triple = machine.triple
+    loader = llvm.create_mcjit_compiler(nothing, machine)
+    loader.add_object_file(llvm.ObjectFileRef.from_data(code))
+    loader.finalize_object()
+    return cache(lambda name: _EXPORT(loader.get_function_address(name)))

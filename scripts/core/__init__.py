@@ -1,0 +1,1 @@
+"""Builds the files in physics/cores from the kernels' Python source."""
