@@ -1,7 +1,7 @@
 """Race Referee: record a race, and let anyone verify it from its inputs.
 
 The public API is the names in `__all__`, and the types in `racereferee.answers`. Each name is
-imported on first use, so that a program which simulates nothing never loads the compiler.
+imported on first use, so that a program which simulates nothing never loads the physics.
 """
 
 from importlib import import_module

@@ -184,7 +184,7 @@ def trials(postgres: bool) -> Iterator[Callable[[], Trial]]:
 
             programs = server_programs() or sys.exit("PostgreSQL's initdb is not installed")
             cluster = stack.enter_context(throw_away_cluster(programs))
-            # Only now, so that the read models go here and the compiled physics is still found.
+            # The read models of a PostgreSQL store go in the cache.
             os.environ["REFEREE_CACHE"] = str(folder)
 
         def fresh() -> Trial:

@@ -4,8 +4,9 @@
     python3 scripts/run.py test [ARGUMENT...]   the tests; arguments go to pytest
     python3 scripts/run.py test --quick         all but the slow ones, in under a minute
     python3 scripts/run.py lint                 ruff, mypy and import-linter
-    python3 scripts/run.py compile              compile the physics now, not in the first race
-    python3 scripts/run.py generic-cpu          verify the golden races, compiled for a plain CPU
+    python3 scripts/run.py compile              compile the physics for this processor
+    python3 scripts/run.py core build|check     make the shipped cores from the source, or compare
+    python3 scripts/run.py agreement [OPTION...]  compare the cores on 10,000 extreme set-ups
     python3 scripts/run.py wheel                build the wheel, and run its demo from elsewhere
     python3 scripts/run.py benchmark [NAME...]  measure speed and size beside the peers
     python3 scripts/run.py cheats [OPTION...]   measure the flags on generated runs and cheats
@@ -43,21 +44,24 @@ def demo(*arguments: str) -> None:
 def test(*arguments: str) -> None:
     install("--group", "dev")
     if arguments in ((), ("--quick",)):
-        compile_physics()  # Once, and not in each worker.
+        compile_physics()  # Once, and not in each worker that compares the cores.
         workers = "2" if arguments else "3"  # Some of the slow tests only wait.
         arguments += ("-n", workers, "--dist", "loadfile", "--no-loadscope-reorder")
     run(program(ENVIRONMENT, "pytest"), *arguments)
 
 
-def generic_cpu() -> None:
-    install()
-    os.environ["NUMBA_CPU_NAME"] = "generic"
-    run(program(ENVIRONMENT, "python"), "-m", "scripts.golden", "check")
-
-
 def compile_physics() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        referee("run", "--bots", "1", "--laps", "1", "--store", str(Path(folder, "first.db")))
+    referee("compile")
+
+
+def core(*arguments: str) -> None:
+    install("--group", "dev")
+    run(program(ENVIRONMENT, "python"), "-m", "scripts.core", *arguments)
+
+
+def agreement(*arguments: str) -> None:
+    install("--group", "dev")
+    run(program(ENVIRONMENT, "python"), "-m", "scripts.agreement", *arguments)
 
 
 def lint() -> None:
@@ -76,7 +80,11 @@ def wheel() -> None:
         clean = folder / "environment"
         uv("venv", "--python", sys.executable, clean)
         install_into(clean, next(folder.glob("*.whl")))
-        run(program(clean, "referee"), "demo", "--dir", "demo", folder=folder)
+        # With an empty cache, and no other program to be found.
+        os.environ |= {"REFEREE_CACHE": str(folder / "cache"), "PATH": ""}
+        for core_name in ("portable", "native"):
+            flags = ("--dir", core_name, "--core", core_name)
+            run(program(clean, "referee"), "demo", *flags, folder=folder)
 
 
 def benchmark(*arguments: str) -> None:
@@ -147,8 +155,9 @@ def main(name: str = "", *arguments: str) -> None:
         task.__name__: task
         for task in (demo, test, benchmark, cheats, faults, fuzz, compatibility, referee)
     }
+    with_arguments |= {task.__name__: task for task in (core, agreement)}
     without = {task.__name__: task for task in (lint, wheel, pin)}
-    without |= {"compile": compile_physics, "generic-cpu": generic_cpu}
+    without |= {"compile": compile_physics}
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"Race Referee needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     if name in with_arguments:

@@ -1,4 +1,5 @@
 import gc
+import os
 from pathlib import Path
 
 import pytest
@@ -40,7 +41,10 @@ SLOW = (
 """The files that take longest, slowest first."""
 SLOW_FIXTURES = {"browser", "cluster"}
 
-# Derandomised, so that a failure repeats. No deadline, because a first example may compile.
+# A forced core never starts a build in the background. Set it to run the tests on another.
+os.environ.setdefault("REFEREE_CORE", "portable")
+
+# Derandomised, so that a failure repeats. No deadline, because the machine may be busy.
 settings.register_profile(
     "seeded",
     derandomize=True,

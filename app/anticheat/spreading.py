@@ -8,7 +8,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _ALONE_S = 1.0
-"""About what starting the workers costs. Working alone that long also compiles the step once."""
+"""About what starting the workers costs."""
 _BATCHES_PER_WORKER = 50
 
 

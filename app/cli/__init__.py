@@ -16,6 +16,7 @@ from racereferee.cli import (
     auditing,
     boards,
     catalogue,
+    cores,
     demo,
     evidence,
     garage,
@@ -42,7 +43,7 @@ app = typer.Typer(
 )
 for _module in (
     *(demo, racing, verifying, reports, transfer, evidence, stewarding, record, watching),
-    *(auditing, boards, catalogue, garage, seasons, serving, online, listening),
+    *(auditing, boards, catalogue, garage, seasons, serving, online, listening, cores),
 ):
     app.registered_commands += _module.app.registered_commands
     app.registered_groups += _module.app.registered_groups

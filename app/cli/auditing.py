@@ -41,7 +41,7 @@ class _Floor(TypedDict, total=False):
     mode: Annotated[str | None, flag("--mode ID", "By default, Race.TimeTrial.")]
 
 
-@app.add()
+@app.add(simulates=True)
 def audit(
     referee: Referee,
     flags: _Audit,
@@ -61,7 +61,7 @@ def audit(
     return _findings(referee.auditor.audit(races or (), **flags), "race", "flag", columns)
 
 
-@app.add()
+@app.add(simulates=True)
 def screen(
     referee: Storeless,
     files: Annotated[list[str], argument("FILE...", "Tables with time_ms and steer columns.")],

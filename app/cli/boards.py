@@ -96,7 +96,7 @@ def ghost(
     return Answer({"board": name, "run": run, "file": str(output)})
 
 
-@app.add()
+@app.add(simulates=True)
 def submit(
     referee: Referee,
     file: Annotated[str, argument("FILE", "A .race file, or a race's id.")],

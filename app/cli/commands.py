@@ -6,10 +6,13 @@ A function's signature says which shared flags its command has:
 - A parameter whose type is a TypedDict adds a flag for each key, and receives them as one dict.
 - Returning an `Answer` adds `--json`. Returning a `TableAnswer` adds `--csv` too.
 - Every other parameter is an argument or a flag, as usual in Typer.
+
+A command that is added with `simulates=True` has `--core` too.
 """
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar, get_args, is_typeddict
 
@@ -21,6 +24,7 @@ from racereferee.cli.options import DEFAULT_STORE, Format, flag
 from racereferee.cli.output import Data
 from racereferee.cli.progress import showing_progress
 from racereferee.domain.errors import BadInputError
+from racereferee.physics.cores.names import VARIABLE, CoreName, forcing
 
 if TYPE_CHECKING:
     import racereferee.referee
@@ -33,6 +37,7 @@ _F = TypeVar("_F", bound=Function)
 _STORE = flag("--store PATH_OR_URL", "A SQLite file, or a postgresql:// URL.", "REFEREE_STORE")
 _JSON = flag("--json", "Print one JSON value and nothing else.")
 _CSV = flag("--csv", "Print the table as CSV, with the keys of --json as its columns.")
+_CORE = flag("--core CORE", "auto (the default), portable, native or python.", VARIABLE)
 _GROUP_DEFAULTS = {str: "", bool: False, float: 0.0}
 """The default of a TypedDict's flag, by type. Any other flag is left out unless it is given."""
 
@@ -59,11 +64,13 @@ class TableAnswer(Answer):
 class Commands(typer.Typer):
     """A set of commands, made as this module describes."""
 
-    def add(self, name: str = "", summary: str | None = None) -> Callable[[_F], _F]:
+    def add(
+        self, name: str = "", summary: str | None = None, *, simulates: bool = False
+    ) -> Callable[[_F], _F]:
         """Add the decorated function as a command, by default under its own name."""
 
         def register(function: _F) -> _F:
-            self.command(name or function.__name__, help=summary)(_command(function))
+            self.command(name or function.__name__, help=summary)(_command(function, simulates))
             return function
 
         return register
@@ -79,10 +86,12 @@ class Commands(typer.Typer):
         self.callback(invoke_without_command=True, no_args_is_help=False)(_command(function))
 
 
-def _command(function: Function) -> Callable[..., None]:
+def _command(function: Function, simulates: bool = False) -> Callable[..., None]:
     signature = inspect.signature(function)
 
     def command(context: typer.Context, **given: Any) -> None:
+        if simulates and given["core"]:
+            context.with_resource(_on_core(given["core"]))
         if context.invoked_subcommand:
             _pass_to_subcommand(context, context.invoked_subcommand, given)
         elif signature.return_annotation is None:
@@ -94,11 +103,22 @@ def _command(function: Function) -> Callable[..., None]:
             _print_answer(answer, output_format)
 
     command.__doc__ = function.__doc__
-    vars(command)["__signature__"] = inspect.Signature(list(_typer_parameters(signature)))
+    vars(command)["__signature__"] = inspect.Signature([*_typer_parameters(signature, simulates)])
     return command
 
 
-def _typer_parameters(signature: inspect.Signature) -> Iterator[inspect.Parameter]:
+@contextmanager
+def _on_core(core: CoreName) -> Iterator[None]:
+    if core is CoreName.NATIVE:
+        from racereferee.physics.cores.native import require_native
+
+        with showing_progress() as progress:
+            require_native(progress)  # Once, and not in each worker.
+    with forcing(core):
+        yield
+
+
+def _typer_parameters(signature: inspect.Signature, simulates: bool) -> Iterator[inspect.Parameter]:
     def parameter(name: str, annotation: Any, default: Any) -> inspect.Parameter:
         kind = inspect.Parameter.KEYWORD_ONLY
         return inspect.Parameter(name, kind, annotation=annotation, default=default)
@@ -112,6 +132,8 @@ def _typer_parameters(signature: inspect.Signature) -> Iterator[inspect.Paramete
             yield parameter(name, own.annotation, own.default)
     if any(own.annotation is Referee for own in signature.parameters.values()):
         yield parameter("store", Annotated[str, _STORE], DEFAULT_STORE)
+    if simulates:
+        yield parameter("core", Annotated[CoreName | None, _CORE], None)
     if signature.return_annotation is not None:
         yield parameter("as_json", Annotated[bool, _JSON], False)
     if signature.return_annotation is TableAnswer:

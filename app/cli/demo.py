@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 app = Commands()
 
 
-@app.add()
+@app.add(simulates=True)
 def demo(
     folder: Annotated[
         Path | None,

@@ -19,7 +19,7 @@ _STAGED_KINDS = (
 )
 
 
-@app.add()
+@app.add(simulates=True)
 def evidence(
     referee: Referee,
     race: RaceOrFile,
@@ -29,7 +29,7 @@ def evidence(
     return Answer(referee.evidence(race, incident), _print_evidence)
 
 
-@app.add()
+@app.add(simulates=True)
 def seek(referee: Referee, race: RaceOrFile, frame: Frame) -> TableAnswer:
     """Show every car's state just after a frame."""
     state = referee.seek(race, frame)
@@ -46,7 +46,7 @@ def seek(referee: Referee, race: RaceOrFile, frame: Frame) -> TableAnswer:
     return TableAnswer(state, lambda _: table.print(rows), rows)
 
 
-@app.add()
+@app.add(simulates=True)
 def stage(
     referee: Referee,
     kind: Annotated[str, argument("KIND", _STAGED_KINDS)],

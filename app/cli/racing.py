@@ -49,7 +49,7 @@ class _Resume(TypedDict, total=False):
     encoding: Encoding
 
 
-@app.add()
+@app.add(simulates=True)
 def run(referee: Referee, flags: _Run, plan: Plan = None) -> Answer:
     """Record a race. Every flag has a default."""
     report = referee.run(plan, **flags)
@@ -64,7 +64,7 @@ def run(referee: Referee, flags: _Run, plan: Plan = None) -> Answer:
     return Answer(report, show)
 
 
-@app.add()
+@app.add(simulates=True)
 def resume(referee: Referee, race: RaceId, flags: _Resume) -> Answer:
     """Continue an interrupted race from its last block. A race of bots needs no flags."""
     report = referee.resume(race, **flags)

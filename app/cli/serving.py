@@ -31,7 +31,7 @@ class _Setup(RaceSetup, total=False):
     bots: Annotated[int, flag("--bots N", "By default, the mode's field.")]
 
 
-@app.add()
+@app.add(simulates=True)
 def serve(
     referee: Referee,
     host: Annotated[str, flag("--host HOST", "The address to listen on.")] = "127.0.0.1",
@@ -52,7 +52,7 @@ def serve(
             _open(server.signed_in(name or _user_name(), "admin"))
 
 
-@app.add()
+@app.add(simulates=True)
 def drive(
     referee: Referee,
     setup: _Setup,

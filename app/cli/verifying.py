@@ -15,7 +15,7 @@ app = Commands()
 _EXITS = {"verified": Exit.FINE, "mismatch": Exit.MISMATCH, "cannot_verify": Exit.CANNOT_VERIFY}
 
 
-@app.add()
+@app.add(simulates=True)
 def verify(
     referee: Referee,
     race: RaceOrFile,

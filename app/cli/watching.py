@@ -44,7 +44,7 @@ class _Comparison(TypedDict, total=False):
     against_lap: Annotated[int, flag("--against-lap N", "Which lap to compare with.")]
 
 
-@app.add()
+@app.add(simulates=True)
 def watch(
     referee: Referee,
     race: RaceOrFile,
@@ -72,7 +72,7 @@ def open_in_browser(page: Path) -> None:
         print("Open that file in a browser.")
 
 
-@app.add()
+@app.add(simulates=True)
 def tower(referee: Referee, race: RaceOrFile, frame: Frame) -> TableAnswer:
     """Show the positions and gaps at a frame, as the replay page does."""
     [lines] = referee.tower(race, [frame])
@@ -86,7 +86,7 @@ def tower(referee: Referee, race: RaceOrFile, frame: Frame) -> TableAnswer:
     return TableAnswer(lines, lambda _: table.print(rows))
 
 
-@app.add()
+@app.add(simulates=True)
 def telemetry(
     referee: Referee,
     race: RaceOrFile,
@@ -136,7 +136,7 @@ def _print_telemetry(found: Data) -> None:
     table.print(points[(len(points) - 1) * tenth // 10] for tenth in range(1, 11))
 
 
-@app.add()
+@app.add(simulates=True)
 def publish(
     referee: Referee,
     name: Annotated[

@@ -55,7 +55,7 @@ def run_race(
     if race_id is not None:
         require_well_formed(race_id)
         if path.exists():
-            # Asked now as well, so that nobody waits for a compile to hear it.
+            # Asked now as well, so that nobody waits for the drivers to load to hear it.
             with Store(path) as store:
                 if has_race(store, race_id):
                     raise _taken(race_id, path)

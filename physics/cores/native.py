@@ -12,6 +12,7 @@ import numpy as np
 from racereferee.domain.errors import RefusedError
 from racereferee.physics.cores.calls import Array, Call, Core, EntryPoint, address_of
 from racereferee.physics.cores.names import CoreName
+from racereferee.physics.engine import Progress
 
 _BUILD = (sys.executable, "-P", "-m", "racereferee.physics.cores.building")
 _RETRY_S = 3600
@@ -27,7 +28,7 @@ class NativeCore(Core):
     """Finds an entry point, once this process has loaded the code."""
 
     def __init__(self) -> None:
-        self._call = Call()
+        self._call: Any = Call()
 
     def run(self, entry: EntryPoint, *arguments: Array | int) -> int:
         words: list[int] = []
@@ -49,33 +50,42 @@ def load_if_cached() -> None:
             NativeCore.export = machine_code.load(code)
 
 
-def require_native(
-    progress: Callable[[str, float | None], None] = lambda *_: None,
-) -> Callable[[str], Any]:
+def require_native(progress: Progress = lambda *_: None) -> Callable[[str], Any]:
     """Load the native core. If the cache lacks it, build it first and wait for that."""
     from racereferee.physics.cores import machine_code
 
     with _LOADING:
         load_if_cached()
         if not NativeCore.export:
-            progress("Compiling the physics for this processor", None)
-            built = subprocess.run(_BUILD, capture_output=True, check=False)  # noqa: S603
-            if built.returncode:
-                said = built.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-                raise RefusedError(
-                    f"the native core cannot be built here ({said or built.returncode}); "
-                    "the portable core gives the same results"
-                )
-            NativeCore.export = machine_code.load(built.stdout)
+            NativeCore.export = machine_code.load(_build(progress))
         return NativeCore.export
 
 
-def cached_file() -> Path | None:
-    """Return where the cache holds the native core, if it does."""
+def require_cached(progress: Progress) -> Path:
+    """Build the native core unless the cache has it, and return its file there."""
     from racereferee.physics.cores import machine_code
 
     cached = machine_code.cached_for_host()
-    return cached.path if cached.read() else None
+    if not cached.read():
+        _build(progress)
+    if not cached.read():
+        raise RefusedError(
+            f"the native core cannot be kept in {cached.path.parent}; set REFEREE_CACHE to a "
+            "folder that has room, and that only you can write to"
+        )
+    return cached.path
+
+
+def _build(progress: Progress) -> bytes:
+    progress("Compiling the physics for this processor", None)
+    built = subprocess.run(_BUILD, capture_output=True, check=False)  # noqa: S603
+    if built.returncode:
+        said = built.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise RefusedError(
+            f"the native core cannot be built here ({said or f'status {built.returncode}'}); "
+            "the portable core gives the same results"
+        )
+    return built.stdout
 
 
 def build_in_background() -> None:

@@ -29,8 +29,9 @@ class PortableCore(Core):
         self._memory_may_move = _is_address_space_limited()
         engine, module = _compiled(self._memory_may_move)
         self._store = wasmtime.Store(engine)
-        self._exports: Any = wasmtime.Instance(self._store, module, []).exports(self._store)
-        self._call_at: int = self._exports["memory"].data_len(self._store)
+        instance = wasmtime.Instance(self._store, module, [])
+        self._exports: dict[str, Any] = dict(instance.exports(self._store))
+        self._call_at = self._exports["memory"].data_len(self._store)
         self._free_at = self._call_at + ctypes.sizeof(Call)
         self._kept: dict[int, tuple[Array, int]] = {}
         """Each kept array and its address, by its `id`."""
@@ -79,7 +80,7 @@ class PortableCore(Core):
         buffer = memory.get_buffer_ptr(store)
         buffer.owner = store  # A kept array may outlive this core, and must not outlive its memory.
         self._bytes: Array = np.frombuffer(buffer, np.uint8)
-        self._call = Call.from_buffer(buffer, self._call_at)
+        self._call: Any = Call.from_buffer(buffer, self._call_at)
 
 
 def _after(array: Array, at: int) -> int:

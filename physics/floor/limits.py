@@ -1,6 +1,6 @@
 """The most that the step lets a car do, per kilogram.
 
-Importing the step loads its compiler, so its bounds are restated here. A test holds them equal.
+Importing the step is slow, so its bounds are restated here. A test holds them equal.
 """
 
 import math

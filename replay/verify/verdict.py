@@ -29,3 +29,5 @@ class Verdict:
     final_hash: str | None = None
     first_bad_frame: int | None = None
     reason: str | None = None
+    core: str | None = attrs.field(default=None, eq=False)
+    """The core that ran the last frames: `portable`, `native` or `python`. None if none ran."""

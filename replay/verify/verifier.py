@@ -146,6 +146,7 @@ class _Replay:
                 cars=len(self._race.cars) if self._race else None,
                 first_bad_frame=mismatch.frame,
                 reason=str(mismatch),
+                core=self._playback.engine.core_name if self._playback else None,
             )
         playback = self._playback
         unfinished = race.tape is None or race.phase is Phase.ABORTED
@@ -158,6 +159,7 @@ class _Replay:
             cars=len(race.cars),
             final_hash=(playback and playback.final_hash.hex()) or None,
             reason=f"true as far as it goes, and it stops in {race.phase}" if unfinished else None,
+            core=playback.engine.core_name if playback else None,
         )
 
     def _confirm(self, record: Record) -> None:

@@ -8,19 +8,20 @@ from pathlib import Path
 import llvmlite.binding as llvm
 
 from racereferee.physics.cores.machine_code import optimise
+from racereferee.physics.v1.kernels.car import LANES
 
 _FEATURES = "+simd128,+bulk-memory,+nontrapping-fptoint,+sign-ext"
 _WIDTH = '!"llvm.loop.vectorize.width", i32 '
 
 
-def webassembly_of(module: llvm.ModuleRef, lanes: int = 2) -> bytes:
+def webassembly_of(module: llvm.ModuleRef) -> bytes:
     """Return a module that imports nothing, and exports its memory and the entry points."""
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     target = llvm.Target.from_triple("wasm32-unknown-unknown")
     machine = target.create_target_machine("mvp", _FEATURES, opt=3, codemodel="default")
     # Its vectors hold two numbers. A wider loop is only more code for wasmtime to translate.
-    module = llvm.parse_assembly(str(module).replace(f"{_WIDTH}8", f"{_WIDTH}{lanes}"))
+    module = llvm.parse_assembly(str(module).replace(f"{_WIDTH}{LANES}", f"{_WIDTH}2"))
     optimise(module, machine)
     defined = (one for one in module.functions if not one.is_declaration)
     exports = [f"--export={one.name}" for one in defined if one.linkage == llvm.Linkage.external]

@@ -28,7 +28,7 @@ def main() -> int:
     parser.add_argument("--keep", type=Path)
     options = parser.parse_args()
     folder = (options.keep or Path(tempfile.mkdtemp(prefix="referee-fuzz-"))).resolve()
-    # numba must see the physics as it was written.
+    # The physics runs compiled, so tracing its source would only slow the set-up.
     physics = [
         ".".join(["racereferee", *path.relative_to(ROOT).with_suffix("").parts])
         for path in (ROOT / "physics").rglob("*.py")

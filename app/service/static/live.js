@@ -28,7 +28,7 @@ function showLobby(lobby) {
   if (live) return;
   const who = lobby.drivers.map(({ name, connected }) => name + (connected ? "" : " (not connected)")).join(", ");
   const starter = lobby.phase === "Lobby" && may("steward") && el("button.go", { onclick: act("POST", "/start") }, "Start the race");
-  const status = lobby.phase === "Lobby" ? "A steward starts the race." : "Warming up. The first race on a machine compiles the physics.";
+  const status = lobby.phase === "Lobby" ? "A steward starts the race." : "Warming up.";
   wait("On the grid", el("p", who || "Nobody has joined yet."), starter || el("p", status), driving && table(["Control", "Keys", "Gamepad"], HELP));
   if (starter) starter.focus();
 }

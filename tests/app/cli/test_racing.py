@@ -175,13 +175,13 @@ def test_the_demo_verifies_its_race_and_catches_its_forgery(cli):
     assert cli("demo", "--dir", "two").status == 2
 
 
-def test_commands_that_simulate_nothing_do_not_load_the_compiler(referee, tmp_path):
+def test_commands_that_simulate_nothing_do_not_load_a_core(referee, tmp_path):
     script = """if True:
         import json, sys
         from racereferee.cli import main
         def loaded(*commands):
             assert not any(main(command.split()) for command in commands)
-            return sorted({"numba", "numpy"} & sys.modules.keys())
+            return sorted({"wasmtime", "numpy"} & sys.modules.keys())
         reading = loaded("races", "results short", "laps short", "events short", "inputs short")
         moving = loaded("export short -o x.race", "import x.race", "rebuild")
         print(json.dumps([reading, moving]))

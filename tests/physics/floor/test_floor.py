@@ -162,9 +162,9 @@ def test_rain_raises_the_floor_and_company_and_soft_tyres_lower_it():
     assert floor_ms(mode=CIRCUIT, cars=2) < floor_ms()
 
 
-def test_the_command_does_not_load_the_compiler(tmp_path):
+def test_the_command_does_not_load_a_core(tmp_path):
     script = (
-        "import sys, racereferee.cli as c; sys.exit(c.main(['floor']) or 'numba' in sys.modules)"
+        "import sys, racereferee.cli as c; sys.exit(c.main(['floor']) or 'wasmtime' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, check=True)
 

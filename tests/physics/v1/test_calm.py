@@ -64,10 +64,12 @@ def racing():
 
 
 def frame_by_frame_in_one_call(simulation, inputs, before_frame):
+    step = simulation.runner_of(run_frames)
+
     def runner(given, hashes, first, end):
         for row in range(first, end):
             before_frame()
-            run_frames(simulation.memory, given, hashes, row, row + 1)
+            step(given, hashes, row, row + 1)
         return end
 
     return simulation.run(inputs, runner)

@@ -1,6 +1,5 @@
 """The replay contract: pinned hashes, saving and going on, and a hash that leaves nothing out."""
 
-import ctypes
 import math
 import os
 import subprocess
@@ -8,14 +7,12 @@ import sys
 
 import numpy as np
 import pytest
-import xxhash
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.setup.handling import Profile
 from racereferee.domain.setup.shipped_vehicles import VEHICLES
-from racereferee.physics.v1.kernels import frame_hash
 from racereferee.physics.v1.kernels.car import LANES, CarCache, CarState, CarWork
 from racereferee.physics.v1.kernels.frame_hash import GRID, round_and_hash
 from racereferee.physics.v1.kernels.game_fields import CarGameState
@@ -55,7 +52,9 @@ def check_elsewhere(source=None, **environment):
 
 
 @pytest.mark.parametrize("name", GOLDEN)
-def test_a_golden_race_verifies_to_its_pinned_hash(name):
+@pytest.mark.parametrize("core", ["portable", "native"])
+def test_a_golden_race_verifies_to_its_pinned_hash(name, core, monkeypatch):
+    monkeypatch.setenv("REFEREE_CORE", core)
     assert fault_in(name, GOLDEN[name]) is None
 
 
@@ -67,14 +66,14 @@ def test_every_scene_has_a_golden_race_and_they_cover_every_vehicle_and_profile(
 
 
 def test_the_golden_races_reach_the_same_hashes_with_no_compiler():
-    checked = check_elsewhere(NUMBA_DISABLE_JIT="1")
+    checked = check_elsewhere(REFEREE_CORE="python")
     assert (checked.returncode, checked.stdout.count(": verified")) == (0, len(GOLDEN)), checked
 
 
 def test_a_core_with_one_constant_changed_fails_the_golden_check(tmp_path):
     tyres = copy_package(tmp_path) / "physics" / "v1" / "kernels" / "tyres.py"
     tyres.write_text(tyres.read_text().replace("AMBIENT_C = 30.0", "AMBIENT_C = 30.01"))
-    checked = check_elsewhere(tmp_path, NUMBA_DISABLE_JIT="1")
+    checked = check_elsewhere(tmp_path, REFEREE_CORE="python")
     assert (checked.returncode, checked.stdout.count(": mismatch")) == (1, len(GOLDEN)), checked
 
 
@@ -134,10 +133,7 @@ def state_cells(simulation):
 
 
 @pytest.mark.parametrize("has_games", [False, True])
-def test_one_step_of_the_grid_in_any_state_field_of_any_car_changes_the_hash(
-    has_games, monkeypatch
-):
-    monkeypatch.setattr(frame_hash, "_round_to_grid", frame_hash._round_as_arrays)
+def test_one_step_of_the_grid_in_any_state_field_of_any_car_changes_the_hash(has_games):
     scene = Scene(*["gt"] * 9)
     scene.race.has_games = has_games
     saved, hashes = scene.memory.copy(), {round_and_hash(scene.race, 0)}
@@ -160,26 +156,3 @@ def test_an_input_that_moves_nothing_still_changes_every_later_hash(byte):
 
 def test_the_seed_is_under_the_hash():
     assert len({Scene(seed=seed).frame_hash for seed in (0, 1, 2**16, 2**32 - 1)}) == 4
-
-
-def test_where_the_c_function_is_hidden_xxh3_is_reached_through_python(monkeypatch):
-    def hidden(_):
-        raise OSError
-
-    monkeypatch.setattr(ctypes, "CDLL", hidden)
-    fallback, data, seed = frame_hash._native_xxh3(), bytes(range(256)) * 20, 2**64 - 3
-    assert fallback is frame_hash.XXH3_THROUGH_PYTHON
-    assert fallback(data, len(data), seed) == xxhash.xxh3_64_intdigest(data, seed)
-
-
-def test_the_compiled_step_reaches_the_same_hashes_through_that_fallback():
-    program = (
-        "import ctypes, llvmlite.binding, sys\n"
-        "from racereferee.physics.v1.kernels import frame_hash as f\n"
-        "calls = []\n"
-        "counted = f._C_SIGNATURE(lambda *a: calls.append(1) or f.XXH3_THROUGH_PYTHON(*a))\n"
-        "llvmlite.binding.add_symbol(f._SYMBOL, ctypes.cast(counted, ctypes.c_void_p).value)\n"
-        "from scripts.golden.__main__ import check\n"
-        "sys.exit(check() or not calls)"
-    )
-    assert subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=False).returncode == 0

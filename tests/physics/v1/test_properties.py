@@ -160,8 +160,7 @@ def assert_interpreter_agrees(scene, inputs):
     saved = scene.save()
     compiled = scene.advance(inputs)
     scene.restore(saved)
-    plain = getattr(run_frames, "py_func", run_frames)
-    interpreted = scene.run(inputs, lambda *arguments: plain(scene.memory, *arguments))
+    interpreted = scene.run(inputs, lambda *arguments: run_frames(scene.memory, *arguments))
     assert interpreted.hashes.tolist() == compiled.hashes.tolist()
     assert interpreted.observations == compiled.observations
 

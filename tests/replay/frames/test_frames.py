@@ -67,10 +67,10 @@ def test_the_page_opens_with_any_channel_absent(absent, visit, tmp_path):
     assert drawn == (0 if absent in ("x_m", "heading_rad") else 2)
 
 
-def test_none_of_it_imports_numba():
+def test_none_of_it_loads_a_core():
     program = (
         "import sys; from tests.replay.frames.test_frames import evidence_of, page_of\n"
-        "print(evidence_of()['at_fault'], 'Ada' in page_of(), 'numba' in sys.modules)"
+        "print(evidence_of()['at_fault'], 'Ada' in page_of(), 'wasmtime' in sys.modules)"
     )
     ran = subprocess.run(
         [sys.executable, "-c", program],
