@@ -186,10 +186,11 @@ class Pace:
             counted = run.clean & (slowness < _NEUTRAL_PACE)
             lost_ms = whole(run.took_ms - usual_ms * np.maximum(slowness, track_slowness)) * counted
             excess_ms = np.where(counted, lost_ms - whole(usual_ms * _ALLOWED), -(10**9))
+            losses_ms = lost_ms.tolist()
             for first, end in _stretches(excess_ms):
                 # A place that reads wrongly is a loss with a gain beside it.
-                around = lost_ms[max(first - _MARGIN_CELLS, 0) : end + _MARGIN_CELLS]
-                net_ms = min(int(lost_ms[first:end].sum()), int(around.sum()))
+                around = losses_ms[max(first - _MARGIN_CELLS, 0) : end + _MARGIN_CELLS]
+                net_ms = min(sum(losses_ms[first:end]), sum(around))
                 if net_ms >= _LEAST_LOSS_MS:
                     until_ms = int(run.entered_ms[end - 1] + run.took_ms[end - 1])
                     onset = first + _onset(excess_ms[first:end])
@@ -198,17 +199,14 @@ class Pace:
 
 def _stretches(excess_ms: Whole) -> Iterator[tuple[int, int]]:
     """Yield each stretch over which the excess builds up, until it has clearly stopped."""
-    totals = np.cumsum(np.append(0, excess_ms))
-    end = 0
+    totals, end = [0, *np.cumsum(excess_ms).tolist()], 0
     for first in np.flatnonzero(excess_ms > 0).tolist():
         if first >= end:
             end = first + 1
-            while True:
-                ahead = totals[end : end + _MARGIN_CELLS + 1]
-                ahead = ahead[np.minimum.accumulate(ahead) > totals[first]]
-                if not (further := int(np.argmax(ahead))):
+            for at in range(end, len(totals)):
+                if at > end + _MARGIN_CELLS or totals[at] <= totals[first]:
                     break
-                end += further
+                end = at if totals[at] > totals[end] else end
             yield first, end
 
 
@@ -223,8 +221,11 @@ def _stops(traffic: Traffic) -> Iterator[Setback]:
     before, after = neighbours(traffic.time_ms < 0, _SECOND // 2)
     standing = np.zeros(traffic.racing.shape, bool)
     for car, path in enumerate(traffic.paths):
-        x_m, y_m = (between(traffic.time_ms, path.time_ms, one) for one in (path.x_m, path.y_m))
-        standing[car] = norm(x_m[after] - x_m[before], y_m[after] - y_m[before]) < _STANDING_M
+        gone_m = traffic.distance_m[car, after] - traffic.distance_m[car, before]
+        slow = np.flatnonzero(abs(gone_m) < 5 * _STANDING_M)
+        ends_ms = traffic.time_ms[np.array([before[slow], after[slow]])]
+        x_m, y_m = (between(ends_ms, path.time_ms, one) for one in (path.x_m, path.y_m))
+        standing[car, slow] = norm(x_m[1] - x_m[0], y_m[1] - y_m[0]) < _STANDING_M
     stood, raced = (
         np.count_nonzero(m, axis=0) for m in (standing & traffic.racing, traffic.racing)
     )
