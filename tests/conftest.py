@@ -22,6 +22,8 @@ SLOW = (
     "test_faults",
     "test_limits",
     "replay/evidence/",
+    "replay/telemetry/detector/test_messages",
+    "replay/telemetry/detector/test_incidents",
     "app/service/test_fuzzing",
     "app/service/test_driving_page",
     "app/service/test_stewards_room",

@@ -29,6 +29,7 @@ _HELD_UP_M = 150
 _STOPPED_CAR_M = 400
 """Cars slow from this far away for one that has stopped."""
 _LEAST_ALONE_MS = 2000
+_NEUTRAL_MS = 10_000
 _REPEATED_MS = 1500
 _CLEARLY_OUT_M = 0.2
 _NOTED_KINDS = {
@@ -286,13 +287,18 @@ def _finding(cause: _Cause, traffic: Traffic) -> Finding:
         [cause.seen, *suffered] if cause.kind is IncidentKind.CONTACT else [*suffered, cause.seen]
     )
     passing = also and f"{len(also)} more lost time in passing"
+    unsure = (
+        _may_be_neutral(cause, traffic) and "Too few cars were recorded to rule out a safety car"
+    )
     return Finding(
         kind=cause.kind,
         car=car,
         other_car=others[0] if others else None,
         lap=traffic.lap(car, cause.from_ms),
         elapsed_ms=cause.from_ms,
-        detail=" ".join(f"{one}." for one in (cause.reported, closing, *story, passing) if one),
+        detail=" ".join(
+            f"{one}." for one in (cause.reported, closing, *story, passing, unsure) if one
+        ),
         certainty=cause.certainty,
         harm_ms=cause.harm_ms,
         until_ms=max(cause.until_ms, cause.from_ms),
@@ -301,6 +307,13 @@ def _finding(cause: _Cause, traffic: Traffic) -> Finding:
         timed_by_positions=cause.touched,
         also=tuple(also),
     )
+
+
+def _may_be_neutral(cause: _Cause, traffic: Traffic) -> bool:
+    """Whether much time was lost while too few cars were there to show the pace of the field."""
+    racing = np.count_nonzero(traffic.racing[:, traffic.step(cause.from_ms)])
+    slow = any(one.lost_ms > _NEUTRAL_MS and not one.for_good for one in cause.setbacks)
+    return cause.kind is IncidentKind.TIME_LOST and slow and bool(racing <= 2)
 
 
 def _in_words(setback: Setback, traffic: Traffic) -> str:

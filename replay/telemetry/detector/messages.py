@@ -70,6 +70,7 @@ class _Linker:
         self._taken: set[int] = set()
         self._cars = {int(p.key): car for car, p in enumerate(traffic.paths) if p.key.isdecimal()}
         self._cars |= {n: car for car, one in enumerate(traffic.course.cars) if (n := one.number)}
+        self._deletions = deletions
         self._deleted = [found for one in deletions if utc and (found := self._placed(one))]
 
     def _placed(self, deletion: Deletion) -> tuple[int, int, int] | None:
@@ -132,8 +133,11 @@ class _Linker:
             ago_ms = noted_ms - traffic.time_ms
             latest_ms = _LATEST_IN_PITS_MS if in_pits else _LATEST_MS
             when = (ago_ms >= _SOONEST_MS) & (ago_ms <= latest_ms)
+        laps = traffic.distance_m[cars[0]] // traffic.road.length_m + 1
         if notice.lap:
-            when &= traffic.distance_m[cars[0]] // traffic.road.length_m <= notice.lap - 1
+            when &= laps <= notice.lap
+        if deleted_lap := None if self._utc else self._deleted_lap(notice):
+            when &= laps == deleted_lap
         known = when & traffic.known[cars[0]] & traffic.known[cars[:2][-1]]
         if not known.any():
             return _Link("the recording lacks the minutes before the message")
@@ -143,9 +147,22 @@ class _Linker:
             return _Link("positions do not show an offence of that kind")
         there = known & self._at_turn(notice.turn, cars[0])
         link = self._by_findings(notice, cars, there)
-        if link is None and not self._utc:
+        if link is None and not (self._utc or deleted_lap):
             return _Link("the recording has no time of day, and no one incident fits")
-        return link or self._by_deletion(notice, cars, there) or self._by_meeting(cars, there)
+        deleted = self._by_deletion(notice, cars, there)
+        if link and deleted and (deleted.time_ms or 0) > (link.time_ms or 0) + 2 * _ONE_MEETING_MS:
+            return deleted  # Of two moments at that turn, a message is about the later.
+        return link or deleted or self._by_meeting(cars, there)
+
+    def _deleted_lap(self, notice: Notice) -> int | None:
+        """Return the one lap that a notice's car had deleted at its turn, at about that time."""
+        laps = {
+            one.lap
+            for one in self._deletions
+            if one.turn == notice.turn and one.number in notice.numbers
+            if abs(one.time_ms - notice.time_ms) < _LATEST_MS
+        }
+        return laps.pop() if len(laps) == 1 else None
 
     def _at_turn(self, turn: int | None, car: int) -> Mask:
         """Return when a car may have been at a turn, by where lap times were deleted."""
@@ -167,7 +184,7 @@ class _Linker:
 
     def _by_findings(self, notice: Notice, cars: list[int], there: Mask) -> _Link | None:
         fitting = sorted(
-            (-one.harm_ms, number)
+            (-one.harm_ms, number, one.elapsed_ms)
             for number, one in enumerate(self._findings, start=1)
             if one.elapsed_ms is not None and one.kind is not IncidentKind.NOTED
             if number not in self._taken and there[self._traffic.step(one.elapsed_ms)]
@@ -175,7 +192,8 @@ class _Linker:
         )
         if not fitting or (len(fitting) > 1 and fitting[0][0] > _CLEARLY_WORSE * fitting[1][0]):
             return None
-        return _Link("This best fits race control's message", number=fitting[0][1])
+        _, number, time_ms = fitting[0]
+        return _Link("This best fits race control's message", time_ms, number)
 
     def _fits(self, one: Finding, time_ms: int, notice: Notice, cars: list[int]) -> bool:
         if len(cars) == 1:

@@ -13,7 +13,7 @@ _OUTCOME = re.compile(
     r"NO FURTHER (ACTION|INVESTIGATION)|UNDER INVESTIGATION|INVESTIGATED AFTER THE \w+"
     r"|(\d+ SECONDS? )?(TIME|STOP.{1,5}GO|DRIVE.THROUGH) PENALTY|REPRIMAND|WARNING|DISQUALIFIED"
 )
-_DELETION = re.compile(r"DELETED.* AT TURN (\d{1,2}) LAP \d+ (\d\d):(\d\d):(\d\d)")
+_DELETION = re.compile(r"DELETED.* AT TURN (\d{1,2}) LAP (\d{1,5}) (\d\d):(\d\d):(\d\d)")
 _CORRECTED_WITHIN_MS = 15 * 60_000
 
 
@@ -37,6 +37,7 @@ class Deletion(NamedTuple):
     time_ms: int
     number: int
     turn: int
+    lap: int
     of_day_ms: int
 
 
@@ -95,9 +96,9 @@ def deletions_in(notes: Iterable[Note]) -> list[Deletion]:
     for note in notes:
         words = _plain(note.text)
         if (match := _DELETION.search(words)) and (numbers := _numbers(words)):
-            turn, hours, minutes, seconds = map(int, match.groups())
+            turn, lap, hours, minutes, seconds = map(int, match.groups())
             of_day_ms = ((hours * 60 + minutes) * 60 + seconds) * 1000
-            found.append(Deletion(note.time_ms, numbers[0], turn, of_day_ms))
+            found.append(Deletion(note.time_ms, numbers[0], turn, lap, of_day_ms))
     return found
 
 

@@ -46,7 +46,7 @@ def with_pits(
     visits = [
         (car, visit)
         for car, drive in enumerate(drives if road.closed else ())
-        for visit in _visits(road, drive, field, aside_m)
+        for visit in _visits(road, drive, field, aside_m, lateral)
     ]
     if lateral and len(visits) == 1 and not _stood_aside(drives[visits[0][0]], aside_m):
         visits = []  # One car that drove along beside the road may only have run wide.
@@ -72,7 +72,9 @@ def _stood_aside(drive: Drive, aside_m: float) -> bool:
     )
 
 
-def _visits(road: Road, drive: Drive, field: Field, aside_m: float) -> Iterator[Lane]:
+def _visits(
+    road: Road, drive: Drive, field: Field, aside_m: float, lateral: bool
+) -> Iterator[Lane]:
     """Yield each stretch in which a car keeps, slowly, to one line beside the usual one."""
     trace, stations = drive.trace, stations_at(road, drive.distance_m)
     if (stated := held(trace.samples, "in_pits")) is not None:
@@ -92,7 +94,8 @@ def _visits(road: Road, drive: Drive, field: Field, aside_m: float) -> Iterator[
         speeds_mps = between(marks_m, gone_m, trace.speed_mps[first:end])
         offset_m, speed_mps = quantile(offsets_m), quantile(speeds_mps)
         limited = speed_mps > 8 and quantile(abs(speeds_mps - speed_mps)) < 0.12 * speed_mps
-        level = quantile(abs(offsets_m - offset_m)) < 1 + abs(offset_m) / 10
+        # A feed with one line for the track has no other but the pit lane's, whatever its shape.
+        level = not lateral or quantile(abs(offsets_m - offset_m)) < 1 + abs(offset_m) / 10
         # A slow field fills the whole road, as it does on its way to the grid.
         edge_m = (road.right_m if offset_m > 0 else road.left_m)[stations[(first + end) // 2]]
         alone = racing[field.second_of(trace.time_ms[first])] or abs(offset_m) > edge_m + 2

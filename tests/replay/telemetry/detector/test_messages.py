@@ -80,6 +80,18 @@ def test_a_correction_replaces_the_wrong_car_and_flags_are_no_incidents():
     assert (notice.numbers, notice.turn, notice.closed) == ([2, 1], 1, True)
 
 
+def test_a_deleted_lap_time_outweighs_an_earlier_loss_at_that_turn(shared_data, tmp_path):
+    referee = Referee(tmp_path / "f1.db")
+    referee.import_file(shared_data / "recordings/tracinginsights-netherlands-2025", "race")
+    noted = [one for one in referee.incidents("race") if one["certainty"] == "reported"]
+    assert [(one["lap"], {*one["drivers"]}) for one in noted] == [
+        (27, {"SAI", "LAW"}),
+        (32, {"LEC", "RUS"}),
+    ]
+    assert noted[0]["kind"] == "time_lost"  # They stopped only in the pit lane.
+    assert 2_574_000 <= noted[1]["elapsed_ms"] <= 2_578_000
+
+
 def test_austria_lists_both_collisions_first_and_links_what_was_noted(shared_data, tmp_path):
     folder, referee = shared_data / "recordings/openf1-austria-2024", Referee(tmp_path / "f1.db")
     referee.import_file(folder / "location.tar.xz", "race")
