@@ -12,7 +12,7 @@ from racereferee.cli.output import print_lines
 from racereferee.cli.progress import showing_progress
 from racereferee.cli.record import print_history
 from racereferee.cli.reports import print_incidents, print_results
-from racereferee.cli.season_tables import print_standings
+from racereferee.cli.season_tables import print_grid, print_standings
 from racereferee.cli.verifying import print_verdict
 from racereferee.cli.watching import open_in_browser
 from racereferee.domain.errors import BadInputError
@@ -32,7 +32,7 @@ def demo(
         flag("--dir DIR", "Where to keep its files. By default, a new temporary folder."),
     ] = None,
     league: Annotated[
-        bool, flag("--league", "Make up a season of 24 cars to steward instead.")
+        bool, flag("--league", "Make up an endurance season to steward instead.")
     ] = False,
     telemetry: Annotated[
         bool, flag("--telemetry", "Go from recorded positions to a sealed ruling instead.")
@@ -109,11 +109,13 @@ def _open_replay(step: str, page: str) -> None:
 def _print_league(shown: "LeagueDemo") -> None:
     race, protest = shown.open_protest["race"], shown.open_protest["id"]
     print_standings(shown.standings)
+    print()
+    print_grid(shown.grid)
     print_lines("", "What the stewards did:", *(f"  {line}" for line in shown.story))
     print_lines("", f"Its files are in {Path(shown.store).parent}. Try it yourself:")
     for command in (
         f"cases {race}",
-        f'rule {race} {protest} --time 5 --by You --reason "at fault" --preview',
+        f'vote {race} {protest} --time 5 --by You --reason "at fault"',
         "decisions r3-race",
         *(f"season {report} {shown.season}" for report in ("standings", "sanctions", "history")),
     ):

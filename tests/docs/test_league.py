@@ -70,13 +70,21 @@ def test_every_key_of_the_rules_files_is_listed_with_its_default():
     assert listed == actual | {"extends": "default"}
 
 
-def test_the_league_demo_leaves_a_season_to_steward(cli, tmp_path):
-    shown = cli("demo", "--league", "--dir", "one", "--json").json
-    store, waiting = ("--store", shown["store"]), shown["open_protest"]
-    assert len(shown["standings"]["drivers"]) == 24
-    assert [case["id"] for case in cli("cases", "r3-race", *store, "--json").json] == ["P1", "A1"]
-    assert [one["revoked"] for one in cli("penalties", "r3-race", *store, "--json").json] == [True]
-    assert "banned from qualifying" in cli("season", "sanctions", shown["season"], *store).out
-    decided = ("--no-action", "--by", "Me", "--reason", "racing")
-    assert cli("rule", waiting["race"], waiting["id"], *decided, *store).status == 0
-    assert "Pro drivers" in cli("demo", "--league", "--dir", "two").out
+def test_the_endurance_season_runs_and_ends_as_the_page_says(cli, tmp_path, monkeypatch):
+    demo, *steps = commands("tutorials/endurance-season.md")
+    shown = cli(*demo, "--json").json
+    assert [row["class"] for row in shown["standings"]["drivers"]] == ["Am"] * 10 + ["Pro"] * 14
+    monkeypatch.chdir(tmp_path / "cup")
+    monkeypatch.setenv("REFEREE_STORE", "demo.db")
+    assert [case["finding"] for case in cli("cases", "r3-race", "--json").json] == [
+        *("penalty", "lifted")
+    ]
+    ran = [cli(*step) for step in steps]
+    assert [(one.status, one.err) for one in ran if one.status] == []
+    time, licence = cli("penalties", "r6-race", "--json").json[-2:]
+    assert (time["by"], time["amount"], bool(licence["person"])) == ("Kim and Noor", 10_000, True)
+    assert "Nobody moved" in ran[-4].out
+    grid = cli(*steps[-2], "--json").json["rows"]
+    assert sum("qualifying ban" in row["why"] for row in grid) == 2
+    assert sum("top 4 reversed" in row["why"] for row in grid) == 8
+    assert [row["crew"] for row in grid if len(row["crew"]) == 1] == [["Yara Costa"]]

@@ -9,7 +9,7 @@ from racereferee import Penalty, Referee
 
 MODULES = """
     anticheat.auditor anticheat.boards api.facade api.reading api.recording api.replaying
-    api.tokens api.transfer league.seasons live.remote referee stewarding.arguments
+    api.tokens api.transfer league.rounds league.seasons live.remote referee stewarding.arguments
     stewarding.stewards catalogue.garages catalogue.lookup
 """
 EXAMPLES = [
