@@ -66,7 +66,8 @@ def notes_in(members: Iterable[Member]) -> tuple[Note, ...]:
                 raise table.error(line, f"the date is {date[:40]!r}, and must be {form}")
             if len(notes) >= MAX_MESSAGES:
                 raise table.error(line, f"there can be at most {MAX_MESSAGES:,} messages")
-            notes.append(note_of(time_ms, original(text), flag, scope))
+            if text:
+                notes.append(note_of(time_ms, original(text), flag, scope))
     return in_order(notes)
 
 

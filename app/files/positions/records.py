@@ -21,6 +21,7 @@ MAX_SECONDS = 1e10
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _FIRST_RECORD = re.compile(r"\[\s*\{[^{}]*\}")
 _SEPARATOR = re.compile("[;,\t|]")
+_LOCAL_DATE = re.compile(r"^(\d\d?)([./-])(\d\d?)\2(\d{4})")
 _CLOCK = re.compile(r"(-?)(?:(\d{1,3}):)?(\d{1,4}):(\d\d(?:[.,]\d+)?)")
 
 
@@ -114,19 +115,30 @@ def count(value: Any, most: int = 20_000) -> int | None:
 
 
 def seconds_in(text: str) -> float:
-    """Return an ISO time as seconds from 1970, or `1:23.4` as seconds. Anything else is NaN.
+    """Return a date and time as seconds from 1970, or `1:23.4` as seconds. Anything else is NaN.
 
     A time that names no zone is in UTC.
     """
     if clock := _CLOCK.fullmatch(text):
         hours, minutes, seconds = (float((n or "0").replace(",", ".")) for n in clock.groups()[1:])
         return (hours * 3600 + minutes * 60 + seconds) * (-1 if clock[1] else 1)
+    text = text.upper().removesuffix(" UTC")
     try:
-        moment = dt.datetime.fromisoformat(text.upper().removesuffix(" UTC").replace("/", "-"))
+        moment = dt.datetime.fromisoformat(_LOCAL_DATE.sub(_iso_date, text).replace("/", "-"))
     except ValueError:
         return math.nan
     seconds = moment.replace(tzinfo=moment.tzinfo or dt.UTC).timestamp()
     return seconds if abs(seconds) < MAX_SECONDS else math.nan
+
+
+def _iso_date(local: re.Match[str]) -> str:
+    """Rewrite a date as a spreadsheet saves it. Raises `ValueError` unless it has one reading."""
+    day, mark, month, year = local.groups()
+    if mark != "." and day != month and int(day) <= 12:
+        if int(month) <= 12:
+            raise ValueError
+        day, month = month, day
+    return f"{year}-{month:0>2}-{day:0>2}"
 
 
 def milliseconds(seconds: float) -> int | None:

@@ -1,6 +1,7 @@
 """The plain positions table, for any game or logger: its reader and its writer."""
 
 import csv
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import TextIO
 
@@ -81,6 +82,8 @@ def read(members: list[Member], beside: list[Member]) -> Recording:
     cars = {names[car]: own for car, own in by_car(known.pop("driver"), known).items()}
     for car, own in cars.items():
         require_true_times(car, own["time"], own["x"], own["y"])
+        if len(own["time"]) == 1:
+            warnings.append(f"{car} has only one row; check that the name is not mistyped")
     channels = units.channels(list(cars.values()), warnings)
     samples = {
         car: samples_of(name, own["time"], **values)
@@ -121,7 +124,8 @@ def _rows(members: list[Member]) -> tuple[list[str], dict[str, Floats]]:
         if "driver" not in columns:
             columns["driver"], names = _unnamed(member, columns, alone=len(members) == 1)
         require_few_cars(len(names))
-        indexes = np.array([drivers.setdefault(name_in(n), len(drivers)) for n in names], float)
+        names = [unicodedata.normalize("NFC", name_in(name)) for name in names]
+        indexes = np.array([drivers.setdefault(name, len(drivers)) for name in names], float)
         parts.append(columns | {"driver": indexes[columns["driver"].astype(int)]})
     if "" in drivers:
         raise BadInputError(f"{members[0].name}: the driver is missing; name one on every row")

@@ -21,11 +21,13 @@ def read(text):
     [
         f"date,message\n{iso(4000)},{TEXT}\n{iso(4000)},{TEXT}\n",
         f"Race control\n\nMessage;UTC\n{TEXT};2026-05-28 22:26:44+02:00\n",
+        f"date;message\n28.05.2026 20:26:44;{TEXT}\n28.05.2026 20:27:00;\n",
+        f"date,message\n5/28/2026 20:26:44,{TEXT}\n",
         json.dumps([{"date": iso(4000), "flag": None, "message": TEXT}]),
         json.dumps({"time": [iso(4000)], "msg": [TEXT], "flag": ["None"]}),
         recorded_feed(feed_updates(to_ms=0)),
     ],
-    ids=["repeated", "titled, with a zone", "OpenF1's JSON", "TracingInsights", "live timing"],
+    ids=["repeated", "titled", "German", "American", "OpenF1", "TracingInsights", "live timing"],
 )
 def test_each_form_gives_the_same_message(text):
     assert read(text) == (note_of(EPOCH_MS + 4000, TEXT),)

@@ -48,6 +48,7 @@ def test_a_table_is_in_seconds_metres_and_degrees():
     "content",
     [
         csv_of(ROWS[::-1]),
+        TABLE.replace("ë", "e\N{COMBINING DIAERESIS}", 9),
         TABLE.replace(",", ";").replace(".", ",").replace("\n", "\r\n"),
         f"Club night\n\n{TABLE}\n\n".replace(",", "\t").encode("utf-16"),
         TABLE.replace("time,driver,x,y", "Time (s),Car,Pos X,Pos Y"),
@@ -58,7 +59,16 @@ def test_a_table_is_in_seconds_metres_and_degrees():
             for car in range(RACE.cars)
         },
     ],
-    ids=["any order", "German", "titled", "synonyms", "ISO", "milliseconds", "a file each"],
+    ids=[
+        "any order",
+        "accents",
+        "German",
+        "titled",
+        "synonyms",
+        "ISO",
+        "milliseconds",
+        "a file each",
+    ],
 )
 def test_a_table_as_people_save_it_gives_the_same_samples(content):
     assert values(read(content)) == values(read(TABLE))
@@ -91,6 +101,10 @@ def test_another_unit_is_told_by_how_the_cars_move(change, warning):
     assert warning in recording.warnings[0]
     for key, usual in values(read(TABLE)).items():
         assert np.allclose(values(recording)[key], usual, atol=1)
+
+
+def test_a_name_on_one_row_is_pointed_out():
+    assert "Zoe 0 has only one row" in read(TABLE.replace("Zoë", "Zoe", 1)).warnings[0]
 
 
 def test_rows_with_no_position_or_a_repeated_time_are_counted():
