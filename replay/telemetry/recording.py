@@ -59,6 +59,8 @@ class Samples(NamedTuple):
             for name in SAMPLE_CHANNELS
             if any(name in part.channels for part in parts)
         }
+        if (time_ms[1:] > time_ms[:-1]).all():
+            return cls(time_ms, channels)
         return cls(time_ms, channels).where(np.unique(time_ms, return_index=True)[1])
 
 

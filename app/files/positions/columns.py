@@ -3,9 +3,10 @@
 import csv
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count, islice
+from typing import BinaryIO
 
 import attrs
 import numpy as np
@@ -21,6 +22,7 @@ from racereferee.files.text import as_text
 Floats = NDArray[np.float64]
 
 _BATCH_ROWS = 20_000
+_PIECE_BYTES = 65_536
 _LARGEST = 1e15
 _ISO_BYTES = 40
 _NO_VALUE = frozenset(("", "nan", "na", "n/a", "#n/a", "none", "null", "-"))
@@ -33,6 +35,8 @@ class Wanted:
     time: Column
     car: Column
     numbers: Sequence[Column]
+    cars_are_numbers: bool = False
+    """Then they are parsed as numbers, which is faster."""
 
     @property
     def columns(self) -> list[Column]:
@@ -81,29 +85,43 @@ def _read_tidy(member: Member, wanted: Wanted, kind: str) -> tuple[dict[str, Flo
     lacking = any(one.required and one.name not in places for one in wanted.columns)
     if lacking or not len(set(map(str.casefold, headings))) == len(headings) == len(cells):
         raise ValueError
+    content = member.content()
+    # numpy would hold a line of any length, at many times its size.
+    if not all(b"\n" in piece for piece in _full_pieces(content)):
+        raise ValueError
     kinds = [kind if at in places.values() else "U1" for at in range(len(headings))]
     if is_iso := ":" in cells[places[wanted.time.name]]:
         kinds[places[wanted.time.name]] = f"S{_ISO_BYTES}"
+    car_at = places.get(wanted.car.name)
+    by_number = wanted.cars_are_numbers and kind == "i8"
     # Before version 2.3, numpy only warns when it cuts a fraction off a whole number.
     with warnings.catch_warnings(action="error", category=DeprecationWarning):
         rows = np.loadtxt(
-            as_text(member.content(), member.likely_encoding),
+            as_text(content, member.likely_encoding),
             ",".join(kinds),
             comments=None,
             delimiter=separator,
-            converters={at: cars.__getitem__ for n, at in places.items() if n == wanted.car.name},
+            converters={} if car_at is None or by_number else {car_at: cars.__getitem__},
             skiprows=1,
             ndmin=1,
             quotechar='"',
         )
     columns = {name: rows[f"f{at}"] for name, at in places.items()}
+    if by_number and car_at is not None:
+        numbers, columns[wanted.car.name] = np.unique(rows[f"f{car_at}"], return_inverse=True)
+        cars.update((str(number), at) for at, number in enumerate(numbers))
     if is_iso:
         columns[wanted.time.name] = iso_seconds(columns[wanted.time.name])
-    if not all(map(str.strip, cars)) or not all(
-        (abs(v) < _LARGEST).all() for v in columns.values()
-    ):
+    columns = {name: values.astype(float) for name, values in columns.items()}
+    modest = all((abs(values) < _LARGEST).all() for values in columns.values())
+    if not (modest and all(map(str.strip, cars))):
         raise ValueError
-    return {name: values.astype(float) for name, values in columns.items()}, list(cars)
+    return columns, list(cars)
+
+
+def _full_pieces(file: BinaryIO) -> Iterator[bytes]:
+    while len(piece := file.read(_PIECE_BYTES)) == _PIECE_BYTES:
+        yield piece
 
 
 def iso_seconds(texts: NDArray[np.bytes_]) -> Floats:
@@ -112,10 +130,12 @@ def iso_seconds(texts: NDArray[np.bytes_]) -> Floats:
     bare = letters.view(f"S{_ISO_BYTES}")[:, 0]
     if (letters[:, 13] != ord(":")).any():
         raise ValueError
-    # numpy is slow to read a zone, so the usual one is blanked out.
-    rows = np.flatnonzero(np.strings.endswith(bare, b"+00:00"))
-    letters[rows[:, None], np.strings.str_len(bare)[rows, None] - np.arange(1, 7)] = 0
-    letters[letters == ord("Z")] = 0
+    # numpy is slow to read a zone, so the usual ones are blanked out.
+    lengths = np.strings.str_len(bare)
+    for length in np.flatnonzero(np.bincount(lengths)):
+        for zone in (b"+00:00", b"Z"):
+            end = letters[:, length - len(zone) : length].view(f"S{len(zone)}")[:, 0]
+            end[(lengths == length) & (end == zone)] = b""
     with warnings.catch_warnings(action="ignore"):
         return np.asarray(bare.astype("datetime64[ms]").astype(np.int64) / 1000)
 

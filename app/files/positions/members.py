@@ -26,10 +26,12 @@ from racereferee.files.text import (
     open_bytes,
     text_stream,
 )
+from racereferee.replay.telemetry.recording import MAX_SAMPLES
 
 MAX_FILES = 10_000
 MAX_BYTES = 300 * MEGABYTE
 """Of all that is unpacked, and of all the text that is read."""
+MAX_LINES = MAX_SAMPLES
 MAX_STREAM_BYTES = 8000 * MEGABYTE
 """Of a capture on disk, which is never held whole."""
 _MAX_DEPTH = 3
@@ -115,8 +117,15 @@ def members_of(file: Path | Upload, encoding: str | None) -> list[Member]:
 
 
 def require_modest_size(members: list[Member]) -> None:
-    if sum(member.size for member in members) > MAX_BYTES:
+    if (size := sum(member.size for member in members)) > MAX_BYTES:
         raise _too_large(members[0].origin.name)
+    if size > 2 * MAX_LINES and sum(map(_lines, members)) > MAX_LINES:
+        name = members[0].origin.name
+        raise BadInputError(f"{name}: a recording can have at most {MAX_LINES:,} lines")
+
+
+def _lines(member: Member) -> int:
+    return max(map(member.content().read().count, b"\r\n"))
 
 
 @attrs.define

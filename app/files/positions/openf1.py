@@ -20,7 +20,12 @@ from racereferee.replay.telemetry.recording import Recording
 
 _DATE, _NUMBER = Column("date"), Column("driver_number")
 _XYZ = [Column(axis) for axis in "xyz"]
-_LOCATIONS = Wanted(time=_DATE, car=column("driver_number"), numbers=[*_XYZ, column("session_key")])
+_LOCATIONS = Wanted(
+    time=_DATE,
+    car=column("driver_number"),
+    numbers=[*_XYZ, column("session_key")],
+    cars_are_numbers=True,
+)
 _NAME = Column("full_name", ("broadcast_name", "name_acronym"))
 _DRIVERS = [_NUMBER, _NAME, column("first_name"), column("last_name"), column("team_name")]
 

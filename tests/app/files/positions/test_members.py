@@ -76,6 +76,18 @@ def test_too_many_files_are_refused(packing, monkeypatch):
         read(packing(FILES))
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r"])
+def test_too_many_lines_are_refused_before_they_are_parsed(line_end, monkeypatch):
+    monkeypatch.setattr(members, "MAX_LINES", 500)
+    with pytest.raises(BadInputError, match="at most 500 lines"):
+        read(TABLE + line_end * 501)
+
+
+def test_an_endless_row_is_refused():
+    with pytest.raises(BadInputError, match="a row is too long"):
+        read(TABLE + "1" * MEGABYTE)
+
+
 def test_archives_deep_inside_each_other_are_refused():
     content = TABLE.encode()
     for _ in range(5):
