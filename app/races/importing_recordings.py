@@ -31,7 +31,7 @@ from racereferee.replay.log.location import Location
 from racereferee.replay.log.race_log import RaceLog, stored_log
 from racereferee.replay.log.race_topics import race_events, race_stream
 from racereferee.replay.log.store import Store
-from racereferee.replay.telemetry.derivation import DETECTORS, Derivation
+from racereferee.replay.telemetry.derivation import DETECTORS, Claims
 from racereferee.replay.telemetry.packing import packed
 from racereferee.replay.telemetry.recording import Recording
 
@@ -112,24 +112,23 @@ def _attach_messages(
     source = events.SourceFile(tidy(PurePath(name).name), sha256(content).hexdigest())
     recorded = race_events(log.records)
     race = race_from(recorded)
-    if race.recording is None:
-        raise RefusedError(
-            f"{race_id} has no recording to find the messages' moments in; attach that first"
-        )
-    derivation = Derivation.of(log, race)
-    list(derivation.claims())
-    for event, then in zip(recorded, history(recorded), strict=True):
-        if isinstance(event, events.MessagesAttached):
-            if event.file.sha256 == source.sha256:
-                return []
-            derivation.claims_after(event, then)
+    if any(one.file.sha256 == source.sha256 for one in race.messages):
+        return []
     attached = events.MessagesAttached(
         at=now(), detector_version=max(DETECTORS), file=source, notes=notes
     )
-    found = derivation.claims_after(attached, race)
+    decide(race, attached)
+    claims = Claims(log)
+    for event, then in zip(recorded, history(recorded), strict=True):
+        claims.after(event, then)
+    found = claims.after(attached, race)
     append(store, race_id, log.records, [attached, *found])
-    unplaced = (one.finding for one in found if one.finding.elapsed_ms is None)
-    return [one.detail for one in unplaced]
+    findings = [one.finding for one in found if isinstance(one, events.IncidentFound)]
+    if race.recording is None:
+        return [
+            f"{race_id} has no recording, so the {len(findings)} noted incidents have no moment"
+        ]
+    return [one.detail for one in findings if one.elapsed_ms is None]
 
 
 def _named(file: Given) -> Path | Upload:

@@ -66,7 +66,7 @@ def closing(
     )
     decide(race, closed)
     derivation = Derivation(recording, closed, race)
-    new: list[Event] = [closed, *derivation.claims()]
+    new: list[Event] = [closed, *derivation.claims(race)]
     warnings = [*derivation.course.warnings, *derivation.disagreements]
     if isinstance(race.registration, events.RecordingOpened):
         race = reduce(evolve, new, race)

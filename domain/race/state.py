@@ -117,6 +117,7 @@ class Race:
     voided: bool = False
     recording: recording_events.RecordingClosed | None = None
     course: recording_events.CourseFound | None = None
+    messages: tuple[recording_events.MessagesAttached, ...] = ()
 
     @property
     def title(self) -> str:
@@ -228,6 +229,8 @@ def _evolve_imported(race: Race, event: events.Event) -> Race:
             return attrs.evolve(race, level=Level.TELEMETRY, recording=event)
         case import_events.CarTimed(timing) | recording_events.CarFollowed(timing):
             return _with_timed_car(race, timing)
+        case recording_events.MessagesAttached():
+            return attrs.evolve(race, messages=(*race.messages, event))
         case recording_events.CourseFound():
             cars = map(_on_the_clock, race.cars, event.out_ms)
             incidents = tuple(one.on_the_clock() for one in race.incidents)

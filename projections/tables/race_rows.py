@@ -96,7 +96,7 @@ def _put_incident(changes: Changes, race: Race, incident: Incident) -> None:
     when: dict[str, object] = attrs.asdict(incident.noted) | {"last_frame": incident.last_frame}
     if incident.report:
         when = attrs.asdict(incident.report) | {"incident": incident.noted.incident}
-    if incident.report and race.course:
+    if incident.report and (race.course or isinstance(incident.report, Finding)):
         when = {"certainty": Certainty.REPORTED, **when}
         also = incident.report.also if isinstance(incident.report, Finding) else ()
         when["also"] = json.dumps([race.cars[car].driver for car in also])

@@ -1,4 +1,4 @@
-"""Verifies a race at level `telemetry`: derives its laps and incidents from its samples again."""
+"""Verifies a race with a recording or messages: derives its laps and incidents from them again."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import Decision, RaceSealed
 from racereferee.replay.log.race_log import RaceLog, intact_race
 from racereferee.replay.log.race_topics import race_events
-from racereferee.replay.telemetry.derivation import Derivation
+from racereferee.replay.telemetry.derivation import Claims
 from racereferee.replay.telemetry.packing import unpacked
 from racereferee.replay.verify.imported import Reader, verify_import
 from racereferee.replay.verify.verdict import Outcome, Verdict
@@ -21,7 +21,7 @@ from racereferee.replay.verify.verdict import Outcome, Verdict
 _WITHOUT_AN_ENGINE = events.RecordingEvent | Transcribed | Decision | RaceSealed | PhaseOrdered
 
 
-def verify_recording(log: RaceLog, read: Reader | None) -> Verdict:
+def verify_recording(log: RaceLog, level: Level, read: Reader | None) -> Verdict:
     """Return the verdict on a recorded race. `read` reads any official result file again."""
     recorded, race = race_events(log.records), None
     outcome, reason = Outcome.VERIFIED, None
@@ -34,7 +34,7 @@ def verify_recording(log: RaceLog, read: Reader | None) -> Verdict:
             outcome, reason = official.verdict, official.reason
         if outcome is Outcome.VERIFIED:
             _require_derived(log, recorded)
-            if race.recording is None:
+            if race.recording is None and level.has_frames:
                 unpacked(log.samples())
                 reason = f"true as far as it goes, and it stops in {race.phase}"
     except UnknownVersionError as error:
@@ -43,7 +43,7 @@ def verify_recording(log: RaceLog, read: Reader | None) -> Verdict:
         outcome, reason = Outcome.MISMATCH, str(error)
     return Verdict(
         verdict=outcome,
-        level=Level.TELEMETRY,
+        level=level,
         phase=race.phase if race and outcome is Outcome.VERIFIED else None,
         head=log.head,
         cars=len(race.cars) if race else None,
@@ -53,20 +53,14 @@ def verify_recording(log: RaceLog, read: Reader | None) -> Verdict:
 
 def _require_derived(log: RaceLog, recorded: Sequence[Event]) -> None:
     """Require the derived events to be exactly those that the detector gives."""
-    due, derivation = deque[Event](), None
+    due, claims = deque[Event](), Claims(log)
     for version, (event, race) in enumerate(zip(recorded, history(recorded), strict=True), start=1):
         expected = due.popleft() if due else None
         if (expected or isinstance(event, events.Derived)) and event != expected:
             raise RefusedError(f"event {version} is not what the samples give{_of(expected, race)}")
         if not isinstance(event, _WITHOUT_AN_ENGINE):
             raise RefusedError(f"event {version} belongs to a race that an engine drove")
-        if isinstance(event, events.RecordingClosed):
-            derivation = Derivation.of(log, race)
-            due += derivation.claims()
-        elif isinstance(event, events.MessagesAttached):
-            if derivation is None:
-                raise RefusedError(f"event {version} attaches messages to no recording")
-            due += derivation.claims_after(event, race)
+        due += claims.after(event, race)
     if due:
         raise RefusedError(f"the log lacks {len(due)} of the events that the samples give")
 

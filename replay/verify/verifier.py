@@ -18,6 +18,7 @@ from racereferee.domain.modes.tournament import heats_of
 from racereferee.domain.race import events
 from racereferee.domain.race.events import Event, frame_of
 from racereferee.domain.race.lifecycle import Level, Phase
+from racereferee.domain.race.recording_events import RecordingEvent
 from racereferee.domain.race.state import Race, evolve
 from racereferee.replay.log.links import Record, TamperedError
 from racereferee.replay.log.race_log import RaceLog
@@ -37,6 +38,7 @@ from racereferee.replay.verify.imported import Reader, verify_import
 from racereferee.replay.verify.verdict import Outcome, Verdict
 
 _CLAIM_TOPICS = frozenset(RACE_TOPICS.of_kind(events.Claim))
+_RECORDING_TOPICS = frozenset(RACE_TOPICS.of_kind(RecordingEvent))
 _LONGEST_CLAIM_BYTES = 256
 """A longer claim is decoded before the replay, because it may be past a limit."""
 
@@ -81,12 +83,12 @@ def _level_of(log: RaceLog) -> Level:
 
 
 def _verdict_at(level: Level, log: RaceLog, progress: Progress, read: Reader | None) -> Verdict:
-    if level is Level.TELEMETRY:
+    if level is not Level.TELEMETRY and next(log.samples(), None):
+        raise TamperedError("the race has samples that its log does not name")
+    if not level.can_replay and any(one.topic in _RECORDING_TOPICS for one in log.records):
         from racereferee.replay.verify.recorded import verify_recording
 
-        return verify_recording(log, read)
-    if next(log.samples(), None):
-        raise TamperedError("the race has samples that its log does not name")
+        return verify_recording(log, level, read)
     return _Replay(log, progress).verdict() if level.can_replay else verify_import(log, read)
 
 

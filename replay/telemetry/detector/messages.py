@@ -4,6 +4,7 @@ A message comes minutes late and names a turn by its number. So a link is made o
 moment fits it clearly better than any other, and otherwise the finding says why there is none.
 """
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from racereferee.domain.race.events import IncidentKind
 from racereferee.domain.race.recorded import Certainty, Finding, Note
+from racereferee.domain.race.timesheet import Report, TimedCar
 from racereferee.replay.telemetry.course import Course, Mask
 from racereferee.replay.telemetry.detector.notices import (
     Deletion,
@@ -42,6 +44,8 @@ _CLEARLY_WORSE = 2
 _IN_THE_PITS = ("PIT", "RELEASE")
 _NO_MOMENT = ("TRACK LIMITS", "CONDITION", "PROCEDURE", "TECHNICAL", "DELTA", "FLAG", "SAFETY CAR")
 """Words in the reasons for which a car's path shows no one moment."""
+_UNLINKED = "It could not be linked to a moment"
+_NOTED_AT = re.compile(r"Race control noted it at \d\d:\d\d:\d\d UTC")
 
 
 class _Link(NamedTuple):
@@ -60,6 +64,53 @@ def link_messages(
         return []
     linker = _Linker(Traffic(course), recording.known_source.utc, deletions_in(notes), findings)
     return [found for notice in notices if (found := linker.finding(notice))]
+
+
+def list_messages(
+    notes: Sequence[Note], cars: Sequence[TimedCar], findings: Sequence[Report]
+) -> list[Finding]:
+    """Do the same for a race that has only a result, in which no moment can be found."""
+    numbered, found = {one.number: car for car, one in enumerate(cars)}, list[Finding | None]()
+    for notice in notices_in(notes):
+        own, said = [numbered[n] for n in notice.numbers if n in numbered], _in_words(notice)
+        noted = _noted(notice, own, f"{_UNLINKED}: the race has no recording") if own else None
+        if noted and (number := _known(said, own, findings)):
+            same = findings[number - 1].detail == noted.detail
+            noted = None if same else attrs.evolve(noted, replaces=number)
+        found.append(noted)
+    return [one for one in found if one]
+
+
+def same_notice(finding: Finding, earlier: Sequence[Report]) -> int | None:
+    """Return the number of the earlier finding that came from the same message, if any did."""
+    return _known(finding.detail, [finding.car, finding.other_car], earlier)
+
+
+def _known(said: str, cars: Sequence[int | None], findings: Sequence[Report]) -> int | None:
+    key = _NOTED_AT.search(said)
+    alike = (
+        n for n, one in enumerate(findings, 1) if key and key[0] in one.detail and one.car in cars
+    )
+    return next(alike, None)
+
+
+def _updated(finding: Finding, said: str, number: int) -> Finding | None:
+    detail = _NOTED_AT.split(finding.detail)[0] + said
+    return (
+        None if detail == finding.detail else attrs.evolve(finding, detail=detail, replaces=number)
+    )
+
+
+def _noted(notice: Notice, cars: Sequence[int], why: str) -> Finding:
+    return Finding(
+        kind=IncidentKind.NOTED,
+        car=cars[0],
+        other_car=cars[1] if len(cars) > 1 else None,
+        lap=notice.lap,
+        detail=f"{why}. {_in_words(notice)}",
+        certainty=Certainty.REPORTED,
+        harm_ms=_NOTED_HARM_MS,
+    )
 
 
 class _Linker:
@@ -87,15 +138,9 @@ class _Linker:
         cars = [self._cars[number] for number in notice.numbers if number in self._cars]
         if not cars:
             return None
-        key, said = _in_words(notice)
-        for number, one in enumerate(self._findings, start=1):
-            if key in one.detail and one.car in cars:
-                detail = one.detail.partition(key)[0] + said
-                return (
-                    attrs.evolve(one, detail=detail, replaces=number)
-                    if detail != one.detail
-                    else None
-                )
+        said = _in_words(notice)
+        if (number := _known(said, cars, self._findings)) is not None:
+            return _updated(self._findings[number - 1], said, number)
         link = self._link(notice, cars)
         if link.number:
             self._taken.add(link.number)
@@ -110,18 +155,12 @@ class _Linker:
                 replaces=link.number,
             )
         traffic, time_ms = self._traffic, link.time_ms
-        why = link.why if time_ms is not None else f"It could not be linked to a moment: {link.why}"
-        return Finding(
-            kind=IncidentKind.NOTED,
-            car=cars[0],
-            other_car=cars[1] if len(cars) > 1 else None,
-            lap=notice.lap if time_ms is None else traffic.lap(cars[0], time_ms),
-            elapsed_ms=time_ms,
-            along_m=None if time_ms is None else traffic.along_m(cars[0], time_ms),
-            detail=f"{why}. {said}",
-            certainty=Certainty.REPORTED,
-            harm_ms=_NOTED_HARM_MS,
-        )
+        why = link.why if time_ms is not None else f"{_UNLINKED}: {link.why}"
+        noted = _noted(notice, cars, why)
+        if time_ms is None:
+            return noted
+        lap, along_m = traffic.lap(cars[0], time_ms), traffic.along_m(cars[0], time_ms)
+        return attrs.evolve(noted, lap=lap, elapsed_ms=time_ms, along_m=along_m)
 
     def _link(self, notice: Notice, cars: list[int]) -> _Link:
         traffic, noted_ms = self._traffic, notice.time_ms - self._traffic.course.start_ms
@@ -254,12 +293,12 @@ class _Linker:
         return f"lap{'s' * (len(laps) > 1)} {', '.join(laps)}"
 
 
-def _in_words(notice: Notice) -> tuple[str, str]:
-    """Return the words that identify a notice, and all that it says, which begins with them."""
+def _in_words(notice: Notice) -> str:
+    """Return all that a notice says. It begins with its time, by which it is known again."""
     minutes, seconds = divmod(notice.time_ms % _DAY_MS // 1000, 60)
     key = f"Race control noted it at {minutes // 60:02}:{minutes % 60:02}:{seconds:02} UTC"
     turn = f"turn {notice.turn}" if notice.turn else ""
     cars = f"cars {', '.join(map(str, notice.numbers))}" if len(notice.numbers) > 2 else ""
     what = ", ".join(filter(None, [turn, cars, notice.reason.lower()]))
     outcome = f" Stewards: {notice.outcome}." if notice.outcome else ""
-    return key, f"{key}{': ' * bool(what)}{what}.{outcome}"
+    return f"{key}{': ' * bool(what)}{what}.{outcome}"

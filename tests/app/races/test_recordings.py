@@ -10,7 +10,9 @@ import pytest
 from racereferee import BadInputError, Referee, RefusedError, Upload
 from racereferee.demos.made_up_recording import CULPRIT, LAPS, VICTIM, write_recording
 from racereferee.domain.race import recording_events as events
-from racereferee.domain.race.events import LapCompleted
+from racereferee.domain.race.events import IncidentKind, LapCompleted
+from racereferee.domain.race.recorded import Certainty, Finding
+from racereferee.domain.race.recording_events import IncidentFound
 from racereferee.races.recordings import LiveRecording
 from racereferee.replay.log.links import START, linked
 from racereferee.replay.log.store import ConflictError, Store
@@ -18,6 +20,8 @@ from racereferee.replay.racefile.format import parse_race_file, race_file_bytes
 from racereferee.replay.racefile.tampering import with_events
 from racereferee.replay.telemetry.packing import packed, unpacked
 from racereferee.replay.telemetry.recording import Recording, Samples
+from tests.support.leagues import finishing, table
+from tests.support.mishaps import ADA, BEN, CONTACT_MS, LINE, recording, store
 
 
 @pytest.fixture(scope="module")
@@ -212,3 +216,33 @@ def test_the_demo_goes_from_a_recording_to_a_sealed_ruling(cli):
     )
     assert (shown["evidence"]["at_fault"], shown["evidence"]["certainty"]) == (CULPRIT, "measured")
     assert cli("results", shown["file"], "--json").json["rows"][0]["driver"] != CULPRIT
+
+
+def test_messages_attach_to_a_result_and_are_linked_when_its_recording_comes(league, tmp_path):
+    store(league, "alone", recording(LINE))
+    with (tmp_path / "positions.csv").open("w", newline="") as file:
+        league.write_positions("alone", file)
+    numbers = {row.driver: row.number for row in league.results("alone").rows}
+    laps = (
+        f"{one['driver']},{numbers[one['driver']]},{one['lap']},{one['lap_ms'] / 1000}"
+        for one in league.laps("alone")
+    )
+    league.import_file(table("driver,number,lap,time", *laps), "official")
+    message = "2024-06-30T13:02:30Z,TURN 1 INCIDENT INVOLVING CARS 2 (BEN) AND 1 (ADA) NOTED"
+    [warning] = league.attach("official", table("date,message", message))
+    assert "1 noted incidents have no moment" in warning
+    [noted] = league.incidents("official")
+    assert (noted["id"], noted["drivers"], noted["elapsed_ms"]) == (1, [BEN, ADA], None)
+    assert attrs.astuple(league.verify("official"))[:2] == ("verified", "log")
+    league.attach("official", tmp_path / "positions.csv", accuracy_m=5)
+    [linked] = [one for one in league.incidents("official") if "Race control" in one["detail"]]
+    assert (linked["id"], linked["elapsed_ms"]) == (1, pytest.approx(CONTACT_MS, abs=2500))
+    assert league.verify("official").verdict == "verified"
+
+
+def test_an_incident_that_nothing_gave_is_a_mismatch_in_a_race_with_only_a_result(league, tmp_path):
+    league.import_file(finishing("Ann", "Bob"), "r1")
+    invented = Finding(kind=IncidentKind.CONTACT, car=0, certainty=Certainty.MEASURED)
+    log = parse_race_file(league.export_bytes("r1"), "r1")
+    forged = with_events(log, lambda all_: [*all_, IncidentFound(invented)])
+    assert verdict_on(forged, tmp_path).verdict == "mismatch"
