@@ -38,6 +38,8 @@ SLOW = (
     "app/viewer/test_publishing",
     "app/listening/test_killing",
     "app/files/positions/test_accuracy",
+    "replay/telemetry/detector/test_known_races",
+    "replay/telemetry/detector/test_course",
     "docs/",
 )
 """The files that take longest, slowest first."""

@@ -32,6 +32,8 @@ class Day:
     seed: int = 1
     early_s: float = 0
     """With any, the cars leave their garages for the grid, wait, and do a formation lap."""
+    practice_laps: int = 0
+    """At full speed, between the garages and the grid."""
     safety_car: tuple[float, float] | None = None
     """From and to which distance, in laps."""
     rolling: bool = False
@@ -57,23 +59,23 @@ class _Car:
     """A car's day: how fast it may go at each distance, and where it stops."""
 
     def __init__(self, day, road, place, random):
-        self.place, lap_m = place, road.length_m
+        self.place, lap_m, out = place, road.length_m, 2 + day.practice_laps
         slot_m, garage_m = -_SLOT_M * (place + 1), 20.0 + 5 * place
-        first_m = garage_m - 2 * lap_m if day.early_s else slot_m - lap_m * day.rolling
+        first_m = garage_m - out * lap_m if day.early_s else slot_m - lap_m * day.rolling
         late = day.from_pit_lane and place == day.cars - 1
         first_m = _LANE_M - 10 if late else first_m
         self.at_m = np.arange(first_m, (day.laps + 2) * lap_m, _STEP_M)
-        paces = 1 - 0.004 * place - random.randint(0, 200, day.laps + 6) / 10_000
-        pace = paces[whole(np.floor(self.at_m / lap_m)) + 2]
+        paces = 1 - 0.004 * place - random.randint(0, 200, day.laps + 4 + out) / 10_000
+        pace = paces[whole(np.floor(self.at_m / lap_m)) + out]
         self.mps = (
             _usual_mps(road, self.at_m) * pace * (day.slowest if place == day.cars - 1 else 1)
         )
         self.road, self.aside, self.stops = road, np.zeros(len(self.at_m)), {}
-        self.slow(-np.inf, -100.0 if day.rolling else slot_m)
+        self.slow(-2 * lap_m, -100.0 if day.rolling else slot_m)
         if late:
             self.pit(0)
         elif day.early_s:
-            self.pit(-2)
+            self.pit(-out)
             self.stops[self.row(slot_m - lap_m)] = "formation"
         if not day.rolling:
             self.stops[0 if late else self.row(slot_m)] = "start"
@@ -87,7 +89,7 @@ class _Car:
         elif day.laps > 3:
             self.pit(lap := 2 + place % 2)
             self.stops[self.row(lap * lap_m + garage_m)] = "tyres"
-        self.garage_m, self.delay_s = garage_m, 0.2 + 6 * late
+        self.garage_m, self.delay_s, self.waits = garage_m, 0.2 + 6 * late, {}
 
     def row(self, at_m):
         return min(int(np.searchsorted(self.at_m, at_m)), len(self.at_m) - 1)
@@ -137,7 +139,6 @@ def _run(day, cars):
             held_s = wait_s if why == "tyres" else go_s + car.delay_s - car.time_s[row]
             car.time_s[row + 1 :] += held_s
             car.waits[row] = held_s
-        start_s = float(cars[0].passes_s(0.0)) if day.rolling else start_s
     return start_s
 
 
@@ -145,8 +146,6 @@ def driven(day):
     """Return a day's recording, when its race started, and the timekeepers' result."""
     road, random = road_for(day.track), np.random.RandomState(day.seed)
     cars, lap_m = [_Car(day, road, place, random) for place in range(day.cars)], road.length_m
-    for car in cars:
-        car.waits = {}
     if day.retires_at:
         cars[1].end_at(day.retires_at * lap_m)
     _run(day, cars)
@@ -163,7 +162,7 @@ def driven(day):
     start_s = _run(day, cars)
 
     step_ms, end_s = round(1000 / day.accuracy.rate_hz), max(car.time_s[-1] for car in cars)
-    true_ms = np.arange(0, 1000 * end_s + 10_000, step_ms, dtype=np.int64)
+    true_ms = np.arange(-5000, 1000 * end_s + 10_000, step_ms, dtype=np.int64)
     jitter_ms = random.randint(-70, 71, len(true_ms)) * (not day.accuracy.lateral)
     zero_ms, samples, official = 1_700_000_000_000, {}, []
     for car, laps in zip(cars, counts, strict=True):
@@ -194,6 +193,8 @@ def _places(day, car, time_s, random):
     )
     aside = between(at_m, car.at_m, car.aside)
     weave_m = 3 * abs(wrapped(at_m / 300 + car.place / 3, 2)) - 1.5
+    in_column = np.clip(2 - abs(wrapped(at_m, road.length_m)) / 100, 0, 1)
+    weave_m += in_column * ((-1.5, 1.5)[car.place % 2] - weave_m)
     right_m = aside * _LANE_ASIDE_M + (1 - aside) * weave_m * day.accuracy.lateral
     x_m, y_m, ahead_x, ahead_y = (
         between(at_m % road.length_m, road.along_m, one)
@@ -206,10 +207,20 @@ def _places(day, car, time_s, random):
     }
 
 
+def with_samples(recording, change):
+    samples = {key: change(own) for key, own in recording.samples.items()}
+    return attrs.evolve(recording, samples=samples)
+
+
 def cut(recording, from_ms=-np.inf, to_ms=np.inf):
     """Return the part of a recording between two times on its own clock."""
-    samples = {
-        key: own.where((own.time_ms >= from_ms) & (own.time_ms <= to_ms))
-        for key, own in recording.samples.items()
-    }
-    return attrs.evolve(recording, samples=samples)
+    return with_samples(
+        recording, lambda own: own.where((own.time_ms >= from_ms) & (own.time_ms <= to_ms))
+    )
+
+
+def paused(recording, at_ms, for_ms):
+    """Return a recording in which every car freezes for a time, and nothing is sent."""
+    return with_samples(
+        recording, lambda own: Samples(own.time_ms + for_ms * (own.time_ms > at_ms), own.channels)
+    )

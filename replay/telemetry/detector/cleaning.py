@@ -137,7 +137,8 @@ def _steadied(cars: list[Samples], gaps: list[Mask], accuracy: Accuracy) -> list
     """
     if accuracy.error_m <= 0.1 or not cars:
         return [own.time_ms for own in cars]
-    stamps = np.unique(np.concatenate([own.time_ms for own in cars]))
+    stamps = np.sort(np.concatenate([own.time_ms for own in cars]))
+    stamps = stamps[np.diff(stamps, prepend=stamps[0] - 1) > 0]
     rows = [np.searchsorted(stamps, own.time_ms) for own in cars]
     errors = [_time_errors(own, after_gap) for own, after_gap in zip(cars, gaps, strict=True)]
     group = np.concatenate([at[usable] for at, (_, usable) in zip(rows, errors, strict=True)])

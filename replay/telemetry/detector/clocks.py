@@ -133,12 +133,17 @@ def _checked(survey: Survey, cars: list[_Car], slack_ms: int) -> Clock:
         trace, ends_ms = survey.drives[car.row].trace, survey.start.time_ms + car.elapsed_ms
         seen, crosses = trace.rows_at(ends_ms)[1], _crosses(survey, car.row, ends_ms, slack_ms)
         checked, agreed = checked + int(seen.sum()), agreed + int((seen & crosses).sum())
-        # Once the clocks have parted, a lap that ends at the line does so by chance.
-        denied = seen & ~crosses
-        parted = next((first for first, end in runs(denied) if end - first > 2), len(denied))
-        kept = np.flatnonzero(~denied[:parted])
+        kept = _trusted(seen & crosses, seen & ~crosses)
         ends[trace.key] = dict(zip(car.numbers[kept].tolist(), ends_ms[kept].tolist(), strict=True))
     return Clock(survey, ends, checked, agreed)
+
+
+def _trusted(agreed: Mask, denied: Mask) -> Whole:
+    """Return the rows of the lap ends to keep. Once the clocks part, any agreement is by chance."""
+    parted = next((first for first, end in runs(denied) if end - first > 2), None)
+    if parted is not None:
+        parted = max((end for first, end in runs(agreed[:parted]) if end - first > 2), default=0)
+    return np.flatnonzero(~denied[:parted])
 
 
 def _crosses(survey: Survey, row: int, time_ms: Whole, slack_ms: int) -> Mask:

@@ -1,6 +1,7 @@
 """The field as a whole, second by second: who moves, and how near to racing pace."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import attrs
@@ -57,9 +58,16 @@ class Field:
     def second_of(self, time_ms: ArrayLike) -> Whole:
         return np.minimum(np.searchsorted(self.time_ms, time_ms), len(self.time_ms) - 1)
 
-    def raced_ms(self, time_ms: ArrayLike) -> Column:
+    def raced_ms(self, time_ms: Whole | int) -> Column:
         """Read a clock that runs slow when the field does."""
-        return between(time_ms, self.time_ms, running_total(self.pace[:-1]) * 1000)
+        since_ms = np.clip(time_ms, self.time_ms[0], self.time_ms[-1]) - self.time_ms[0]
+        second = since_ms // 1000
+        raced_ms: Column = self._raced_ms[second] + (since_ms - 1000 * second) * self.pace[second]
+        return raced_ms
+
+    @cached_property
+    def _raced_ms(self) -> Column:
+        return running_total(self.pace[:-1]) * 1000
 
 
 def field_of(road: Road, traces: Sequence[Trace], places: Sequence[Placed]) -> Field:

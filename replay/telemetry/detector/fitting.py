@@ -17,6 +17,7 @@ from racereferee.replay.telemetry.detector.series import between, norm, total, w
 _MARKS = 100
 _MOST_SHIFTS = 1500
 _SAMPLES = 3000
+_STRETCH_M = 80.0
 _ON_THE_ROAD_M = 0.02
 _EXCURSIONS_M = 0.25
 """Cars that leave the track add this much misfit, so it is no reason to move the track."""
@@ -167,6 +168,10 @@ class Fitter:
             wide = abs(off_m) * 2 / (road.right_m[at] + road.left_m[at])
             square = wide * wide
             weight = np.where(wide < 1, square * square * square, 1 / (square * square + 1e-9))
+            # Where cars leave the road, as for the pit lane, the widest say nothing of its edges.
+            stretch = whole(road.along_m[at] / _STRETCH_M) - int(road.first_station_m // _STRETCH_M)
+            left = np.bincount(stretch + 1, wide > 1.4, stretch.max() + 3) > 0
+            weight /= np.where(left[stretch] | left[stretch + 1] | left[stretch + 2], 1e6, 1)
             weight, gain = (weight, 0.25) if step > 3 else (1 / (1 + square), 1.0)
             right_x, right_y = road.tangent_y[at], -road.tangent_x[at]
             pulls = [right_x, right_y, (x_m * right_y - y_m * right_x) / road.length_m]

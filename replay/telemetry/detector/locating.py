@@ -8,6 +8,7 @@ from racereferee.physics.road import Road
 from racereferee.replay.telemetry.course import Column, Mask
 from racereferee.replay.telemetry.detector.series import (
     between,
+    on_loop,
     travelled_m,
     unit,
     whole,
@@ -95,7 +96,11 @@ def placed_near(road: Road, x_m: Column, y_m: Column, near_m: Column) -> Placed:
     """Place points from a guess at how far along each is, with the physics' own measure."""
 
     def inside(station: Whole) -> Whole:
-        return station % road.stations if road.closed else np.clip(station, 0, road.stations - 1)
+        return (
+            on_loop(station, road.stations)
+            if road.closed
+            else np.clip(station, 0, road.stations - 1)
+        )
 
     def seen_from(station: Whole, x_m: Column, y_m: Column) -> tuple[Column, Column]:
         east_m, north_m = x_m - road.x_m[station], y_m - road.y_m[station]
@@ -122,4 +127,4 @@ def placed_near(road: Road, x_m: Column, y_m: Column, near_m: Column) -> Placed:
 def stations_at(road: Road, distance_m: Column) -> Whole:
     """Return the nearest station to each distance from the line, on whichever lap."""
     station = whole((distance_m - road.first_station_m) / road.spacing_m)
-    return station % road.stations if road.closed else np.clip(station, 0, road.stations)
+    return on_loop(station, road.stations) if road.closed else np.clip(station, 0, road.stations)

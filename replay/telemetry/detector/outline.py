@@ -27,13 +27,17 @@ from racereferee.replay.telemetry.detector.series import (
     travelled_m,
     unit,
     whole,
+    wrapped,
 )
 
 _STEP_M = 5.0
 _SAME_PLACE_M = 20.0
 _LOOKED_AT = 8
 """The cars that went furthest, in whose paths a lap is looked for."""
-_ENOUGH_SAMPLES = 60_000
+_ENOUGH_LAPS = 30
+_ENOUGH_SAMPLES = 40_000
+_STATIONS_TO_A_STRETCH = 5
+_MOST_SLANT, _BENT_POINTS = 0.08, 8
 _HALF_WIDTH_M = 5.0
 """The least that a road is taken to reach on each side."""
 
@@ -55,6 +59,17 @@ class Outline(NamedTuple):
             raise BadInputError(f"the cars' paths do not make a road: {fault.problem}")
         return track
 
+    def squared_to(self, way_x: float, way_y: float) -> "Outline":
+        """Bend a circuit a little, to cross its line this way. Cars often cross at a slant."""
+        ahead_x, ahead_y = unit(self.x_m[1] - self.x_m[-1], self.y_m[1] - self.y_m[-1])
+        slant = ahead_x * way_y - ahead_y * way_x
+        if abs(slant) > _MOST_SLANT or len(self.x_m) < 4 * _BENT_POINTS:
+            return self
+        rows = wrapped(np.arange(len(self.x_m)), len(self.x_m))
+        fade = np.clip(2 - 2 * abs(rows) / _BENT_POINTS, 0, 1)
+        left_m = slant * rows * norm(self.x_m[1] - self.x_m[0], self.y_m[1] - self.y_m[0]) * fade
+        return self._replace(x_m=self.x_m - ahead_y * left_m, y_m=self.y_m + ahead_x * left_m)
+
 
 class _Line(NamedTuple):
     """A car's path in even steps."""
@@ -71,8 +86,15 @@ class _Line(NamedTuple):
 
 def find_outline(traces: Sequence[Trace], accuracy: Accuracy) -> Outline:
     """Return a circuit if a car comes round to where it was, and else an open road."""
-    lines = sorted(filter(None, map(_in_steps, traces)), key=lambda one: -(~one.guessed).sum())
-    laps = [lap for line in lines[:_LOOKED_AT] for lap in _laps_in(line)]
+    furthest_first = filter(None, map(_in_steps, sorted(traces, key=_driven_mm, reverse=True)))
+    lines, laps = list[_Line](), list[_Line]()
+    while (
+        len(lines) < _LOOKED_AT
+        and len(laps) < _ENOUGH_LAPS
+        and (line := next(furthest_first, None))
+    ):
+        lines.append(line)
+        laps += _laps_in(line)
     if laps and _most_of_the_driving(laps, lines[0]):
         usual = quantile([len(lap.x_m) for lap in laps])
         laps = [lap for lap in laps if abs(len(lap.x_m) - usual) <= 0.03 * usual + 1]
@@ -80,12 +102,17 @@ def find_outline(traces: Sequence[Trace], accuracy: Accuracy) -> Outline:
         best = min(laps, key=lambda lap: (lap.guessed.sum(), lap.time_ms[-1] - lap.time_ms[0]))
         x_m, y_m, closed = *_joined_up(best), True
     else:
-        x_m, y_m, closed = *_open_road(lines), False
+        x_m, y_m, closed = *_open_road([*lines, *furthest_first]), False
     x_m, y_m = _without_kinks(x_m, y_m, closed)
     if (len(x_m) - 1) * _STEP_M < MIN_LENGTH_M:
         raise BadInputError(f"no car drives {MIN_LENGTH_M:.0f} m one way, so no road can be found")
     widths_m = np.full(len(x_m), _HALF_WIDTH_M)
     return _centred(Outline(x_m, y_m, widths_m, widths_m, closed), traces, accuracy)
+
+
+def _driven_mm(trace: Trace) -> int:
+    seen = (trace.speed_mps[1:] > 2) & ~trace.after_gap[1:]
+    return int(whole(trace.speed_mps[1:] * np.diff(trace.time_ms) * seen).sum())
 
 
 def _in_steps(trace: Trace) -> _Line | None:
@@ -97,8 +124,9 @@ def _in_steps(trace: Trace) -> _Line | None:
     gone_m = travelled_m(x_m, y_m)
     wanted_m = np.arange(int(min(gone_m[-1], 3 * MAX_LENGTH_M) / _STEP_M) + 1) * _STEP_M
     after = np.clip(np.searchsorted(gone_m, wanted_m), 1, len(rows) - 1)
+    share = (wanted_m - gone_m[after - 1]) / np.maximum(gone_m[after] - gone_m[after - 1], 1e-9)
     east_m, north_m, time_ms = (
-        between(wanted_m, gone_m, v) for v in (x_m, y_m, trace.time_ms[rows])
+        one[after - 1] + np.diff(one)[after - 1] * share for one in (x_m, y_m, trace.time_ms[rows])
     )
     return _Line(east_m, north_m, time_ms, gaps[after] != gaps[after - 1])
 
@@ -211,7 +239,8 @@ def _centred(draft: Outline, traces: Sequence[Trace], accuracy: Accuracy) -> Out
         whole(offset_m[near] * 1000),
     )
     # Slow cars are left out, as they may be in the pit lane or on the grass.
-    racing = speed_mmps >= 0.7 * quantiles_by(station, speed_mmps, count, 0.8)[0][station]
+    stretch = station // _STATIONS_TO_A_STRETCH
+    racing = speed_mmps >= 0.7 * quantiles_by(stretch, speed_mmps, count, 0.97)[0][stretch]
 
     def across_m(share: float, reach: int) -> Column:
         found_mm, sizes = quantiles_by(station[racing], offset_mm[racing], count, share)

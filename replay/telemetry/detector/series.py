@@ -63,8 +63,9 @@ def between(wanted: ArrayLike, places: Numbers, values: Numbers) -> Column:
     """Interpolate in a straight line between rising `places`, and hold the ends."""
     after = np.minimum(np.searchsorted(places, wanted, "right"), len(places) - 1)
     before = np.maximum(after - 1, 0)
-    share = (wanted - places[before]) / np.maximum(places[after] - places[before], 1e-9)
-    found: Column = values[before] + (values[after] - values[before]) * np.clip(share, 0, 1)
+    place, value = places[before], values[before]
+    share = (wanted - place) / np.maximum(places[after] - place, 1e-9)
+    found: Column = value + (values[after] - value) * np.clip(share, 0, 1)
     return found
 
 
@@ -97,6 +98,11 @@ def runs(mask: Mask) -> list[tuple[int, int]]:
 def last_true(mask: Mask) -> Whole:
     """Return, for each row, the last True row up to it. Before any, it is the first True row."""
     return np.maximum.accumulate(np.where(mask, np.arange(len(mask)), np.argmax(mask)))
+
+
+def on_loop(values: Whole, period: int) -> Whole:
+    """Return `values % period`, which numpy works out several times more slowly."""
+    return values - values // period * period
 
 
 def wrapped(change: Any, period: float) -> Any:

@@ -13,8 +13,11 @@ from racereferee.replay.telemetry.detector.drives import Drive
 from racereferee.replay.telemetry.detector.field import MOVING_MPS, NEUTRAL_PACE, Field
 from racereferee.replay.telemetry.detector.series import (
     between,
+    norm,
     quantile,
     runs,
+    unit,
+    value_at,
     wrapped,
 )
 from racereferee.replay.telemetry.recording import Recording, Whole
@@ -45,20 +48,38 @@ class Start(NamedTuple):
     """When the cars stood on the grid, if they did."""
 
 
+class Grid(NamedTuple):
+    way_x: float
+    way_y: float
+    line_m: float
+    """One slot ahead of pole position, measured that way from the origin."""
+
+    def line_near(self, road: Road, near_m: float) -> float:
+        """Return how far along a road its line is, from a close guess."""
+        on_lap_m = near_m % road.length_m if road.closed else near_m
+        x_m, y_m = (value_at(on_lap_m, road.along_m, one) for one in (road.x_m, road.y_m))
+        short_m = self.line_m - (x_m * self.way_x + y_m * self.way_y)
+        return near_m + short_m if abs(short_m) < 2 else near_m
+
+
 def find_start(road: Road, drives: Sequence[Drive], field: Field, recording: Recording) -> Start:
     """Find the start: the first time that the field sets off to race, and not to line up."""
     source, racing, stands = recording.known_source, field.racing, _stands(field)
     spells, grid_ms, formed, lined_up_ms = _spells(field), None, False, field.time_ms[0]
+    lap_s, practice_s = field.usual_ms[-1] / 1000, 0
     for (_, last), following in zip(stands, [*stands[1:], None], strict=False):
-        time_ms, before_s = int(field.time_ms[last]), int(racing[:last].sum())
-        if before_s > min(3 * field.usual_ms[-1] / 1000, racing[last:].sum()):
+        time_ms = int(field.time_ms[last])
+        # Laps between the garages and the first grid are only practice.
+        from_garages = field.standing[0] > field.moving[0] and racing[last:].sum() > lap_s
+        practice_s = last if from_garages and grid_ms is None else practice_s
+        if racing[practice_s:last].sum() > min(3 * lap_s, racing[last:].sum()):
             break  # A restart.
         if time_ms < lined_up_ms:
             continue  # A halt on the way to the grid.
         if gridded := _on_the_road(road, drives, time_ms):
             grid_ms, later_ms = time_ms, [field.time_ms[end] for _, end in stands if end > last]
             for again_ms in later_ms[:_MOST_HALTS]:
-                if _lines_up_again(road, drives, time_ms, again_ms):
+                if _lines_up_again(road, drives, field, time_ms, again_ms):
                     lined_up_ms = again_ms
                     formed |= _laps_between(road, drives, time_ms, again_ms) > 0.5
                     break
@@ -129,30 +150,39 @@ def _standing(drives: Sequence[Drive], time_ms: int) -> list[tuple[Drive, int]]:
 
 def _gridded(road: Road, drives: Sequence[Drive], time_ms: int) -> list[tuple[Drive, int]]:
     reach_m = quantile(road.left_m + road.right_m) + 2
-    return [
-        (one, row)
-        for one, row in _standing(drives, time_ms)
-        if not one.in_pits[row] and abs(one.offset_m[row]) < reach_m
-    ]
+    cars = [(one, row) for one, row in _standing(drives, time_ms) if not one.in_pits[row]]
+    near, wide = (
+        [(one, row) for one, row in cars if abs(one.offset_m[row]) < most_m]
+        for most_m in (reach_m, 2 * reach_m)
+    )
+    # Where the cars race along one edge of a wide road, half of the grid seems to be off it.
+    return wide if 3 * len(near) >= len(wide) else near
 
 
 def _on_the_road(road: Road, drives: Sequence[Drive], time_ms: int) -> bool:
     return 2 * len(_gridded(road, drives, time_ms)) > len(_standing(drives, time_ms))
 
 
-def _lines_up_again(road: Road, drives: Sequence[Drive], from_ms: int, to_ms: int) -> bool:
-    """Return whether the field only went round, or rolled forward, to stand on the grid."""
+def _lines_up_again(
+    road: Road, drives: Sequence[Drive], field: Field, from_ms: int, to_ms: int
+) -> bool:
+    """Return whether the field only went round slowly, or rolled forward, to stand on the grid."""
     laps = _laps_between(road, drives, from_ms, to_ms)
     past_m = (wrapped(laps, 1) if road.closed else laps) * road.length_m
-    return laps < _MOST_FORMATION_LAPS and abs(past_m) < 60 and _on_the_road(road, drives, to_ms)
+    raced = quantile(field.pace[slice(*field.second_of([from_ms, to_ms]))]) > 0.9
+    near = laps < _MOST_FORMATION_LAPS and abs(past_m) < 60
+    return near and not raced and _on_the_road(road, drives, to_ms)
+
+
+def _at_rest(drive: Drive, row: int) -> Whole:
+    """Return the rows of a standing car's last few seconds there."""
+    time_ms, speed_mps = drive.trace.time_ms, drive.trace.speed_mps
+    rows = np.arange(np.searchsorted(time_ms, time_ms[row] - 3000), row + 1)
+    return rows[speed_mps[rows] <= max(speed_mps[rows].min(), 0.5)]
 
 
 def _rest_m(drive: Drive, row: int) -> float:
-    """Return where a car stands, from its last few seconds there."""
-    time_ms, speed_mps = drive.trace.time_ms, drive.trace.speed_mps
-    first = int(np.searchsorted(time_ms, time_ms[row] - 3000))
-    still = speed_mps[first : row + 1] <= max(speed_mps[first : row + 1].min(), 0.5)
-    return quantile(drive.distance_m[first : row + 1][still])
+    return quantile(drive.distance_m[_at_rest(drive, row)])
 
 
 def _moved_off_ms(drives: Sequence[Drive], stood_ms: int, error_m: float) -> int:
@@ -199,6 +229,22 @@ def line_by_grid(road: Road, drives: Sequence[Drive], grid_ms: int | None) -> fl
     grid_m = max(rows, key=len)
     slot_m = quantile(np.diff(grid_m)) if len(grid_m) > 1 else 7.0
     return float(grid_m[-1]) + min(slot_m, _LONGEST_SLOT_M)
+
+
+def straight_grid(road: Road, drives: Sequence[Drive], grid_ms: int | None) -> Grid | None:
+    """Return the front of a grid, if it is of two straight columns."""
+    if grid_ms is None or len(cars := _gridded(road, drives, grid_ms)) < 3:
+        return None
+    order = np.argsort(-_about(np.array([_rest_m(*car) for car in cars]), road), kind="stable")
+    front = [(drive.trace, _at_rest(drive, row)) for drive, row in (cars[at] for at in order[:4])]
+    x_m, y_m = np.array([[quantile(t.x_m[rows]), quantile(t.y_m[rows])] for t, rows in front]).T
+    ways_x, ways_y = unit(x_m[:-2] - x_m[2:], y_m[:-2] - y_m[2:])
+    if norm(ways_x[0] - ways_x[-1], ways_y[0] - ways_y[-1]) > 0.005:
+        return None
+    way_x, way_y = map(float, unit(ways_x[0] + ways_x[-1], ways_y[0] + ways_y[-1]))
+    ahead_m = x_m * way_x + y_m * way_y
+    slot_m = (ahead_m[0] - ahead_m[-1]) / (len(front) - 1)
+    return Grid(way_x, way_y, float(ahead_m[0] + min(slot_m, _LONGEST_SLOT_M)))
 
 
 def line_by_counters(

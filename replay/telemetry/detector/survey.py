@@ -1,12 +1,13 @@
 """All that is found before laps are counted: the road, its line, the pit lane and the start."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import attrs
 import numpy as np
 
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.race.recorded import Hints
+from racereferee.domain.race.recorded import Grade, Hints
 from racereferee.domain.setup.track import MIN_LENGTH_M, Track
 from racereferee.physics.road import Road, road_for
 from racereferee.replay.telemetry.detector import start as starts
@@ -42,7 +43,7 @@ class Survey:
     """False for an open road that ends only because the recording does."""
     warnings: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def road(self) -> Road:
         return road_for(self.track)
 
@@ -107,6 +108,8 @@ def _on_own_road(recording: Recording, hints: Hints, traces: Sequence[Trace]) ->
     survey = _on_track(recording, hints, track, to_origin(track), traces)
     road, drives, start = survey.road, survey.drives, survey.start
     grid_m = starts.line_by_grid(road, drives, start.grid_ms) if source.session.is_race else None
+    if grid_m is not None and (grid := _fine_grid(survey)):
+        grid_m = grid.line_near(road, grid_m)
     ends_ms: dict[str, list[int]] = {one.trace.key: [] for one in drives}
     for lap in recording.laps:
         if lap.end_ms is not None and lap.car in ends_ms:
@@ -127,6 +130,12 @@ def _on_own_road(recording: Recording, hints: Hints, traces: Sequence[Trace]) ->
     where = "beside the middle of the pit lane" if survey.lane else "where the leader begins"
     warning = f"the recording does not show the start line, so it is put {where}"
     return with_line(attrs.evolve(survey, warnings=(warning,)), line_m, known=False)
+
+
+def _fine_grid(survey: Survey) -> starts.Grid | None:
+    if survey.recording.known_source.accuracy.grade is not Grade.FINE:
+        return None
+    return starts.straight_grid(survey.road, survey.drives, survey.start.grid_ms)
 
 
 def _counted_m(survey: Survey, to_lap: int, guess_m: float | None) -> float | None:
@@ -153,7 +162,10 @@ def with_line(
         survey, end_m = attrs.evolve(survey, has_finish=bool(finish_m)), finish_m or old.length_m
     count = int((end_m - line_m) / _POINT_EVERY_M)
     along_m = line_m + np.arange(count + (not old.closed)) * (end_m - line_m) / count
-    track = outline_of(old, origin, along_m).track(survey.track.name)
+    outline = outline_of(old, origin, along_m)
+    if old.closed and (grid := _fine_grid(survey)):
+        outline = outline.squared_to(grid.way_x, grid.way_y)
+    track = outline.track(survey.track.name)
     lane = survey.lane
     if lane and old.length_m > 100:
         track = attrs.evolve(track, pit_lane=lane.laid_out(line_m, old.length_m))
