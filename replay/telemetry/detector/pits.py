@@ -56,7 +56,7 @@ def with_pits(
         if (stated := held(drive.trace.samples, "in_pits")) is not None:
             marked.append(attrs.evolve(drive, in_pits=stated > 0))
         elif lane:
-            in_pits = _in_lane(road, drive, lane, aside_m, _APPROACH_M if lateral else np.inf)
+            in_pits = _in_lane(road, drive, lane, aside_m, lateral)
             marked.append(attrs.evolve(drive, in_pits=in_pits))
         else:
             marked.append(drive)
@@ -122,12 +122,13 @@ def _agreed(visits: list[tuple[int, Lane]], length_m: float) -> Lane | None:
     return Lane(middle, (to_m - from_m) / 2, quantile(offset_m[shared]))
 
 
-def _in_lane(road: Road, drive: Drive, lane: Lane, aside_m: float, approach_m: float) -> Mask:
+def _in_lane(road: Road, drive: Drive, lane: Lane, aside_m: float, lateral: bool) -> Mask:
+    approach_m, least_m = (_APPROACH_M, abs(lane.offset_m) - 2.5) if lateral else (np.inf, aside_m)
     beyond_m = abs(wrapped(drive.distance_m - lane.middle_m, road.length_m)) - lane.half_length_m
     out_m = drive.offset_m if lane.offset_m > 0 else -drive.offset_m
     in_pits = (out_m > aside_m) & (beyond_m < approach_m)
     slow = (beyond_m < 0) & (drive.trace.speed_mps < _FASTEST_MPS)
-    in_lane = np.concatenate([[0], np.cumsum(slow & (out_m > abs(lane.offset_m) - 2.5))])
+    in_lane = np.concatenate([[0], np.cumsum(slow & (out_m > least_m))])
     beside = np.concatenate([[0], np.cumsum(beyond_m < 0)])
     for first, end in runs(in_pits):
         in_pits[first:end] = 2 * (in_lane[end] - in_lane[first]) > beside[end] - beside[first]
