@@ -24,7 +24,7 @@ import zstandard
 from racereferee.cli import main as referee
 from racereferee.domain.setup.track import MAX_POINTS
 from racereferee.files.timing.columns import MAX_ENTRY_ROWS
-from racereferee.files.timing.rfactor import MAX_TAGS
+from racereferee.files.timing.version_1.rfactor import MAX_TAGS
 from racereferee.files.toml import MAX_TOML_VALUES
 from racereferee.files.trace import MAX_TRACE_ROWS
 from racereferee.files.workbook import MAX_CELLS

@@ -41,7 +41,7 @@ def crew_of(car: Car) -> tuple[CrewMember, ...]:
     done = 0
     for seat, laps in groupby(seats):
         stints[seat].append(Stint(done + 1, done := done + len(list(laps))))
-    return tuple(_member(car, name, own) for name, own in zip(car.crew, stints, strict=True))
+    return tuple(_member(car, seat, own) for seat, own in enumerate(stints))
 
 
 def driver_at(car: Car, lap: int) -> str | None:
@@ -71,12 +71,15 @@ def _seats_by_lap(car: Car) -> list[int] | None:
     return known if len(known) == len(seats) else None
 
 
-def _member(car: Car, name: str, stints: list[Stint]) -> CrewMember:
+def _member(car: Car, seat: int, stints: list[Stint]) -> CrewMember:
+    """Return a member's share. A drive time that the game states outranks a sum of laps."""
+    stated = car.timing.members[seat : seat + 1] if car.timing else ()
+    stated_ms = stated[0].drive_ms if stated else None
     times_ms = [_stint_ms(car, stint) for stint in stints]
     return CrewMember(
-        driver=name,
+        driver=car.crew[seat],
         laps=sum(stint.last_lap - stint.first_lap + 1 for stint in stints),
-        drive_ms=sum(times_ms) if all(times_ms) else None,
+        drive_ms=stated_ms or (sum(times_ms) if all(times_ms) else None),
         stints=tuple(stints),
     )
 

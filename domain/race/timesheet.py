@@ -32,6 +32,8 @@ class Ending(StrEnum):
     FINISHED = "finished"
     RETIRED = "retired"
     DID_NOT_START = "dns"
+    RUNNING = "running"
+    """The file was saved before this car's race ended."""
 
 
 @attrs.frozen
@@ -55,7 +57,7 @@ class Member:
     player_id: str = ""
     laps: int | None = None
     drive_ms: int | None = None
-    """This and `laps` are for a file that does not say who drove each lap."""
+    """This and `laps` are the totals that the file states, if it does."""
 
 
 @attrs.frozen
@@ -68,6 +70,8 @@ class Listing:
     """What a time penalty is added to: a total, or a gap to the winner. None if neither exists."""
     gap_ms: int | None = None
     """To the winner, where the game gives that and no total."""
+    class_gap_ms: int | None = added(None)
+    """To the winner of its class. It is for a lapped car, which has no `time_ms`."""
 
 
 @attrs.frozen(kw_only=True)
@@ -91,6 +95,10 @@ class TimedCar:
     number_text: str = added("")
     """The number as it is written, if that has leading zeros."""
     grid: int | None = added(None)
+    best_lap_us: int | None = added(None)
+    """The best lap before rounding, where the game times it more finely than a millisecond."""
+    tie_break: int = added(0)
+    """How many cars with the same time the game puts ahead of this one."""
 
 
 @attrs.frozen(kw_only=True)

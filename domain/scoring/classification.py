@@ -12,7 +12,7 @@ from racereferee.domain.race.state import Car, Race, Status
 from racereferee.domain.rules import Rules, rules_of
 from racereferee.domain.scoring.models import MODELS
 from racereferee.domain.scoring.performance import Details, Performance
-from racereferee.domain.scoring.timed import total_time_ms
+from racereferee.domain.scoring.timed import rounded_off_us, total_time_ms
 from racereferee.domain.setup.mode import Scoring
 from racereferee.domain.setup.ruleset import Ruleset
 
@@ -137,10 +137,10 @@ def _short_of_laps(cars: Sequence[Car], scored: _Scored, percent: int) -> _Score
 def _fastest_laps(cars: Sequence[Car], scored: _Scored) -> dict[str, Car]:
     """Return the car that holds each class's fastest lap."""
 
-    def best_lap(car: Car) -> tuple[int, int, int]:
+    def best_lap(car: Car) -> tuple[int, ...]:
         time_ms = scored[car.driver].best_lap_ms or 0
         set_at = [(lap.frame, lap.elapsed_ms) for lap in car.timed_laps if lap.lap_ms == time_ms]
-        return time_ms, *min(set_at, default=(0, 0))
+        return time_ms, rounded_off_us(car, time_ms), *min(set_at, default=(0, 0))
 
     holders: dict[str, Car] = {}
     for car in sorted(cars, key=best_lap):

@@ -12,8 +12,10 @@ from racereferee.domain.setup.games import Wreck
 from racereferee.domain.setup.ruleset import Ruleset
 from racereferee.domain.times import clock
 
+_HALF_A_MS_US = 500
 
-def finish_order(car: Car, _field: Sequence[Car], ruleset: Ruleset) -> Performance:
+
+def finish_order(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Performance:
     """Rank by most laps and then least time with penalties, or as the game itself listed them."""
     if not car.laps:
         return Performance(rank=None, why="no lap completed")
@@ -24,18 +26,21 @@ def finish_order(car: Car, _field: Sequence[Car], ruleset: Ruleset) -> Performan
     elif listing and listing.gap_ms is not None:
         known_ms = listing.gap_ms + car.penalty_ms
         why += f", {clock(listing.gap_ms)} behind the first car home"
+    elif listing and listing.class_gap_ms is not None:
+        why += f", {clock(listing.class_gap_ms)} behind the first car home in its class"
     else:
         why += ", and the file gives no time"
     why += _adjustment(car, "with")
     why += f", after {car.laps_docked} taken away" if car.laps_docked else ""
     rank: tuple[float, ...]
-    if listing and car.timing:
-        lost = len(car.timing.laps) - laps
+    if listing and listing.class_gap_ms is not None:
+        rank = (_listed_laps_rank(car), inf, *_rank_in_class(car, field))
+    elif listing:
         time_ms = inf if listing.time_ms is None else listing.time_ms + car.penalty_ms
-        rank = (lost - listing.laps, time_ms, listing.place)
+        rank = (_listed_laps_rank(car), time_ms, listing.place)
     else:
         behind_finishers = ruleset.regulations.finishers_first and car.status is Status.RETIRED
-        rank = (-laps, behind_finishers, inf if total_ms is None else total_ms)
+        rank = (-laps, behind_finishers, inf if total_ms is None else total_ms, _tie_break(car))
     best = _best_lap(car, valid_only=car.timing is not None)
     return Performance(
         rank=rank,
@@ -58,8 +63,10 @@ def best_elapsed_time(car: Car, _field: Sequence[Car], ruleset: Ruleset) -> Perf
     return Performance(
         rank=(
             time_ms,
+            rounded_off_us(car, best.lap_ms),
             0 if car.timing else best.frame,
             car.listing.place if car.listing else best.elapsed_ms,
+            _tie_break(car),
         ),
         why=why + _adjustment(car, "plus"),
         best_lap_ms=best.lap_ms,
@@ -73,6 +80,40 @@ def total_time_ms(car: Car) -> int | None:
     if not car.laps or (car.timing and not car.laps[-1].elapsed_ms):
         return None
     return car.laps[-1].elapsed_ms + car.penalty_ms
+
+
+def rounded_off_us(car: Car, best_ms: int) -> int:
+    """Return what rounding took from a car's best lap. It parts laps that look equal."""
+    rest_us = (car.timing.best_lap_us or 0) - best_ms * 1000 if car.timing else 0
+    return rest_us if -_HALF_A_MS_US <= rest_us < _HALF_A_MS_US else 0
+
+
+def _tie_break(car: Car) -> int:
+    return car.timing.tie_break if car.timing else 0
+
+
+def _listed_laps_rank(car: Car) -> int:
+    """Return the laps that the game lists, less any taken away, negated so that more is better."""
+    if car.timing is None or car.listing is None:
+        return 0
+    return len(car.timing.laps) - car.laps_counted - car.listing.laps
+
+
+def _rank_in_class(car: Car, field: Sequence[Car]) -> tuple[int, int, int]:
+    """Place a car that has only a gap in its class just behind the last rival that beats it.
+
+    No gap to the other classes is known, so it passes or trails their cars only on that way.
+    """
+    laps = _listed_laps_rank(car)
+    gaps = {
+        one.driver: (listing.class_gap_ms + one.penalty_ms, listing.place)
+        for one in field
+        if (listing := one.listing) and listing.class_gap_ms is not None
+        if one.car_class == car.car_class and _listed_laps_rank(one) == laps
+        if one is car or one.status is not Status.DISQUALIFIED
+    }
+    own = gaps[car.driver]
+    return max(place for gap_ms, place in gaps.values() if (gap_ms, place) <= own), *own
 
 
 def _adjustment(car: Car, word: str) -> str:

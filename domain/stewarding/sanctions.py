@@ -83,10 +83,11 @@ def _require_fitting(car: Car, kind: PenaltyKind, amount: int, person: str) -> N
 
 def _require_a_time(car: Car) -> None:
     listing = car.listing
-    if car.laps and not car.laps[-1].elapsed_ms and (listing is None or listing.time_ms is None):
+    has_gap = listing and (listing.time_ms, listing.class_gap_ms) != (None, None)
+    if car.laps and not car.laps[-1].elapsed_ms and not has_gap:
         raise RefusedError(
-            f"the result file has no total or gap for {car.driver}, as for any lapped car in "
-            "iRacing, so a time penalty cannot be ranked; drop places or take laps instead"
+            f"the result file has no total or gap for {car.driver}, as for a car lapped in its "
+            "class in iRacing, so a time penalty cannot be ranked; drop places or take laps instead"
         )
 
 
@@ -120,10 +121,10 @@ def _at_lap(cars: list[Car], lap: int) -> list[Car]:
 
 def _penalised(car: Car, penalties: list[Penalty], regulations: Regulations) -> Car:
     amounts, unserved = Counter[PenaltyKind](), Counter[PenaltyKind]()
+    can_serve = car.status is Status.RUNNING and car.timing is None
     for penalty in penalties:
         amounts[penalty.sanction.kind] += penalty.sanction.amount
-        # A car that is still running can yet serve it.
-        unserved[penalty.sanction.kind] += not penalty.served and car.status is not Status.RUNNING
+        unserved[penalty.sanction.kind] += not (penalty.served or can_serve)
     converted_s = (
         unserved[PenaltyKind.DRIVE_THROUGH] * regulations.unserved_drive_through_s
         + unserved[PenaltyKind.STOP_GO] * regulations.unserved_stop_go_s

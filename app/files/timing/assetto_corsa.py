@@ -1,257 +1,148 @@
-"""An Assetto Corsa server's result, with what server managers add to it."""
+"""An Assetto Corsa server's result: version 1's reading, with shared cars and either clock."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from statistics import median_low
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TypeVar
 
 import attrs
 
-from racereferee.domain.race.events import IncidentKind
-from racereferee.domain.race.timesheet import (
-    Ending,
-    Imposed,
-    Report,
-    Session,
-    TimedCar,
-    TimedLap,
-    Timesheet,
-)
+from racereferee.domain.race.timesheet import Member, TimedCar, Timesheet
 from racereferee.files.timing import sheets
-from racereferee.files.timing.game_json import JsonCar, JsonObject, Ms, all_or_none, structure
+from racereferee.files.timing.game_json import replaced, structure
 from racereferee.files.timing.result_file import ResultFile
+from racereferee.files.timing.version_1.assetto_corsa import (
+    Entry,
+    Lap,
+    Person,
+    Result,
+    find,
+    sheet_of,
+)
 
-_NS_PER_MS = 1_000_000
-_SAME_CONTACT_WITHIN_EVENTS = 20
-_SAME_CONTACT_WITHIN_M = 30
+_LEAST_UNIX_TIME_S = 1_000_000_000
+_STAMP_ERROR_MS = 2000
+"""A lap's stamp and the start are each known to a second."""
 
-_Key = tuple[str, str]
-"""A GUID, or for a driver with none, a name. `CarId` is only a slot, and slots are reused."""
-
-
-@attrs.frozen
-class _Driver(JsonObject):
-    Name: str
-    Guid: str
-    Team: str
-
-    @property
-    def key(self) -> _Key:
-        return (self.Guid, "") if self.Guid else ("", self.Name)
-
-
-@attrs.frozen
-class _Slot(JsonCar):
-    Driver: _Driver
-
-
-@attrs.frozen
-class _Entry(JsonObject):
-    DriverName: str
-    DriverGuid: str
-    CarId: int | None
-    LapTime: Any
-    """In a row of `Result`, it only matters whether there is one."""
-
-
-@attrs.frozen
-class _Lap(_Entry):
-    LapTime: Ms | None
-    Timestamp: int | None
-    Cuts: int | None
-    Sectors: list[Ms]
-
-
-@attrs.frozen
-class _Row(_Entry, JsonCar):
-    TotalTime: Ms
-    BestLap: Ms
-    HasPenalty: bool | None
-    PenaltyTime: int | None
-    LapPenalty: int | None
-    Disqualified: bool
-
-
-@attrs.frozen
-class _Point(JsonObject):
-    X: int | None
-    Z: int | None
-
-
-@attrs.frozen
-class _Event(JsonObject):
-    Type: str
-    Driver: _Driver
-    OtherDriver: _Driver
-    ImpactSpeed: int | None
-    WorldPosition: _Point
-
-
-@attrs.frozen
-class _Result(JsonObject):
-    Type: str
-    TrackName: str
-    TrackConfig: str
-    Cars: list[_Slot]
-    Result: list[_Row]
-    Laps: list[_Lap]
-    Events: list[_Event]
-
-
-_Entries = TypeVar("_Entries", bound=_Entry)
-
-
-def find(file: ResultFile) -> object:
-    """Return the file's JSON if this game wrote it."""
-    return file.json_with("Result")
+_Entries = TypeVar("_Entries", bound=Entry)
 
 
 def read(file: ResultFile) -> Timesheet:
-    result = structure(find(file), _Result, file.name)
-    session = sheets.only_session(result.Type, file.session, file.name)
-    rows, laps = _by_driver(result.Result), _by_driver(result.Laps)
-    teams = {car.Driver.key: car.Driver.Team for car in result.Cars}
-    results = {key: _last_result(rows[key], laps.get(key, [])) for key in rows}
-    start_ms = _start_ms(results, laps)
-    cars = {
-        key: _car(
-            results.get(key), laps.get(key, []), start_ms, session, teams.get(key, ""), file.name
+    result = structure(find(file), Result, file.name)
+    in_seconds = _stamped_in_seconds(result.Laps)
+    if in_seconds:
+        laps = [replaced(lap, Timestamp=1000 * (lap.Timestamp or 0)) for lap in result.Laps]
+        result = replaced(result, Laps=laps)
+    crews = _Crews(result)
+    sheet = sheet_of(crews.as_one_driver_each(), file)
+    grid = {crews.guid_of(row): row.GridPosition for row in result.Result if row.DriverGuid}
+    cars = [
+        crews.with_members(attrs.evolve(car, grid=max(grid.get(car.player_id) or 0, 0) or None))
+        for car in sheet.cars
+    ]
+    return attrs.evolve(sheet, cars=tuple(map(_to_the_millisecond, cars) if in_seconds else cars))
+
+
+def _stamped_in_seconds(laps: Sequence[Lap]) -> bool:
+    """Return whether the stamps are Unix seconds. The game's server counts milliseconds."""
+    by_slot = defaultdict(list)
+    for lap in laps:
+        if (lap.DriverName or lap.DriverGuid) and lap.Timestamp:
+            by_slot[lap.CarId].append((lap.Timestamp, lap.LapTime))
+    # A server that has run for weeks has stamps as high, but a lap moves them on by its time.
+    return all(own[0][0] >= _LEAST_UNIX_TIME_S for own in by_slot.values()) and not any(
+        lap_ms and stamp - before > lap_ms / 2
+        for own in by_slot.values()
+        for (before, _), (stamp, lap_ms) in pairwise(own)
+    )
+
+
+def _to_the_millisecond(car: TimedCar) -> TimedCar:
+    """Count back from a car's total by its lap times, wherever the coarse stamps agree."""
+    laps = list(car.laps)
+    for at in reversed(range(len(laps) - 1)):
+        lap, after = laps[at], laps[at + 1]
+        if lap.elapsed_ms and after.elapsed_ms and after.lap_ms:
+            exact_ms = after.elapsed_ms - after.lap_ms
+            if exact_ms > 0 and abs(exact_ms - lap.elapsed_ms) <= _STAMP_ERROR_MS:
+                laps[at] = attrs.evolve(lap, elapsed_ms=exact_ms)
+    return attrs.evolve(car, laps=tuple(laps))
+
+
+def _ids(*guids: str) -> set[str]:
+    return {one.strip() for guid in guids for one in guid.split(";")} - {""}
+
+
+class _Crews:
+    """The slots that several GUIDs share. Each is read as one driver, and then given its people."""
+
+    def __init__(self, result: Result) -> None:
+        self._result = result
+        self._ids: dict[int | None, set[str]] = defaultdict(set)
+        for slot in result.Cars:
+            if len(ids := _ids(slot.Driver.Guid, *slot.Driver.GuidsList)) > 1:
+                self._ids[slot.CarId] |= ids
+        for entry in (*result.Result, *result.Laps):
+            if ";" in entry.DriverGuid:
+                self._ids[entry.CarId] |= _ids(entry.DriverGuid)
+        self._entries: dict[str, list[Entry]] = defaultdict(list)
+        for entry in (*result.Laps, *result.Result):
+            if (guid := self.guid_of(entry)) != entry.DriverGuid:
+                self._entries[guid].append(entry)
+
+    def guid_of(self, entry: Entry) -> str:
+        return entry.DriverGuid and self._guid(entry.CarId, entry.DriverGuid)
+
+    def as_one_driver_each(self) -> Result:
+        """Return the result with one made-up GUID for all the members of each crew."""
+        result = self._result
+        if not self._ids:
+            return result
+        return replaced(
+            result,
+            Cars=[replaced(car, Driver=self._driver(car.CarId, car.Driver)) for car in result.Cars],
+            Result=list(map(self._entry, result.Result)),
+            Laps=list(map(self._entry, result.Laps)),
+            Events=[
+                replaced(
+                    event,
+                    Driver=self._driver(event.CarId, event.Driver),
+                    OtherDriver=self._driver(event.OtherCarId, event.OtherDriver),
+                )
+                for event in result.Events
+            ],
         )
-        for key in results | laps
-    }
-    for event in result.Events:
-        # One who crashed and left before ending a lap is listed nowhere else.
-        for driver in (event.Driver, event.OtherDriver):
-            if driver.Name and event.Type == "COLLISION_WITH_CAR":
-                entry = TimedCar(driver=driver.Name, player_id=driver.Guid, ending=Ending.RETIRED)
-                cars.setdefault(driver.key, entry)
-    if session.is_race:
-        flag_ms = sheets.flag_ms(list(cars.values()))
-        cars = {
-            key: car if car.ending is Ending.DID_NOT_START else sheets.ending_by_flag(car, flag_ms)
-            for key, car in cars.items()
-        }
-    places = {key: at for at, key in enumerate(cars)}
-    return Timesheet(
-        session=session,
-        track=f"{result.TrackName} {result.TrackConfig}".strip(),
-        cars=tuple(cars.values()),
-        reports=tuple(_collisions(result.Events, places)),
-        imposed=tuple(
-            _imposed(places[key], row, laps.get(key, [])) for key, row in results.items()
-        ),
-        personal=(sheets.PLAYER_IDS,) if any(guid for guid, _ in cars | teams) else (),
-    )
 
-
-def _by_driver(entries: Sequence[_Entries]) -> dict[_Key, list[_Entries]]:
-    grouped = defaultdict(list)
-    for entry in entries:
-        if entry.DriverName or (entry.DriverGuid and entry.LapTime is not None):
-            key = (entry.DriverGuid, "") if entry.DriverGuid else ("", entry.DriverName)
-            grouped[key].append(entry)
-    return dict(grouped)
-
-
-def _last_result(rows: Sequence[_Row], laps: Sequence[_Lap]) -> _Row:
-    """Return a driver's last row. One who came back in another slot is listed in both."""
-    return max(rows, key=lambda row: (_total_ms(row, laps) or 0, row.TotalTime))
-
-
-def _total_ms(row: _Row | None, laps: Sequence[_Lap]) -> int | None:
-    """Return a row's total. It is the slot's, so the driver's last lap must be in that slot."""
-    if row is None or not laps or row.CarId != laps[-1].CarId:
-        return None
-    return row.TotalTime or None
-
-
-def _start_ms(results: Mapping[_Key, _Row], laps: Mapping[_Key, list[_Lap]]) -> int | None:
-    """Return when the session began, on the clock that stamps the laps."""
-    starts = [
-        stamp_ms - total_ms
-        for key, its in laps.items()
-        if (total_ms := _total_ms(results.get(key), its)) and (stamp_ms := its[-1].Timestamp)
-    ]
-    first_laps = [
-        stamp_ms - (its[0].LapTime or 0) for its in laps.values() if (stamp_ms := its[0].Timestamp)
-    ]
-    return median_low(starts) if starts else min(first_laps, default=None)
-
-
-def _car(
-    row: _Row | None,
-    laps: Sequence[_Lap],
-    start_ms: int | None,
-    session: Session,
-    team: str,
-    source: str,
-) -> TimedCar:
-    named = row or laps[-1]
-    timed = [
-        TimedLap(
-            lap.LapTime or None,
-            _elapsed_ms(lap, start_ms),
-            valid=not lap.Cuts,
-            sectors_ms=all_or_none(lap.Sectors),
+    def with_members(self, car: TimedCar) -> TimedCar:
+        """Give a crew's car its people, in the order in which they first drove."""
+        if not car.player_id.startswith("\0"):
+            return car
+        entries = self._entries[car.player_id]
+        own_ids = {one.DriverName: one.DriverGuid for one in entries if ";" not in one.DriverGuid}
+        names: dict[tuple[str, str], str] = {}
+        people = []
+        # A row of the result can name the whole crew, so it counts only if there is no lap.
+        for one in entries[: len(car.laps) or 1]:
+            guid = own_ids.get(one.DriverName, "") if ";" in one.DriverGuid else one.DriverGuid
+            people.append(person := (guid, "" if guid else one.DriverName))
+            if person not in names:
+                name = one.DriverName or car.driver
+                names[person] = f"{name} #{len(names) + 1}" if name in names.values() else name
+        driver, *co_drivers = names.values() or [car.driver]
+        members = [Member(player_id=guid) for guid, _ in names] or [Member()]
+        car = attrs.evolve(
+            car, driver=driver, co_drivers=tuple(co_drivers), player_id=members[0].player_id
         )
-        for lap in laps
-    ]
-    timed = sheets.padded(timed, len(timed), source)
-    car = TimedCar(
-        driver=named.DriverName,
-        player_id=named.DriverGuid,
-        team=team,
-        ending=Ending.FINISHED if laps else Ending.DID_NOT_START,
-        laps=sheets.ending_at(timed, _total_ms(row, laps) if session.is_race else None),
-    )
-    # A slot's best lap misses those that the same driver set in another slot.
-    one_slot = row and all(lap.CarId == row.CarId for lap in laps)
-    return sheets.with_best_lap(car, row.BestLap if row and laps and one_slot else None)
+        seats = {person: seat for seat, person in enumerate(names)}
+        return sheets.with_crew(car, members, map(seats.get, people))
 
+    def _guid(self, slot: int | None, guid: str) -> str:
+        """Return the crew's made-up GUID, or `guid` itself. No true one has a control character."""
+        slots = self._ids if slot is None else self._ids.keys() & {slot}
+        return next((f"\0{one}" for one in slots if self._ids[one] & _ids(guid)), guid)
 
-def _elapsed_ms(lap: _Lap, start_ms: int | None) -> int | None:
-    stamp_ms = lap.Timestamp
-    return (
-        stamp_ms - start_ms if stamp_ms and start_ms is not None and stamp_ms > start_ms else None
-    )
+    def _entry(self, entry: _Entries) -> _Entries:
+        return replaced(entry, DriverGuid=self.guid_of(entry))
 
-
-def _imposed(car: int, row: _Row, driven: Sequence[_Lap]) -> Imposed:
-    """Return a server manager's penalty. It is a Go duration, and is not in `TotalTime`."""
-    applies = row.HasPenalty is not False
-    duration = max(row.PenaltyTime or 0, 0) * applies
-    laps = max(row.LapPenalty or 0, 0) * applies
-    time_ms = duration // _NS_PER_MS if duration >= _NS_PER_MS else duration
-    # The duration is the whole penalty, including the part that the manager turned into laps.
-    as_laps_ms = laps * (driven[-1].LapTime or 0) if driven else 0
-    time_ms -= as_laps_ms if time_ms >= as_laps_ms else 0
-    return Imposed(car, time_ms, laps, row.Disqualified)
-
-
-def _collisions(events: Sequence[_Event], places: Mapping[_Key, int]) -> Iterator[Report]:
-    """Yield each collision once. Both cars report it, close together in the list and on track."""
-    reports: list[Report] = []
-    speeds: list[int] = []
-    latest: dict[frozenset[int | None], tuple[int, int, complex]] = {}
-    for at, event in enumerate(events):
-        car, other = places.get(event.Driver.key), places.get(event.OtherDriver.key)
-        between_cars = event.Type == "COLLISION_WITH_CAR"
-        if car is None or car == other or not event.Type.startswith("COLLISION"):
-            continue
-        world, speed = event.WorldPosition, event.ImpactSpeed or 0
-        spot = complex(world.X or 0, world.Z or 0)
-        pair = frozenset((car, other))
-        index, last_at, last_spot = latest.get(pair, (-1, 0, 0j))
-        if (
-            index < 0
-            or at - last_at > _SAME_CONTACT_WITHIN_EVENTS
-            or abs(spot - last_spot) > _SAME_CONTACT_WITHIN_M
-        ):
-            index = len(reports)
-            kind = IncidentKind.CONTACT if between_cars else IncidentKind.WALL_HIT
-            reports.append(Report(kind=kind, car=car, other_car=other))
-            speeds.append(0)
-        speeds[index] = max(speeds[index], speed)
-        latest[pair] = index, at, spot
-    for report, speed in zip(reports, speeds, strict=True):
-        yield attrs.evolve(report, detail=f"impact at {speed} km/h")
+    def _driver(self, slot: int | None, driver: Person) -> Person:
+        return replaced(driver, Guid=self._guid(slot, driver.Guid))

@@ -1,232 +1,73 @@
-"""An Assetto Corsa Competizione result, from a server or the game. Its own order is the result."""
+"""An Assetto Corsa Competizione result: version 1's reading, with crews and corrections."""
 
-# ruff: noqa: N815 (the fields are named as the game names them)
-
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import attrs
 
-from racereferee.domain.race.events import IncidentKind
-from racereferee.domain.race.timesheet import (
-    Ending,
-    Listing,
-    Report,
-    Session,
-    TimedCar,
-    TimedLap,
-    Timesheet,
-)
+from racereferee.domain.race.timesheet import Ending, Imposed, Member, TimedCar, Timesheet
 from racereferee.files.timing import sheets
-from racereferee.files.timing.game_json import JsonCar, JsonObject, Ms, all_or_none, structure
+from racereferee.files.timing.game_json import structure
 from racereferee.files.timing.result_file import ResultFile
-
-_NUMBERED_SESSIONS = {"0": "FP", "4": "Q", "9": "superpole", "10": "R", "11": "hotlap"}
-_ONE_MAKE_CLASSES = {9: "CUP", 28: "CUP", 18: "ST", 29: "ST", 26: "CHL", 27: "TCX"}
-_FIRST_MODELS = {80: "GT2", 50: "GT4", 0: "GT3"}
-
-
-@attrs.frozen
-class _Driver(JsonObject):
-    firstName: str
-    lastName: str
-    playerId: str
-
-
-@attrs.frozen
-class _Car(JsonObject):
-    carId: int | None
-    raceNumber: str
-    teamName: str
-    carGroup: str
-    carModel: int | None
-    drivers: list[_Driver]
-
-
-@attrs.frozen
-class _Timing(JsonObject):
-    lapCount: int | None
-    totalTime: Ms
-    bestLap: Ms
-
-
-@attrs.frozen
-class _Line(JsonCar):
-    car: _Car
-    currentDriver: _Driver
-    timing: _Timing
-
-
-@attrs.frozen
-class _Order(JsonObject):
-    leaderBoardLines: list[_Line]
-
-
-@attrs.frozen
-class _Lap(JsonObject):
-    carId: int | None
-    laptime: Ms
-    lapTime: Ms
-    isValidForBest: bool | None
-    splits: list[Ms]
-
-
-@attrs.frozen
-class _Penalty(JsonObject):
-    carId: int | None
-    penalty: str
-    penaltyValue: int | None
-    reason: str
-    violationInLap: int | None
-
-
-@attrs.frozen
-class _Settings(JsonObject):
-    sessionType: str
-    trackName: str
-
-
-@attrs.frozen
-class _Result(_Settings):
-    """The game's own file has `sessionDef` and `snapShot`. A server's has neither."""
-
-    sessionDef: _Settings | None
-    snapShot: _Order | None
-    sessionResult: _Order
-    laps: list[_Lap]
-    penalties: list[_Penalty]
-    post_race_penalties: list[_Penalty]
-
-
-def find(file: ResultFile) -> object:
-    """Return the file's JSON if this game wrote it."""
-    return file.json_with("sessionType", "sessionDef")
+from racereferee.files.timing.version_1.competizione import (
+    DISQUALIFIED,
+    Lap,
+    Line,
+    Result,
+    drivers_in,
+    find,
+    sheet_of,
+)
 
 
 def read(file: ResultFile) -> Timesheet:
-    result = structure(find(file), _Result, file.name)
-    settings = result.sessionDef or result
-    name = settings.sessionType
-    session = sheets.only_session(_NUMBERED_SESSIONS.get(name, name), file.session, file.name)
+    result = structure(find(file), Result, file.name)
+    sheet = sheet_of(result, file)
     lines = (result.snapShot or result.sessionResult).leaderBoardLines
-    places = {line.car.carId: at for at, line in enumerate(lines)}
-    places.pop(None, None)
-    laps: dict[int | None, list[_Lap]] = defaultdict(list)
+    laps = defaultdict(list)
     for lap in result.laps:
-        laps[places.get(lap.carId)].append(lap)
-    cars = [_car(line, laps[at], session, file.name) for at, line in enumerate(lines)]
-    penalties = [
-        (places[car], penalty)
-        for penalty in (*result.penalties, *result.post_race_penalties)
-        if (car := penalty.carId) in places and penalty.penalty != "None"
+        laps[lap.carId].append(lap)
+    laps.pop(None, None)
+    cars = [
+        _car(car, line, laps[line.car.carId]) for car, line in zip(sheet.cars, lines, strict=True)
     ]
-    warnings = [
-        f"the game disqualified {cars[at].driver} and left them in its order; rule on it if need be"
-        for at, penalty in penalties
-        if penalty.penalty == "Disqualified"
-    ]
-    if laps[None]:
-        warnings.append(
-            f"laps of cars that the result does not list were left out: {len(laps[None])}"
-        )
-    return Timesheet(
-        session=session,
-        track=settings.trackName,
-        cars=tuple(_as_listed(cars, penalties) if session.is_race else _in_order(cars)),
-        reports=tuple(_report(*penalty) for penalty in penalties),
-        personal=(sheets.PLAYER_IDS,) if any(map(_has_ids, lines)) else (),
-        warnings=tuple(warnings),
+    if result.snapShot and sheet.session.is_race:
+        cars = list(_with_running_cars(cars))
+    penalties = (*result.penalties, *result.post_race_penalties)
+    excluded = {one.carId for one in penalties if one.penalty.startswith("Disqualified")} - {None}
+    warnings = [one for one in sheet.warnings if not one.startswith(DISQUALIFIED)]
+    return attrs.evolve(
+        sheet,
+        cars=tuple(cars),
+        imposed=tuple(
+            Imposed(at, disqualified=True)
+            for at, line in enumerate(lines)
+            if line.car.carId in excluded
+        ),
+        warnings=(*warnings, *sheets.running_warnings(cars)),
     )
 
 
-def _drivers(line: _Line) -> list[_Driver]:
-    return line.car.drivers or [line.currentDriver]
-
-
-def _has_ids(line: _Line) -> bool:
-    return any(one.playerId for one in (*_drivers(line), line.currentDriver))
-
-
-def _car(line: _Line, laps: Sequence[_Lap], session: Session, source: str) -> TimedCar:
-    entry, timing, drivers = line.car, line.timing, _drivers(line)
-    names = [sheets.tidy(f"{one.firstName} {one.lastName}") for one in drivers]
-    # A first lap includes the wait before the start, so laps never add up to an elapsed time.
-    timed = [
-        TimedLap(
-            lap.laptime or lap.lapTime or None,
-            valid=lap.isValidForBest is not False,
-            sectors_ms=all_or_none(lap.splits),
-        )
-        for lap in laps
+def _car(car: TimedCar, line: Line, laps: Sequence[Lap]) -> TimedCar:
+    car = attrs.evolve(car, number_text=sheets.number_text(line.car.raceNumber))
+    if not car.co_drivers:
+        return car
+    drivers, drive_ms = drivers_in(line), line.driverTotalTimes
+    # A co-driver with no name is not in the crew, but has an index.
+    crew = [at for at, one in enumerate(drivers) if not at or one.firstName or one.lastName]
+    timed = len(drive_ms) == len(drivers) and any(drive_ms)
+    members = [
+        Member(player_id=drivers[at].playerId, drive_ms=drive_ms[at] if timed else None)
+        for at in crew
     ]
-    count = timing.lapCount
-    if count is None or not session.is_race:
-        count = max(count or 0, len(timed))
-    timed = sheets.padded(timed, count, source)
-    car = TimedCar(
-        driver=names[0],
-        co_drivers=tuple(filter(None, names[1:])),
-        player_id=drivers[0].playerId,
-        number=sheets.car_number(entry.raceNumber),
-        team=entry.teamName,
-        car_class=entry.carGroup or _class_of(entry.carModel),
-        ending=Ending.FINISHED if timed else Ending.DID_NOT_START,
-        laps=sheets.ending_at(timed, (timing.totalTime or None) if session.is_race else None),
-    )
-    return sheets.with_best_lap(car, timing.bestLap)
+    seats: dict[int | None, int] = {index: seat for seat, index in enumerate(crew)}
+    return sheets.with_crew(car, members, (seats.get(lap.driverIndex) for lap in laps))
 
 
-def _class_of(model: int | None) -> str:
-    if model is None:
-        return ""
-    series = (name for first, name in _FIRST_MODELS.items() if model >= first)
-    return _ONE_MAKE_CLASSES.get(model) or next(series, "")
-
-
-def _in_order(cars: Sequence[TimedCar]) -> Iterator[TimedCar]:
-    for place, car in enumerate(cars, start=1):
-        yield attrs.evolve(car, listing=Listing(place, len(car.laps), None))
-
-
-def _as_listed(
-    cars: Sequence[TimedCar], penalties: Sequence[tuple[int, _Penalty]]
-) -> Iterator[TimedCar]:
-    """Keep the game's order. A stopped car's total ends at its last sector, so it can be lower."""
-    added_ms = [0] * len(cars)
-    for at, penalty in penalties:
-        if penalty.penalty == "PostRaceTime":
-            added_ms[at] += 1000 * (penalty.penaltyValue or 0)
-    totals = [car.laps[-1].elapsed_ms if car.laps else None for car in cars]
-    on_the_road = [
-        attrs.evolve(car, laps=sheets.ending_at(car.laps, total and total - added))
-        for car, total, added in zip(cars, totals, added_ms, strict=True)
-    ]
-    flag_ms = sheets.flag_ms(on_the_road)
-    ahead = None
-    for at, (car, total_ms) in enumerate(zip(cars, totals, strict=True)):
-        if not car.laps:
-            yield car
-            continue
-        listing = Listing(at + 1, len(car.laps), total_ms)
-        if ahead and listing.laps >= ahead.laps:
-            time_ms = total_ms and ahead.time_ms and max(total_ms, ahead.time_ms)
-            listing = Listing(at + 1, ahead.laps, time_ms)
-        ahead = listing
-        yield attrs.evolve(sheets.ending_by_flag(car, flag_ms), listing=listing)
-
-
-def _report(car: int, penalty: _Penalty) -> Report:
-    name, reason = (
-        re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", words).lower()
-        for words in (penalty.penalty, penalty.reason)
-    )
-    if penalty.penalty == "PostRaceTime":
-        name = f"{penalty.penaltyValue or 0} s, already in the total,"
-    lap = penalty.violationInLap
-    return Report(
-        kind=IncidentKind.GAME_PENALTY,
-        car=car,
-        lap=lap if lap and lap > 0 else None,
-        detail=sheets.tidy(f"{name} for {reason}" if reason else name.rstrip(",")),
-    )
+def _with_running_cars(cars: Sequence[TimedCar]) -> Iterator[TimedCar]:
+    """The game writes its own file as the winner finishes, with the others on their last lap."""
+    flag_ms = sheets.flag_ms(cars)
+    for car in cars:
+        untimed = car.laps and car.laps[-1].elapsed_ms is None
+        running = car.ending is Ending.RETIRED and (untimed or sheets.still_running(car, flag_ms))
+        yield attrs.evolve(car, ending=Ending.RUNNING) if running else car

@@ -79,15 +79,20 @@ def _time_ms(table: Table, line: int, cell: str) -> int:
 
 
 def _car(table: Table, line: int, cell: str, cars: Sequence[TimedCar]) -> int:
-    """Find a car by the name that `results` shows, then by a co-driver, then by its number."""
+    """Find a car by the name that `results` shows, then by a co-driver, then by its number.
+
+    Leading zeros count, unless no car's number is written that way.
+    """
     name = columns.driver_in(table, line, cell)
-    key, number = name_key(name), sheets.car_number(name)
+    key, number = name_key(name), sheets.car_number(name.lstrip("'"))
+    numbered = [at for at, car in enumerate(cars) if number is not None and car.number == number]
     found = (
         [at for at, car in enumerate(cars) if car.driver == name]
         or [
             at for at, car in enumerate(cars) if key in map(name_key, (car.driver, *car.co_drivers))
         ]
-        or [at for at, car in enumerate(cars) if number is not None and car.number == number]
+        or [at for at in numbered if cars[at].number_text == sheets.number_text(name)]
+        or numbered
     )
     if len(found) > 1:
         choices = " or ".join(cars[at].driver for at in found)

@@ -54,6 +54,14 @@ def structure(data: object, kind: type[Value], source: str) -> Value:
     return value
 
 
+def replaced(value: Value, **changes: object) -> Value:
+    """Return a copy with `changes`. Unlike `attrs.evolve`, it lets junk in other fields be."""
+    kind: Any = type(value)
+    fields = {name: object.__getattribute__(value, name) for name in attrs.fields_dict(kind)}
+    changed: Value = kind(**fields | changes)
+    return changed
+
+
 def all_or_none(times: list[Ms]) -> tuple[int, ...]:
     """Return a lap's sector times, or none of them if any is missing."""
     return tuple(times) if all(times) else ()

@@ -10,10 +10,16 @@ from racereferee.domain.errors import BadInputError, UnknownVersionError
 from racereferee.domain.race.import_events import ResultImported
 from racereferee.domain.race.timesheet import Timesheet
 from racereferee.files.text import MEGABYTE, codec_name, detect_encoding
-from racereferee.files.timing import assetto_corsa, competizione, iracing, lap_table, rfactor
+from racereferee.files.timing import (
+    assetto_corsa,
+    competizione,
+    iracing,
+    lap_table,
+    rfactor,
+    version_1,
+)
 from racereferee.files.timing.result_file import Reader, ResultFile, UnreadableError
 from racereferee.files.timing.sheets import require_few_cars, with_unique_names
-from racereferee.files.timing.version_1 import version_1
 from racereferee.files.workbook import is_workbook
 
 MAX_SOURCE_BYTES = 64 * MEGABYTE
@@ -32,25 +38,27 @@ FORMATS = {
     "lap table": Format(
         "a lap table (CSV, TSV or xlsx) with the columns driver, lap and time",
         lambda file: not (file.is_json or file.is_xml),
-        {1: version_1(lap_table.read), 2: lap_table.read},
+        {1: version_1.read_lap_table, 2: lap_table.read},
     ),
     "Assetto Corsa": Format(
         "an Assetto Corsa server's result (JSON)",
-        assetto_corsa.find,
-        {1: version_1(assetto_corsa.read), 2: assetto_corsa.read},
+        version_1.assetto_corsa.find,
+        {1: version_1.read_assetto_corsa, 2: assetto_corsa.read},
     ),
     "Assetto Corsa Competizione": Format(
         "an Assetto Corsa Competizione result (JSON)",
-        competizione.find,
-        {1: version_1(competizione.read), 2: competizione.read},
+        version_1.competizione.find,
+        {1: version_1.read_competizione, 2: competizione.read},
     ),
     "rFactor 2": Format(
         "an rFactor 2 or Le Mans Ultimate result (XML)",
         lambda file: file.is_xml,
-        {1: version_1(rfactor.read), 2: rfactor.read},
+        {1: version_1.read_rfactor, 2: rfactor.read},
     ),
     "iRacing": Format(
-        "an iRacing result (JSON)", iracing.find, {1: version_1(iracing.read), 2: iracing.read}
+        "an iRacing result (JSON)",
+        version_1.iracing.find,
+        {1: version_1.read_iracing, 2: iracing.read},
     ),
 }
 """By the name that an import records. The first that matches a file reads it."""

@@ -1,7 +1,7 @@
 """What all readers of result files need: names, sessions, and who finished."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
 import attrs
@@ -11,6 +11,7 @@ from racereferee.domain.race.timesheet import (
     MAX_TIMED_CARS,
     MAX_TIMED_LAPS,
     Ending,
+    Member,
     Session,
     TimedCar,
     TimedLap,
@@ -28,6 +29,8 @@ PLAYER_IDS, CHAT = "player ids", "chat"
 _NOT_TEXT = re.compile(r"\s*[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]+\s*|[\xa0\u202f]")
 _HIGHEST_NUMBER = 999_999
 _ROOM_FOR_A_NUMBER = 20
+_LAPS_UNSEEN = 2
+"""A car has stopped if it does not cross the line in the time of this many laps."""
 _SESSION_WORDS = {
     Session.QUALIFYING: r"q\d*$|.*qual|.*pole|hotlap",
     Session.PRACTICE: r"f?p\d*$|.*(practice|warm|test|book)",
@@ -129,15 +132,47 @@ def ending_by_flag(car: TimedCar, flag_at_ms: int) -> TimedCar:
     return attrs.evolve(car, ending=Ending.FINISHED if took_flag else Ending.RETIRED)
 
 
+def still_running(car: TimedCar, flag_at_ms: int) -> bool:
+    """Return whether a car with no finish was on its way to the flag, rather than long stopped."""
+    seen_ms = car.laps[-1].elapsed_ms if car.laps else None
+    return bool(seen_ms and flag_at_ms - seen_ms <= _LAPS_UNSEEN * seen_ms / len(car.laps))
+
+
+def running_warnings(cars: Sequence[TimedCar]) -> tuple[str, ...]:
+    """Return a warning if the file was saved before every car's race had ended."""
+    endings = [car.ending for car in cars]
+    if not (running := endings.count(Ending.RUNNING)):
+        return ()
+    when = "in mid-race, and nobody took the flag"
+    if Ending.FINISHED in endings:
+        when = "before every car took the flag"
+    warning = (
+        f"the file was saved {when}; cars still running ({running}) are placed as they stood, "
+        "so import a later file if there is one"
+    )
+    return (warning,)
+
+
+def with_crew(
+    car: TimedCar, members: Sequence[Member], seats: Iterable[int | None] = ()
+) -> TimedCar:
+    """Give a shared car its members. `seats` says which of them drove each lap, from the first."""
+    if not car.co_drivers:
+        return car
+    driven = [attrs.evolve(lap, member=seat) for lap, seat in zip(car.laps, seats, strict=False)]
+    laps = (*driven, *car.laps[len(driven) :])
+    return attrs.evolve(car, player_id=members[0].player_id, members=tuple(members), laps=laps)
+
+
 def with_unique_names(cars: Sequence[TimedCar]) -> tuple[TimedCar, ...]:
     """Make names unique. Each later namesake gets its number, or its place in the file."""
     named: dict[str, TimedCar] = {}
     # By id and number, so that who keeps the plain name does not depend on who won.
-    order = sorted(range(len(cars)), key=lambda at: (cars[at].number or 0, cars[at].player_id))
+    keys = [(car.number or 0, len(car.number_text), car.player_id) for car in cars]
     unique = list(cars)
-    for at in order:
+    for at in sorted(range(len(cars)), key=keys.__getitem__):
         car = cars[at]
-        tag = f"#{at + 1 if car.number is None else car.number}"
+        tag = f"#{at + 1 if car.number is None else car.number_text or car.number}"
         name = car.driver or f"Car {tag}"
         while name in named:
             name, tag = f"{name} {tag}", f"#{at + 1}"

@@ -114,12 +114,6 @@ def test_a_result_cannot_be_taken_at_a_lap_whose_end_is_unknown(league):
         league.stewards("r").penalty(None, {"result_at_lap": 5}, **STEWARD)
 
 
-def test_a_car_that_competizione_disqualified_is_left_to_the_stewards(league):
-    data = acc(("A", 9, 900000), penalties=[{"carId": 1000, "penalty": "Disqualified"}])
-    assert "the game disqualified A" in league.import_file(json.dumps(data).encode(), "r")[0]
-    assert summary(league, "r", "position") == [(1,)]
-
-
 def test_a_session_of_an_unknown_type_is_not_guessed(league):
     data = ac(AC_RESULTS, AC_LAPS) | {"Type": "DRIFT"}
     with pytest.raises(BadInputError, match="type is 'DRIFT'; say with --session"):

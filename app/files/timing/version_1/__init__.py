@@ -1,6 +1,9 @@
 """Version 1 of the readers. It is frozen, because the imports that it made must still verify.
 
-Those imports recorded no encoding, so this rule finds it. Nothing else may use the rule.
+Its faults stay too. Version 2 of each reader, in the folder above, calls the steps in this folder
+and corrects what goes in or comes out.
+
+Imports by version 1 recorded no encoding, so a rule here finds it. Nothing else may use the rule.
 """
 
 import codecs
@@ -10,6 +13,13 @@ from functools import cached_property
 
 from racereferee.files.text import WESTERN, as_text
 from racereferee.files.timing.result_file import Reader, ResultFile
+from racereferee.files.timing.version_1 import (
+    assetto_corsa,
+    competizione,
+    iracing,
+    lap_table,
+    rfactor,
+)
 
 # UTF-32 comes first, because its little-endian mark begins with UTF-16's.
 _BYTE_ORDER_MARKS = {
@@ -20,9 +30,15 @@ _BYTE_ORDER_MARKS = {
 _STRAY_BYTES = {0xDC00 + one: bytes([one]).decode(WESTERN, "replace") for one in range(128, 256)}
 
 
-def version_1(read: Reader) -> Reader:
-    """Return version 1 of a format's reader, given version 2."""
+def _finding_the_encoding(read: Reader) -> Reader:
     return lambda file: read(_File(file.content, file.name, file.session, _encoding(file.content)))
+
+
+read_lap_table = _finding_the_encoding(lap_table.read)
+read_assetto_corsa = _finding_the_encoding(assetto_corsa.read)
+read_competizione = _finding_the_encoding(competizione.read)
+read_rfactor = _finding_the_encoding(rfactor.read)
+read_iracing = _finding_the_encoding(iracing.read)
 
 
 class _File(ResultFile):
