@@ -113,8 +113,8 @@ def _driver(own: list[Member], times: Member | None, kind: Session, warnings: li
         start_s, row = starts_s.get(lap, math.nan), rows.get(lap, {})
         ends_s = (start_s + lengths_s.get(lap, math.nan), start_s + number(row.get("time")))
         # The first lap's official time leaves out the moment before the cars move.
-        ends_s = (number(row.get("sesT")), *(ends_s if lap == 1 else ends_s[::-1]))
-        if known := [end_s for end_s in ends_s if not math.isnan(end_s)]:
+        best_first = (number(row.get("sesT")), *(ends_s if lap == 1 else ends_s[::-1]))
+        if known := [end_s for end_s in best_first if not math.isnan(end_s)]:
             starts_s.setdefault(lap + 1, known[0])
     if lost := sorted(set(laps) - set(starts_s)):
         warnings.append(
