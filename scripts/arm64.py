@@ -1,6 +1,6 @@
-"""Verify the golden races on an emulated ARM64 processor: `python3 -m scripts.arm64`.
+"""Verify the golden races on an emulated ARM64 processor: `python3 -m scripts.arm64 [CORE...]`.
 
-Needs Debian 12 with its `qemu-user` package. An ARM64 Python and the wheels are unpacked into
+Needs Debian 12 with its `qemu-user` or `qemu-user-static` package. An ARM64 Python and the wheels are unpacked into
 build/arm64 and kept there; nothing is installed on the system.
 """
 
@@ -15,7 +15,7 @@ from scripts.run import CONSTRAINTS, run, uv
 
 FOLDER = ROOT / "build" / "arm64"
 PYTHON = "python3.11"
-QEMU = "qemu-aarch64"
+QEMU = shutil.which("qemu-aarch64-static") or "qemu-aarch64"
 
 
 def unpack_python(system: Path) -> None:
@@ -59,12 +59,16 @@ def main() -> int:
         "REFEREE_CACHE": str(FOLDER / "cache"),
     }
     status = 0
-    for how, interpreted in (("Interpreted", "1"), ("Compiled, which takes some minutes", "0")):
-        print(f"{how}:", flush=True)
+    cores = sys.argv[1:] or ("portable", "native", "python")
+    if "native" in cores:  # An emulated process cannot start another, so the build is run here.
+        build = [*python, "-m", "racereferee.physics.cores.building"]
+        subprocess.run(build, env=os.environ | environment, stdout=subprocess.DEVNULL, check=True)
+    for core in cores:
+        print(f"The {core} core:", flush=True)
         status |= subprocess.run(
             [*python, "-m", "scripts.golden", "check"],
             cwd=ROOT,
-            env={**os.environ, **environment, "NUMBA_DISABLE_JIT": interpreted},
+            env={**os.environ, **environment, "REFEREE_CORE": core},
             check=False,
         ).returncode
     return status

@@ -19,6 +19,7 @@ SLOW = (
     "physics/floor/",
     "physics/v1/test_determinism",
     "app/viewer/test_replay_page",
+    "physics/cores/",
     "test_faults",
     "test_limits",
     "replay/evidence/",

@@ -64,7 +64,8 @@ class CachedCode:
 
     @staticmethod
     def _create(path: Path, content: bytes) -> None:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for folder in (path.parent.parent, path.parent):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not _is_private(path.parent):
             raise PermissionError(f"another user can write to {path.parent}")
         with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:

@@ -7,9 +7,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+from racereferee.physics.cores.native import require_native
 from scripts.benchmark import (
     anticheat,
     contacts,
+    first_verdict,
     imports,
     listening,
     race_files,
@@ -45,7 +47,7 @@ MEASUREMENTS: dict[str, Measurement] = {
     "viewer": viewer.long_replay,
     "spectators": spectators.live_race,
     "start-up": start_up.command_times,
-    "compile": start_up.first_compile,
+    "first-verdict": first_verdict.first_verdict,
 }
 
 
@@ -60,6 +62,7 @@ def main() -> int:
     if options.repeats < 1:
         parser.error("--repeats must be at least 1")
     print(f"{_processor()}, {_pin_to_one_core()}, Python {platform.python_version()}")
+    require_native()  # Heavy work would otherwise move up in the middle of a measurement.
     missed = False
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), options.track, options.repeats)

@@ -1,19 +1,13 @@
 """Today's `verify` beside release 1's, which is taken from git and timed in the same run."""
 
-import io
-import os
 import subprocess
 import sys
-import tarfile
 from collections.abc import Iterator
 from contextlib import ExitStack
-from pathlib import Path
 
 from scripts.benchmark.bench import RATE, Bench, Figure
+from scripts.release_1 import PYTHON, environment_for, release_1_path
 
-RELEASE_1 = "4f5eb2d47593d1153266549ae5d02661f9c01a53"
-_ROOT = Path(__file__).resolve().parents[2]
-_INNER_FOLDERS = ("domain", "physics", "projections", "replay")
 _VERIFY_ON_EACH_LINE = """
 import sys, time
 from racereferee import Referee
@@ -27,7 +21,7 @@ for file in sys.stdin:
 
 def verify_beside_release_1(bench: Bench) -> Iterator[Figure]:
     """Each has a process of its own. They take turns, so that both meet the same load."""
-    paths = {"release 1": [str(_unpack(bench.folder)), *sys.path], "today": sys.path}
+    paths = {"release 1": release_1_path(bench.folder), "today": sys.path}
     times_s: dict[str, list[float]] = {name: [] for name in paths}
     with ExitStack() as stack:
         workers = {name: stack.enter_context(_worker(path)) for name, path in paths.items()}
@@ -45,23 +39,10 @@ def verify_beside_release_1(bench: Bench) -> Iterator[Figure]:
     yield Figure("today over release 1", rates["today"] / rates["release 1"], "times", at_least=1)
 
 
-def _unpack(folder: Path) -> Path:
-    """Lay release 1 out as an installed package, and return the folder that holds it."""
-    command = ["git", "archive", RELEASE_1, "app", *_INNER_FOLDERS]
-    archive = subprocess.run(command, cwd=_ROOT, capture_output=True, check=True).stdout
-    with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-        tar.extractall(home := folder / "release-1", filter="data")
-    package = (home / "app").rename(home / "racereferee")
-    for name in _INNER_FOLDERS:
-        (home / name).rename(package / name)
-    return home
-
-
 def _worker(path: list[str]) -> subprocess.Popen[str]:
-    # With -S, no .pth file can put the installed package in front of release 1.
     return subprocess.Popen(
-        [sys.executable, "-S", "-P", "-c", _VERIFY_ON_EACH_LINE],
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(path)},
+        [*PYTHON, "-c", _VERIFY_ON_EACH_LINE],
+        env=environment_for(path),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,

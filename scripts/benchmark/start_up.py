@@ -1,4 +1,4 @@
-"""How long a user waits for a new process, and for the first compile."""
+"""How long a user waits for a new process."""
 
 import os
 import shutil
@@ -7,7 +7,7 @@ import sysconfig
 from collections.abc import Iterator
 from functools import partial
 
-from scripts.benchmark.bench import Bench, Figure, elapsed_s
+from scripts.benchmark.bench import Bench, Figure
 
 
 def command_times(bench: Bench) -> Iterator[Figure]:
@@ -24,24 +24,9 @@ def command_times(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"referee {command}", seconds, "s", at_most=0.5)
 
 
-def first_compile(bench: Bench) -> Iterator[Figure]:
-    """A one-lap race with an empty cache, less the same race once the cache is filled."""
-    cache = str(bench.folder / "cache")
-
-    def race_s(race_id: str) -> float:
-        command = f"run --bots 2 --laps 1 --id {race_id}"
-        return elapsed_s(partial(_in_new_process, bench, command, REFEREE_CACHE=cache))
-
-    cold_s, warm_s = race_s("cold"), race_s("warm")
-    if not any(bench.folder.glob("cache/**/*.nbc")):
-        raise SystemExit("the compiled physics was cached elsewhere, so no compile was measured")
-    yield Figure("first compile", cold_s - warm_s, "s", at_most=90)
-    yield Figure("a one-lap race, once cached", warm_s, "s")
-
-
-def _in_new_process(bench: Bench, command: str, **variables: str) -> None:
+def _in_new_process(bench: Bench, command: str) -> None:
     program = shutil.which("referee", path=sysconfig.get_path("scripts")) or "referee"
-    environment = {**os.environ, "REFEREE_STORE": str(bench.store), **variables}
+    environment = {**os.environ, "REFEREE_STORE": str(bench.store)}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     subprocess.run(
         [program, *command.split()], env=environment, check=True, stdout=subprocess.DEVNULL

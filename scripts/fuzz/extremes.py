@@ -26,9 +26,8 @@ def extreme_setup(chance: random.Random) -> RaceSetup:
     for place in (("mode",), ("track",), ("entries", 0)):
         part = setup.entries[0] if len(place) > 1 else getattr(setup, place[0])
         ranged = list(_ranged(part, ()))
-        for inner, ends in chance.sample(ranged, min(len(ranged), chance.choice([3, 10, 40]))):
-            changed = _with(part, inner, chance.choice(ends))
-            part = part if faults_in(changed) else changed
+        chosen = chance.sample(ranged, min(len(ranged), chance.choice([3, 10, 40])))
+        part = _with_valid(part, [(inner, chance.choice(ends)) for inner, ends in chosen])
         changed = _with(setup, place, part)
         setup = setup if faults_in(changed) else changed
     return setup
@@ -49,6 +48,18 @@ def drive_wildly(setup: RaceSetup, chance: random.Random, frames: int) -> None:
             raise ArithmeticError(f"the state is not finite by frame {simulation.frame}")
         if not all(0 <= car.station < race.stations for car in simulation.cars):
             raise IndexError(f"a car is off the table of stations by frame {simulation.frame}")
+
+
+def _with_valid(part: Any, changes: list[tuple[Place, Any]]) -> Any:
+    """Make the changes that leave `part` valid. Checking is slow, so it tries many at once."""
+    changed = part
+    for place, new in changes:
+        changed = _with(changed, place, new)
+    if not faults_in(changed):
+        return changed
+    if not (half := len(changes) // 2):
+        return part
+    return _with_valid(_with_valid(part, changes[:half]), changes[half:])
 
 
 def _ranged(value: Any, place: Place, ends: Any = None) -> Iterator[tuple[Place, list[Any]]]:

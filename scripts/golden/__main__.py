@@ -1,4 +1,5 @@
 """python -m scripts.golden check    verify each golden race against its pinned hash
+python -m scripts.golden node     do so with the portable core's module under Node
 python -m scripts.golden write    record the races again, and pin the hashes that they reach
 """
 
@@ -19,6 +20,13 @@ def check() -> int:
         failures += fault is not None
         print(f"{name} on {platform.machine()}: {fault or f'verified {final_hash}'}", flush=True)
     return 1 if failures else 0
+
+
+def node() -> int:
+    from scripts.golden.node_core import under_node
+
+    with under_node():
+        return check()
 
 
 def write() -> int:
@@ -53,5 +61,5 @@ def write() -> int:
 
 
 if __name__ == "__main__":
-    task = {"check": check, "write": write}.get(" ".join(sys.argv[1:]))
+    task = {"check": check, "node": node, "write": write}.get(" ".join(sys.argv[1:]))
     sys.exit(task() if task else __doc__)
