@@ -49,6 +49,7 @@ class Touch(NamedTuple):
     proof: float
     """The jump, as a multiple of the least that proves a contact."""
     space_m: float
+    overlap_m: float
 
 
 def find_touches(traffic: Traffic, recording: Recording) -> list[Touch]:
@@ -59,6 +60,10 @@ def find_touches(traffic: Traffic, recording: Recording) -> list[Touch]:
         for pair in combinations(range(len(traffic.paths)), 2)
         for touch in _Pair(traffic, *pair, recording.known_source.accuracy, sized).touches()
     ]
+    overlapping = sum(one.overlap_m > _THROUGH_M for one in found)
+    if not sized and 4 * overlapping > len(found):
+        # The usual box is too large for these vehicles, so it does not show which two touched.
+        found = [one._replace(proof=min(one.proof, _ALMOST)) for one in found]
     return sorted((one for one in found if not _explained(one, found)), key=lambda one: one[2:4])
 
 
@@ -174,7 +179,7 @@ class _Pair:
         if not len(time_ms):
             return
         parts = [self._measured(time_ms[at:][:_AT_ONCE]) for at in range(0, len(time_ms), _AT_ONCE)]
-        proof, closing_mps, space_m = np.hstack(parts)
+        proof, closing_mps, space_m, overlap_m = np.hstack(parts)
         rows = np.flatnonzero(proof >= _POSSIBLE)
         for run in np.split(rows, np.flatnonzero(np.diff(time_ms[rows]) > _ONE_TOUCH_MS) + 1):
             if len(run):
@@ -188,7 +193,7 @@ class _Pair:
                 yield Touch(
                     *((car, other) if behind else (other, car)),
                     *(from_ms, int(time_ms[run[-1]])),
-                    *(float(one[best]) for one in (closing_mps, proof, space_m)),
+                    *(float(one[best]) for one in (closing_mps, proof, space_m, overlap_m)),
                 )
 
     def _close_moments(self) -> Whole:
@@ -207,7 +212,7 @@ class _Pair:
         return close
 
     def _measured(self, time_ms: Whole) -> Column:
-        """Return rows of the proof, the closing speed and the space between, at each moment."""
+        """Return rows of the proof, the closing speed, the space and the overlap, by moment."""
         one, two = (_Box.of(path, time_ms) for path in self._paths)
         space_m, x, y = _clearance(one, two)
         far = two.nearest((one.x_m + two.x_m) / 2, (one.y_m + two.y_m) / 2)
@@ -231,13 +236,17 @@ class _Pair:
         needed_mps += _JUMP_PER_M * apart_m
         if self._sized and self._accuracy.heading:
             needed_mps *= np.where(space_m < self._accuracy.error_m, _MEETING_SHARE, 1)
-        through = self._deepest_m(time_ms) > _THROUGH_M + slack_m
+        deepest_m = self._deepest_m(time_ms)
+        through = deepest_m > _THROUGH_M + slack_m
         needed_mps = np.where(through, np.maximum(needed_mps, _THROUGH_JUMP_MPS), needed_mps)
         shared = np.minimum(first.jump_mps, second.jump_mps) > _LEAST_SHARE * jump_mps - doubt_mps
         fits = shared & (closing_mps > _CLOSING_MPS) & (apart_m < _FURTHEST_M)
         proof = jump_mps / needed_mps * fits
         clear = (closing_mps > _CLEARLY_CLOSING_MPS) & (apart_m < _CLEARLY_APART_M)
-        return np.array([np.where(clear, proof, np.minimum(proof, _ALMOST)), closing_mps, apart_m])
+        clear &= proof >= self._caution
+        return np.array(
+            [np.where(clear, proof, np.minimum(proof, _ALMOST)), closing_mps, apart_m, deepest_m]
+        )
 
     def _deepest_m(self, time_ms: Whole) -> Column:
         """Return how deeply the boxes overlap, at each moment or soon before or after it."""
