@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 pytest_plugins = [
     "tests.support.browser",
     "tests.support.databases",
+    "tests.support.discord",
     "tests.support.leagues",
     "tests.support.races",
     "tests.support.service",
@@ -41,6 +42,7 @@ SLOW = (
     "app/files/positions/test_accuracy",
     "replay/telemetry/detector/test_known_races",
     "replay/telemetry/detector/test_course",
+    "app/posting/",
     "docs/",
 )
 """The files that take longest, slowest first."""
@@ -71,7 +73,8 @@ def shared_data():
 
 @pytest.fixture(autouse=True)
 def _away_from_the_users_store(monkeypatch):
-    monkeypatch.delenv("REFEREE_STORE", raising=False)
+    for name in ("REFEREE_STORE", "REFEREE_WEBHOOK"):
+        monkeypatch.delenv(name, raising=False)
 
 
 def pytest_collection_finish():

@@ -8,6 +8,7 @@ from racereferee.api.checking import checked
 from racereferee.api.reading import Reading
 from racereferee.api.recording import Recording
 from racereferee.api.replaying import Replaying
+from racereferee.api.telling import Telling
 from racereferee.domain.setup.mode import Mode
 from racereferee.domain.setup.ruleset import Ruleset
 from racereferee.domain.setup.track import Track
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
     )
 
 
-class Api(Recording, Reading, Replaying):
+class Api(Recording, Reading, Replaying, Telling):
     """The methods that the commands, the HTTP service and users' programs share."""
 
     def stewards(self, race: File) -> "Stewards":

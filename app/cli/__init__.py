@@ -22,6 +22,7 @@ from racereferee.cli import (
     garage,
     listening,
     online,
+    posting,
     racing,
     record,
     reports,
@@ -43,7 +44,7 @@ app = typer.Typer(
 )
 for _module in (
     *(demo, racing, verifying, reports, transfer, evidence, stewarding, record, watching),
-    *(auditing, boards, catalogue, garage, seasons, serving, online, listening, cores),
+    *(auditing, boards, catalogue, garage, seasons, posting, serving, online, listening, cores),
 ):
     app.registered_commands += _module.app.registered_commands
     app.registered_groups += _module.app.registered_groups

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from racereferee.cli.commands import Commands, Referee, TableAnswer
 from racereferee.cli.options import AsFormat, Format, RaceOrFile, flag
 from racereferee.cli.output import Data, counted, print_lines, words
+from racereferee.cli.posting import Png
 from racereferee.cli.tables import Column, Table, keyed, left, right
 from racereferee.domain.times import clock
 
@@ -38,6 +39,7 @@ def results(
     race: RaceOrFile,
     as_of: Annotated[int | None, flag("--as-of VERSION", "As they stood after this event.")] = None,
     as_format: AsFormat = Format.TABLE,
+    png: Png = None,
 ) -> TableAnswer:
     """Show the classification, best first."""
     import attrs
@@ -46,6 +48,8 @@ def results(
 
     found, markdown = referee.results(race, as_of=as_of), as_format is Format.MARKDOWN
     rows = list(map(standing_json, found.rows))
+    if png:
+        png.write_bytes(referee.picture(race, as_of=found.version))
     data = attrs.asdict(found, recurse=False) | {"rows": rows}
     return TableAnswer(data, lambda _: print_results(found, markdown=markdown), rows)
 

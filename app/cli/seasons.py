@@ -7,6 +7,7 @@ from typing import Annotated, TypedDict
 from racereferee.cli.commands import Answer, Commands, Referee, TableAnswer
 from racereferee.cli.options import AsFormat, Encoding, Format, RaceId, Signed, argument, flag
 from racereferee.cli.output import Data, file_output, print_lines, warn
+from racereferee.cli.posting import Png
 from racereferee.cli.season_tables import (
     print_calendar,
     print_grid,
@@ -196,10 +197,13 @@ def standings(
     as_of: AsOf = None,
     teams: Annotated[bool, flag("--teams", "Only the teams' table.")] = False,
     as_format: AsFormat = Format.TABLE,
+    png: Png = None,
 ) -> TableAnswer:
     """Show the drivers' and the teams' standings. CSV has the drivers, unless --teams is given."""
     found = referee.seasons.standings(name, as_of=as_of)
     warn(*found["warnings"])
+    if png:
+        png.write_bytes(referee.picture(f"season/{name}", as_of=found["version"], teams=teams))
     show = partial(print_standings, drivers=not teams, markdown=as_format is Format.MARKDOWN)
     return TableAnswer(found, show, standings_rows(found, "teams" if teams else "drivers"))
 

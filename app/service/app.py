@@ -14,6 +14,7 @@ from racereferee.service import (
     boards,
     event_stream,
     lobbies,
+    posts,
     races,
     recordings,
     rounds,
@@ -30,6 +31,7 @@ from racereferee.service.refusals import explain_errors
 ROUTERS = (
     *(races.public, races.stewards, recordings.public, recordings.stewards, event_stream.public),
     *(stewarding.public, stewarding.drivers, stewarding.stewards),
+    *(posts.public, posts.stewards),
     *(rounds.public, rounds.drivers, rounds.stewards),
     *(seasons.public, seasons.stewards, boards.public, boards.drivers, boards.stewards),
     *(lobbies.public, lobbies.drivers, lobbies.stewards, setups.public),

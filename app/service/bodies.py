@@ -133,6 +133,13 @@ class SignUp(Body):
     """For a steward who answers for a driver."""
 
 
+class Post(Body):
+    webhook: Prose = ""
+    """A Discord webhook. By default, the server's REFEREE_WEBHOOK."""
+    again: bool = False
+    """Also send what may not have arrived."""
+
+
 class Setup(Body):
     """A set-up. A name is of something shipped, and TOML text is laid over it."""
 

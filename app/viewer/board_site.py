@@ -1,9 +1,11 @@
 """A leaderboard as a site: each pool's ranking, with a replay of its leading runs."""
 
 from racereferee.domain.times import clock
+from racereferee.posting.chat import summary_message
+from racereferee.posting.posters import Line, Poster
 from racereferee.projections.analysis.tower import signed
 from racereferee.viewer.season_site import Opener, Row
-from racereferee.viewer.site import chat_text, site_page
+from racereferee.viewer.site import site_page
 from racereferee.viewer.watching import replay_html, verdict_on
 
 LEADING_RUNS = 10
@@ -20,16 +22,14 @@ def board_site(name: str, board: Row, open_race: Opener) -> dict[str, str]:
             file = replay_files[row["run"]] = f"run-{row['run']}.html"
             with open_race(row["race"]) as presentation:
                 replays[file] = replay_html(presentation, verdict_on(presentation))
-    chat = chat_text(
-        {
-            f"{name}: {pool}": [
-                (row["position"], row["entrant"], clock(row["time_ms"]))
-                for row in rows[:LEADING_RUNS]
-            ]
-            for pool, rows in pools.items()
-        }
-        or {f"{name}: no runs yet": []}
-    )
+    tables = {
+        pool: [
+            Line(str(r["position"]), "", r["entrant"], "", clock(r["time_ms"]), "") for r in rows
+        ]
+        for pool, rows in pools.items()
+    }
+    state = "Leaderboard" if pools else "No runs yet"
+    chat = summary_message([Poster(name, state, tables)], LEADING_RUNS)
     index = site_page(
         "board.html",
         title=name,

@@ -6,6 +6,8 @@ from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from racereferee.domain.scoring.classification import standings as standings_of
+from racereferee.posting.chat import summary_message
+from racereferee.posting.posters import Line, Poster, points_text, result_poster, standings_poster
 from racereferee.projections.analysis.history import result_history
 from racereferee.projections.analysis.tower import classified_lines
 from racereferee.projections.tables.casebook_rows import penalty_rows
@@ -13,20 +15,17 @@ from racereferee.stewarding.document import moves_in_words
 from racereferee.viewer.page_data import result_state
 from racereferee.viewer.presentation import Presentation
 from racereferee.viewer.scenery import shown_title
-from racereferee.viewer.site import chat_text, site_page
+from racereferee.viewer.site import site_page
 from racereferee.viewer.watching import replay_html, verdict_on
 
 Row = Mapping[str, Any]
 Opener = Callable[[str], AbstractContextManager[Presentation]]
 
-_CHAT_ROWS = 10
-
 
 class _Session(NamedTuple):
     name: str
     title: str
-    placings: Sequence[tuple[object, str, str]]
-    """Each driver's place, name, and gap or points."""
+    poster: Poster
     pages: dict[str, str]
     """The result's page and then any replay, by file name."""
 
@@ -47,13 +46,7 @@ def season_site(standings: Row, sessions: Sequence[Row], open_race: Opener) -> d
                 shown.append(_from_race(season, name, stem, presentation))
         else:
             shown.append(_from_places(standings, session, name, stem))
-    leaders = {
-        heading: [
-            (row["position"], row["driver"], _points(row["points"])) for row in rows[:_CHAT_ROWS]
-        ]
-        for heading, rows in _by_class(standings["drivers"], f"{season}: standings")
-    }
-    chat = chat_text({one.name: one.placings[:_CHAT_ROWS] for one in shown[-1:]} | leaders)
+    chat = summary_message([*(one.poster for one in shown[-1:]), standings_poster(standings)])
     index = site_page(
         "season.html",
         title=season,
@@ -61,15 +54,11 @@ def season_site(standings: Row, sessions: Sequence[Row], open_race: Opener) -> d
         sessions=shown,
         round_links=round_links,
         chat=chat,
-        points=_points,
+        points=points_text,
         by_class=_by_class,
     )
     pages = {name: text for one in shown for name, text in one.pages.items()}
     return {"index.html": index, "chat.txt": chat, **pages}
-
-
-def _points(points: float) -> str:
-    return f"{points:.3f}".rstrip("0").rstrip(".")
 
 
 def _by_class(rows: Sequence[Row], heading: str) -> Iterator[tuple[str, list[Row]]]:
@@ -80,15 +69,17 @@ def _by_class(rows: Sequence[Row], heading: str) -> Iterator[tuple[str, list[Row
 def _from_places(standings: Row, session: Row, name: str, stem: str) -> _Session:
     key = (session["round"], session["session"], None)
     rows = [
-        (one["position"], row["driver"], one["status"], _points(one["points"]))
+        (one["position"], row["driver"], one["status"], points_text(one["points"]))
         for row in standings["drivers"]
         for one in row["results"]
         if (one["round"], one["session"], one["race"]) == key
     ]
     rows.sort(key=lambda row: (row[0] is None, row[0]))
     page = site_page("places.html", title=name, home=standings["season"], rows=rows)
-    placings = [(place, driver, points) for place, driver, _, points in rows]
-    return _Session(name, "", placings, {f"{stem}.html": page})
+    lines = [
+        Line(str(place or ""), "", driver, "", points, "") for place, driver, _, points in rows
+    ]
+    return _Session(name, "", Poster(name, "Points", {"": lines}), {f"{stem}.html": page})
 
 
 def _from_race(season: str, name: str, stem: str, presentation: Presentation) -> _Session:
@@ -113,6 +104,5 @@ def _from_race(season: str, name: str, stem: str, presentation: Presentation) ->
         head=presentation.log.head,
         moves_in_words=moves_in_words,
     )
-    placings = [(line.position, race.cars[line.car].driver, line.gap) for line in lines]
     pages = {f"{stem}.html": page, replay: replay_html(presentation, verdict)}
-    return _Session(name, shown_title(race), placings, pages)
+    return _Session(name, shown_title(race), result_poster(race, name), pages)

@@ -1,42 +1,19 @@
-"""What every published site has: its pages, its text for a chat, and its folder."""
+"""What every published site has: its pages and its folder."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from racereferee.domain.errors import BadInputError
-from racereferee.files.postable import one_line
 from racereferee.viewer.page import render_page
 
 _SIGNATURE = "Published with Race Referee."
 _OWN_PAGES = re.compile(r"(round|run)-\d+[\w-]*\.html")
-_CHAT_NAME_CHARS = 44
-_CHAT_CHARS = 1900
-"""A message in Discord holds 2,000."""
 
 
 def site_page(template: str, /, **values: object) -> str:
     """Fill a template that extends `site.html`."""
     return render_page(template, ("base", "site"), signature=_SIGNATURE, **values)
-
-
-def chat_text(tables: Mapping[str, Sequence[Sequence[object]]]) -> str:
-    """Return tables of place, name and figure as one chat message.
-
-    It is a code block, in which a name cannot format text or notify anyone.
-    """
-    lines = []
-    for heading, rows in tables.items():
-        names = [one_line(str(name))[:_CHAT_NAME_CHARS] for _, name, _ in rows]
-        width = max(map(len, names), default=0)
-        lines += ["", one_line(heading)]
-        lines += [
-            f"{place or '-':>2}  {name:<{width}}  {figure:>9}".rstrip()
-            for (place, _, figure), name in zip(rows, names, strict=True)
-        ]
-    while len(text := "\n".join(lines[1:]).replace("`", "'")) > _CHAT_CHARS:
-        lines.pop()
-    return f"```\n{text}\n```\n"
 
 
 def require_site_folder(folder: Path) -> None:

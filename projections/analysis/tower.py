@@ -81,8 +81,8 @@ def classified_lines(race: Race) -> list[Line]:
         Line(
             index[row.driver],
             row.position,
-            _figure(row, rows[0], scoring),
-            _figure(row, ahead, scoring),
+            figure_of(row, rows[0], scoring),
+            figure_of(row, ahead, scoring),
             state_of(row.status),
             _penalty(row.penalty_ms),
         )
@@ -110,7 +110,7 @@ def _penalty(penalty_ms: int) -> str:
     return f"{penalty_ms / 1000:+g}s" if penalty_ms else ""
 
 
-def _figure(row: Standing, ahead: Standing, scoring: Scoring) -> str:
+def figure_of(row: Standing, ahead: Standing, scoring: Scoring) -> str:
     if row.score is not None:
         return MODELS[scoring].format_score(row.score)
     if row.position is None:

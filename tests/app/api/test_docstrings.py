@@ -9,8 +9,8 @@ from racereferee import Penalty, Referee
 
 MODULES = """
     anticheat.auditor anticheat.boards api.facade api.reading api.recording api.replaying
-    api.tokens api.transfer league.rounds league.seasons live.remote referee stewarding.arguments
-    stewarding.stewards catalogue.garages catalogue.lookup
+    api.telling api.tokens api.transfer league.rounds league.seasons live.remote referee
+    stewarding.arguments stewarding.stewards catalogue.garages catalogue.lookup
 """
 EXAMPLES = [
     found

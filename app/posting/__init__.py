@@ -1,0 +1,1 @@
+"""Tells a league its results: as chat messages, as pictures, and through a Discord webhook."""
