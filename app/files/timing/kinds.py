@@ -1,7 +1,8 @@
 """The table of result formats and their readers. A file's content says which format it is."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import attrs
@@ -13,11 +14,13 @@ from racereferee.files.text import MEGABYTE, codec_name, detect_encoding
 from racereferee.files.timing import (
     assetto_corsa,
     competizione,
+    contents,
     iracing,
     lap_table,
     rfactor,
     version_1,
 )
+from racereferee.files.timing.contents import ListedSession
 from racereferee.files.timing.result_file import Reader, ResultFile, UnreadableError
 from racereferee.files.timing.sheets import require_few_cars, with_unique_names
 from racereferee.files.workbook import is_workbook
@@ -32,6 +35,8 @@ class Format(NamedTuple):
     matches: Callable[[ResultFile], object]
     readers: dict[int, Reader]
     """By version. A new import takes the highest. To correct a reader, add a version."""
+    sessions: Callable[[ResultFile], Iterable[ListedSession]] | None = None
+    """Lists them, if one file can hold several."""
 
 
 FORMATS = {
@@ -54,11 +59,13 @@ FORMATS = {
         "an rFactor 2 or Le Mans Ultimate result (XML)",
         lambda file: file.is_xml,
         {1: version_1.read_rfactor, 2: rfactor.read},
+        contents.of_rfactor,
     ),
     "iRacing": Format(
         "an iRacing result (JSON)",
         version_1.iracing.find,
         {1: version_1.read_iracing, 2: iracing.read},
+        contents.of_iracing,
     ),
 }
 """By the name that an import records. The first that matches a file reads it."""
@@ -75,27 +82,46 @@ def read_timesheet(
 
     With `recorded`, the file is read with that import's reader and encoding: nothing is detected.
     """
-    if len(content) > MAX_SOURCE_BYTES:
-        limit = f"{MAX_SOURCE_BYTES // MEGABYTE} MB"
-        raise BadInputError(f"{source}: a result file can be at most {limit}")
-    used = _recorded_encoding(recorded) if recorded else _chosen_encoding(content, encoding)
-    file = ResultFile(content, source, session, used, encoding_is_given=encoding is not None)
-    try:
+    used = _recorded_encoding(recorded) if recorded else None
+    with _opened(content, source, session, encoding, used) as file:
         kind, version = (recorded.kind, recorded.reader_version) if recorded else _newest(file)
         sheet = _reader(kind, version)(file)
-    except UnreadableError as error:
-        raise unreadable(str(error)) from None
     if not sheet.cars:
         raise unreadable(f"{source}: no driver took part in this session, so it has no result")
     require_few_cars(len(sheet.cars), source)
     cars = with_unique_names(sheet.cars)
-    return attrs.evolve(sheet, kind=kind, reader_version=version, encoding=used, cars=cars)
+    return attrs.evolve(sheet, kind=kind, reader_version=version, encoding=file.encoding, cars=cars)
+
+
+def sessions_in(content: bytes, source: str, encoding: str | None = None) -> list[ListedSession]:
+    """List the sessions that have results, in the file's order."""
+    with _opened(content, source, "", encoding) as file:
+        kind, version = _newest(file)
+        if listed := FORMATS[kind].sessions:
+            return [one for one in listed(file) if one.cars]
+        sheet = _reader(kind, version)(file)
+    return [ListedSession("", sheet.session, sheet.track, len(sheet.cars))] if sheet.cars else []
 
 
 def unreadable(problem: str) -> BadInputError:
     """Make the error for a file that cannot be imported. It lists the formats that can."""
     kinds = ["a .race file", *(one.description for one in FORMATS.values())]
     return BadInputError("\n  ".join([f"{problem}. These kinds can be read:", *kinds]))
+
+
+@contextmanager
+def _opened(
+    content: bytes, source: str, session: str, encoding: str | None, recorded: str | None = None
+) -> Iterator[ResultFile]:
+    """Give the file to a reader. If it cannot be read, the error lists the formats that can."""
+    if len(content) > MAX_SOURCE_BYTES:
+        limit = f"{MAX_SOURCE_BYTES // MEGABYTE} MB"
+        raise BadInputError(f"{source}: a result file can be at most {limit}")
+    used = _chosen_encoding(content, encoding) if recorded is None else recorded
+    try:
+        yield ResultFile(content, source, session, used, encoding_is_given=encoding is not None)
+    except UnreadableError as error:
+        raise unreadable(str(error)) from None
 
 
 def _chosen_encoding(content: bytes, given: str | None) -> str:
