@@ -1,13 +1,16 @@
 """`Referee`'s methods that read a race's tables."""
 
 import os
+from typing import TYPE_CHECKING
 
 from racereferee.answers.races import EventRow, IncidentRow, LapRow, OpenCase, RaceRow
 from racereferee.api.base import Base
-from racereferee.races import reports
 from racereferee.races.archive import File
 from racereferee.races.ids import looks_like_a_file
 from racereferee.replay.log.store import Store
+
+if TYPE_CHECKING:
+    from racereferee.races.reports import Results
 
 
 class Reading(Base):
@@ -17,6 +20,8 @@ class Reading(Base):
         >>> referee.races()[0]["id"]
         'clash'
         """
+        from racereferee.races import reports
+
         if not self.store.exists():
             return []
         with Store(self.store) as store:
@@ -33,12 +38,14 @@ class Reading(Base):
                 return len(log.records)
         return self._archive.stored_version(os.fspath(race))
 
-    def results(self, race: File, *, as_of: int | None = None) -> reports.Results:
+    def results(self, race: File, *, as_of: int | None = None) -> "Results":
         """Return the classification, best first: now, or at the earlier version `as_of`.
 
         >>> [(row.position, row.driver) for row in referee.results("round-1").rows]
         [(1, 'Ann'), (2, 'Bob')]
         """
+        from racereferee.races import reports
+
         with self._archive.reading(race) as found:
             if as_of is None:
                 return reports.results(*found)
@@ -50,6 +57,8 @@ class Reading(Base):
         >>> referee.laps("round-1")[0]["lap_ms"]
         50000
         """
+        from racereferee.races import reports
+
         with self._archive.reading(race) as found:
             return reports.laps(*found)
 
@@ -59,6 +68,8 @@ class Reading(Base):
         >>> referee.incidents("clash.race")[0]["kind"]
         'contact'
         """
+        from racereferee.races import reports
+
         with self._archive.reading(race) as found:
             return reports.incidents(*found)
 
@@ -68,6 +79,8 @@ class Reading(Base):
         >>> referee.events("clash", tape=True)[0]["type"]
         'InputBlock'
         """
+        from racereferee.races import reports
+
         with self._archive.reading(race, tape=tape) as found:
             return list((reports.blocks if tape else reports.events)(*found))
 
@@ -77,5 +90,7 @@ class Reading(Base):
         >>> [(case["race"], case["id"]) for case in referee.open_cases()]
         [('round-1', 'P1')]
         """
+        from racereferee.races import reports
+
         with Store(self.store) as store:
             return reports.open_cases(store)

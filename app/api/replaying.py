@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO, cast
+from typing import TYPE_CHECKING, Any, TextIO, cast
 
 from racereferee.answers.evidence import Evidence
 from racereferee.answers.replays import FrameState, Telemetry, TowerLine
 from racereferee.api.base import Base
 from racereferee.domain.race.state import Race
+from racereferee.domain.race.timesheet import Timesheet
 from racereferee.races.archive import File
 from racereferee.replay.log.race_topics import race_in, race_stream
 from racereferee.replay.verify.verdict import Verdict
@@ -18,6 +19,13 @@ from racereferee.replay.verify.verdict import Verdict
 if TYPE_CHECKING:
     from racereferee.replay.frames.frames import FrameSource
     from racereferee.viewer.presentation import Presentation
+
+
+def _read_result(*arguments: Any) -> Timesheet:
+    """Read a result file. The readers are imported late, since a driven race needs none."""
+    from racereferee.files.timing.kinds import read_timesheet
+
+    return read_timesheet(*arguments)
 
 
 class Replaying(Base):
@@ -32,7 +40,6 @@ class Replaying(Base):
         >>> print(referee.verify("clash.race").verdict)
         verified
         """
-        from racereferee.files.timing.kinds import read_timesheet
         from racereferee.replay.log.race_log import stored_log
         from racereferee.replay.racefile.format import errors_naming, read_race_file
         from racereferee.replay.verify.verifier import verify
@@ -43,7 +50,7 @@ class Replaying(Base):
 
             public_key = read_public_key(key)
         check = partial(
-            verify, head=head, key=public_key, progress=self._progress, read_result=read_timesheet
+            verify, head=head, key=public_key, progress=self._progress, read_result=_read_result
         )
         if self._archive.is_file(race_or_file):
             path = Path(race_or_file)

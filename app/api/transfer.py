@@ -7,7 +7,6 @@ from racereferee.api.base import Base
 from racereferee.domain.setup.regulations import Regulations
 from racereferee.domain.setup.track import Track
 from racereferee.files.given import Given, Upload
-from racereferee.projections.tables.read_models import ReadModels
 from racereferee.races.archive import File
 from racereferee.replay.log.location import Server, location_of
 from racereferee.replay.log.store import Store
@@ -165,5 +164,7 @@ class Transfer(Base):
         >>> referee.rebuild() == len(referee.races())
         True
         """
+        from racereferee.projections.tables.read_models import ReadModels
+
         with Store(self.store) as store:
             return ReadModels(store, self._progress).rebuild()

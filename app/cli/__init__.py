@@ -3,51 +3,65 @@
 A command imports the rest of the product inside its function, so that it loads only what it uses.
 """
 
-import copy
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from racereferee import __version__
-from racereferee.cli import (
-    auditing,
-    boards,
-    catalogue,
-    cores,
-    demo,
-    evidence,
-    garage,
-    listening,
-    online,
-    posting,
-    racing,
-    record,
-    reports,
-    seasons,
-    serving,
-    stewarding,
-    transfer,
-    verifying,
-    watching,
-)
 from racereferee.cli.errors import errors_reported
 
-app = typer.Typer(
-    help="Record a race, and let anyone verify it from its inputs.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for _module in (
-    *(demo, racing, verifying, reports, transfer, evidence, stewarding, record, watching),
-    *(auditing, boards, catalogue, garage, seasons, posting, serving, online, listening, cores),
-):
-    app.registered_commands += _module.app.registered_commands
-    app.registered_groups += _module.app.registered_groups
+_MODULES = """
+    verifying demo racing reports transfer evidence stewarding record watching auditing boards
+    catalogue garage seasons posting serving online listening cores
+"""
+"""In the order of `--help`. They are imported in this order too, until one has the command."""
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, by default the process's own, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal cannot encode must not stop a command.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    if arguments is None:
+        # Starting makes many objects and no garbage, and at exit there is no need to look for any.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
+    first_word = next(iter(sys.argv[1:] if arguments is None else arguments), "")
+    try:
+        with errors_reported():
+            app_for(first_word)(args=arguments, prog_name="referee")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    return 0
+
+
+def app_for(name: str = "") -> typer.Typer:
+    """Return an app with only the command `name`, or with all if there is no such command."""
+    app = typer.Typer(
+        help="Record a race, and let anyone verify it from its inputs.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback()(_flags_before_the_command)
+    for module in _MODULES.split():
+        own: typer.Typer = import_module(f"{__name__}.{module}").app
+        commands = [one for one in own.registered_commands if one.name == name]
+        groups = [one for one in own.registered_groups if one.name == name]
+        if commands or groups:
+            app.registered_commands, app.registered_groups = commands, groups
+            break
+        app.registered_commands += own.registered_commands
+        app.registered_groups += own.registered_groups
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -56,32 +70,9 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _flags_before_the_command(
     _: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
     pass
-
-
-def main(arguments: Sequence[str] | None = None) -> int:
-    """Run one command, by default the process's own, and return its exit status."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A name that the terminal cannot encode must not stop a command.
-        sys.stdout.reconfigure(errors="backslashreplace")
-    first_word = next(iter(sys.argv[1:] if arguments is None else arguments), "")
-    try:
-        with errors_reported():
-            _app_for(first_word)(args=arguments, prog_name="referee")
-    except SystemExit as stop:
-        return int(stop.code or 0)
-    return 0
-
-
-def _app_for(name: str) -> typer.Typer:
-    """Return the app with only the command `name`, because Typer builds all that it is given."""
-    only = copy.copy(app)
-    only.registered_commands = [one for one in app.registered_commands if one.name == name]
-    only.registered_groups = [one for one in app.registered_groups if one.name == name]
-    return only if only.registered_commands or only.registered_groups else app

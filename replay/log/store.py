@@ -4,15 +4,15 @@ import random
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from typing import Self, TypeVar
-
-from eventsourcing.persistence import IntegrityError, StoredEvent
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.replay.log.codec import Topics
 from racereferee.replay.log.links import LINK_BYTES, START, Record, TamperedError, checked, linked
 from racereferee.replay.log.location import Location, Server
-from racereferee.replay.log.sqlite import SQLiteLog
+
+if TYPE_CHECKING:
+    from eventsourcing.persistence import StoredEvent
 
 E = TypeVar("E")
 
@@ -29,6 +29,9 @@ class Store:
     """An open store. A stream's name is its kind and its id, as in `race/monza`."""
 
     def __init__(self, path: Location, *, create: bool = False) -> None:
+        # Imported here, because verifying a file opens no store.
+        from racereferee.replay.log.sqlite import SQLiteLog
+
         self.path = path
         self._log = path.log() if isinstance(path, Server) else SQLiteLog(path)
         self._errors_explained = self._log.errors_explained
@@ -87,6 +90,8 @@ class Store:
 
     def append_in_order(self, rows: Iterable[tuple[str, Record]], what: str = "the store") -> None:
         """Add pairs of stream and record in the order given, all or nothing."""
+        from eventsourcing.persistence import IntegrityError
+
         with self._errors_explained():
             try:
                 self._log.insert(
@@ -98,6 +103,8 @@ class Store:
 
     def flush(self) -> None:
         """Empty SQLite's write-ahead log, so that the one file holds the whole store."""
+        from racereferee.replay.log.sqlite import SQLiteLog
+
         if isinstance(self._log, SQLiteLog):
             with self._errors_explained():
                 self._log.checkpoint()
@@ -168,7 +175,7 @@ def _conflict(what: str) -> ConflictError:
     return ConflictError(f"{what} was changed by someone else; try again")
 
 
-def _record(row: StoredEvent) -> Record:
+def _record(row: "StoredEvent") -> Record:
     version, topic, state = row.originator_version, row.topic, row.state
     if (type(version), type(topic), type(state)) != (int, str, bytes):
         raise TamperedError(f"{row.originator_id}: event {version} has been overwritten")

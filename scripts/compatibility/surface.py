@@ -28,9 +28,9 @@ def lost(lines: list[str]) -> list[str]:
 def command_lines() -> Iterator[str]:
     import typer.main
 
-    from racereferee.cli import app
+    from racereferee.cli import app_for
 
-    return _command_lines(typer.main.get_command(app), "referee")
+    return _command_lines(typer.main.get_command(app_for()), "referee")
 
 
 def _command_lines(command, name: str) -> Iterator[str]:

@@ -192,5 +192,17 @@ def test_commands_that_simulate_nothing_do_not_load_a_core(referee, tmp_path):
     assert json.loads(ran.stdout.splitlines()[-1]) == [[], ["numpy"]]
 
 
+def test_verifying_a_file_loads_no_store_no_reader_and_no_other_command(referee, tmp_path):
+    referee.export("short", tmp_path / "x.race")
+    script = """if True:
+        import sys
+        from racereferee.cli import main
+        assert main(["verify", "x.race"]) == 0
+        unwanted = "eventsourcing", "sqlite3", "racereferee.files.timing", "racereferee.cli.demo"
+        sys.exit(" ".join(sys.modules.keys() & unwanted) or 0)
+    """
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
 def test_a_limit_is_named_in_whole_digits(cli):
     assert "from 0 to 4294967295" in cli("run", "--seed", -1).err
