@@ -43,6 +43,7 @@ SLOW = (
     "replay/telemetry/detector/test_known_races",
     "replay/telemetry/detector/test_course",
     "app/posting/",
+    "app/files/timing/test_corrections",
     "docs/",
 )
 """The files that take longest, slowest first."""

@@ -95,6 +95,8 @@ class TimedCar:
     number_text: str = added("")
     """The number as it is written, if that has leading zeros."""
     grid: int | None = added(None)
+    stops: int | None = added(None)
+    """The pit stops that the game counted, if it does."""
     best_lap_us: int | None = added(None)
     """The best lap before rounding, where the game times it more finely than a millisecond."""
     tie_break: int = added(0)

@@ -20,7 +20,7 @@ def endurance_rulings(race: Race) -> tuple[list[Rule], list[str]]:
     if not race.mode.basis.by_laps:
         return [], []
     regulations, rulings, warnings = race.mode.ruleset.regulations, [], []
-    stops_known = any(lap.pit_lane for car in race.cars for lap in car.laps)
+    stops_known = any(_stops_seen(car) is not None for car in race.cars)
     if regulations.mandatory_stops and not stops_known:
         warnings.append("the file marks no pit stop, so mandatory stops were not checked")
     limited = regulations.min_drive_s or regulations.max_drive_s
@@ -66,8 +66,15 @@ def _missed_stops(car: Car, regulations: Regulations) -> list[str]:
     due = regulations.mandatory_stops
     if not due or car.status is not Status.FINISHED:
         return []
-    # Some sources mark both the lap into the pits and the lap out. A swap is a stop too.
-    visits = (len(list(laps)) for pit, laps in groupby(lap.pit_lane for lap in car.laps) if pit)
     swaps = sum(len(member.stints) for member in crew_of(car)) - 1
-    made = max(sum((laps + 1) // 2 for laps in visits), swaps)
+    made = max(_stops_seen(car) or 0, swaps)
     return [f"{car.driver} made {made} of {due} mandatory stops"] * (due - made)
+
+
+def _stops_seen(car: Car) -> int | None:
+    """Return the game's own count, which leaves out drive-throughs, or else that of marked laps."""
+    if car.timing and car.timing.stops is not None:
+        return car.timing.stops
+    # Some sources mark both the lap into the pits and the lap out.
+    visits = (len(list(laps)) for pit, laps in groupby(lap.pit_lane for lap in car.laps) if pit)
+    return sum((laps + 1) // 2 for laps in visits) or None

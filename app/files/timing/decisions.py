@@ -53,7 +53,7 @@ def read_decisions(
     for line, (named, driver, seconds, lap, amount, by, reason) in table.rows(
         is_entry=lambda _: False
     ):
-        kind = _KINDS.get(re.sub(r"[\W_]", "", named.casefold()))
+        kind = _KINDS.get(re.sub(r"[\W_]", "", name_key(named)))
         if kind is None:
             hint = did_you_mean(named, map(str, PenaltyKind))
             raise table.error(line, f"{named[:40]!r} is not a kind of decision; {hint}")

@@ -41,6 +41,7 @@ def _car(car: TimedCar, driver: Element) -> TimedCar:
         car,
         number_text=sheets.number_text(text_in(driver, "CarNumber")),
         grid=_count(text_in(driver, "GridPos")) or None,
+        stops=sheets.car_number(text_in(driver, "Pitstops")),
         best_lap_us=_us(text_in(driver, "BestLapTime")) or min(filter(None, laps_us), default=None),
     )
     # `Name` and `SteamID` are those of whoever drove last.

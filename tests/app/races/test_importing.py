@@ -18,7 +18,7 @@ RACE = finishing("Ann", "Bo", "Cy")
 
 
 def test_decisions_become_rulings_that_can_be_revoked(league):
-    decisions = table("driver,kind,seconds", "ann,time,1.5", "Bo,DSQ,")
+    decisions = table("driver,kind,seconds", "ann,time,1.5", "Bo,\uff24SQ,")
     league.import_file(RACE, "r", decisions=decisions)
     penalised = league.results("r")
     assert summary(league, "r", "driver position") == [("Ann", 1), ("Cy", 2), ("Bo", None)]

@@ -120,3 +120,15 @@ def test_both_stop_gos_are_listed_and_neither_is_added_again(shared_data, league
     ]
     assert given == [(11, ["Driver 02"]), (13, ["Driver 02"])]
     assert league.results("r").rows[2].penalty_ms == 0
+
+
+def test_a_le_mans_ultimate_race_matches_its_classification(shared_data, league):
+    folder = shared_data / "more-results"
+    assert league.import_file(folder / "lmu-race.xml", "r") == []
+    ours = {row.driver: row for row in league.results("r").rows}
+    for official in rows_of(folder / "lmu-race.expected.csv"):
+        row = ours.pop(official["driver"])
+        assert (row.laps, row.status) == (int(official["laps"]), official["status"])
+        assert number(official["position"]) in (None, row.position)
+        assert number(official["total_ms"]) in (None, row.total_ms)
+    assert not ours
