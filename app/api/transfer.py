@@ -1,5 +1,6 @@
 """`Referee`'s methods that bring races into and out of a store."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -93,27 +94,32 @@ class Transfer(Base):
         with self._archive.holding(race) as store:
             return attach(store, race, file, options)
 
-    def export(self, race: File, file: File) -> str:
+    def export(self, race: File, file: File, *, for_drivers: bool = False) -> str:
         """Write a race to a `.race` file, and return its head, which `verify` can check.
+
+        The file `for_drivers` omits the result file and the player ids, and has the same head.
+        Raises `RefusedError` if they cannot be left out.
 
         >>> head = referee.export("round-1", "round-1.race")
         """
+        from racereferee.races.sources import drivers_copy
         from racereferee.replay.racefile.format import write_race_file
 
         with self._archive.log_of(race) as log:
-            write_race_file(log, Path(file), self._progress)
+            write_race_file(drivers_copy(log) if for_drivers else log, Path(file), self._progress)
         return log.head
 
-    def export_bytes(self, race: File) -> bytes:
-        """Return the content of a race's `.race` file.
+    def export_bytes(self, race: File, *, for_drivers: bool = False) -> bytes:
+        """Return the content of the `.race` file that `export` writes.
 
         >>> referee.import_file(referee.export_bytes("clash"), "copy")
         []
         """
+        from racereferee.races.sources import drivers_copy
         from racereferee.replay.racefile.format import race_file_bytes
 
         with self._archive.log_of(race) as log:
-            return race_file_bytes(log)
+            return race_file_bytes(drivers_copy(log) if for_drivers else log)
 
     def export_warnings(self, race: File) -> list[str]:
         """Return what to know before passing on a race's file, such as that it holds player ids.
@@ -121,10 +127,10 @@ class Transfer(Base):
         >>> referee.export_warnings("clash")
         []
         """
-        from racereferee.races.transfer import export_warnings
+        from racereferee.races.sources import export_warnings
 
-        with self._archive.reading(race) as found:
-            return export_warnings(*found)
+        with self._archive.log_of(race) as log:
+            return export_warnings(log)
 
     def write_inputs(self, race: File, out: TextIO) -> None:
         """Write the table that `run(inputs=...)` reads to the text stream `out`.
@@ -143,10 +149,10 @@ class Transfer(Base):
         >>> referee.source("round-1").content[:15]
         b'driver,lap,time'
         """
-        from racereferee.races.transfer import source_of
+        from racereferee.races.sources import source_of
 
-        with self._archive.reading(race) as found:
-            return source_of(*found)
+        with self._archive.log_of(race) as log:
+            return source_of(log, os.fspath(race))
 
     def backup(self, target: File | Server) -> "Backup":
         """Copy the log to a path or a PostgreSQL URL. This is also how a store is moved.

@@ -24,6 +24,9 @@ _START = flag(
     "By default a standing start is found.",
 )
 _ACCURACY = flag("--accuracy METRES", "The error of a recorded position. By default, an estimate.")
+_FOR_DRIVERS = flag(
+    "--for-drivers", "Leave out the result file and the player ids. The head and seal stay."
+)
 _BACKUP = argument(
     "[PATH_OR_URL]",
     "A new file, an empty PostgreSQL database, or an earlier backup to bring up to date. "
@@ -57,10 +60,13 @@ def export(
     referee: Referee,
     race: RaceId,
     output: Annotated[Path | None, flag("-o --output FILE", "By default, RACE.race.")] = None,
+    *,
+    for_drivers: Annotated[bool, _FOR_DRIVERS] = False,
 ) -> Answer:
     """Write a .race file that anyone can verify with no store."""
     file = output or Path(f"{race}.race")
-    head, warnings = referee.export(race, file), referee.export_warnings(race)
+    head = referee.export(race, file, for_drivers=for_drivers)
+    warnings = [] if for_drivers else referee.export_warnings(race)
     warn(*warnings)
     report = {"race": race, "file": str(file), "bytes": file.stat().st_size, "head": head}
     return Answer(report | {"warnings": warnings}, lambda _: print_fields(report))

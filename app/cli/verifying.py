@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from racereferee.cli.commands import Answer, Commands, Referee
 from racereferee.cli.errors import Exit
 from racereferee.cli.options import RaceOrFile, flag
-from racereferee.cli.output import print_fields
+from racereferee.cli.output import print_fields, print_lines
 
 if TYPE_CHECKING:
     from racereferee.replay.verify.verdict import Verdict
@@ -33,4 +33,8 @@ def print_verdict(verdict: "Verdict") -> None:
     """Print a verdict, and then what was checked."""
     outcome = ("verdict", "first_bad_frame", "reason")
     checked = ("level", "frames", "cars", "final_hash", "head", "sealed_by")
-    print_fields({name: getattr(verdict, name) for name in (*outcome, *checked)})
+    fields = {name: getattr(verdict, name) for name in (*outcome, *checked)}
+    if verdict.verdict == "verified" and verdict.source_read is False:
+        fields["verdict"] = "verified in part: the source was not read again"
+    print_fields(fields)
+    print_lines(*(f"Note: {note}" for note in verdict.notes))

@@ -1,11 +1,14 @@
 """The ids of stored races, and how they are told from paths."""
 
 import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.suggestions import did_you_mean
+from racereferee.replay.log.links import Record
 from racereferee.replay.log.race_topics import FIRST_TOPICS, RACE_PREFIX, race_stream
-from racereferee.replay.log.store import Store
+from racereferee.replay.log.store import ConflictError, Store
 
 MAX_ID_LENGTH = 100
 
@@ -34,6 +37,15 @@ def require_well_formed(race_id: str, what: str = "race") -> None:
 
 def has_race(store: Store, race_id: str) -> bool:
     return race_id.isprintable() and store.last(race_stream(race_id)).topic != ""
+
+
+def add_race(store: Store, race_id: str, streams: Mapping[str, Iterable[Record]]) -> bool:
+    """Write a new race's streams together. Return False, and write nothing, if its id is taken."""
+    if not has_race(store, race_id):
+        with suppress(ConflictError):
+            store.append(streams)
+            return True
+    return False
 
 
 def require_race(store: Store, race_id: str) -> None:

@@ -13,8 +13,9 @@ from racereferee.domain.decisions.race import decide, race_from
 from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
 from racereferee.domain.race.events import Event
 from racereferee.domain.race.import_events import CarTimed, ResultImported, Terms
+from racereferee.domain.race.source import anonymous, keeping
 from racereferee.domain.race.state import Race, evolve
-from racereferee.domain.race.steward_events import RaceVoided, Stamp
+from racereferee.domain.race.steward_events import Stamp
 from racereferee.domain.race.timesheet import Timesheet
 from racereferee.domain.setup.regulations import PRESETS, Regulations
 from racereferee.domain.setup.track import Track
@@ -28,10 +29,13 @@ from racereferee.files.timing.kinds import read_timesheet
 from racereferee.files.timing.sheets import tidy
 from racereferee.files.toml import given_toml, take, value_from
 from racereferee.projections.tables.read_models import ReadModels
-from racereferee.races.ids import require_well_formed
+from racereferee.races.ids import add_race, require_well_formed
+from racereferee.races.sources import restore_source
 from racereferee.replay.clock import now
+from racereferee.replay.log.links import START, linked
 from racereferee.replay.log.location import Location
 from racereferee.replay.log.race_topics import RACE_TOPICS, race_events, race_stream
+from racereferee.replay.log.source_log import source_records, source_stream
 from racereferee.replay.log.store import Store
 
 _TERMS_IN_WORDS = {
@@ -82,12 +86,12 @@ def import_result(
     )
     if earlier := _same_import(store_path, race_id, terms):
         # Its own reader reads it, because a newer one could refuse the file or the decisions.
-        encoding, events = earlier.terms.encoding, []
-        sheet = read_timesheet(file.content, file.name, given.session, encoding, earlier)
+        encoding = earlier.terms.encoding
     else:
         encoding = terms.encoding
-        sheet = read_timesheet(file.content, file.name, given.session, encoding)
-        events = _events(sheet, file, terms, given.title, decisions)
+    sheet = read_timesheet(file.content, file.name, given.session, encoding, earlier)
+    source = source_records(keeping(file.content, sheet.cars))
+    events = [] if earlier else _events(sheet, file, terms, given.title, decisions, source[-1].link)
     warnings = [*sheet.warnings, *(endurance_rulings(race_from(events))[1] if events else ())]
     if not encoding and sheet.encoding in CODE_PAGES and WESTERN not in _code_pages_of(sheet):
         warnings.append(
@@ -95,16 +99,16 @@ def import_result(
             "import it under a new --id with its true --encoding"
         )
 
-    def unless_there(recorded: list[Event]) -> list[Event]:
-        if not recorded:
-            return events
-        _require_same(recorded, terms, sheet, race_id)
-        if any(isinstance(event, RaceVoided) for event in recorded):
-            warnings.append(f"{race_id} was voided and stays so; import it under a new --id")
-        return []
-
     with Store(store_path, create=True) as store:
-        store.update(race_stream(race_id), RACE_TOPICS, unless_there)
+        records = linked(START, map(RACE_TOPICS.encode, events))
+        if not add_race(
+            store, race_id, {race_stream(race_id): records, source_stream(race_id): source}
+        ):
+            recorded = race_events(list(store.records(race_stream(race_id))))
+            _require_same(recorded, terms, sheet, race_id)
+            if (race := race_from(recorded)).voided:
+                warnings.append(f"{race_id} was voided and stays so; import it under a new --id")
+            restore_source(store, race_id, race, source)
         ReadModels(store).catch_up()
     return warnings
 
@@ -142,13 +146,26 @@ def _same_import(store_path: Location, race_id: str, terms: Terms) -> ResultImpo
 
 
 def _events(
-    sheet: Timesheet, file: Upload, terms: Terms, title: str | None, decisions: Upload | None
+    sheet: Timesheet,
+    file: Upload,
+    terms: Terms,
+    title: str | None,
+    decisions: Upload | None,
+    source_head: bytes,
 ) -> list[Event]:
     if title is None:
         title = f"{sheet.track} {sheet.session}".strip()
     name = tidy(PurePath(file.name).name)
     events: list[Event] = [
-        *transcript(sheet, file.content, terms, file_name=name, title=title, at=now())
+        *transcript(
+            sheet,
+            file.content,
+            terms,
+            file_name=name,
+            title=title,
+            at=now(),
+            source_head=source_head,
+        )
     ]
     race = race_from(events)
     for where, rule in _rulings(sheet, race, file.name, decisions, terms.encoding):
@@ -198,8 +215,9 @@ def _require_same(recorded: list[Event], terms: Terms, sheet: Timesheet, race_id
         if getattr(first.terms, name) != getattr(terms, name)
     ]
     # Naming an encoding makes a difference only if the cars then read differently.
-    cars = tuple(event.timing for event in recorded if isinstance(event, CarTimed))
-    if not differences and first.terms.encoding != terms.encoding and cars != sheet.cars:
+    cars = [anonymous(event.timing) for event in recorded if isinstance(event, CarTimed)]
+    same_cars = cars == list(map(anonymous, sheet.cars))
+    if not differences and first.terms.encoding != terms.encoding and not same_cars:
         differences.append("another encoding")
     if differences:
         raise RefusedError(

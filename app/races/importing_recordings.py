@@ -25,11 +25,13 @@ from racereferee.files.timing.sheets import session_named, tidy
 from racereferee.races.ids import require_well_formed
 from racereferee.races.importing import ImportOptions, find_regulations
 from racereferee.races.recordings import append, closing, opening
+from racereferee.races.sources import require_source
 from racereferee.replay.clock import now
 from racereferee.replay.log.links import START, linked
 from racereferee.replay.log.location import Location
 from racereferee.replay.log.race_log import RaceLog, stored_log
 from racereferee.replay.log.race_topics import race_events, race_stream
+from racereferee.replay.log.source_log import identified
 from racereferee.replay.log.store import Store
 from racereferee.replay.telemetry.derivation import DETECTORS, Claims
 from racereferee.replay.telemetry.packing import packed
@@ -84,7 +86,9 @@ def attach(store: Store, race_id: str, file: Given, given: ImportOptions) -> lis
     read = recording_in(file, given)
     if read and not race.recording:
         recording, files = read
-        samples = list(linked(START, packed(recording)))
+        if any(car.player_id for car in recording.cars):
+            require_source(race, log, f"{race_id} cannot be matched to the recording's player ids")
+        samples, race = list(linked(START, packed(recording))), identified(race, log.source())
         new, warnings = closing(race, samples, files, _hints(recording, given))
         append(store, race_id, log.records, new, samples)
         return [*recording.warnings, *warnings]

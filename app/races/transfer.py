@@ -2,21 +2,21 @@
 
 import os
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
 from racereferee.domain.decisions.race import race_from
 from racereferee.domain.errors import BadInputError, RefereeError, RefusedError, UnknownVersionError
-from racereferee.domain.race.events import RaceRegistered
-from racereferee.domain.race.import_events import ResultImported, kept_source
 from racereferee.files.given import Given, Upload, opened
 from racereferee.files.inputs_table import write_inputs
 from racereferee.files.timing.kinds import MAX_SOURCE_BYTES, unreadable
 from racereferee.projections.tables.read_models import ReadModels
-from racereferee.races.ids import has_race, require_well_formed
+from racereferee.races.ids import add_race, require_well_formed
 from racereferee.races.importing import ImportOptions, import_result
+from racereferee.races.sources import NO_SOURCE, restore_source
 from racereferee.replay.log.blocks import block_in
+from racereferee.replay.log.links import Record
 from racereferee.replay.log.location import Location
 from racereferee.replay.log.race_topics import (
     race_events,
@@ -25,7 +25,8 @@ from racereferee.replay.log.race_topics import (
     samples_stream,
     tape_stream,
 )
-from racereferee.replay.log.store import ConflictError, Store
+from racereferee.replay.log.source_log import source_stream
+from racereferee.replay.log.store import Store
 
 
 def write_race_inputs(store: Store, race_id: str, out: TextIO) -> None:
@@ -33,28 +34,6 @@ def write_race_inputs(store: Store, race_id: str, out: TextIO) -> None:
     race = race_from(race_events(list(store.records(race_stream(race_id)))))
     blocks = (block_in(record).inputs for record in store.records(tape_stream(race_id)))
     write_inputs(out, [entry.name for entry in race.setup.entries], blocks)
-
-
-def export_warnings(store: Store, race_id: str) -> list[str]:
-    """Return a warning if an export would hold personal data from the result file."""
-    race = race_in(list(store.records(race_stream(race_id))))
-    first, holds = race.registration, []
-    if isinstance(first, ResultImported) and first.personal:
-        holds.append(f"all of {first.file_name}, which holds {' and '.join(first.personal)}")
-    if race.recording and race.recording.personal:
-        holds.append(f"a recording, which holds {' and '.join(race.recording.personal)}")
-    return [
-        f"the export contains {one}; share it only with those who may see that" for one in holds
-    ]
-
-
-def source_of(store: Store, race_id: str) -> Upload:
-    """Return the result file that a race was imported from."""
-    recorded = race_events(list(store.records(race_stream(race_id))))
-    if not isinstance(recorded[0], ResultImported):
-        how = "driven here" if isinstance(recorded[0], RaceRegistered) else "made of a recording"
-        raise RefusedError(f"{race_id} was {how}, so it has no result file")
-    return Upload(recorded[0].file_name, kept_source(recorded))
 
 
 def import_any(path: Location, file: Given, race_id: str, options: ImportOptions) -> list[str]:
@@ -103,22 +82,23 @@ def _import_race(path: Location, source: Path, race_id: str, options: ImportOpti
     with errors_naming(source):
         race = intact_race(log)
     with Store(path, create=True) as store:
-        if not has_race(store, race_id):
-            tape = tape_records(log.batches())
-            # Whoever took the id meanwhile may have imported this same file.
-            with suppress(ConflictError):
-                store.append(
-                    {
-                        race_stream(race_id): log.records,
-                        tape_stream(race_id): tape,
-                        samples_stream(race_id): log.samples(),
-                    }
-                )
+        streams: dict[str, Iterable[Record]] = {
+            race_stream(race_id): log.records,
+            tape_stream(race_id): tape_records(log.batches()),
+            samples_stream(race_id): log.samples(),
+            source_stream(race_id): log.source(),
+        }
+        added = add_race(store, race_id, streams)
         if log.records[-1] not in store.records(race_stream(race_id)):
             raise RefusedError(
                 f"the id {race_id!r} is already taken in {path}, by a race that differs from "
                 f"{source}; choose another with --id"
             )
+        if race.source_head and not added:
+            race = race_in(list(store.records(race_stream(race_id))))
+            restore_source(store, race_id, race, list(log.source()))
         ReadModels(store).catch_up()
+        if race.source_head and store.last(source_stream(race_id)).link != race.source_head:
+            return [f"seasons will match the people in {race_id} by number and name: {NO_SOURCE}"]
     ended = race.tape or not (race.level.can_replay or race.driving)
     return [] if ended else [f"the race was still in {race.phase} when it was exported"]

@@ -21,6 +21,7 @@ from racereferee.answers.races import (
     ResultTable,
 )
 from racereferee.api.tokens import Role
+from racereferee.domain.errors import RefusedError
 from racereferee.domain.setup.regulations import PRESETS
 from racereferee.races.importing import preset_named
 from racereferee.races.reports import standing_json
@@ -46,6 +47,7 @@ Encoding = Annotated[Name, Form(description="Such as windows-1250. By default it
 Laps = Annotated[int | None, Form(ge=1, le=MAX_NUMBER, description="A recorded race's length.")]
 Start = Annotated[Name, Form(description="When a recorded race starts: seconds, or a time in UTC.")]
 AccuracyM = Annotated[float | None, Form(ge=0, description="A recorded position's usual error.")]
+ForDrivers = Annotated[bool, Query(description="Omit the result file and the player ids.")]
 
 _PAGE_POLICY = (
     "sandbox allow-scripts allow-downloads allow-popups; default-src 'none'; img-src data: blob:; "
@@ -176,8 +178,22 @@ async def replay(served: Served, race: RaceId, incident: Number | None = None) -
 
 
 @public.get("/races/{race}/file", dependencies=REPLAYS, **sent_as("application/octet-stream"))
-def race_file(request: Request, served: Served, race: RaceId) -> Response:
-    """Download the `.race` file. One that holds player ids or chat is for stewards only."""
-    if served.referee.export_warnings(race):
-        require_role(request.state.holder, Role.STEWARD, "a file with player ids or chat")
-    return download(served.referee.export_bytes(race), f"{race}.race")
+def race_file(
+    request: Request, served: Served, race: RaceId, *, for_drivers: ForDrivers = False
+) -> Response:
+    """Download the `.race` file.
+
+    If it holds player ids or chat, a steward is warned in the header `Referee-Warning`, which is
+    percent-encoded. Anyone else gets the drivers' file, or is refused if the race has none.
+    """
+    referee, holder = served.referee, request.state.holder
+    warnings = referee.export_warnings(race)
+    for_drivers |= bool(warnings) and not (holder and holder.role.covers(Role.STEWARD))
+    try:
+        response = download(referee.export_bytes(race, for_drivers=for_drivers), f"{race}.race")
+    except RefusedError:
+        require_role(holder, Role.STEWARD, "a file with player ids or chat")
+        raise
+    if warnings and not for_drivers:
+        response.headers["Referee-Warning"] = quote(". ".join(warnings), safe=" ,;:'`")
+    return response

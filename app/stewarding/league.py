@@ -11,6 +11,7 @@ from racereferee.domain.race.steward_events import Stamp
 from racereferee.domain.stewarding.names import signed_for
 from racereferee.domain.stewarding.panel import Offence, PanelRules
 from racereferee.replay.log.season_log import SEASON_TOPICS, season_of
+from racereferee.replay.log.source_log import identified, source_stream
 from racereferee.replay.log.store import Store
 
 
@@ -22,6 +23,7 @@ class League:
         for _, stream, record in store.since(0, SEASON_TOPICS):
             streams[stream].append(SEASON_TOPICS.decode(record.topic, record.body))
         self._race_id, self._seasons = race_id, list(map(season_of, streams.values()))
+        self._store = store
         own = [one.rules for one in self._seasons if one.rules and self._holds_the_race(one)]
         self.offences: list[Offence] = [offence for rules in own for offence in rules.offences]
         self.panel = max(
@@ -34,6 +36,8 @@ class League:
     def with_spellings(self, stamp: Stamp, race: Race) -> Stamp:
         """Add the other names that any season knows the signer by."""
         name = signed_for(stamp.by)
+        if any(map(self._holds_the_race, self._seasons)):
+            race = identified(race, self._store.records(source_stream(self._race_id)))
         found = (spellings_of(name, season, self._race_id, race) for season in self._seasons)
         return attrs.evolve(stamp, names=tuple(sorted(set[str]().union(*found) - {name})))
 

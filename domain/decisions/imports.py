@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.penalties import PenaltyKind, Sanction
 from racereferee.domain.race import import_events as events
+from racereferee.domain.race.source import anonymous, in_parts
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import Stamp
 from racereferee.domain.race.timesheet import MAX_TIMED_CARS, Timesheet
@@ -15,7 +16,6 @@ from racereferee.domain.validation import MAX_TEXT_LENGTH, require_valid
 
 THE_FILE = "the result file"
 """Who gave the penalties that came with it."""
-_PART_BYTES = 1 << 20
 
 
 def transcript(
@@ -26,9 +26,13 @@ def transcript(
     file_name: str,
     title: str,
     at: str,
+    source_head: bytes,
     rules_version: int = RULES_VERSION,
 ) -> Iterator[events.Transcribed]:
-    """Yield the events that record a result file and what was read from it."""
+    """Yield the events that record a result file and what was read from it.
+
+    With no `source_head` they hold the file and the player ids themselves, as release 1 wrote them.
+    """
     yield events.ResultImported(
         rules_version=rules_version,
         reader_version=sheet.reader_version,
@@ -42,9 +46,11 @@ def transcript(
         personal=sheet.personal,
         encoding=sheet.encoding,
     )
-    for start in range(0, len(content), _PART_BYTES):
-        yield events.SourceKept(content[start : start + _PART_BYTES])
-    yield from map(events.CarTimed, sheet.cars)
+    if source_head:
+        yield events.SourceLinked(source_head)
+    else:
+        yield from map(events.SourceKept, in_parts(content))
+    yield from map(events.CarTimed, map(anonymous, sheet.cars) if source_head else sheet.cars)
     yield from map(events.IncidentReported, sheet.reports)
 
 
@@ -71,6 +77,9 @@ def check_transcribed(race: Race | None, event: events.Transcribed) -> events.Tr
         require_valid(event.terms, "the import")
     elif race is None or race.level.has_frames or race.casebook.decisions:
         raise RefusedError("a result file is read only as its race begins")
+    elif isinstance(event, events.SourceKept | events.SourceLinked):
+        if race.source_head or race.cars:
+            raise RefusedError("a race has one source, which comes before its cars")
     elif isinstance(event, events.CarTimed):
         name = event.timing.driver
         if len(race.cars) >= MAX_TIMED_CARS or any(car.driver == name for car in race.cars):

@@ -1,4 +1,4 @@
-"""The first events of a race at level `log`: the result file, and then what was read from it."""
+"""The first events of a race at level `log`: its source, and then what was read from it."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -67,9 +67,17 @@ def imported_mode(session: Session, regulations: Regulations) -> Mode:
 
 @attrs.frozen
 class SourceKept(Transcribed):
-    """The next part of the result file."""
+    """The next part of the result file, in a race that release 1 imported."""
 
     content: bytes
+
+
+@attrs.frozen
+class SourceLinked(Transcribed):
+    """The result file and the player ids were kept apart, in the stream of the race's source."""
+
+    head: bytes
+    """That stream's last link, which ties it to the race's."""
 
 
 @attrs.frozen
@@ -87,5 +95,5 @@ class IncidentReported(Transcribed):
 
 
 def kept_source(recorded: Iterable[Event]) -> bytes:
-    """Return the result file, joined from its parts."""
+    """Return the result file of a race that holds it in its own stream."""
     return b"".join(event.content for event in recorded if isinstance(event, SourceKept))

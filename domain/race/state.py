@@ -118,6 +118,8 @@ class Race:
     recording: recording_events.RecordingClosed | None = None
     course: recording_events.CourseFound | None = None
     messages: tuple[recording_events.MessagesAttached, ...] = ()
+    source_head: bytes = b""
+    """The last link of its source, if that is kept apart. Its cars then have no player ids."""
 
     @property
     def title(self) -> str:
@@ -220,6 +222,8 @@ def _begun_by(event: events.Event) -> Race:
 
 def _evolve_imported(race: Race, event: events.Event) -> Race:
     match event:
+        case import_events.SourceLinked(head):
+            race = attrs.evolve(race, source_head=head)
         case import_events.IncidentReported(report):
             incident = Incident.reported(len(race.incidents) + 1, report)
             return attrs.evolve(race, incidents=(*race.incidents, incident))

@@ -1,8 +1,8 @@
-"""A race's streams: its events, and its tape or its recorded samples."""
+"""A race's streams: its events, and its tape, its recorded samples or its source."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING
 
 import attrs
@@ -19,6 +19,7 @@ from racereferee.replay.log.race_topics import (
     samples_stream,
     tape_stream,
 )
+from racereferee.replay.log.source_log import require_own_source, source_stream
 from racereferee.replay.log.tape import BlockBatch, batches_in, tape_records
 
 if TYPE_CHECKING:
@@ -35,6 +36,8 @@ class RaceLog:
     """Reads the tape from its start, which may be far too long to hold in memory."""
     samples: Callable[[], Iterator[Record]] = lambda: iter(())
     """Reads a recording's parts from the first."""
+    source: Callable[[], Iterator[Record]] = lambda: iter(())
+    """Reads an imported race's source. The drivers' file has none."""
 
     @property
     def head(self) -> str:
@@ -44,11 +47,11 @@ class RaceLog:
 
 def stored_log(store: "Store", race_id: str) -> RaceLog:
     """Return a race's log as it is at one moment, even while the race is being recorded."""
-    tape = tape_stream(race_id)
+    tape, kept = tape_stream(race_id), source_stream(race_id)
     while True:
-        last = store.last(tape)
+        last, last_kept = store.last(tape), store.last(kept)
         records = list(store.records(race_stream(race_id)))
-        if store.last(tape) == last:
+        if (store.last(tape), store.last(kept)) == (last, last_kept):
             break
 
     def batches() -> Iterator[BlockBatch]:
@@ -61,7 +64,10 @@ def stored_log(store: "Store", race_id: str) -> RaceLog:
         recorded = any(one.topic in (RECORDING_OPENED, RECORDING_CLOSED) for one in records)
         return store.records(samples_stream(race_id)) if recorded else iter(())
 
-    return RaceLog(records, batches, samples)
+    def source() -> Iterator[Record]:
+        return islice(store.records(kept), last_kept.version)
+
+    return RaceLog(records, batches, samples, source)
 
 
 def intact_race(log: RaceLog) -> Race:
@@ -77,4 +83,5 @@ def intact_race(log: RaceLog) -> Race:
     still_open = race.level is Level.TELEMETRY and not race.recording
     if samples_head != due and not still_open:
         raise TamperedError("the samples are not those that the race names")
+    require_own_source(race, log.source())
     return race

@@ -24,6 +24,7 @@ RACE_TOPICS: Topics[events.Event] = Topics(
         REGISTERED: events.RaceRegistered,
         IMPORTED: import_events.ResultImported,
         "race.source-kept.v1": import_events.SourceKept,
+        "race.source-linked.v1": import_events.SourceLinked,
         "race.car-timed.v1": import_events.CarTimed,
         "race.incident-reported.v1": import_events.IncidentReported,
         RECORDING_OPENED: recording_events.RecordingOpened,

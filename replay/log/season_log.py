@@ -12,6 +12,7 @@ from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import Decision
 from racereferee.replay.log.codec import Topics
 from racereferee.replay.log.race_topics import RACE_PREFIX, RACE_TOPICS, race_events, race_stream
+from racereferee.replay.log.source_log import identified, source_stream
 from racereferee.replay.log.store import Store
 
 RULES_ADOPTED = "season.rules-adopted.v1"
@@ -75,7 +76,8 @@ def races_after(store: Store, history: list[Step], season: Season) -> dict[str, 
     for race in filter(None, (fixture.race for fixture in season.fixtures)):
         try:
             records = list(store.records(race_stream(race)))
-            races[race] = race_from(race_events(records[: decided[race]]))
+            then = race_from(race_events(records[: decided[race]]))
+            races[race] = identified(then, store.records(source_stream(race)))
         except BadInputError as error:
             raise BadInputError(f"cannot read {race}: {error}") from None
     return races

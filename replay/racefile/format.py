@@ -26,7 +26,7 @@ from racereferee.replay.progress import Progress, unreported
 
 MAGIC = b"\x89RACE\r\n\x1a"
 FORMAT_VERSIONS = (1, 2)
-"""Format 2 adds chunks of samples. A race that has none is written in format 1."""
+"""Format 2 adds chunks of samples and of a source. A race with neither is written in format 1."""
 CHECKSUM_BYTES = 32
 MAX_FILE_BYTES = 2 << 30
 MAX_CHUNKS = 100_000
@@ -37,7 +37,7 @@ MAX_EVENTS = 4_000_000
 _HEADER = struct.Struct("<8sH")
 _CHUNK_HEADER = struct.Struct("<cI")
 _BATCH_HEADER = struct.Struct("<BB")
-_EVENTS, _TAPE, _SAMPLES = b"E", b"T", b"S"
+_EVENTS, _TAPE, _SAMPLES, _SOURCE = b"E", b"T", b"S", b"K"
 _EVENT_CHUNK_BYTES = 1 << 20
 _ARRAY_HEADER_BYTES = 5
 _READ_BYTES = 1 << 20
@@ -116,7 +116,12 @@ def _log_in(path: _Source) -> RaceLog:
         batches = (_event_contents(_decompressed(one, path), path) for one in _chunks(path, kind))
         return linked(START, chain.from_iterable(batches))
 
-    return RaceLog(list(records(_EVENTS)), lambda: _batches(path), lambda: records(_SAMPLES))
+    return RaceLog(
+        list(records(_EVENTS)),
+        lambda: _batches(path),
+        lambda: records(_SAMPLES),
+        lambda: records(_SOURCE),
+    )
 
 
 @contextmanager
@@ -133,11 +138,12 @@ def errors_naming(path: Path | str) -> Iterator[None]:
 def _pieces(log: RaceLog, zstd_level: int) -> Iterator[bytes]:
     compressor, checksum = zstandard.ZstdCompressor(level=zstd_level), hashlib.sha256()
     for piece in chain(
-        [_HEADER.pack(MAGIC, 2 if next(log.samples(), None) else 1)],
+        [_HEADER.pack(MAGIC, 2 if next(chain(log.samples(), log.source()), None) else 1)],
         (_chunk(_EVENTS, compressor.compress(batch)) for batch in _event_batches(log.records)),
         (_chunk(_TAPE, _packed_batch(batch, compressor)) for batch in log.batches()),
         # Samples are compressed already.
         (_chunk(_SAMPLES, zstandard.compress(one, 1)) for one in _event_batches(log.samples())),
+        (_chunk(_SOURCE, compressor.compress(batch)) for batch in _event_batches(log.source())),
     ):
         checksum.update(piece)
         yield piece
@@ -207,7 +213,7 @@ def _check_whole(file: BinaryIO, path: _Source) -> None:
 def _check_limits(path: _Source) -> None:
     """Check the limits on events and frames from the chunks' headers, before parsing them."""
     size = events = frames = 0
-    for packed in _chunks(path, _EVENTS):
+    for packed in chain(_chunks(path, _EVENTS), _chunks(path, _SOURCE)):
         batch = _decompressed(packed, path)
         size += len(batch)
         header = msgpack.Unpacker()
@@ -239,7 +245,7 @@ def _chunks(path: _Source, wanted: bytes, most_bytes: int = MAX_CHUNK_BYTES) -> 
             at += _CHUNK_HEADER.size + size
             if not kind.isupper() or size > MAX_CHUNK_BYTES or at > end:
                 raise _damaged(path, "a chunk is malformed")
-            if kind not in (_EVENTS, _TAPE, _SAMPLES):
+            if kind not in (_EVENTS, _TAPE, _SAMPLES, _SOURCE):
                 raise UnknownVersionError.naming(f"the chunk {kind.decode()!r} in {path}")
             if kind == wanted:
                 yield file.read(min(size, most_bytes))

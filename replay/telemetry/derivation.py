@@ -15,6 +15,7 @@ from racereferee.domain.race.state import Race
 from racereferee.domain.race.timesheet import Report, TimedCar
 from racereferee.replay.frames.frames import FrameSource
 from racereferee.replay.log.race_log import RaceLog
+from racereferee.replay.log.source_log import identified
 from racereferee.replay.telemetry.course import Alignment, Course
 from racereferee.replay.telemetry.detector import alignment, course, incidents, messages
 from racereferee.replay.telemetry.frames import frames_of
@@ -74,7 +75,7 @@ class Derivation:
         """Make it again for a race whose recording is closed."""
         if race.recording is None:
             raise RefusedError("the race has no closed recording, so it has no frames to show")
-        return cls(unpacked(log.samples()), race.recording, race)
+        return cls(unpacked(log.samples()), race.recording, identified(race, log.source()))
 
     @property
     def frames(self) -> FrameSource:

@@ -2,41 +2,55 @@
 
 from collections.abc import Callable, Sequence
 from hashlib import sha256
-from itertools import zip_longest
+from itertools import dropwhile, takewhile, zip_longest
+from typing import cast
 
-from racereferee.domain.decisions.imports import rulings_in, transcript
+from racereferee.domain.decisions.imports import THE_FILE, rulings_in, transcript
 from racereferee.domain.decisions.race import command_behind, race_from
 from racereferee.domain.errors import RefereeError, RefusedError, UnknownVersionError
 from racereferee.domain.race.events import Cause, Event
 from racereferee.domain.race.import_events import (
     CarTimed,
     ResultImported,
+    SourceLinked,
     Transcribed,
     kept_source,
 )
 from racereferee.domain.race.lifecycle import Level
+from racereferee.domain.race.source import SourceEvent, keeping, kept_file
+from racereferee.domain.race.steward_events import RulingMade
 from racereferee.domain.race.timesheet import Timesheet
 from racereferee.domain.stewarding.endurance import endurance_rulings
 from racereferee.replay.log.race_log import RaceLog
 from racereferee.replay.log.race_topics import race_events
+from racereferee.replay.log.source_log import require_own_source, source_events, source_records
 from racereferee.replay.verify.verdict import Outcome, Verdict
 
 Reader = Callable[[bytes, str, str, str | None, ResultImported], Timesheet]
 """Reads a file again, from its content, name, session and encoding, as an import once read it."""
+_SOURCE_NOT_READ = (
+    "the source was not read again, because this copy omits the result file. The rulings follow "
+    "from the times in it, but only the league's key or head shows that those times are true"
+)
 
 
 def verify_import(log: RaceLog, read: Reader | None) -> Verdict:
     """Return the verdict on an imported race. `read` reads its kept file again."""
     recorded = race_events(log.records)
-    outcome, reason, race = Outcome.VERIFIED, None, None
+    outcome, reason, race, source_read = Outcome.VERIFIED, None, None, False
     try:
         race = race_from(recorded)
         if next(log.batches(), None):
             raise RefusedError("an imported race has a tape")
-        if read is None:
+        require_own_source(race, source := list(log.source()))
+        if race.source_head and not source:
+            _require_endurance_rulings(recorded)
+            reason = _SOURCE_NOT_READ
+        elif read is None:
             outcome, reason = Outcome.CANNOT_VERIFY, "no reader of result files was given"
         else:
-            _require_same_as_file(recorded, read)
+            source_read = True
+            _require_same_as_file(recorded, source_events(source), read)
     except UnknownVersionError as error:
         outcome, reason = Outcome.CANNOT_VERIFY, str(error)
     except RefereeError as error:
@@ -48,13 +62,23 @@ def verify_import(log: RaceLog, read: Reader | None) -> Verdict:
         head=log.head,
         cars=len(race.cars) if race else None,
         reason=reason,
+        source_read=source_read and outcome is not Outcome.CANNOT_VERIFY,
     )
 
 
-def _require_same_as_file(recorded: Sequence[Event], read: Reader) -> None:
-    first, content = recorded[0], kept_source(recorded)
-    if not isinstance(first, ResultImported) or sha256(content).hexdigest() != first.terms.sha256:
-        raise RefusedError("the kept result file does not match its SHA-256")
+def result_file(recorded: Sequence[Event], source: Sequence[SourceEvent]) -> bytes:
+    """Return the file that a race was imported from, wherever it is kept."""
+    if isinstance(first := recorded[0], ResultImported):
+        content = kept_file(source, first.terms.sha256) if source else kept_source(recorded)
+        if sha256(content).hexdigest() == first.terms.sha256:
+            return content
+    raise RefusedError("the kept result file does not match its SHA-256")
+
+
+def _require_same_as_file(
+    recorded: Sequence[Event], source: Sequence[SourceEvent], read: Reader
+) -> None:
+    first, content = cast(ResultImported, recorded[0]), result_file(recorded, source)
     sheet = read(content, first.file_name, first.terms.session, first.terms.encoding, first)
     expected = list(
         transcript(
@@ -64,17 +88,30 @@ def _require_same_as_file(recorded: Sequence[Event], read: Reader) -> None:
             file_name=first.file_name,
             title=first.title,
             at=first.at,
+            source_head=source_records(keeping(content, sheet.cars))[-1].link if source else b"",
             rules_version=first.rules_version,
         )
     )
     written = [event for event in recorded if isinstance(event, Transcribed)]
     for version, (event, read_again) in enumerate(zip_longest(written, expected), start=1):
+        if event != read_again and isinstance(read_again, SourceLinked):
+            raise RefusedError(f"the kept player ids are not those that {first.file_name} gives")
         if event != read_again:
             whose = f" for {read_again.timing.driver}" if isinstance(read_again, CarTimed) else ""
             raise RefusedError(f"event {version} is not what {first.file_name} says{whose}")
     following = (command_behind(one) for one in recorded[len(expected) :] if isinstance(one, Cause))
     if any(rule != next(following, None) for rule in rulings_in(sheet, first)):
         raise RefusedError(f"the log lacks a penalty that {first.file_name} states")
-    due, _ = endurance_rulings(race_from(expected))
-    if any(rule != next(following, None) for rule in due):
+    _require_endurance_rulings(recorded)
+
+
+def _require_endurance_rulings(recorded: Sequence[Event]) -> None:
+    """Require the rulings on drive time and stops, which follow the file's own."""
+    written = list(takewhile(lambda event: isinstance(event, Transcribed), recorded))
+    later = dropwhile(
+        lambda event: isinstance(event, RulingMade) and event.stamp.by == THE_FILE,
+        recorded[len(written) :],
+    )
+    following = (command_behind(one) for one in later if isinstance(one, Cause))
+    if any(rule != next(following, None) for rule in endurance_rulings(race_from(written))[0]):
         raise RefusedError("the log lacks a penalty for drive time or a missed stop")

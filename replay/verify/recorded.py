@@ -24,14 +24,14 @@ _WITHOUT_AN_ENGINE = events.RecordingEvent | Transcribed | Decision | RaceSealed
 def verify_recording(log: RaceLog, level: Level, read: Reader | None) -> Verdict:
     """Return the verdict on a recorded race. `read` reads any official result file again."""
     recorded, race = race_events(log.records), None
-    outcome, reason = Outcome.VERIFIED, None
+    outcome, reason, source_read = Outcome.VERIFIED, None, None
     try:
         race = intact_race(log)
         if next(log.batches(), None):
             raise RefusedError("a recorded race has a tape")
         if isinstance(race.registration, ResultImported):
             official = verify_import(log, read)
-            outcome, reason = official.verdict, official.reason
+            outcome, reason, source_read = official.verdict, official.reason, official.source_read
         if outcome is Outcome.VERIFIED:
             _require_derived(log, recorded)
             if race.recording is None and level.has_frames:
@@ -48,6 +48,7 @@ def verify_recording(log: RaceLog, level: Level, read: Reader | None) -> Verdict
         head=log.head,
         cars=len(race.cars) if race else None,
         reason=reason,
+        source_read=source_read,
     )
 
 

@@ -29,5 +29,12 @@ class Verdict:
     final_hash: str | None = None
     first_bad_frame: int | None = None
     reason: str | None = None
+    source_read: bool | None = None
+    """Whether the result file was read again. None if the race has none.
+
+    False for the drivers' file. Only a known head or key then shows that its result is true.
+    """
+    notes: tuple[str, ...] = ()
+    """What a steward should know of a race that verifies, such as that it was misread."""
     core: str | None = attrs.field(default=None, eq=False)
     """The core that ran the last frames: `portable`, `native` or `python`. None if none ran."""

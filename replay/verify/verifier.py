@@ -85,6 +85,8 @@ def _level_of(log: RaceLog) -> Level:
 def _verdict_at(level: Level, log: RaceLog, progress: Progress, read: Reader | None) -> Verdict:
     if level is not Level.TELEMETRY and next(log.samples(), None):
         raise TamperedError("the race has samples that its log does not name")
+    if log.records[:1] and log.records[0].topic != IMPORTED and next(log.source(), None):
+        raise TamperedError("the race has a result file that its log does not name")
     if not level.can_replay and any(one.topic in _RECORDING_TOPICS for one in log.records):
         from racereferee.replay.verify.recorded import verify_recording
 
