@@ -36,10 +36,13 @@ export async function send(method, where, body) {
   return (await request(method, where, body)).json();
 }
 
+/** Save a download, and return the server's warning about it, if any. */
 export async function save(where, name) {
-  const href = URL.createObjectURL(await (await request("GET", where)).blob());
+  const answer = await request("GET", where);
+  const href = URL.createObjectURL(await answer.blob());
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  return decodeURIComponent(answer.headers.get("Referee-Warning") ?? "");
 }
 
 async function request(method, where, body) {

@@ -9,7 +9,7 @@ import { livePage, recordingCard } from "./recording.js";
 import { plainTitle, resultsTable, stateTag } from "./results.js";
 import { rulingForm } from "./ruling.js";
 import { SESSIONS } from "./season.js";
-import { button, card, details, form, go, input, labelOf, link, note, numberInput, refresh, replayFrame, report, row, select, table, tag, textArea, whenReady } from "./widgets.js";
+import { button, card, details, form, go, input, labelOf, link, note, notify, numberInput, refresh, replayFrame, report, row, select, table, tag, textArea, whenReady } from "./widgets.js";
 
 const PARTS = ["results", "incidents", "cases", "penalties", "history"];
 const ON_TRACK = ["Countdown", "Racing", "FinalLap", "Finished"];
@@ -37,7 +37,8 @@ export async function racePage(signal, id, view, item) {
 }
 
 function heading(race, view) {
-  const verdict = get(`${race.at}/verdict`).then(({ verdict, level, reason }) => {
+  const verdict = get(`${race.at}/verdict`).then(({ verdict, level, reason, source_read }) => {
+    if (verdict === "verified" && source_read === false) return tag("Verified in part: the source was not read again", "warn");
     return tag(verdict === "verified" ? `Verified ${VERIFIED[level]}` : `${labelOf(verdict)}: ${reason}`, VERDICTS[verdict]);
   });
   return el(
@@ -50,7 +51,11 @@ function heading(race, view) {
       "nav",
       view ? link(race.at, "Result and queue") : link(`${race.at}/replay`, "Watch the replay"),
       el("a", { href: `/api${race.at}/decisions`, target: "_blank" }, "Decisions document"),
-      button("Download .race", () => save(`${race.at}/file`, `${race.id}.race`)),
+      button("Download .race", async () => {
+        const warning = await save(`${race.at}/file`, `${race.id}.race`);
+        if (warning) notify(capitalised(warning), "warn");
+      }),
+      may("steward") && race.level !== "physics" && button("Drivers' file", () => save(`${race.at}/file?for_drivers=true`, `${race.id}-drivers.race`)),
     ),
   );
 }

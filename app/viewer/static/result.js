@@ -11,9 +11,16 @@ const VERIFIED = {
   log: "The record matches the result file that it keeps. The driving itself cannot be checked.",
 };
 
-export function verdictBadge({ verdict, level }) {
-  const title = verdict === "verified" && VERIFIED[level];
-  return el(`span.badge.${verdict}`, { title }, `${spaced(verdict)} · ${level}`);
+const inPart = ({ verdict, source_read }) => verdict === "verified" && source_read === false;
+
+const explained = (found) =>
+  found.verdict === "verified" && !inPart(found)
+    ? VERIFIED[found.level]
+    : capitalised(found.reason ?? "");
+
+export function verdictBadge(found) {
+  const words = `${spaced(found.verdict)}${inPart(found) ? " in part" : ""} · ${found.level}`;
+  return el(`span.badge.${found.verdict}`, { title: explained(found) }, words);
 }
 
 export function resultSheet({ result, verdict, notes, scene }, lines, colours) {
@@ -33,8 +40,7 @@ export function resultSheet({ result, verdict, notes, scene }, lines, colours) {
   });
   const disagreements = scene.recording?.disagreements ?? [];
   const decisions = result.history.filter(({ by }) => by);
-  const why =
-    verdict.verdict === "verified" ? VERIFIED[verdict.level] : capitalised(verdict.reason ?? "");
+  const why = explained(verdict);
   return [
     el("h2", `${verdict.verdict === "verified" ? result.state : "Claimed"} result`),
     el(".classification", table(["Pos", "Driver", "Result", "Best lap"], rows)),

@@ -5,7 +5,7 @@ import attrs
 import pytest
 
 from racereferee import BadInputError, RefusedError, Upload
-from racereferee.domain.race.import_events import CarTimed, ResultImported, SourceKept
+from racereferee.domain.race.import_events import CarTimed, ResultImported, SourceLinked
 from racereferee.domain.race.steward_events import RulingMade
 from racereferee.replay.log.links import START, linked
 from racereferee.replay.log.race_topics import RACE_TOPICS, race_events
@@ -106,7 +106,7 @@ def renamed(event):
     ("kind", "forge", "verdict", "reason"),
     [
         (CarTimed, renamed, "mismatch", "event 3 is not what laps.csv says for A"),
-        (SourceKept, lambda e: [SourceKept(e.content + b"\n")], "mismatch", "its SHA-256"),
+        (SourceLinked, lambda _: [SourceLinked(bytes(32))], "mismatch", "not the one that"),
         (RulingMade, lambda _: [], "mismatch", "lacks a penalty that laps.csv states"),
         (RulingMade, lambda e: [attrs.evolve(e, id="R7")], "mismatch", "breaks the rules"),
         (ResultImported, lambda e: [attrs.evolve(e, reader_version=9)], "cannot_verify", "reader"),

@@ -34,7 +34,7 @@ LATER = {
 LATER_IMPORTS = {
     "field": ("race.car-timed.v1", "timing.laps.0.novel", 1),
     "value": ("race.result-imported.v1", "session", "novel"),
-    "topic": ("race.source-kept.v1", None, "race.novel.v1"),
+    "topic": ("race.source-linked.v1", None, "race.novel.v1"),
 }
 MISSING = object()
 
