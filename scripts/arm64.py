@@ -1,7 +1,7 @@
 """Verify the golden races on an emulated ARM64 processor: `python3 -m scripts.arm64 [CORE...]`.
 
-Needs Debian 12 with its `qemu-user` or `qemu-user-static` package. An ARM64 Python and the wheels are unpacked into
-build/arm64 and kept there; nothing is installed on the system.
+Needs Debian 12 with its `qemu-user` or `qemu-user-static` package. An ARM64 Python and the wheels
+are unpacked into build/arm64 and kept there; nothing is installed on the system.
 """
 
 import os

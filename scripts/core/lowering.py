@@ -113,7 +113,8 @@ def _tidied(module: llvm.ModuleRef) -> llvm.ModuleRef:
     """Keep only what the entry points need, in a form that is still fit for any processor."""
     exported = {entry.__name__ for entry in ENTRY_POINTS}
     for value in (*module.functions, *module.global_variables):
-        if not value.is_declaration and value.name not in exported:
+        replaceable = value.linkage == llvm.Linkage.linkonce_odr
+        if not (value.is_declaration or replaceable or value.name in exported):
             value.linkage = "internal"
     passes = llvm.create_new_module_pass_manager()
     passes.add_global_dead_code_eliminate_pass()
@@ -124,7 +125,9 @@ def _tidied(module: llvm.ModuleRef) -> llvm.ModuleRef:
     passes.add_global_dead_code_eliminate_pass()
     passes.add_strip_dead_prototype_pass()
     passes.add_strip_symbols_pass()
-    machine = llvm.Target.from_default_triple().create_target_machine()
+    # The passes ask a machine what is cheap. Always the same one, so that all hosts agree.
+    llvm.initialize_all_targets()
+    machine = llvm.Target.from_triple("x86_64-unknown-linux-gnu").create_target_machine()
     passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(0)))
     module.verify()
     return module

@@ -82,8 +82,8 @@ def written_by_hand(name):
     return llvm.parse_assembly(Path(webassembly.__file__).with_name(name).read_text())
 
 
-def natively(file, name, *types):
-    module, machine = written_by_hand(file), machine_code.host_machine()
+def natively(module, name, *types):
+    machine = machine_code.host_machine()
     machine_code.optimise(module, machine)
     export = machine_code.load(machine.emit_object(module))
     function = ctypes.cast(export(name), ctypes.CFUNCTYPE(*types))
@@ -93,7 +93,7 @@ def natively(file, name, *types):
 
 def test_the_compiled_hash_is_xxh3_at_every_length_around_a_stripe_and_a_block():
     word = ctypes.c_uint64
-    xxh3 = natively("xxh3.ll", "xxh3", word, ctypes.c_char_p, word, word)
+    xxh3 = natively(written_by_hand("xxh3.ll"), "xxh3", word, ctypes.c_char_p, word, word)
     data = np.random.default_rng(1).bytes(3200)
     for size in range(248, len(data), 8):
         for seed in (0, size, 2**64 - size):
@@ -104,12 +104,17 @@ def test_the_compiled_hash_is_xxh3_at_every_length_around_a_stripe_and_a_block()
 def test_a_float_with_no_integer_converts_to_the_least_on_both_compiled_cores(bits, kind):
     if not shutil.which("wasm-ld"):
         pytest.skip("needs `wasm-ld`")
-    name, limit, store = f"to_i{bits}", 2.0 ** (bits - 1), wasmtime.Store()
-    module = wasmtime.Module(
-        store.engine, webassembly.webassembly_of(written_by_hand("integers.ll"))
-    )
-    portable = wasmtime.Instance(store, module, []).exports(store)[name]
-    native = natively("integers.ll", name, kind, ctypes.c_double)
+    limit, store = 2.0 ** (bits - 1), wasmtime.Store()
+    caller = f"""
+        define i{bits} @convert(double %value) {{
+          %whole = call i{bits} @to_i{bits}(double %value)
+          ret i{bits} %whole
+        }}
+    """
+    module = llvm.parse_assembly(str(written_by_hand("integers.ll")) + caller)
+    translated = wasmtime.Module(store.engine, webassembly.webassembly_of(module))
+    portable = wasmtime.Instance(store, translated, []).exports(store)["convert"]
+    native = natively(module, "convert", kind, ctypes.c_double)
     fitting = (-0.0, 2.9, -2.9, -limit, math.nextafter(limit, 0), math.nextafter(-limit, 0))
     expected = {value: int(value) for value in fitting}
     expected |= dict.fromkeys((limit, 1e300, -1e300, math.inf, -math.inf, math.nan), -int(limit))
