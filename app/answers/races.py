@@ -243,6 +243,16 @@ class Recorded(TypedDict):
     version: int
 
 
+class Rereading(TypedDict):
+    """What came of reading a race's file again. `id` is None if nothing was recorded."""
+
+    race: str
+    id: str | None
+    version: int
+    changes: list[str]
+    warnings: list[str]
+
+
 class Arrival(TypedDict):
     """A race that is now in the store, and any warnings about it."""
 

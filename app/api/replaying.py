@@ -3,9 +3,11 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, cast
+
+import attrs
 
 from racereferee.answers.evidence import Evidence
 from racereferee.answers.replays import FrameState, Telemetry, TowerLine
@@ -40,7 +42,7 @@ class Replaying(Base):
         >>> print(referee.verify("clash.race").verdict)
         verified
         """
-        from racereferee.replay.log.race_log import stored_log
+        from racereferee.replay.log.race_log import RaceLog, stored_log
         from racereferee.replay.racefile.format import errors_naming, read_race_file
         from racereferee.replay.verify.verifier import verify
 
@@ -49,9 +51,18 @@ class Replaying(Base):
             from racereferee.replay.racefile.seals import read_public_key
 
             public_key = read_public_key(key)
-        check = partial(
-            verify, head=head, key=public_key, progress=self._progress, read_result=_read_result
-        )
+
+        def check(read_log: Callable[[], RaceLog]) -> Verdict:
+            log = cache(read_log)
+            verdict = verify(
+                log, head=head, key=public_key, progress=self._progress, read_result=_read_result
+            )
+            if verdict.verdict == "verified" and verdict.source_read:
+                from racereferee.races.rereading import notes_on
+
+                return attrs.evolve(verdict, notes=notes_on(log()))
+            return verdict
+
         if self._archive.is_file(race_or_file):
             path = Path(race_or_file)
             with errors_naming(path):

@@ -13,6 +13,7 @@ from racereferee.replay.log.location import Server, location_of
 from racereferee.replay.log.store import Store
 
 if TYPE_CHECKING:
+    from racereferee.answers.races import Rereading
     from racereferee.replay.log.backup import Backup
 
 
@@ -93,6 +94,25 @@ class Transfer(Base):
         )
         with self._archive.holding(race) as store:
             return attach(store, race, file, options)
+
+    def reread(
+        self, race: str, *, by: str = "", reason: str = "", review: bool = False
+    ) -> "Rereading":
+        """Read an imported race's file with today's reader, and record any correction.
+
+        Rulings and cases follow their cars, and earlier versions stay readable.
+        Raises `RefusedError` if the results are final, unless this is a `review`.
+
+        >>> referee.reread("round-1")["changes"]
+        []
+        """
+        from racereferee.domain.race.steward_events import Stamp
+        from racereferee.races.rereading import reread
+        from racereferee.replay.clock import now
+
+        by, reason = by.strip() or "the stewards", reason.strip() or "the reader was corrected"
+        with self._archive.holding(race) as store:
+            return reread(store, race, Stamp(by, reason, now()), review=review)
 
     def export(self, race: File, file: File, *, for_drivers: bool = False) -> str:
         """Write a race to a `.race` file, and return its head, which `verify` can check.

@@ -49,6 +49,12 @@ class _Import(_Recording, total=False):
     title: Title
 
 
+class _Reread(TypedDict, total=False):
+    by: Annotated[str, flag("--by NAME", "Who decides. By default, the stewards.")]
+    reason: Annotated[str, flag("--reason TEXT", "Why, for the record.")]
+    review: Annotated[bool, flag("--review", "Correct results that are already final.")]
+
+
 @app.add()
 def inputs(referee: Referee, race: RaceOrFile) -> None:
     """Print every input as the CSV table that `run --inputs` reads."""
@@ -112,6 +118,23 @@ def attach(
     warn(*warnings)
     done = f"Attached {file.resolve().name} to {race}. `referee incidents` lists what was found."
     return Answer({"race": race, "version": referee.version(race), "warnings": warnings}, done)
+
+
+@app.add()
+def reread(referee: Referee, race: RaceId, flags: _Reread) -> Answer:
+    """Correct an imported race with today's reader of its file. The rulings are kept."""
+    done = referee.reread(race, **flags)
+    warn(*done["warnings"])
+
+    def show(_: object) -> None:
+        if done["id"] is None:
+            print_lines(f"Today's reader makes the same of {race}, so nothing was recorded.")
+            return
+        changes = done["changes"] or ["the result is the same, with more detail"]
+        print_lines(f"Recorded {done['id']} in {race}:", *(f"  {one}" for one in changes), "")
+        print_results(referee.results(race))
+
+    return Answer(done, show)
 
 
 @app.add()

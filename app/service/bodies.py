@@ -92,6 +92,11 @@ class Revocation(Previewable):
     review: bool = False
 
 
+class Reread(Reasoned):
+    review: bool = False
+    """Needed once the results are final."""
+
+
 class FlagReview(Reasoned):
     kind: Name
     driver: Name = ""

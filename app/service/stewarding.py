@@ -3,7 +3,7 @@
 from typing import Any
 
 from racereferee.answers.anticheat import Audit, ReviewedFlag
-from racereferee.answers.races import OffenceRow, OpenCase, PanelCase, Recorded
+from racereferee.answers.races import OffenceRow, OpenCase, PanelCase, Recorded, Rereading
 from racereferee.api.tokens import Holder, Role
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.penalties import PenaltyKind, has_amount
@@ -108,6 +108,14 @@ def finalize(stewards: RaceStewards, caller: Caller, body: bodies.Decision) -> J
 @stewards.post("/races/{race}/void")
 def void(stewards: RaceStewards, caller: Caller, body: bodies.Previewable) -> Json[ReceiptRow]:
     return receipt_row(stewards.void(**_signed(caller, body)))
+
+
+@stewards.post("/races/{race}/reread", dependencies=REPLAYS)
+def reread(
+    served: Served, race: RaceId, caller: Caller, body: bodies.Reread | None = None
+) -> Json[Rereading]:
+    """Read the race's result file with today's reader, and record any correction."""
+    return served.referee.reread(race, by=caller.name, **(body.model_dump() if body else {}))
 
 
 @stewards.post("/races/{race}/abort")

@@ -7,6 +7,7 @@ import attrs
 
 from racereferee.domain.decisions.imports import check_transcribed
 from racereferee.domain.decisions.recordings import check_recording_event
+from racereferee.domain.decisions.rereading import check_correction
 from racereferee.domain.errors import BadInputError, RefereeError, RefusedError
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.modes.tournament import CountHeat, count_heat
@@ -16,6 +17,7 @@ from racereferee.domain.race.claims import require_car, require_driving, require
 from racereferee.domain.race.import_events import Transcribed
 from racereferee.domain.race.lifecycle import Phase, require_move
 from racereferee.domain.race.recording_events import RecordingEvent
+from racereferee.domain.race.reread_events import Correction
 from racereferee.domain.race.state import Race, Status, evolve
 from racereferee.domain.race.steward_events import RaceSealed
 from racereferee.domain.rules import rules_numbered, rules_of
@@ -98,9 +100,10 @@ Command = (
     | Seal
     | Transcribed
     | RecordingEvent
+    | Correction
 )
 
-_GIVEN_AS_EVENTS = (Transcribed, RecordingEvent)
+_GIVEN_AS_EVENTS = (Transcribed, RecordingEvent, Correction)
 _COMMANDS: dict[type[events.Cause], type[Command]] = {
     events.RaceRegistered: Register,
     events.DriverEntered: Enter,
@@ -194,7 +197,9 @@ def check_order(race: Race, order: GiveOrder) -> events.OrderGiven:
     return events.OrderGiven(order.frame, order.kind, order.car, order.by, order.reason)
 
 
-def _checked(race: Race | None, event: Transcribed | RecordingEvent) -> events.Event:
+def _checked(race: Race | None, event: Transcribed | RecordingEvent | Correction) -> events.Event:
+    if isinstance(event, Correction):
+        return check_correction(race, event)
     if isinstance(event, Transcribed):
         return check_transcribed(race, event)
     return check_recording_event(race, event)

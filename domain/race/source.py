@@ -62,7 +62,7 @@ def anonymous(car: TimedCar) -> TimedCar:
 
 def with_players(race: Race, named: PlayersNamed) -> Race:
     """Return a race whose cars have their player ids again."""
-    timings = [car.timing for car in race.cars if car.timing]
+    timings = race.timings
     if list(map(len, named.ids)) != [1 + len(timing.members) for timing in timings]:
         raise BadInputError("the kept player ids are not those of the race's cars")
     cars = (

@@ -1,7 +1,9 @@
 """A race's state, and how each event changes it. `decisions.race` says which may happen."""
 
 from enum import StrEnum
-from typing import TypeVar
+from functools import reduce
+from itertools import starmap
+from typing import TypeVar, cast
 
 import attrs
 
@@ -12,12 +14,14 @@ from racereferee.domain.race import (
     import_events,
     race_control,
     recording_events,
+    reread_events,
     steward_events,
 )
 from racereferee.domain.race.casebook import Casebook
 from racereferee.domain.race.incidents import Incident
 from racereferee.domain.race.lifecycle import DRIVING, Level, Phase
 from racereferee.domain.race.recorded import frame_of_time
+from racereferee.domain.race.succession import Succession
 from racereferee.domain.race.timesheet import Listing, TimedCar
 from racereferee.domain.setup.mode import Mode
 from racereferee.domain.setup.race_setup import Entry, RaceSetup
@@ -120,6 +124,8 @@ class Race:
     messages: tuple[recording_events.MessagesAttached, ...] = ()
     source_head: bytes = b""
     """The last link of its source, if that is kept apart. Its cars then have no player ids."""
+    rereading: tuple[reread_events.Correction, ...] = ()
+    """The cars and incidents of a new reading that is not yet in force."""
 
     @property
     def title(self) -> str:
@@ -154,6 +160,11 @@ class Race:
             physics_version=given.physics_version,
             rules_version=given.rules_version,
         )
+
+    @property
+    def timings(self) -> list[TimedCar]:
+        """The cars as a result file or a recording gave them."""
+        return [car.timing for car in self.cars if car.timing]
 
     @property
     def driving(self) -> bool:
@@ -205,7 +216,11 @@ def evolve(race: Race | None, event: events.Event) -> Race:
             return attrs.evolve(race, cars=tuple(cars))
         case events.TapeClosed():
             return attrs.evolve(race, tape=event)
-        case import_events.Transcribed() | recording_events.RecordingEvent():
+        case (
+            import_events.Transcribed()
+            | recording_events.RecordingEvent()
+            | reread_events.Correction()
+        ):
             return _evolve_imported(race, event)
     return _evolve_casebook(race, event)
 
@@ -224,6 +239,10 @@ def _evolve_imported(race: Race, event: events.Event) -> Race:
     match event:
         case import_events.SourceLinked(head):
             race = attrs.evolve(race, source_head=head)
+        case reread_events.ResultReread():
+            race = _evolve_casebook(_reread(race, event), event)
+        case reread_events.Correction():
+            race = attrs.evolve(race, rereading=(*race.rereading, event))
         case import_events.IncidentReported(report):
             incident = Incident.reported(len(race.incidents) + 1, report)
             return attrs.evolve(race, incidents=(*race.incidents, incident))
@@ -244,6 +263,36 @@ def _evolve_imported(race: Race, event: events.Event) -> Race:
             incident = Incident.reported(number, finding).on_the_clock()
             return attrs.evolve(race, incidents=_replaced(race.incidents, number - 1, incident))
     return race
+
+
+def _reread(race: Race, event: reread_events.ResultReread) -> Race:
+    """Put a new reading in force. Incidents keep their numbers, and rulings follow their cars."""
+    cars = [one.timing for one in race.rereading if isinstance(one, reread_events.CarReread)]
+    succession = Succession(race.timings, cars, event.successors)
+    read = [one for one in race.rereading if isinstance(one, reread_events.IncidentReread)]
+    renewed = {one.replaces: one.report for one in read}
+    reports = [
+        renewed.get(one.noted.incident) or succession.report(one.report)
+        for one in race.incidents
+        if one.report
+    ]
+    reports += [one.report for one in read if one.replaces is None]
+    race = attrs.evolve(
+        race,
+        registration=attrs.evolve(
+            cast(import_events.ResultImported, race.registration),
+            kind=event.kind,
+            reader_version=event.reader_version,
+            encoding=event.encoding,
+            session=event.session,
+        ),
+        cars=(),
+        incidents=tuple(starmap(Incident.reported, enumerate(reports, start=1))),
+        casebook=succession.casebook(race.casebook),
+        source_head=event.source_head,
+        rereading=(),
+    )
+    return reduce(_with_timed_car, cars, race)
 
 
 def _on_the_clock(car: Car, out_ms: int | None) -> Car:

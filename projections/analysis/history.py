@@ -12,6 +12,7 @@ from racereferee.domain.race.casebook import Casebook
 from racereferee.domain.race.events import Event, HeatCounted
 from racereferee.domain.race.import_events import Transcribed
 from racereferee.domain.race.recording_events import Derived
+from racereferee.domain.race.reread_events import ResultReread
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import Finding, Stamp
 from racereferee.domain.scoring.classification import Standing, standings
@@ -48,9 +49,9 @@ def result_history(stream: Sequence[Event]) -> Iterator[Row]:
 def place_changes(before: Sequence[Standing], after: Sequence[Standing]) -> list[Row]:
     was = {row.driver: row.position for row in before}
     return [
-        {"driver": row.driver, "from": was[row.driver], "to": row.position}
+        {"driver": row.driver, "from": was.get(row.driver), "to": row.position}
         for row in after
-        if row.position != was[row.driver]
+        if row.position != was.get(row.driver)
     ]
 
 
@@ -78,6 +79,8 @@ def _decided(race: Race, decision: decisions.Decision) -> str:
             lifted = [p.sanction for p in race.casebook.penalties if p.revoked_by == decision.id]
             review = " on review" * decision.review
             return f"{decision.penalty} revoked{review} ({imposed_in_words(race, lifted)})"
+        case ResultReread():
+            return f"the result file was read again, by reader version {decision.reader_version}"
         case decisions.RaceVoided():
             return "the race is void"
     return "the results are final"

@@ -17,6 +17,7 @@ from racereferee.domain.league.season_entries import HeldSession, counts, sessio
 from racereferee.domain.league.season_rules import SeasonRules
 from racereferee.domain.race import steward_events
 from racereferee.domain.race.lifecycle import Phase
+from racereferee.domain.race.reread_events import ResultReread
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import Stamp
 from racereferee.domain.stewarding.names import name_key
@@ -35,6 +36,7 @@ _DECISION_WORDS: dict[type, str] = {
     steward_events.PenaltyRevoked: "a penalty revoked",
     steward_events.ResultsFinalized: "results made final",
     steward_events.RaceVoided: "voided",
+    ResultReread: "the result file read again",
 }
 
 

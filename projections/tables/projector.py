@@ -85,6 +85,8 @@ def _changes(store: Store, stream: str, first: int, last: Record, known: KnownRa
 
 
 def _write(database: Database, changes: Changes) -> None:
+    for name in changes.cleared:
+        database.table(name).delete_where("race = ?", [changes.race_id])
     for name, rows in changes.rows.items():
         table = database.table(name)
         by_key = " AND ".join(f"{column} = ?" for column in TABLES[name].key)

@@ -12,6 +12,7 @@ from racereferee.domain.race.import_events import CarTimed, IncidentReported
 from racereferee.domain.race.incidents import Incident
 from racereferee.domain.race.recorded import Certainty, Finding
 from racereferee.domain.race.recording_events import CarFollowed, CourseFound, IncidentFound
+from racereferee.domain.race.reread_events import ResultReread
 from racereferee.domain.race.state import Car, Race, Status
 from racereferee.domain.race.timesheet import TimedCar
 from racereferee.domain.scoring.classification import standings
@@ -33,6 +34,13 @@ class Changes:
     def __init__(self, race_id: str) -> None:
         self.race_id = race_id
         self.rows: dict[str, dict[Values, Values | None]] = defaultdict(dict)
+        self.cleared: set[str] = set()
+        """The tables that lose all the race's earlier rows first."""
+
+    def clear(self, *tables: str) -> None:
+        self.cleared.update(tables)
+        for table in tables:
+            self.rows[table].clear()
 
     def put(self, table: str, **values: object) -> None:
         key, columns = TABLES[table]
@@ -68,6 +76,12 @@ def _project(changes: Changes, race: Race, event: events.Event) -> None:
         _put_incident(changes, race, race.incidents[(event.finding.replaces or 0) - 1])
     elif isinstance(event, CarTimed | CarFollowed):
         _put_timed_laps(changes, event.timing)
+    elif isinstance(event, ResultReread):
+        changes.clear("results", "laps", "sectors")
+        for timing in race.timings:
+            _put_timed_laps(changes, timing)
+        for incident in race.incidents:
+            _put_incident(changes, race, incident)
 
 
 def _put_claim(changes: Changes, car: Car, event: events.CarClaim) -> None:

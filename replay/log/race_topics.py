@@ -3,7 +3,13 @@
 from collections.abc import Sequence
 
 from racereferee.domain.decisions.race import race_from
-from racereferee.domain.race import events, import_events, recording_events, steward_events
+from racereferee.domain.race import (
+    events,
+    import_events,
+    recording_events,
+    reread_events,
+    steward_events,
+)
 from racereferee.domain.race.state import Race
 from racereferee.domain.rules import rules_numbered
 from racereferee.domain.setup.race_setup import BUILTIN_ENGINE
@@ -27,6 +33,9 @@ RACE_TOPICS: Topics[events.Event] = Topics(
         "race.source-linked.v1": import_events.SourceLinked,
         "race.car-timed.v1": import_events.CarTimed,
         "race.incident-reported.v1": import_events.IncidentReported,
+        "race.car-reread.v1": reread_events.CarReread,
+        "race.incident-reread.v1": reread_events.IncidentReread,
+        "race.result-reread.v1": reread_events.ResultReread,
         RECORDING_OPENED: recording_events.RecordingOpened,
         RECORDING_CLOSED: recording_events.RecordingClosed,
         "race.messages-attached.v1": recording_events.MessagesAttached,

@@ -1,9 +1,10 @@
 """The stream of an imported race's source. The race's own stream names its last link."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from racereferee.domain.race.source import FilePart, PlayersNamed, SourceEvent, with_players
 from racereferee.domain.race.state import Race
+from racereferee.domain.race.timesheet import TimedCar
 from racereferee.replay.log.codec import Topics
 from racereferee.replay.log.links import START, Record, TamperedError, linked
 
@@ -20,6 +21,12 @@ def source_stream(race_id: str) -> str:
 def source_records(events: Iterable[SourceEvent], last: Record = START) -> list[Record]:
     """Return the records that continue a source after `last`."""
     return list(linked(last, map(SOURCE_TOPICS.encode, events)))
+
+
+def head_naming(race: Race) -> Callable[[Iterable[TimedCar]], bytes]:
+    """Return a function that gives the head of a race's source once other cars' ids are added."""
+    last = START._replace(link=race.source_head)
+    return lambda cars: source_records([PlayersNamed.of(cars)], last)[-1].link
 
 
 def source_events(records: Iterable[Record]) -> list[SourceEvent]:

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from hashlib import sha256
-from itertools import dropwhile, takewhile, zip_longest
+from itertools import count, dropwhile, takewhile, zip_longest
 from typing import cast
+
+import attrs
 
 from racereferee.domain.decisions.imports import THE_FILE, rulings_in, transcript
 from racereferee.domain.decisions.race import command_behind, race_from
+from racereferee.domain.decisions.rereading import require_rereadable, rereading
 from racereferee.domain.errors import RefereeError, RefusedError, UnknownVersionError
 from racereferee.domain.race.events import Cause, Event
 from racereferee.domain.race.import_events import (
@@ -17,13 +20,21 @@ from racereferee.domain.race.import_events import (
     kept_source,
 )
 from racereferee.domain.race.lifecycle import Level
+from racereferee.domain.race.reread_events import Correction, ResultReread
 from racereferee.domain.race.source import SourceEvent, keeping, kept_file
 from racereferee.domain.race.steward_events import RulingMade
 from racereferee.domain.race.timesheet import Timesheet
 from racereferee.domain.stewarding.endurance import endurance_rulings
+from racereferee.replay.log.links import Record
 from racereferee.replay.log.race_log import RaceLog
 from racereferee.replay.log.race_topics import race_events
-from racereferee.replay.log.source_log import require_own_source, source_events, source_records
+from racereferee.replay.log.source_log import (
+    head_naming,
+    identified,
+    require_own_source,
+    source_events,
+    source_records,
+)
 from racereferee.replay.verify.verdict import Outcome, Verdict
 
 Reader = Callable[[bytes, str, str, str | None, ResultImported], Timesheet]
@@ -51,6 +62,7 @@ def verify_import(log: RaceLog, read: Reader | None) -> Verdict:
         else:
             source_read = True
             _require_same_as_file(recorded, source_events(source), read)
+            _require_true_corrections(recorded, source, read)
     except UnknownVersionError as error:
         outcome, reason = Outcome.CANNOT_VERIFY, str(error)
     except RefereeError as error:
@@ -103,6 +115,30 @@ def _require_same_as_file(
     if any(rule != next(following, None) for rule in rulings_in(sheet, first)):
         raise RefusedError(f"the log lacks a penalty that {first.file_name} states")
     _require_endurance_rulings(recorded)
+
+
+def _require_true_corrections(
+    recorded: Sequence[Event], source: Sequence[Record], read: Reader
+) -> None:
+    """Require each rereading to be all that its reader makes of the kept file."""
+    done = 0
+    for event in (one for one in recorded if isinstance(one, ResultReread)):
+        done = next(at for at in count(done) if isinstance(recorded[at], Correction))
+        race, was = require_rereadable(identified(race_from(recorded[:done]), source))
+        if event.kind == was.kind and event.reader_version <= was.reader_version:
+            raise RefusedError(f"{event.id} goes back to an older reader")
+        reader = attrs.evolve(
+            was, kind=event.kind, reader_version=event.reader_version, encoding=event.encoding
+        )
+        content = result_file(recorded, source_events(source))
+        sheet = read(content, was.file_name, was.terms.session, was.terms.encoding, reader)
+        due = rereading(
+            race, sheet, event.stamp, review=event.review, head_naming=head_naming(race)
+        )
+        if list(recorded[done : (done := done + len(due))]) != due:
+            raise RefusedError(f"{event.id} is not what {was.file_name} says when it is read again")
+    if any(isinstance(event, Correction) for event in recorded[done:]):
+        raise RefusedError("the log holds a part of a correction")
 
 
 def _require_endurance_rulings(recorded: Sequence[Event]) -> None:

@@ -9,6 +9,7 @@ from racereferee.domain.race import recording_events as events
 from racereferee.domain.race.events import Event, PhaseOrdered
 from racereferee.domain.race.import_events import ResultImported, Transcribed
 from racereferee.domain.race.lifecycle import Level
+from racereferee.domain.race.reread_events import Correction
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import Decision, RaceSealed
 from racereferee.replay.log.race_log import RaceLog, intact_race
@@ -18,7 +19,9 @@ from racereferee.replay.telemetry.packing import unpacked
 from racereferee.replay.verify.imported import Reader, verify_import
 from racereferee.replay.verify.verdict import Outcome, Verdict
 
-_WITHOUT_AN_ENGINE = events.RecordingEvent | Transcribed | Decision | RaceSealed | PhaseOrdered
+_WITHOUT_AN_ENGINE = (
+    events.RecordingEvent | Transcribed | Correction | Decision | RaceSealed | PhaseOrdered
+)
 
 
 def verify_recording(log: RaceLog, level: Level, read: Reader | None) -> Verdict:

@@ -6,6 +6,7 @@ import { get, may, path, save, send } from "./api.js";
 import { casePage, certaintyTag, flagsTable, incidentPage } from "./review.js";
 import { appealForm, protestForm } from "./filing.js";
 import { livePage, recordingCard } from "./recording.js";
+import { misreadCard } from "./rereading.js";
 import { plainTitle, resultsTable, stateTag } from "./results.js";
 import { rulingForm } from "./ruling.js";
 import { SESSIONS } from "./season.js";
@@ -37,7 +38,8 @@ export async function racePage(signal, id, view, item) {
 }
 
 function heading(race, view) {
-  const verdict = get(`${race.at}/verdict`).then(({ verdict, level, reason, source_read }) => {
+  race.verdict = get(`${race.at}/verdict`);
+  const verdict = race.verdict.then(({ verdict, level, reason, source_read }) => {
     if (verdict === "verified" && source_read === false) return tag("Verified in part: the source was not read again", "warn");
     return tag(verdict === "verified" ? `Verified ${VERIFIED[level]}` : `${labelOf(verdict)}: ${reason}`, VERDICTS[verdict]);
   });
@@ -82,6 +84,7 @@ function overview(race, seasons) {
     ".columns",
     el(
       "",
+      race.level !== "physics" && misreadCard(race),
       card("Result", resultsTable(race.results.rows)),
       race.penalties.length > 0 && card("Penalties", penaltiesTable(race), acting && revokeForm(race)),
       card("The record", historyTable(race.history.filter((one) => one.id))),

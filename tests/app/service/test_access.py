@@ -26,7 +26,7 @@ NEEDS = {
         POST /seasons/{season}/merges, POST /seasons/{season}/races,
         DELETE /seasons/{season}/races/{race}, POST /boards, POST /lobbies, DELETE /lobbies/{lobby},
         POST /lobbies/{lobby}/start, POST /lobbies/{lobby}/orders, POST /lobbies/{lobby}/again,
-        POST /races/{race}/abort,
+        POST /races/{race}/abort, POST /races/{race}/reread,
         POST /lobbies/{lobby}/fights, GET /seasons/{season}/site, GET /boards/{board}/site""",
     "admin": "GET /tokens, POST /tokens, DELETE /tokens/{id_or_name}",
 }
