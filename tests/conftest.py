@@ -44,6 +44,7 @@ SLOW = (
     "replay/telemetry/detector/test_course",
     "app/posting/",
     "app/files/timing/test_corrections",
+    "app/races/test_importing_many",
     "app/races/test_rereading",
     "app/races/test_sources",
     "docs/",

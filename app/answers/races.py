@@ -253,6 +253,19 @@ class Rereading(TypedDict):
     warnings: list[str]
 
 
+class FileArrival(TypedDict):
+    """One race of many that were imported, or else the `error` that kept a file out."""
+
+    file: str
+    race: str | None
+    warnings: list[str]
+    error: str | None
+
+
+class Arrivals(TypedDict):
+    races: list[FileArrival]
+
+
 class Arrival(TypedDict):
     """A race that is now in the store, and any warnings about it."""
 

@@ -13,7 +13,7 @@ from racereferee.replay.log.location import Server, location_of
 from racereferee.replay.log.store import Store
 
 if TYPE_CHECKING:
-    from racereferee.answers.races import Rereading
+    from racereferee.answers.races import Arrivals, Rereading
     from racereferee.replay.log.backup import Backup
 
 
@@ -27,6 +27,7 @@ class Transfer(Base):
         decisions: Given | None = None,
         track: Track | File | None = None,
         session: str = "",
+        pick: int | None = None,
         title: str | None = None,
         encoding: str | None = None,
         laps: int | None = None,
@@ -36,8 +37,9 @@ class Transfer(Base):
         """Store a `.race` file, a result file or a recording as `race`. Return any warnings.
 
         Each file is a path, bytes or an `Upload`. `rules` may also name a preset, `session` picks
-        one of a file's several, and `encoding` is detected by default. A `.race` file is not
-        verified. A recording may be a folder, and takes the options that `attach` does.
+        one of a file's several, `pick` one of its races from 1, and `encoding` is detected by
+        default. A `.race` file is not verified. A recording may be a folder, and takes the
+        options that `attach` does. For a folder of result files, use `import_races`.
         Raises `RefusedError` if the id is taken by another race.
 
         >>> referee.import_file("laps.csv", "round-2")
@@ -54,6 +56,7 @@ class Transfer(Base):
             decisions=decisions,
             track=track,
             session=session,
+            pick=pick,
             title=title,
             encoding=encoding,
             laps=laps,
@@ -61,6 +64,42 @@ class Transfer(Base):
             accuracy_m=accuracy_m,
         )
         return import_any(self.store, file, race, options)
+
+    def import_races(
+        self,
+        file: Given,
+        prefix: str = "",
+        *,
+        all_sessions: bool = False,
+        rules: Regulations | Given | None = None,
+        track: Track | File | None = None,
+        session: str = "",
+        pick: int | None = None,
+        title: str | None = None,
+        encoding: str | None = None,
+    ) -> "Arrivals":
+        """Store each result file in a folder or an archive as a race, and report on each.
+
+        With `all_sessions`, each session is a race, and `file` may be one result file. An id is
+        `prefix`, the file's name and then the session's. A file that fails has an `error`, and
+        the others are still imported. The other options are as for `import_file`.
+
+        >>> referee.import_races("laps.csv", "sunday", all_sessions=True)["races"][0]["race"]
+        'sunday'
+        """
+        from racereferee.catalogue.lookup import find_track
+        from racereferee.races.importing import ImportOptions, find_regulations
+        from racereferee.races.importing_many import Batch
+
+        options = ImportOptions(
+            rules=None if rules is None else find_regulations(rules),
+            track=track if isinstance(track, Track | None) else find_track(track),
+            session=session,
+            pick=pick,
+            title=title,
+            encoding=encoding,
+        )
+        return {"races": Batch(self.store, options, all_sessions, self._progress).run(file, prefix)}
 
     def attach(
         self,

@@ -3,13 +3,17 @@
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, TypedDict
+from typing import TYPE_CHECKING, Annotated, TypedDict, cast
 
 from racereferee.cli.commands import Answer, Commands, Referee
+from racereferee.cli.errors import Exit
 from racereferee.cli.options import Encoding, RaceId, RaceOrFile, Title, Track, argument, flag
 from racereferee.cli.output import counted, file_output, print_fields, print_lines, warn
 from racereferee.cli.reports import print_results
 from racereferee.domain.errors import BadInputError
+
+if TYPE_CHECKING:
+    from racereferee.answers.races import Arrivals
 
 app = Commands()
 
@@ -46,6 +50,7 @@ class _Import(_Recording, total=False):
     rules: Annotated[str | None, flag("--rules PRESET_OR_FILE", "default, f1 or a TOML file.")]
     decisions: Annotated[Path, flag("--decisions FILE", "A table whose rows become rulings.")]
     session: Annotated[str, _SESSION]
+    pick: Annotated[int | None, flag("--pick N", "Which of the file's races, from 1.")]
     title: Title
 
 
@@ -81,18 +86,21 @@ def export(
 @app.add("import")
 def import_file(
     referee: Referee,
-    file: Annotated[Path, argument("FILE", "A .race file, a result, or recorded positions.")],
+    file: Annotated[
+        Path, argument("FILE", "A .race file, a result, a folder or zip of results, or positions.")
+    ],
     *,
     race: Annotated[str | None, flag("--id NAME", "By default, the file's name.")] = None,
+    all_sessions: Annotated[bool, flag("--all", "Import each session as a race.")] = False,
     flags: _Import,
 ) -> Answer:
     """Take a race into the store, whatever kind of file it is. Doing it twice changes nothing."""
-    race = (
-        (file.resolve().name if file.is_dir() else file.stem.removesuffix(".tar"))
-        if race is None
-        else race
-    )
-    warnings = referee.import_file(file, race, **flags)
+    from racereferee.api.importing import import_whatever
+
+    done = import_whatever(referee, file, race, all_sessions=all_sessions, **flags)
+    if "races" in done:
+        return _many_imported(cast("Arrivals", done))
+    race, warnings = done["race"], done["warnings"]
     warn(*warnings)
 
     def show(_: object) -> None:
@@ -104,6 +112,19 @@ def import_file(
             print_lines(f"Imported {race}. {hint}")
 
     return Answer({"race": race, "warnings": warnings}, show)
+
+
+def _many_imported(done: "Arrivals") -> Answer:
+    errors, lines = [], []
+    for one in done["races"]:
+        warn(*(f"{one['race']}: {warning}" for warning in one["warnings"]))
+        if error := one["error"]:
+            errors.append(error if one["file"] in error else f"{one['file']}: {error}")
+        else:
+            lines.append(f"Imported {one['race']} from {one['file']}.")
+    lines.append(f"{counted(len(lines), 'race')} imported, {len(errors)} failed.")
+    status = Exit.BAD_INPUT if errors else Exit.FINE
+    return Answer(done, lambda _: print_lines(*lines), errors=errors, status=status)
 
 
 @app.add()

@@ -1,6 +1,7 @@
 """The ids of stored races, and how they are told from paths."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
@@ -33,6 +34,18 @@ def require_well_formed(race_id: str, what: str = "race") -> None:
             f"{race_id!r} cannot be a {what}'s id. Use 1 to {MAX_ID_LENGTH} printable characters, "
             "with no slash, no leading dash, no space at either end and no .race ending"
         )
+
+
+def id_from(*words: str) -> str:
+    """Make a well-formed id of words from anywhere, such as the parts of a file's path."""
+    printable = (
+        "".join(c if c.isprintable() and c not in "/\\" else "-" for c in w) for w in words
+    )
+    *before, last = [word for one in printable if (word := one.strip("-. "))] or ["race"]
+    # The last word tells the id from its neighbours, so it is the last to be cut.
+    start = "-".join(before)[: max(MAX_ID_LENGTH - len(last) - 1, 0)]
+    joined = f"{start}-{last}".lstrip("-")[:MAX_ID_LENGTH].strip()
+    return re.sub(r"(?i)\.(race)$", r"-\1", joined)
 
 
 def has_race(store: Store, race_id: str) -> bool:

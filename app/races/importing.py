@@ -24,8 +24,9 @@ from racereferee.domain.stewarding.endurance import endurance_rulings
 from racereferee.files.given import Given, Upload, opened
 from racereferee.files.table import MAX_TABLE_BYTES
 from racereferee.files.text import CODE_PAGES, WESTERN, codec_name, detect_encoding
+from racereferee.files.timing.contents import ListedSession
 from racereferee.files.timing.decisions import read_decisions
-from racereferee.files.timing.kinds import read_timesheet
+from racereferee.files.timing.kinds import FORMATS, read_timesheet, sessions_in
 from racereferee.files.timing.sheets import tidy
 from racereferee.files.toml import given_toml, take, value_from
 from racereferee.projections.tables.read_models import ReadModels
@@ -55,6 +56,8 @@ class ImportOptions:
     decisions: Given | None = None
     track: Track | None = None
     session: str = ""
+    pick: int | None = None
+    """Which of the file's races, from 1."""
     title: str | None = None
     encoding: str | None = None
     """Of the result file and the decisions. By default it is detected."""
@@ -73,6 +76,8 @@ def import_result(
         raise BadInputError(
             f"{file.name} holds no positions, so it takes no --laps, --start or --accuracy"
         )
+    if given.pick is not None:
+        given = attrs.evolve(given, session=_picked(file, given.pick, given))
     decisions = None
     if given.decisions is not None:
         decisions = opened(given.decisions, "the decisions", MAX_TABLE_BYTES)
@@ -93,6 +98,9 @@ def import_result(
     source = source_records(keeping(file.content, sheet.cars))
     events = [] if earlier else _events(sheet, file, terms, given.title, decisions, source[-1].link)
     warnings = [*sheet.warnings, *(endurance_rulings(race_from(events))[1] if events else ())]
+    # A reader that passes over a race warns of it. Only then is the file worth a second look.
+    if sheet.warnings and not given.session and FORMATS[sheet.kind].sessions:
+        warnings += _other_races(file, encoding)
     if not encoding and sheet.encoding in CODE_PAGES and WESTERN not in _code_pages_of(sheet):
         warnings.append(
             f"{file.name} was read as {sheet.encoding}; if a name looks wrong, "
@@ -133,6 +141,34 @@ def preset_named(name: str) -> Regulations:
     if name.casefold() not in PRESETS:
         raise BadInputError(f"there is no preset {name!r}; the presets are {' and '.join(PRESETS)}")
     return PRESETS[name.casefold()]
+
+
+def _picked(file: Upload, pick: int, given: ImportOptions) -> str:
+    """Return the name of the session that is a file's race number `pick`."""
+    races = _races_in(file, given.encoding)
+    if not 1 <= pick <= len(races):
+        holds = f"holds {_listed(races)}" if races else "holds no race that has results"
+        raise BadInputError(f"there is no race {pick} to pick: {file.name} {holds}")
+    if given.session and races[pick - 1].name:
+        raise BadInputError("choose a session with --pick or with --session, not both")
+    return races[pick - 1].name or given.session
+
+
+def _other_races(file: Upload, encoding: str | None) -> list[str]:
+    races = _races_in(file, encoding)
+    how = "--pick N imports one of them, and --all imports each session"
+    return [f"{file.name} holds {_listed(races)}; {how}"] * (len(races) > 1)
+
+
+def _races_in(file: Upload, encoding: str | None) -> list[ListedSession]:
+    return [one for one in sessions_in(file.content, file.name, encoding) if one.session.is_race]
+
+
+def _listed(races: list[ListedSession]) -> str:
+    return ", ".join(
+        f"race {number} ({', '.join(filter(None, (one.name, one.track, f'{one.cars} cars')))})"
+        for number, one in enumerate(races, start=1)
+    )
 
 
 def _same_import(store_path: Location, race_id: str, terms: Terms) -> ResultImported | None:

@@ -17,7 +17,7 @@ from racereferee.domain.race.steward_events import Stamp
 from racereferee.domain.race.succession import Succession, cars_named_in
 from racereferee.domain.race.timesheet import Timesheet
 from racereferee.domain.stewarding.panel import Voted, standing_votes
-from racereferee.files.timing.kinds import FORMATS, read_timesheet
+from racereferee.files.timing.kinds import FORMATS, cause_of, read_timesheet
 from racereferee.projections.tables.read_models import ReadModels
 from racereferee.races.misreadings import differences
 from racereferee.races.sources import source_of
@@ -55,7 +55,7 @@ def notes_on(log: RaceLog) -> tuple[str, ...]:
     try:
         found = list(differences(imported, *_readings(log, imported)))
     except RefereeError as error:
-        return (f"today's reader refuses the result file: {_cause(error)}",)
+        return (f"today's reader refuses the result file: {cause_of(error)}",)
     if not found:
         return ()
     if (more := len(found) - _DIFFERENCES_NOTED) > 0:
@@ -110,10 +110,6 @@ def _readings(log: RaceLog, imported: ResultImported) -> _Readings:
     name, content = source_of(log, "the race")
     asked = content, name, imported.terms.session, imported.terms.encoding
     return _Readings(read_timesheet(*asked, imported), read_timesheet(*asked))
-
-
-def _cause(error: RefereeError) -> str:
-    return str(error).partition(". These kinds can be read")[0]
 
 
 def _votes_followed(race: Race, panel: list[Record], succession: Succession) -> Iterator[Voted]:

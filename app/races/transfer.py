@@ -8,6 +8,7 @@ from typing import TextIO
 
 from racereferee.domain.decisions.race import race_from
 from racereferee.domain.errors import BadInputError, RefereeError, RefusedError, UnknownVersionError
+from racereferee.files.bundles import Bundled, bundled_files, is_bundle
 from racereferee.files.given import Given, Upload, opened
 from racereferee.files.inputs_table import write_inputs
 from racereferee.files.timing.kinds import MAX_SOURCE_BYTES, unreadable
@@ -29,6 +30,10 @@ from racereferee.replay.log.source_log import source_stream
 from racereferee.replay.log.store import Store
 
 
+class SeveralRacesError(BadInputError):
+    """A folder or an archive of result files was given as one race."""
+
+
 def write_race_inputs(store: Store, race_id: str, out: TextIO) -> None:
     """Write a race's inputs table to `out`."""
     race = race_from(race_events(list(store.records(race_stream(race_id)))))
@@ -39,17 +44,41 @@ def write_race_inputs(store: Store, race_id: str, out: TextIO) -> None:
 def import_any(path: Location, file: Given, race_id: str, options: ImportOptions) -> list[str]:
     """Import a `.race` file, a recording or a result file, and return warnings."""
     from racereferee.races.importing_recordings import import_recording, recording_in
-    from racereferee.replay.racefile.format import MAGIC, is_race_file
+    from racereferee.replay.racefile.format import is_race_file
 
     # A `.race` file is read in place, because its tape can be larger than any result file.
     if not isinstance(file, bytes | Upload) and os.path.isfile(file) and is_race_file(Path(file)):  # noqa: PTH113
         return _import_race(path, Path(file), race_id, options)
-    if read := recording_in(file, options):
+    named = Upload("the file", file) if isinstance(file, bytes) else file
+    named = named if isinstance(named, Upload) else Path(named)
+    try:
+        read = recording_in(named, options)
+    except BadInputError:
+        # One damaged file must not keep out a folder's other results.
+        if not is_bundle(named) or any(map(_is_positions, bundled_files(named))):
+            raise
+        read = None
+    if read:
+        if options.pick is not None:
+            raise BadInputError(f"{named.name} is a recording, so it takes no --pick")
         return import_recording(path, read, race_id, options)
+    if is_bundle(named):
+        raise SeveralRacesError(
+            f"{named.name} holds no positions, so each file in it is a race; use `import_races`"
+        )
     try:
         upload = opened(file, "the file", MAX_SOURCE_BYTES)
     except BadInputError as error:
         raise unreadable(str(error)) from None
+    return import_single(path, upload, race_id, options)
+
+
+def import_single(
+    path: Location, upload: Upload, race_id: str, options: ImportOptions
+) -> list[str]:
+    """Import a result file or a `.race` file, and return warnings."""
+    from racereferee.replay.racefile.format import MAGIC
+
     if not upload.content.startswith(MAGIC):
         return import_result(path, upload, race_id, options)
     with tempfile.TemporaryDirectory() as folder:
@@ -59,6 +88,15 @@ def import_any(path: Location, file: Given, race_id: str, options: ImportOptions
             return _import_race(path, copy, race_id, options)
         except RefereeError as error:
             raise type(error)(str(error).replace(str(copy), upload.name)) from None
+
+
+def _is_positions(file: Bundled) -> bool:
+    from racereferee.files.positions.kinds import holds_positions
+
+    try:
+        return holds_positions(file.read())
+    except BadInputError:
+        return False
 
 
 def _import_race(path: Location, source: Path, race_id: str, options: ImportOptions) -> list[str]:

@@ -12,6 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from racereferee.answers.evidence import Evidence
 from racereferee.answers.races import (
     Arrival,
+    Arrivals,
     CaseRow,
     DecisionRow,
     IncidentRow,
@@ -20,6 +21,7 @@ from racereferee.answers.races import (
     RaceRow,
     ResultTable,
 )
+from racereferee.api.importing import import_whatever
 from racereferee.api.tokens import Role
 from racereferee.domain.errors import RefusedError
 from racereferee.domain.setup.regulations import PRESETS
@@ -47,6 +49,8 @@ Encoding = Annotated[Name, Form(description="Such as windows-1250. By default it
 Laps = Annotated[int | None, Form(ge=1, le=MAX_NUMBER, description="A recorded race's length.")]
 Start = Annotated[Name, Form(description="When a recorded race starts: seconds, or a time in UTC.")]
 AccuracyM = Annotated[float | None, Form(ge=0, description="A recorded position's usual error.")]
+Pick = Annotated[int | None, Form(ge=1, le=MAX_NUMBER, description="Which of the file's races.")]
+AllSessions = Annotated[bool, Form(alias="all", description="Import each session as a race.")]
 ForDrivers = Annotated[bool, Query(description="Omit the result file and the player ids.")]
 
 _PAGE_POLICY = (
@@ -83,7 +87,7 @@ def list_races(served: Served) -> Json[list[RaceRow]]:
 def import_race(
     served: Served,
     file: UploadFile,
-    race: Annotated[Name, Form(alias="id")],
+    race: Annotated[Name, Form(alias="id", description="By default, the file's name.")] = "",
     session: Annotated[Name, Form()] = "",
     title: Annotated[Name, Form()] = "",
     preset: Annotated[Name, Form(description=f"One of {', '.join(PRESETS)}.")] = "",
@@ -94,12 +98,21 @@ def import_race(
     laps: Laps = None,
     start: Start = "",
     accuracy_m: AccuracyM = None,
-) -> Json[Arrival]:
-    """Import a simulator's result, a lap table, a recording of positions or a `.race` file."""
+    pick: Pick = None,
+    *,
+    all_sessions: AllSessions = False,
+) -> Json[Arrival | Arrivals]:
+    """Import a simulator's result, a lap table, a recording of positions or a `.race` file.
+
+    An archive of result files, or `all`, makes many races. The answer then reports on each.
+    """
     referee = served.referee
-    warnings = referee.import_file(
+    return import_whatever(
+        referee,
         uploaded(file),
-        race,
+        race or None,
+        all_sessions=all_sessions,
+        pick=pick,
         rules=uploaded_if_any(rules) or (preset_named(preset) if preset else None),
         decisions=uploaded_if_any(decisions),
         track=referee.catalogue("tracks").shipped(track) if track else None,
@@ -110,7 +123,6 @@ def import_race(
         start=start or None,
         accuracy_m=accuracy_m,
     )
-    return {"race": race, "warnings": warnings}
 
 
 @public.get("/races/{race}/results")

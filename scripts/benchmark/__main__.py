@@ -34,6 +34,7 @@ MEASUREMENTS: dict[str, Measurement] = {
     "hours": scaling.by_hours,
     "size": race_files.file_size,
     "import": imports.import_growth,
+    "folder": imports.folder_growth,
     "austria": recordings.import_austria,
     "record": listening.record_f1,
     "stewarding": stewarding.seek_and_ruling,

@@ -115,6 +115,11 @@ def read_recording(
     return None
 
 
+def holds_positions(file: Path | Upload) -> bool:
+    """Return whether a file, or any in an archive, begins as a recording does."""
+    return any(kind.matches(one) for one in members_of(file, None) for kind in FORMATS)
+
+
 def _checked(name: str, recording: Recording) -> Recording:
     samples = {key: one for key, one in recording.samples.items() if len(one.time_ms)}
     if not samples:

@@ -9,6 +9,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -37,6 +38,8 @@ MAX_STREAM_BYTES = 8000 * MEGABYTE
 _MAX_DEPTH = 3
 _START_BYTES = 16_384
 _WORKBOOK = re.compile(rb"\[Content_Types\]\.xml|_rels/|docProps/|xl/")
+_ZIP, _ZIP_ENTRY = b"PK\x03\x04", b"PK\x01\x02"
+_COMPRESSED = (b"\x1f\x8b", b"\xfd7zXZ\0")
 _DAMAGE = (
     *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError),
     *(OSError, EOFError, ValueError, RuntimeError, OverflowError, MemoryError),
@@ -86,6 +89,24 @@ class Member:
         with self.open() as file:
             return file.read(_START_BYTES)
 
+    @property
+    def is_archive(self) -> bool:
+        if self.start.startswith(_ZIP):
+            return not self.is_workbook
+        is_tar = self.start[257:263] in (b"ustar\0", b"ustar ") and b"\0" in self.start[:100]
+        return is_tar or self.start.startswith(_COMPRESSED)
+
+    @cached_property
+    def is_workbook(self) -> bool:
+        if not self.start.startswith(_ZIP):
+            return False
+        if _WORKBOOK.match(self.start, 30):
+            return True
+        if (file := self.content()).read().count(_ZIP_ENTRY) <= MAX_FILES:
+            with suppress(*_DAMAGE), zipfile.ZipFile(file) as archive:
+                return "xl/workbook.xml" in archive.namelist()
+        return False
+
     @cached_property
     def likely_encoding(self) -> str:
         """The one that was given, or else the one that the start alone suggests."""
@@ -102,23 +123,33 @@ class Member:
 
 def members_of(file: Path | Upload, encoding: str | None) -> list[Member]:
     """Return each file that is not empty or hidden, with archives unpacked in memory."""
+    return list(unpacked(*files_in(file, encoding)))
+
+
+def files_in(file: Path | Upload, encoding: str | None) -> list[Member]:
+    """Return a folder's files that are not hidden, or else the one file."""
     if isinstance(file, Upload):
-        given = [Member(file.name, file.content, encoding)]
-    elif file.is_dir():
-        paths = sorted(islice(file.rglob("*"), MAX_FILES + 1))
-        if len(paths) > MAX_FILES:
-            raise _too_large(str(file))
-        named = [(path.relative_to(file).as_posix(), path) for path in paths if path.is_file()]
-        given = [Member(name, path, encoding) for name, path in named if not _is_hidden(name)]
-    else:
-        given = [Member(file.name, file, encoding)] if file.is_file() else []
+        return [Member(file.name, file.content, encoding)]
+    if not file.is_dir():
+        return [Member(file.name, file, encoding)] if file.is_file() else []
+    paths = sorted(islice(file.rglob("*"), MAX_FILES + 1))
+    if len(paths) > MAX_FILES:
+        raise too_large(str(file))
+    named = [(path.relative_to(file).as_posix(), path) for path in paths if path.is_file()]
+    return [Member(name, path, encoding) for name, path in named if not _is_hidden(name)]
+
+
+def unpacked(*files: Member, everything: bool = False) -> Iterator[Member]:
+    """Yield files, with each archive's in its place. Only `everything` has empty ones and xlsx."""
     unpacker = _Unpacker()
-    return [member for one in given for member in unpacker.members(one, 0)]
+    for member in (inner for one in files for inner in unpacker.members(one, 0)):
+        if everything or (member.size and not member.is_workbook):
+            yield member
 
 
 def require_modest_size(members: list[Member]) -> None:
     if (size := sum(member.size for member in members)) > MAX_BYTES:
-        raise _too_large(members[0].origin.name)
+        raise too_large(members[0].origin.name)
     if size > 2 * MAX_LINES and sum(map(_lines, members)) > MAX_LINES:
         name = members[0].origin.name
         raise BadInputError(f"{name}: a recording can have at most {MAX_LINES:,} lines")
@@ -136,17 +167,13 @@ class _Unpacker:
     size: int = 0
 
     def members(self, one: Member, depth: int) -> Iterator[Member]:
-        if not one.size:
-            return
-        if one.start.startswith(b"PK\x03\x04"):
-            parts = iter(()) if _WORKBOOK.match(one.start, 30) else self._zip(one)
-        elif one.start.startswith((b"\x1f\x8b", b"\xfd7zXZ\0")):
-            parts = self._compressed(one)
-        elif one.start[257:263] in (b"ustar\0", b"ustar ") and b"\0" in one.start[:100]:
-            parts = self._tar(one)
-        else:
+        if not one.size or not one.is_archive:
             yield one
             return
+        if one.start.startswith(_ZIP):
+            parts = self._zip(one)
+        else:
+            parts = self._compressed(one) if one.start.startswith(_COMPRESSED) else self._tar(one)
         if depth > _MAX_DEPTH:
             raise BadInputError(f"{one.name}: there are too many archives inside each other")
         try:
@@ -162,11 +189,9 @@ class _Unpacker:
     def _zip(self, one: Member) -> Iterator[tuple[str, bytes]]:
         require_modest_size([one])
         # The entries are counted first, since the list of them could itself fill the memory.
-        self._spend(one, (file := one.content()).read().count(b"PK\x01\x02"), 0)
+        self._spend(one, (file := one.content()).read().count(_ZIP_ENTRY), 0)
         with zipfile.ZipFile(file) as archive:
-            if "xl/workbook.xml" in archive.namelist():
-                return
-            entries = archive.infolist()
+            entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
             self._spend(one, 0, sum(entry.file_size for entry in entries))
             for entry in entries:
                 # The other methods unpack all at once, whatever size is stated.
@@ -199,15 +224,15 @@ class _Unpacker:
     def _spend(self, one: Member, files: int, size: int) -> None:
         self.files, self.size = self.files + files, self.size + size
         if self.files > MAX_FILES or self.size > MAX_BYTES:
-            raise _too_large(one.origin.name)
+            raise too_large(one.origin.name)
 
 
 def _is_hidden(name: str) -> bool:
     return bool(re.search(r"(^|/)(\.[^./]|__MACOSX/)", name))
 
 
-def _too_large(name: str) -> BadInputError:
+def too_large(name: str) -> BadInputError:
     return BadInputError(
-        f"{name}: a recording can have at most {MAX_FILES:,} files, and "
-        f"{MAX_BYTES // MEGABYTE} MB when unpacked; give one race at a time"
+        f"{name}: a recording, a folder or an archive can have at most {MAX_FILES:,} files, and "
+        f"{MAX_BYTES // MEGABYTE} MB when unpacked; give less at a time"
     )

@@ -26,6 +26,7 @@ from racereferee.files.timing.sheets import require_few_cars, with_unique_names
 from racereferee.files.workbook import is_workbook
 
 MAX_SOURCE_BYTES = 64 * MEGABYTE
+_BEFORE_KINDS = ". These kinds can be read:"
 
 
 class Format(NamedTuple):
@@ -106,7 +107,12 @@ def sessions_in(content: bytes, source: str, encoding: str | None = None) -> lis
 def unreadable(problem: str) -> BadInputError:
     """Make the error for a file that cannot be imported. It lists the formats that can."""
     kinds = ["a .race file", *(one.description for one in FORMATS.values())]
-    return BadInputError("\n  ".join([f"{problem}. These kinds can be read:", *kinds]))
+    return BadInputError("\n  ".join([problem + _BEFORE_KINDS, *kinds]))
+
+
+def cause_of(error: Exception) -> str:
+    """Return an error's message without the list of formats."""
+    return str(error).partition(_BEFORE_KINDS)[0]
 
 
 @contextmanager

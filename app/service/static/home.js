@@ -5,7 +5,8 @@ import { get, may, path, send } from "./api.js";
 import { recordingFields } from "./recording.js";
 import { plainTitle, stateTag } from "./results.js";
 import { newSeasonForm, SESSIONS } from "./season.js";
-import { card, details, field, fileInput, form, go, input, labelOf, link, note, numberInput, report, row, select, table, tag } from "./widgets.js";
+import { addRaces } from "./uploads.js";
+import { card, checkbox, details, field, fileInput, form, go, input, labelOf, link, note, notify, numberInput, refresh, report, row, select, table, tag } from "./widgets.js";
 
 const CATALOGUE = ["modes", "tracks", "vehicles"];
 
@@ -86,17 +87,21 @@ function boardsTable(boards) {
 
 function uploadForm(seasons, tracks) {
   const prompt = el("b", "Drop a result file or a recording here, or click to choose one");
-  const chooser = el("input", { type: "file", name: "file", required: true, "aria-label": "Result file" });
-  const id = el("input", { name: "id", required: true, maxlength: 100, placeholder: "round-1" });
+  const chooser = el("input", { type: "file", name: "file", required: true, multiple: true, "aria-label": "Result file" });
+  const id = el("input", { name: "id", maxlength: 100, placeholder: "the file's name" });
   chooser.onchange = () => {
     const name = chooser.files[0]?.name;
     if (!name) return;
-    prompt.textContent = name;
-    id.value ||= name.replace(/(\.tar)?\.[^.]*$/, "").replace(/^[\s-]+/, "");
+    prompt.textContent = [...chooser.files].map((file) => file.name).join(", ");
+    if (chooser.files.length === 1 && !/\.zip$/i.test(name)) id.value ||= name.replace(/(\.tar)?\.[^.]*$/, "").replace(/^[\s-]+/, "");
   };
-  const upload = async ({ id, season, round, session }, data) => {
+  const upload = async ({ season, round, session }, data) => {
     if (season && !round) throw new Error("say which round of the season this is");
-    report(`Added ${id}.`, await send("POST", "/races", data));
+    const [id, ...more] = await addRaces(data);
+    if (more.length > 0) {
+      if (season) notify(`Open each race to say how it counts in ${season}.`, "warn");
+      return refresh();
+    }
     if (season) {
       const added = await send("POST", path`/seasons/${season}/races`, { race: id, round, session });
       report(`It counts in round ${round} of ${season}.`, added);
@@ -104,7 +109,7 @@ function uploadForm(seasons, tracks) {
     go(path`/races/${id}`);
   };
   const kinds = [
-    note("Results: Assetto Corsa, Competizione, rFactor 2, iRacing, a table of lap times, or a .race file"),
+    note("Results: Assetto Corsa, Competizione, rFactor 2, iRacing, a table of lap times, or a .race file. Several files, or a zip, make a race each"),
     note("Positions: OpenF1, F1 live timing, Automobilista 2, a pcap, or a table. Send a folder as one archive"),
   ];
   return form(
@@ -126,6 +131,7 @@ function uploadForm(seasons, tracks) {
         select("Classification", "preset", [["", "Default"], ["f1", "Formula 1"]]),
         select("Map", "track", [["", "None"], ...tracks.map(({ id }) => id)]),
       ),
+      row(numberInput("Which of the file's races", "pick"), checkbox("Make a race of each session", "all")),
       row(fileInput("Rules file", "rules"), fileInput("Decisions table", "decisions")),
       recordingFields(),
     ),
