@@ -47,6 +47,7 @@ SLOW = (
     "app/races/test_importing_many",
     "app/races/test_rereading",
     "app/races/test_sources",
+    "app/service/test_importing_pages",
     "docs/",
 )
 """The files that take longest, slowest first."""
