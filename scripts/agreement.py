@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import numpy as np
 
 from racereferee.anticheat.ghosts import ghost_log
 from racereferee.anticheat.spreading import spread
+from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import INPUT_BYTES
 from racereferee.domain.setup.race_setup import Difficulty
 from racereferee.physics.block import Block, InputArray
@@ -46,8 +48,7 @@ for file in sys.argv[1:]:
 def disagreements(seed: int, keep_in: Path | None = None) -> list[str]:
     """Return how the other cores differ from the native one, on the set-up of one seed."""
     chance = random.Random(seed)
-    with forcing(CoreName.NATIVE):
-        simulation = Simulation(extreme_setup(chance))
+    simulation = _laid_out(chance)
     try:
         faults = list(_compared(simulation, chance, keep_in and keep_in / f"{seed}.race"))
     except (ArithmeticError, LookupError, ValueError) as error:
@@ -56,6 +57,13 @@ def disagreements(seed: int, keep_in: Path | None = None) -> list[str]:
     if seed % _BOTS_EVERY == 0 and not _bots_agree(simulation):
         faults.append("the bots differ")
     return [f"seed {seed}: {fault}" for fault in faults]
+
+
+def _laid_out(chance: random.Random) -> Simulation:
+    while True:
+        # A valid set-up is still refused if its grid has no room for its cars.
+        with suppress(BadInputError), forcing(CoreName.NATIVE):
+            return Simulation(extreme_setup(chance))
 
 
 def _compared(simulation: Simulation, chance: random.Random, file: Path | None) -> Iterator[str]:
