@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from racereferee.api.checking import checked
 from racereferee.api.facade import Api
+from racereferee.races.archive import File
 
 if TYPE_CHECKING:
     from racereferee.service.limits import ServiceLimits
@@ -35,10 +36,12 @@ class Referee(Api):
         *,
         allowed_hosts: Sequence[str] = (),
         limits: "ServiceLimits | None" = None,
+        key: File | None = None,
     ) -> "Service":
         """Return the HTTP service on this store, which runs for the length of a `with` block.
 
-        Port 0 takes a free one. `allowed_hosts` are further names that it answers to.
+        Port 0 takes a free one. `allowed_hosts` are further names that it answers to. `key` is the
+        private key that it seals races with. With none, an admin can make one in the browser.
 
         >>> with referee.service() as service:
         ...     service.url
@@ -47,6 +50,5 @@ class Referee(Api):
         from racereferee.service.limits import ServiceLimits
         from racereferee.service.server import Service
 
-        return Service(
-            self, host, port, allowed_hosts=allowed_hosts, limits=limits or ServiceLimits()
-        )
+        limits = limits or ServiceLimits()
+        return Service(self, host, port, allowed_hosts=allowed_hosts, limits=limits, key=key)

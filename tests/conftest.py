@@ -29,6 +29,8 @@ SLOW = (
     "app/service/test_fuzzing",
     "app/service/test_driving_page",
     "app/service/test_stewards_room",
+    "app/service/test_tour",
+    "app/service/test_forms",
     "app/live/test_online_race",
     "physics/bots/test_real_circuits",
     "physics/v1/test_properties",

@@ -42,9 +42,11 @@ def serve(
         list[str] | None,
         flag("--allow-host NAME", "The name that a proxy serves this under. Repeats."),
     ] = None,
+    key: Annotated[Path | None, flag("--key FILE", "The private key to seal races with.")] = None,
 ) -> None:
     """Run the HTTP service and the stewards' room, until Ctrl+C."""
-    with _until_stopped(referee.service(host, port, allowed_hosts=allowed_hosts or ())) as server:
+    service = referee.service(host, port, allowed_hosts=allowed_hosts or (), key=key)
+    with _until_stopped(service) as server:
         print_lines(f"Serving {referee.store} at {server.url}. Stop with Ctrl+C.")
         if server.exposed:
             warn("tokens cross the network in the clear; for a league, use a TLS proxy")

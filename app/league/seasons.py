@@ -41,7 +41,7 @@ from racereferee.league.changing import (
 )
 from racereferee.league.rounds import Rounds
 from racereferee.projections.analysis.season import SeasonView
-from racereferee.races.ids import require_race, require_well_formed
+from racereferee.races.ids import require_race, require_season_name
 from racereferee.replay.log.race_topics import race_events, race_stream
 from racereferee.replay.log.store import Store
 
@@ -112,7 +112,8 @@ class Seasons(Rounds):
         >>> referee.seasons.new("winter", rules=b"points.race = [10, 6, 4]")["version"]
         1
         """
-        require_well_formed(name, "season")
+        if name not in self.names():
+            require_season_name(name)
         stamp = stamped(by, reason)
         adopted, added = (
             _adopted(stamp, rules, roster, encoding),

@@ -12,6 +12,10 @@ from racereferee.replay.log.race_topics import FIRST_TOPICS, RACE_PREFIX, race_s
 from racereferee.replay.log.store import ConflictError, Store
 
 MAX_ID_LENGTH = 100
+_RULE = (
+    f"Use 1 to {MAX_ID_LENGTH} printable characters, other than . or .., with no leading dash, "
+    "no space at either end and no .race ending"
+)
 
 
 def looks_like_a_file(name: object) -> bool:
@@ -28,12 +32,23 @@ def race_name(race: str | os.PathLike[str]) -> str:
 
 
 def require_well_formed(race_id: str, what: str = "race") -> None:
-    plain = race_id.isprintable() and race_id == race_id.strip() and not race_id.startswith("-")
-    if not plain or not 1 <= len(race_id) <= MAX_ID_LENGTH or looks_like_a_file(race_id):
+    """Refuse an id for something new. What is already stored opens under any id."""
+    if not _is_plain(race_id) or looks_like_a_file(race_id):
+        raise BadInputError(f"{race_id!r} cannot be a {what}'s id. {_RULE}, and no slash")
+
+
+def require_season_name(name: str) -> None:
+    """Refuse a name for a new season. It can hold a slash, as in `Winter 2026/27`."""
+    if not _is_plain(name) or name.startswith(("season/", "board/")):
         raise BadInputError(
-            f"{race_id!r} cannot be a {what}'s id. Use 1 to {MAX_ID_LENGTH} printable characters, "
-            "with no slash, no leading dash, no space at either end and no .race ending"
+            f"{name!r} cannot be a season's name. {_RULE}, and do not begin with season/ or board/"
         )
+
+
+def _is_plain(name: str) -> bool:
+    tidy = name.isprintable() and name == name.strip() and len(name) <= MAX_ID_LENGTH
+    mistakable = name.startswith("-") or name.casefold().endswith(".race")
+    return tidy and not mistakable and name not in ("", ".", "..")
 
 
 def id_from(*words: str) -> str:

@@ -3,11 +3,13 @@
 from typing import Annotated, Any, TypeVar, get_type_hints
 
 from fastapi import Response
+from fastapi.responses import JSONResponse
 from pydantic import GetCoreSchemaHandler, GetPydanticSchema
 from pydantic_core import core_schema
 from typing_extensions import TypedDict
 
 from racereferee.replay.verify.verdict import Verdict
+from racereferee.service.wording import without_commands
 
 T = TypeVar("T")
 
@@ -23,6 +25,27 @@ Json = Annotated[T, GetPydanticSchema(_only_described)]
 
 Validation would put its keys in another order, and turn 25 points into 25.0.
 """
+
+
+class Reworded(JSONResponse):
+    """A JSON answer whose warnings give no advice for the command line."""
+
+    def render(self, content: Any) -> bytes:
+        return super().render(_reworded(content))
+
+
+def _reworded(answer: Any) -> Any:
+    if not isinstance(answer, dict):
+        return answer
+    answer = dict(answer)
+    if answer.get("warnings"):
+        answer["warnings"] = list(map(without_commands, answer["warnings"]))
+    if isinstance(answer.get("error"), str):
+        answer["error"] = without_commands(answer["error"])
+    # An upload that makes many races reports on each.
+    if isinstance(answer.get("races"), list):
+        answer["races"] = list(map(_reworded, answer["races"]))
+    return answer
 
 
 def sent_as(media_type: str, schema: dict[str, object] | None = None) -> dict[str, Any]:
@@ -41,6 +64,22 @@ class Named(TypedDict):
 class PenaltyKindRow(TypedDict):
     kind: str
     has_amount: bool
+    is_time: bool
+    """Whether its amount is in milliseconds."""
+    personal: bool
+    """Whether it goes to one person in a shared car."""
+    since_rules_version: int
+
+
+class PublicKey(TypedDict):
+    key: str | None
+    """In hex. None until an admin has made one."""
+
+
+class SealRow(TypedDict):
+    version: int
+    head: str
+    public_key: str
 
 
 class RevokedTokens(TypedDict):

@@ -18,6 +18,7 @@ from racereferee.service import (
     races,
     recordings,
     rounds,
+    seals,
     seasons,
     setups,
     sites,
@@ -26,12 +27,13 @@ from racereferee.service import (
 )
 from racereferee.service.context import Context
 from racereferee.service.guard import Guard
+from racereferee.service.paths import WholeIds
 from racereferee.service.refusals import explain_errors
 
 ROUTERS = (
     *(races.public, races.stewards, recordings.public, recordings.stewards, event_stream.public),
     *(stewarding.public, stewarding.drivers, stewarding.stewards),
-    *(posts.public, posts.stewards),
+    *(posts.public, posts.stewards, seals.public, seals.stewards, seals.admins),
     *(rounds.public, rounds.drivers, rounds.stewards),
     *(seasons.public, seasons.stewards, boards.public, boards.drivers, boards.stewards),
     *(lobbies.public, lobbies.drivers, lobbies.stewards, setups.public),
@@ -57,6 +59,7 @@ def application(context: Context, hosts: Collection[str] | None) -> FastAPI:
         redoc_url=None,
     )
     app.state.context = context
+    app.add_middleware(WholeIds)
     app.add_middleware(Guard, context=context, hosts=hosts)
     explain_errors(app, context.referee.store)
     for router in (*ROUTERS, sockets.router):

@@ -14,6 +14,7 @@ from racereferee.domain.setup.mode import MAX_CARS
 from racereferee.domain.setup.race_setup import Device, Difficulty
 from racereferee.domain.stewarding.procedure import MAX_PROSE_LENGTH
 from racereferee.domain.validation import MAX_TEXT_LENGTH
+from racereferee.service.repeats import current_key
 
 MAX_NUMBER = 2**32 - 1
 
@@ -33,8 +34,8 @@ class Reasoned(Body):
 
 
 class Decision(Reasoned):
-    request: Name = ""
-    """A retry with the same value is applied once."""
+    request: Name = Field(default_factory=current_key)
+    """A retry with the same value is applied once. By default it is the `Idempotency-Key`."""
 
 
 class Appeal(Decision):
@@ -110,7 +111,7 @@ class Fixture(Reasoned):
     scale: Name = "1"
 
 
-class Merge(Reasoned):
+class Merge(Decision):
     driver: Name
     into: Name
 

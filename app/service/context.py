@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Annotated
+from urllib.parse import unquote
 
 import anyio
 from fastapi import Depends, HTTPException, Path, UploadFile
@@ -14,29 +15,41 @@ from starlette.requests import HTTPConnection
 from racereferee.api.facade import Api
 from racereferee.api.tokens import Holder
 from racereferee.domain.race.lifecycle import DRIVING, Phase
+from racereferee.domain.race.state import Race
 from racereferee.files.given import Upload
 from racereferee.live.lobbies import Lobbies
 from racereferee.live.lobby import Lobby
 from racereferee.live.pace import Pace
-from racereferee.races.archive import Archive
+from racereferee.races.archive import Archive, File
+from racereferee.replay.log.race_topics import race_in, race_stream
 from racereferee.replay.log.store import Store
 from racereferee.service.event_feed import EventFeed
+from racereferee.service.league_key import LeagueKey
 from racereferee.service.limits import ServiceLimits
 from racereferee.service.live_map import LiveMap
 from racereferee.service.recent import Recent
 from racereferee.service.relay import Relay
+from racereferee.service.repeats import Repeats
 from racereferee.service.sharing import Shared
 from racereferee.stewarding.stewards import Stewards
+
+_RACES_KEPT = 128
 
 
 class Context:
     """The state that one server's routes share. Making it creates the store, if there is none."""
 
-    def __init__(self, referee: Api, limits: ServiceLimits, new_pace: Callable[[], Pace]) -> None:
+    def __init__(
+        self, referee: Api, limits: ServiceLimits, new_pace: Callable[[], Pace], key: File | None
+    ) -> None:
+        self.key = LeagueKey(referee.store, key)
         Store(store := referee.store, create=True).close()
         self.referee, self.tokens, self.limits = referee, referee.tokens, limits
         self.lobbies = Lobbies(store, new_pace)
         self.replay_turns = anyio.Semaphore(limits.replays_at_once)
+        self.strangers_turn = anyio.Lock()
+        self.repeats = Repeats()
+        self._race_at = lru_cache(_RACES_KEPT)(self._read_race)
         self.recent = Recent(self.replay_turns)
         self.relays = Shared(Relay)
         self.live_map = lru_cache(32)(LiveMap)
@@ -48,6 +61,14 @@ class Context:
     def version(self, race: str) -> int:
         """Return a stored race's version, or 0. Unlike `Referee.version`, it opens no file."""
         return Archive(self.referee.store).stored_version(race)
+
+    def race(self, store: Store, race: str) -> Race:
+        """Return a race's state. Every driver's page asks, so it is read once for each version."""
+        return self._race_at(race, store.last(race_stream(race)).version)
+
+    def _read_race(self, race: str, version: int) -> Race:
+        with Store(self.referee.store) as store:
+            return race_in(list(store.records(race_stream(race)))[:version])
 
     def require_room_for_stream(self, connection: HTTPConnection) -> None:
         limits, address = self.limits, address_of(connection)
@@ -94,7 +115,7 @@ async def _race(served: Served, race: Annotated[str, Path(description="A race's 
 
 
 def _season(served: Served, season: str) -> str:
-    if season not in served.referee.seasons.names():
+    if (season := unquote(season)) not in served.referee.seasons.names():
         raise HTTPException(404, f"there is no season {season!r}")
     return season
 
@@ -121,7 +142,7 @@ def _why_no_lobby(served: Context, lobby: str) -> str:
         return f"the lobby {lobby!r} has closed. Its race is in the list of races"
     return (
         f"the lobby {lobby!r} was lost when the server stopped. What was driven is kept: a "
-        "steward can abort the race on its page, or finish it with `referee resume`"
+        "steward can abort the race on its page"
     )
 
 

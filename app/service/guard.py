@@ -15,11 +15,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from racereferee.api.tokens import Holder, Role
 from racereferee.domain.errors import StoreError
 from racereferee.files.text import MEGABYTE
+from racereferee.service.answers import Reworded
 from racereferee.service.context import Context, address_of
 from racereferee.service.limits import Rate
 from racereferee.service.refusals import REFUSALS, refusal, unavailable
 
 _READS = ("GET", "HEAD")
+_KEEPS_NOTHING = ("POST", "/api/verdicts")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
@@ -40,6 +42,7 @@ class Guard:
         limits = context.limits
         self._requests = Rate(limits.requests_per_s, limits.burst_s)
         self._writes = Rate(limits.writes_per_s, limits.burst_s)
+        self._files = Rate(limits.writes_per_s, limits.burst_s)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -76,9 +79,13 @@ class Guard:
             holder = await holder_of(self._context, token.strip())
         if connection.scope["method"] in _READS:
             return holder
+        most = self._context.limits.writes_per_s
+        if (connection.scope["method"], connection.scope["path"]) == _KEEPS_NOTHING:
+            rule = f"one address can send {most:g} files a second"
+            _count_hit(self._files, address_of(connection), rule)
+            return holder
         if holder is None:
             raise _unknown_caller()
-        most = self._context.limits.writes_per_s
         _count_hit(self._writes, holder.name, f"one token holder can write {most:g} times a second")
         return holder
 
@@ -103,7 +110,10 @@ class Guard:
 
 
 class GuardedRoute(APIRoute):
-    """A route that checks the role first. A dependency would run only after the body is parsed."""
+    """A route that checks the role first, and does a write once however often it is sent.
+
+    A dependency would run only after the body is parsed.
+    """
 
     role: ClassVar[Role]
 
@@ -112,14 +122,19 @@ class GuardedRoute(APIRoute):
 
         async def guarded(request: Request) -> Response:
             require_role(request.state.holder, self.role)
-            return await handle(request)
+            if request.method in _READS:
+                return await handle(request)
+            context: Context = request.app.state.context
+            return await context.repeats.once(request, handle)
 
         return guarded
 
 
 def router_for(role: Role | None, tag: str) -> APIRouter:
     """Return a router whose routes need at least `role`. With None, anyone may read them."""
-    router = APIRouter(prefix="/api", tags=[tag], responses=REFUSALS)
+    router = APIRouter(
+        prefix="/api", tags=[tag], responses=REFUSALS, default_response_class=Reworded
+    )
     if role is not None:
         needs = f"At least a {role} token."
         bearer = HTTPBearer(auto_error=False, scheme_name=role, description=needs)

@@ -1,11 +1,12 @@
 """Routes that read races, for anyone, and import them, for stewards."""
 
+import re
 from collections.abc import Callable
-from typing import Annotated, cast
+from typing import Annotated, Any, cast
 from urllib.parse import quote
 
 import attrs
-from fastapi import Form, Query, Request, Response, UploadFile
+from fastapi import Depends, Form, Query, Request, Response, UploadFile
 from fastapi.responses import HTMLResponse
 from starlette.concurrency import run_in_threadpool
 
@@ -24,8 +25,9 @@ from racereferee.answers.races import (
 from racereferee.api.importing import import_whatever
 from racereferee.api.tokens import Role
 from racereferee.domain.errors import RefusedError
-from racereferee.domain.setup.regulations import PRESETS
-from racereferee.races.importing import preset_named
+from racereferee.domain.setup.regulations import PRESETS, Regulations
+from racereferee.files.given import Upload
+from racereferee.races.importing import find_regulations, preset_named
 from racereferee.races.reports import standing_json
 from racereferee.service.answers import Json, VerdictRow, sent_as
 from racereferee.service.bodies import MAX_NUMBER, Name, Number
@@ -40,6 +42,7 @@ from racereferee.service.context import (
 )
 from racereferee.service.guard import require_role, router_for
 from racereferee.service.recent import Answer
+from racereferee.service.wording import without_commands
 
 public = router_for(None, "races")
 stewards = router_for(Role.STEWARD, "races")
@@ -52,6 +55,7 @@ AccuracyM = Annotated[float | None, Form(ge=0, description="A recorded position'
 Pick = Annotated[int | None, Form(ge=1, le=MAX_NUMBER, description="Which of the file's races.")]
 AllSessions = Annotated[bool, Form(alias="all", description="Import each session as a race.")]
 ForDrivers = Annotated[bool, Query(description="Omit the result file and the player ids.")]
+DriveS = Annotated[int | None, Form(ge=0, le=360_000, description="For each person in a car.")]
 
 _PAGE_POLICY = (
     "sandbox allow-scripts allow-downloads allow-popups; default-src 'none'; img-src data: blob:; "
@@ -65,6 +69,7 @@ def self_contained(page: str) -> HTMLResponse:
 
 
 def download(content: bytes | str, name: str, kind: str = "application/octet-stream") -> Response:
+    name = re.sub(r'[\\/:*?"<>|]', "-", name)
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
     return Response(content, media_type=kind, headers={"Content-Disposition": disposition})
 
@@ -78,6 +83,26 @@ async def replayed(
     return await served.recent.answer(question, lambda: work(race, **asked))
 
 
+def _regulations(
+    preset: Annotated[Name, Form(description=f"One of {', '.join(PRESETS)}.")] = "",
+    rules: UploadFile | None = None,
+    min_drive_s: DriveS = None,
+    max_drive_s: DriveS = None,
+    mandatory_stops: Annotated[int | None, Form(ge=0, le=100)] = None,
+    protest_window_hours: Annotated[int | None, Form(ge=0, le=24 * 366)] = None,
+) -> Regulations | Upload | None:
+    """Return an import's rules: a file or a preset, with any rules that are given one by one."""
+    base = uploaded_if_any(rules) or (preset_named(preset) if preset else None)
+    fields = {
+        "min_drive_s": min_drive_s,
+        "max_drive_s": max_drive_s,
+        "mandatory_stops": mandatory_stops,
+        "protest_window_hours": protest_window_hours,
+    }
+    given: dict[str, Any] = {name: value for name, value in fields.items() if value is not None}
+    return attrs.evolve(find_regulations(base), **given) if given else base
+
+
 @public.get("/races")
 def list_races(served: Served) -> Json[list[RaceRow]]:
     return served.referee.races()
@@ -87,12 +112,11 @@ def list_races(served: Served) -> Json[list[RaceRow]]:
 def import_race(
     served: Served,
     file: UploadFile,
+    rules: Annotated[Regulations | Upload | None, Depends(_regulations)],
     race: Annotated[Name, Form(alias="id", description="By default, the file's name.")] = "",
     session: Annotated[Name, Form()] = "",
     title: Annotated[Name, Form()] = "",
-    preset: Annotated[Name, Form(description=f"One of {', '.join(PRESETS)}.")] = "",
     track: Annotated[Name, Form(description="A shipped track.")] = "",
-    rules: UploadFile | None = None,
     decisions: UploadFile | None = None,
     encoding: Encoding = "",
     laps: Laps = None,
@@ -113,7 +137,7 @@ def import_race(
         race or None,
         all_sessions=all_sessions,
         pick=pick,
-        rules=uploaded_if_any(rules) or (preset_named(preset) if preset else None),
+        rules=rules,
         decisions=uploaded_if_any(decisions),
         track=referee.catalogue("tracks").shipped(track) if track else None,
         session=session,
@@ -207,5 +231,6 @@ def race_file(
         require_role(holder, Role.STEWARD, "a file with player ids or chat")
         raise
     if warnings and not for_drivers:
-        response.headers["Referee-Warning"] = quote(". ".join(warnings), safe=" ,;:'`")
+        warning = ". ".join(map(without_commands, warnings))
+        response.headers["Referee-Warning"] = quote(warning, safe=" ,;:'`")
     return response

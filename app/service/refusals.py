@@ -12,24 +12,10 @@ from starlette.exceptions import HTTPException as AnyHTTPException
 
 from racereferee.domain.errors import RefereeError, RefusedError, StoreError
 from racereferee.replay.log.location import Location
+from racereferee.service.wording import without_commands
 
 _FAULTS_SHOWN = 5
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
-_WITHOUT_FLAGS = {
-    "; choose another with --id": "; choose another",
-    "give this one a new --id": "give this one a new id",
-    "import it under a new --id": "import it under a new id",
-    "`referee void` it": "void it",
-    "`referee void` strikes": "voiding it strikes",
-    "with --accepted-by NAME and --accepted-because TEXT": "by giving a reason for that",
-    " (--reason)": "",
-    ": give --incident or --lap": "",
-    ", such as --time 5": "",
-    "--session qualifying": "the session qualifying",
-    "--review": "a review",
-    "`referee season amend` changes them": "amend it to change them",
-}
-"""The API's messages name the command line's flags, which a steward in a browser never sees."""
 
 
 class Refusal(BaseModel):
@@ -53,14 +39,6 @@ def unavailable(error: StoreError) -> HTTPException:
     return HTTPException(503, "the store cannot be used just now; the server's log says why")
 
 
-def _for_http(store: Location, message: str) -> str:
-    """Reword an error for HTTP, without the store's path or the command line's flags."""
-    message = message.replace(str(store), "the store")
-    for flags, words in _WITHOUT_FLAGS.items():
-        message = message.replace(flags, words)
-    return message
-
-
 def faults_in_words(faults: Iterable[Mapping[str, Any]]) -> str:
     named = [
         f"{'.'.join(str(part) for part in fault['loc'] if part != 'body') or 'the body'}: "
@@ -76,7 +54,7 @@ def explain_errors(app: FastAPI, store: Location) -> None:
         if isinstance(error, StoreError):
             return turned_away(request, unavailable(error))
         status = 409 if isinstance(error, RefusedError) else 400
-        return refusal(status, _for_http(store, str(error)))
+        return refusal(status, without_commands(str(error).replace(str(store), "the store")))
 
     @app.exception_handler(RequestValidationError)
     def malformed(_request: Request, error: RequestValidationError) -> Response:

@@ -20,6 +20,7 @@ from racereferee.service.context import Caller, SeasonId, Served, uploaded_if_an
 from racereferee.service.guard import router_for
 from racereferee.service.privacy import without_player_ids
 from racereferee.service.races import AsOf, Encoding
+from racereferee.service.repeats import current_key
 
 public = router_for(None, "seasons")
 stewards = router_for(Role.STEWARD, "seasons")
@@ -85,7 +86,7 @@ def amend_season(
         version=version,
         by=caller.name,
         reason=reason,
-        request=request,
+        request=request or current_key(),
         **files,
     )
 
@@ -101,8 +102,9 @@ def adjust(
 def merge_drivers(
     served: Served, caller: Caller, season: SeasonId, body: bodies.Merge
 ) -> Json[Amendment]:
-    pair = (body.driver, body.into)
-    return served.referee.seasons.amend(season, merge=[pair], by=caller.name, reason=body.reason)
+    """Treat two names as one driver. With the same name twice, undo that."""
+    signed = body.model_dump(include={"reason", "request"}) | {"by": caller.name}
+    return served.referee.seasons.amend(season, merge=[(body.driver, body.into)], **signed)
 
 
 @public.get("/seasons/{season}/standings")

@@ -13,6 +13,7 @@ import uvicorn
 from racereferee.api.facade import Api
 from racereferee.domain.errors import BadInputError
 from racereferee.live.pace import Pace, RealTime
+from racereferee.races.archive import File
 from racereferee.service.app import application
 from racereferee.service.context import Context
 from racereferee.service.limits import ServiceLimits
@@ -34,6 +35,7 @@ class Service:
         *,
         allowed_hosts: Sequence[str] = (),
         limits: ServiceLimits = ServiceLimits(),  # noqa: B008 (frozen)
+        key: File | None = None,
         new_pace: Callable[[], Pace] = RealTime,
     ) -> None:
         self._socket = _listening(host, port)
@@ -46,7 +48,7 @@ class Service:
         names = {name.casefold() for name in (*_LOOPBACK_NAMES, host, *allowed_hosts)}
         hosts = None if self.exposed and not allowed_hosts else names
         try:
-            self.context = Context(referee, limits, new_pace)
+            self.context = Context(referee, limits, new_pace, key)
             self.app = application(self.context, hosts)
         except BaseException:
             self._socket.close()

@@ -1,17 +1,23 @@
 """Filing and deciding. Each decision is signed with the name on the caller's token."""
 
+from functools import partial
 from typing import Any
 
+from fastapi import Request
+
 from racereferee.answers.anticheat import Audit, ReviewedFlag
+from racereferee.answers.dockets import Docket, OwnDocket
 from racereferee.answers.races import OffenceRow, OpenCase, PanelCase, Recorded, Rereading
 from racereferee.api.tokens import Holder, Role
 from racereferee.domain.errors import BadInputError, RefusedError
-from racereferee.domain.penalties import PenaltyKind, has_amount
+from racereferee.domain.penalties import PERSONAL, SINCE_RULES_2, PenaltyKind, has_amount
 from racereferee.domain.stewarding.names import entered_for
+from racereferee.replay.log.store import Store
 from racereferee.service import bodies
 from racereferee.service.answers import Json, PenaltyKindRow
 from racereferee.service.context import REPLAYS, Caller, RaceId, RaceStewards, Served
 from racereferee.service.guard import require_role, router_for
+from racereferee.stewarding.docket import docket, own_docket
 from racereferee.stewarding.receipts import ReceiptRow, receipt_row
 
 public = router_for(None, "stewarding")
@@ -21,7 +27,31 @@ stewards = router_for(Role.STEWARD, "stewarding")
 
 @public.get("/penalty-kinds")
 def penalty_kinds() -> Json[list[PenaltyKindRow]]:
-    return [{"kind": kind, "has_amount": has_amount(kind)} for kind in PenaltyKind]
+    return [
+        {
+            "kind": kind,
+            "has_amount": has_amount(kind),
+            "is_time": kind.is_time,
+            "personal": kind in PERSONAL,
+            "since_rules_version": 2 if kind in SINCE_RULES_2 else 1,
+        }
+        for kind in PenaltyKind
+    ]
+
+
+@public.get("/races/{race}/docket")
+def race_docket(request: Request, served: Served, race: RaceId) -> Json[Docket]:
+    """Give the protest window, the quorum and the rulings, and the caller's part in each case."""
+    holder = request.state.holder
+    with Store(served.referee.store) as store:
+        return docket(store, race, served.race(store, race), holder and holder.name)
+
+
+@drivers.get("/me/docket")
+def my_docket(served: Served, caller: Caller) -> Json[OwnDocket]:
+    """List the caller's cases and penalties, and the races that they can still protest."""
+    with Store(served.referee.store) as store:
+        return own_docket(store, caller.name, partial(served.race, store))
 
 
 @public.get("/open-cases")

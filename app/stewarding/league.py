@@ -15,14 +15,18 @@ from racereferee.replay.log.source_log import identified, source_stream
 from racereferee.replay.log.store import Store
 
 
+def seasons_in(store: Store) -> list[Season]:
+    streams: dict[str, list[SeasonEvent]] = defaultdict(list)
+    for _, stream, record in store.since(0, SEASON_TOPICS):
+        streams[stream].append(SEASON_TOPICS.decode(record.topic, record.body))
+    return list(map(season_of, streams.values()))
+
+
 class League:
     """The league of one race. A race that is in no season has one steward and no offences."""
 
-    def __init__(self, store: Store, race_id: str) -> None:
-        streams: dict[str, list[SeasonEvent]] = defaultdict(list)
-        for _, stream, record in store.since(0, SEASON_TOPICS):
-            streams[stream].append(SEASON_TOPICS.decode(record.topic, record.body))
-        self._race_id, self._seasons = race_id, list(map(season_of, streams.values()))
+    def __init__(self, store: Store, race_id: str, seasons: list[Season] | None = None) -> None:
+        self._race_id, self._seasons = race_id, seasons_in(store) if seasons is None else seasons
         self._store = store
         own = [one.rules for one in self._seasons if one.rules and self._holds_the_race(one)]
         self.offences: list[Offence] = [offence for rules in own for offence in rules.offences]

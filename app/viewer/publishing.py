@@ -26,7 +26,7 @@ def publish(
     }
     known |= {one: f"season/{one}" for one in seasons.names()}
     if name not in known:
-        plain = [one for one in known if "/" not in one]
+        plain = [one for one in known if not one.startswith("board/")]
         hint = did_you_mean(name, plain) if plain else "the store has none"
         raise BadInputError(f"there is no season or board {name!r}; {hint}")
     kind, _, name = known[name].partition("/")

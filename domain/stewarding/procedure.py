@@ -9,7 +9,7 @@ from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.race import steward_events as events
 from racereferee.domain.race.casebook import Case, Casebook
 from racereferee.domain.race.lifecycle import Phase, require_move
-from racereferee.domain.race.state import Race
+from racereferee.domain.race.state import Race, Status
 from racereferee.domain.race.steward_events import Finding
 from racereferee.domain.stewarding import commands
 from racereferee.domain.stewarding.sanctions import (
@@ -114,7 +114,7 @@ def _protest(race: Race, protest: commands.FileProtest) -> events.ProtestFiled:
     if (protest.incident is None) == (protest.lap is None):
         raise BadInputError("a protest names an incident or a lap: give --incident or --lap")
     if protest.lap is not None:
-        require_lap(protest.lap, max(len(car.laps) for car in race.cars) + 1, "the race")
+        _require_lap_begun(race, protest.lap)
     if protest.incident is not None:
         cars = require_incident(race, protest.incident).cars
         if protest.against not in cars:
@@ -139,6 +139,15 @@ def _protest(race: Race, protest: commands.FileProtest) -> events.ProtestFiled:
             "and --accepted-because TEXT"
         )
     return filed
+
+
+def _require_lap_begun(race: Race, lap: int) -> None:
+    """Refuse a lap that no car began. Rules version 1 also takes the lap after the flag."""
+    completed = max(len(car.laps) for car in race.cars)
+    if race.registration.rules_version == 1 and lap == completed + 1:
+        return
+    flag_fell = any(car.status is Status.FINISHED for car in race.cars)
+    require_lap(lap, completed + (not flag_fell), "the race")
 
 
 def _lateness(race: Race, received: datetime) -> str | None:

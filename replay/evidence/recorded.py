@@ -112,7 +112,7 @@ class Recorded:
             ),
             _GRADE_LIMITS[grade]: True,
             "The edges of the track are not known, so room left, track limits and a rejoin are "
-            "not judged. Import with --track to add them.": self.fine and not self.edges_known,
+            "not judged. Import it with a track to add them.": self.fine and not self.edges_known,
             "The brake was not recorded, so braking is taken from how a car slows. Lifting off "
             "at high speed can look the same.": not self.has_brake,
             "There is no what-if, because that needs the engine that ran the race.": True,

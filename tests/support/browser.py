@@ -9,6 +9,8 @@ from playwright.sync_api import sync_playwright
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 780}
 _NO_EMULATED_GPU = ["--disable-gpu", "--disable-software-rasterizer"]
+LEAGUE_HOST = "league.test"
+_OWN_NAMES = ["--no-proxy-server", f"--host-resolver-rules=MAP {LEAGUE_HOST} 127.0.0.1"]
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +20,7 @@ def browser():
         stop = pytest.fail if os.environ.get("REFEREE_NEEDS_CHROMIUM") else pytest.skip
         stop("needs `chromium` on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=_NO_EMULATED_GPU)
+        yield playwright.chromium.launch(executable_path=chromium, args=_NO_EMULATED_GPU + _OWN_NAMES)
 
 
 @pytest.fixture(scope="module")
@@ -76,3 +78,40 @@ def tower_expected(lines):
         [str(one["position"] or "–"), one["driver"], one["gap"], one["state"], one["penalty"]]
         for one in lines
     ]
+
+
+def card(page, title):
+    return page.locator(".card").filter(has=page.get_by_role("heading", name=title, exact=True))
+
+
+def press(place, name):
+    place.get_by_role("button", name=name, exact=True).click()
+
+
+def layout_faults(page):
+    """What a reader would stumble on in a page of the room, at its present width."""
+    return page.evaluate(
+        r"""() => {
+            const faults = [], width = document.documentElement.clientWidth;
+            if (document.documentElement.scrollWidth > width) faults.push("scrolls sideways");
+            for (const box of document.querySelectorAll(":not(.standings) > .scroll")) {
+                if (box.scrollWidth > box.clientWidth + 1) faults.push(`cut: ${box.innerText}`);
+            }
+            for (const cell of document.querySelectorAll('.standings [data-heading="Points"]')) {
+                const { right, width: own } = cell.getBoundingClientRect();
+                if (!own || right > width) faults.push("Points is off screen");
+            }
+            const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+            for (let text; (text = texts.nextNode()); ) {
+                for (const word of text.data.matchAll(/[\p{L}\d]{2,}/gu)) {
+                    const range = new Range();
+                    range.setStart(text, word.index);
+                    range.setEnd(text, word.index + word[0].length);
+                    const lines = new Set([...range.getClientRects()].map((box) => box.top));
+                    if (lines.size > 1) faults.push(`split: ${word[0]}`);
+                }
+            }
+            const amiss = /(^|\s)--[a-z]+|`referee |\b(undefined|null|false|NaN)\b|\[object /g;
+            return [...faults, ...(document.body.innerText.match(amiss) ?? [])];
+        }"""
+    )

@@ -26,7 +26,7 @@ export async function boardPage(_signal, id) {
       ),
       el(
         "",
-        enterCard(at, id),
+        enterCard(at),
         flagged.length > 0 && card("Flags", flagged),
         rejected.length > 0 && card("Rejected", table({ Entrant: (run) => run.entrant, Why: (run) => run.reason }, rejected)),
       ),
@@ -45,7 +45,7 @@ function ranking(rows) {
   return table(columns, rows);
 }
 
-function enterCard(at, id) {
+function enterCard(at) {
   const submit = async (_fields, data) => {
     const run = await send("POST", `${at}/runs`, data);
     if (run.accepted) notify(`Accepted: ${clock(run.time_ms)}.`);
@@ -54,7 +54,7 @@ function enterCard(at, id) {
   };
   return card(
     "Enter",
-    el("p", el("a", { href: `/api${at}/plan` }, "Download the set-up"), ", and drive it with ", el("code", `referee drive ${id}.toml`), "."),
+    el("p", el("a", { href: `/api${at}/plan` }, "Download the set-up"), ", drive it with Race Referee on your own computer, and send the run's file."),
     may("driver") ? form("Submit the run", submit, row(fileInput("Your .race file", "file", { required: true }), select("Driven with", "device", DEVICES))) : link("/sign-in", "Sign in to submit a run"),
   );
 }

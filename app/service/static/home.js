@@ -6,7 +6,7 @@ import { recordingFields } from "./recording.js";
 import { plainTitle, stateTag } from "./results.js";
 import { newSeasonForm, SESSIONS } from "./season.js";
 import { addRaces } from "./uploads.js";
-import { card, checkbox, details, field, fileInput, form, go, input, labelOf, link, note, notify, numberInput, refresh, report, row, select, table, tag } from "./widgets.js";
+import { card, checkbox, decimalInput, details, dropZone, field, fileInput, form, go, input, labelOf, link, note, notify, numberInput, refresh, report, row, select, table, tag } from "./widgets.js";
 
 const CATALOGUE = ["modes", "tracks", "vehicles"];
 
@@ -31,7 +31,7 @@ export async function homePage() {
       card(
         "Seasons",
         table({ Season: ({ id }) => link(path`/seasons/${id}`, id) }, seasons, "No season yet."),
-        steward && details("Set up a season", newSeasonForm()),
+        steward && details("Set up a season", newSeasonForm(seasons)),
       ),
       card(
         "Live",
@@ -48,9 +48,9 @@ function casesTable(cases) {
   const columns = {
     Case: (one) => link(path`/races/${one.race}/case/${one.id}`, `${labelOf(one.kind)} ${one.id}`),
     Race: (one) => one.race,
-    From: (one) => one.by,
-    Against: (one) => one.against,
-    Complaint: (one) => one.reason,
+    "~From": (one) => one.by,
+    "~Against": (one) => one.against,
+    "~Complaint": (one) => one.reason,
   };
   return table(columns, cases);
 }
@@ -58,9 +58,9 @@ function casesTable(cases) {
 function racesTable(races) {
   const columns = {
     Race: ({ id }) => link(path`/races/${id}`, id),
-    Title: (race) => race.problem ?? plainTitle(race.title),
-    Winner: (race) => race.winner,
-    "#Cars": (race) => race.cars || null,
+    "~Title": (race) => race.problem ?? plainTitle(race.title),
+    "~Winner": (race) => race.winner,
+    "~#Cars": (race) => race.cars || null,
     State: stateTag,
   };
   return table(columns, races, "No race yet.");
@@ -86,17 +86,15 @@ function boardsTable(boards) {
 }
 
 function uploadForm(seasons, tracks) {
-  const prompt = el("b", "Drop a result file or a recording here, or click to choose one");
-  const chooser = el("input", { type: "file", name: "file", required: true, multiple: true, "aria-label": "Result file" });
   const id = el("input", { name: "id", maxlength: 100, placeholder: "the file's name" });
-  chooser.onchange = () => {
-    const name = chooser.files[0]?.name;
-    if (!name) return;
-    prompt.textContent = [...chooser.files].map((file) => file.name).join(", ");
-    if (chooser.files.length === 1 && !/\.zip$/i.test(name)) id.value ||= name.replace(/(\.tar)?\.[^.]*$/, "").replace(/^[\s-]+/, "");
+  const suggestId = ({ name }, ...more) => {
+    if (!more.length && !/\.zip$/i.test(name)) id.value ||= name.replace(/(\.tar)?\.[^.]*$/, "").replace(/^[\s-]+/, "");
   };
-  const upload = async ({ season, round, session }, data) => {
+  const upload = async ({ season, round, session, ...given }, data) => {
     if (season && !round) throw new Error("say which round of the season this is");
+    for (const limit of ["min_drive", "max_drive"]) {
+      if (given[`${limit}_minutes`]) data.set(`${limit}_s`, Math.round(given[`${limit}_minutes`] * 60));
+    }
     const [id, ...more] = await addRaces(data);
     if (more.length > 0) {
       if (season) notify(`Open each race to say how it counts in ${season}.`, "warn");
@@ -115,7 +113,7 @@ function uploadForm(seasons, tracks) {
   return form(
     "Add the result",
     upload,
-    el("label.drop", prompt, kinds, chooser),
+    dropZone("Result file", "Drop a result file or a recording here, or click to choose one", suggestId, kinds, { multiple: true }),
     row(
       field("Race id", id),
       select("Session", "session", SESSIONS),
@@ -123,6 +121,12 @@ function uploadForm(seasons, tracks) {
         select("Season", "season", [["", "None"], ...seasons.map(({ id }) => id)]),
         numberInput("Round", "round"),
       ],
+    ),
+    details(
+      "Drive time, stops and protests",
+      row(decimalInput("Least minutes for each driver", "min_drive_minutes"), decimalInput("Most minutes for each driver", "max_drive_minutes")),
+      row(numberInput("Mandatory stops", "mandatory_stops", { min: 0 }), numberInput("Hours to protest", "protest_window_hours", { min: 0, placeholder: 24 })),
+      note("A car that breaks a limit gets a penalty, which you can lift."),
     ),
     details(
       "More options",

@@ -79,5 +79,6 @@ const buttons = [
 ];
 addEventListener("keydown", (event) => event.ctrlKey || event.metaKey || SHORTCUTS[event.code]?.());
 document.body.append(el(".replay", el("header.masthead", el(".title", title, about), badge, el("nav", buttons)), middle));
-await identify();
+// Anyone can watch, so a failed sign-in does not stop the page.
+await identify().catch(() => null);
 connect();

@@ -6,8 +6,10 @@ import { identify, may, session, signIn, signOut } from "./api.js";
 import { boardPage } from "./board.js";
 import { homePage } from "./home.js";
 import { lobbyPage } from "./lobby.js";
+import { lookForNews, myCasesLink, myCasesPage } from "./my_cases.js";
 import { peoplePage } from "./people.js";
 import { racePage } from "./race.js";
+import { checkPage } from "./seals.js";
 import { seasonPage } from "./season.js";
 import { button, card, form, go, input, link, note, notify, refresh, tag } from "./widgets.js";
 
@@ -19,14 +21,19 @@ const PAGES = {
   boards: boardPage,
   lobbies: lobbyPage,
   people: peoplePage,
+  "my-cases": myCasesPage,
+  check: checkPage,
   "sign-in": signInPage,
 };
+const NEWS_EVERY_MS = 60_000;
 
 let leaving = new AbortController();
 
+const complain = (error) => notify(`${capitalised(error.message)}.`, "bad");
+
 async function signInPage(_signal, token, next = "") {
   if (token) {
-    await signIn(token).catch((error) => notify(error.message, "bad"));
+    await signIn(token).catch(complain);
     // Replaced, so that going back does not bring the token into view.
     location.replace(`#${next || "/"}`);
     return [];
@@ -34,7 +41,7 @@ async function signInPage(_signal, token, next = "") {
   const enter = ({ token }) => signIn(token).then(() => go("/"));
   return card(
     "Sign in",
-    note("Anyone may look round. To race, protest or decide, use the token from your league's admin."),
+    note("Anyone may look round. To race, protest or decide, use the link or the token from your league's admin."),
     form("Sign in", enter, input("Token", "token", { type: "password", required: true })),
   );
 }
@@ -44,30 +51,35 @@ function topBar() {
   const leave = () => (signOut(), refresh());
   return [
     el("a.brand", { href: "#/" }, "Race Referee"),
-    el(
-      "nav",
-      may("admin") && link("/people", "People"),
-      me ? [el("b", me.name), tag(me.role), button("Sign out", leave)] : link("/sign-in", "Sign in"),
-    ),
+    el("nav", me && myCasesLink, link("/check", "Check a file"), may("admin") && link("/people", "People")),
+    el(".me", me ? [el("b", me.name), tag(me.role), button("Sign out", leave)] : link("/sign-in", "Sign in")),
   ];
 }
 
-async function show() {
+/** Show the page that the address names. `outcome` goes above it, as the answer to a change. */
+async function show(outcome) {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
+  const page = document.getElementById("page");
+  page.ariaBusy = true;
   let content;
   try {
-    const [name = "", ...rest] = location.hash.split("/").slice(1).map(decodeURIComponent);
+    const [name = "", ...rest] = location.hash.split("/").slice(1).map((part) => decodeURIComponent(part).trim());
+    if (name !== "sign-in") await identify().catch(complain);
     content = await (Object.hasOwn(PAGES, name) ? PAGES[name] : homePage)(signal, ...rest);
   } catch (error) {
     content = card("That did not work", el("p.problem", capitalised(error.message)), link("/", "Back to the start"));
   }
   if (signal.aborted) return;
   fill(document.getElementById("top"), topBar());
-  fill(document.getElementById("page"), content);
+  fill(page, outcome && el(".outcome", outcome), content);
+  page.ariaBusy = false;
+  if (outcome) scrollTo(0, 0);
+  lookForNews();
 }
 
-await identify();
 addEventListener("hashchange", () => show().then(() => scrollTo(0, 0)));
-addEventListener("refresh", show);
+addEventListener("refresh", ({ detail }) => show(detail));
+document.addEventListener("visibilitychange", lookForNews);
+setInterval(lookForNews, NEWS_EVERY_MS);
 show();

@@ -10,8 +10,8 @@ export async function peoplePage() {
     const revoke = (id) => send("DELETE", path`/tokens/${id}`).then(showList);
     const columns = {
       Name: (one) => el("b", one.name),
-      Role: (one) => one.role,
-      Made: (one) => new Date(one.made).toLocaleDateString(),
+      "~Role": (one) => one.role,
+      "~Made": (one) => new Date(one.made).toLocaleDateString(),
       "": (one) => (one.revoked ? tag("Revoked") : button("Revoke", () => revoke(one.id))),
     };
     fill(list, table(columns, await get("/tokens"), "Nobody has a token yet."));

@@ -3,46 +3,43 @@
 import { el } from "../viewer/dom.js";
 import { capitalised } from "../viewer/format.js";
 import { get, may, path, save, send } from "./api.js";
+import { caseLink, decide, fateOf, findingTag, rulingOf } from "./cases.js";
 import { casePage, certaintyTag, flagsTable, incidentPage } from "./review.js";
-import { appealForm, protestForm } from "./filing.js";
+import { appealForm, protestForm, windowNote } from "./filing.js";
 import { livePage, recordingCard } from "./recording.js";
 import { misreadCard } from "./rereading.js";
 import { plainTitle, resultsTable, stateTag } from "./results.js";
 import { rulingForm } from "./ruling.js";
+import { sealControls, verdictTags } from "./seals.js";
 import { SESSIONS } from "./season.js";
+import { shareCard } from "./sharing.js";
 import { button, card, details, form, go, input, labelOf, link, note, notify, numberInput, refresh, replayFrame, report, row, select, table, tag, textArea, whenReady } from "./widgets.js";
 
-const PARTS = ["results", "incidents", "cases", "penalties", "history"];
+const PARTS = ["results", "incidents", "cases", "penalties", "history", "docket", "offences"];
 const ON_TRACK = ["Countdown", "Racing", "FinalLap", "Finished"];
 const INCIDENTS_SHOWN = 8;
 const RANKED_SHOWN = 20;
-const VERIFIED = { physics: "frame by frame", telemetry: "against its recorded positions", log: "against its result file" };
-const VERDICTS = { verified: "good", mismatch: "bad", cannot_verify: "warn" };
 
 export async function racePage(signal, id, view, item) {
   const at = path`/races/${id}`;
-  const [races, seasons, kinds, ...parts] = await Promise.all(
-    ["/races", "/seasons", "/penalty-kinds", ...PARTS.map((part) => `${at}/${part}`)].map(get),
+  const [races, seasons, kinds, { key }, ...parts] = await Promise.all(
+    ["/races", "/seasons", "/penalty-kinds", "/key", ...PARTS.map((part) => `${at}/${part}`)].map(get),
   );
-  const race = { ...races.find((one) => one.id === id), at, kinds };
+  const race = { ...races.find((one) => one.id === id), at, kinds, key };
   PARTS.forEach((part, index) => (race[part] = parts[index]));
-  race.drivers = race.results.rows.map((one) => one.driver);
   race.openToRulings = !race.voided && ["Officiating", "Results"].includes(race.phase);
   const live = race.level === "telemetry" && race.phase === "Racing" && (await get(`${at}/recording/live`));
   if (live?.open) {
     const title = el(".heading", el("h1", id), note(race.title), stateTag(race));
     return [title, livePage(signal, race, live, may("steward") && stoppedCard(race))];
   }
-  const pages = { case: casePage, incident: incidentPage, replay: replayPage };
+  const pages = { case: casePage, incident: incidentPage, replay: replayPage, version: versionPage };
   return [heading(race, view), Object.hasOwn(pages, view) ? await pages[view](race, item) : overview(race, seasons)];
 }
 
 function heading(race, view) {
   race.verdict = get(`${race.at}/verdict`);
-  const verdict = race.verdict.then(({ verdict, level, reason, source_read }) => {
-    if (verdict === "verified" && source_read === false) return tag("Verified in part: the source was not read again", "warn");
-    return tag(verdict === "verified" ? `Verified ${VERIFIED[level]}` : `${labelOf(verdict)}: ${reason}`, VERDICTS[verdict]);
-  });
+  const verdict = race.verdict.then((found) => verdictTags(found, race.key));
   return el(
     ".heading",
     el("h1", race.id),
@@ -78,8 +75,15 @@ async function replayPage(race) {
   );
 }
 
+async function versionPage(race, version) {
+  const { rows } = await get(`${race.at}/results?as_of=${encodeURIComponent(version)}`);
+  const now = note("This is an earlier result. ", link(race.at, "See it as it stands now"), ".");
+  return el(".columns", el("", card(`Result as of version ${version}`, now, resultsTable(rows))), el("", recordCard(race)));
+}
+
 function overview(race, seasons) {
   const acting = may("steward") && race.openToRulings;
+  const protest = race.openToRulings && may("driver") && protestForm(race);
   return el(
     ".columns",
     el(
@@ -87,14 +91,16 @@ function overview(race, seasons) {
       race.level !== "physics" && misreadCard(race),
       card("Result", resultsTable(race.results.rows)),
       race.penalties.length > 0 && card("Penalties", penaltiesTable(race), acting && revokeForm(race)),
-      card("The record", historyTable(race.history.filter((one) => one.id))),
+      recordCard(race),
     ),
     el(
       "",
       card(
         "Protests and appeals",
         casesTable(race),
-        race.openToRulings && may("driver") && [details("File a protest", protestForm(race)), appealForm(race)],
+        race.openToRulings && windowNote(race),
+        protest && details("File a protest", protest),
+        race.openToRulings && may("driver") && appealForm(race),
       ),
       card(race.level === "telemetry" ? "Incidents, worst first" : "Incidents", incidentsTable(race, race.incidents)),
       race.phase !== "Aborted" &&
@@ -103,16 +109,17 @@ function overview(race, seasons) {
       may("steward") && !race.voided && ON_TRACK.includes(race.phase) && whenReady("", unfinishedCard(race)),
       acting && card("Flags", whenReady("Auditing…", flagsTable(race))),
       acting && stewardsCard(race, seasons),
+      race.openToRulings && shareCard(race.at, race.id),
     ),
   );
 }
 
 function casesTable(race) {
   const columns = {
-    Case: (one) => link(race.at + path`/case/${one.id}`, `${labelOf(one.kind)} ${one.id}`),
-    From: (one) => one.by,
-    Against: (one) => one.against,
-    State: (one) => (one.decided_by ? tag(labelOf(one.finding)) : tag("Open", "warn")),
+    Case: (one) => caseLink(race, one.id),
+    "~From": (one) => one.by,
+    "~Against": (one) => one.against,
+    State: (one) => findingTag(race, one),
   };
   return table(columns, race.cases, "None has been filed.");
 }
@@ -124,7 +131,7 @@ function incidentsTable(race, incidents) {
     Incident: (one) => link(`${race.at}/incident/${one.id}`, `${labelOf(one.kind)} ${one.id}`),
     "#Lap": (one) => one.lap,
     Drivers: (one) => [one.drivers.join(" and "), ranked && one.frame == null && note("Its moment was not found")],
-    Certainty: certaintyTag,
+    "~Certainty": certaintyTag,
   };
   const shown = ranked ? RANKED_SHOWN : INCIDENTS_SHOWN;
   const rest = incidents.slice(shown);
@@ -137,30 +144,29 @@ function incidentsTable(race, incidents) {
 function penaltiesTable(race) {
   const columns = {
     Id: (one) => one.id,
-    Driver: (one) => one.driver,
-    Penalty: (one) => (one.revoked ? el("s", one.wording) : one.wording),
-    Reason: (one) => one.reason,
-    State: (one) => one.revoked && tag("Lifted"),
+    Driver: (one) => one.person ?? one.driver,
+    Penalty: (one) => (one.revoked ? [el("s", one.wording), " ", tag("Lifted")] : one.wording),
+    "~Reason": (one) => one.reason,
   };
   return table(columns, race.penalties);
 }
 
-function historyTable(history) {
+function recordCard(race) {
   const moves = (one) => one.changes.map((move) => `${move.driver} ${move.from ?? "–"} → ${move.to ?? "–"}`);
+  const what = (one) => [
+    capitalised(one.what),
+    [fateOf(race, one.id), rulingOf(race, one.id)?.exception && "Exception"].map((mark) => mark && [" ", tag(mark, "warn")]),
+    one.changes.length > 0 && note(moves(one).join(", ")),
+  ];
   const columns = {
     Id: (one) => one.id,
-    What: (one) => [capitalised(one.what), one.changes.length > 0 && note(moves(one).join(", "))],
-    By: (one) => one.by,
-    Reason: (one) => one.reason,
+    What: what,
+    "~By": (one) => one.by,
+    "~Reason": (one) => one.reason,
+    "~Result": ({ version }) => link(`${race.at}/version/${version}`, `version ${version}`),
   };
-  return table(columns, history, "Nothing has been decided.");
+  return card("The record", table(columns, race.history, "Nothing has been decided."));
 }
-
-const decide = (race, route, more = {}) => async (body) => {
-  const answer = await send("POST", `${race.at}/${route}`, { ...body, ...more });
-  report(`Recorded: ${answer.what}.`, answer);
-  refresh();
-};
 
 function revokeForm(race) {
   const inForce = race.penalties.filter((one) => !one.revoked);
@@ -183,7 +189,7 @@ async function unfinishedCard(race) {
 }
 
 function stoppedCard(race) {
-  const advice = note("Start ", el("code", "referee record"), " again, and it takes this race up. An aborted race gets no result, and its samples are kept.");
+  const advice = note("Start the recorder again, and it takes this race up. An aborted race gets no result, and its samples are kept.");
   return card("Stewards", details("If the recorder has stopped", advice, abortForm(race)));
 }
 
@@ -219,8 +225,9 @@ function stewardsCard(race, seasons) {
       : waiting
         ? note("The results can be finalised once every protest is decided.")
         : finalise,
-    details("Give a penalty", rulingForm(race, {})),
+    details("Give a penalty", rulingForm(race, {}).nodes),
     seasons.length > 0 && details("Count it in a season", form("Count it", count, fixture)),
+    details("Seal the record", sealControls(race)),
     details("Void the race", form("Void it for good", decide(race, "void"), warning, textArea("Why it is void", "reason"))),
   );
 }

@@ -22,21 +22,37 @@ function gap(row, _at, [winner]) {
   return down > 0 ? `+${down} lap${down === 1 ? "" : "s"}` : null;
 }
 
-const penalty = (row) => row.penalty_ms > 0 && tag(`+${row.penalty_ms / 1000} s`, "bad");
+const penalty = (row) => row.penalty_ms && tag(`${row.penalty_ms > 0 ? "+" : "−"}${Math.abs(row.penalty_ms) / 1000} s`, row.penalty_ms > 0 ? "bad" : "good");
 const driver = (row) => el("b", { title: row.why }, row.driver);
 
+function crew(row) {
+  if (!(row.crew?.length > 1)) return driver(row);
+  const share = ({ laps, drive_ms: driveMs }) => [laps != null && `${laps} lap${laps === 1 ? "" : "s"}`, clock(driveMs, 0)].filter(Boolean).join(", ");
+  return row.crew.map((one) => el("p", el("b", { title: row.why }, one.driver), " ", el("small", share(one))));
+}
+
+/** Show rows class by class. `show` makes the table for some rows. */
+export function byClass(rows, show) {
+  const classes = [...new Set(rows.map((row) => row.class))];
+  if (classes.length < 2) return show(rows);
+  return classes.map((name) => [el("h3", name ?? "No class"), show(rows.filter((row) => row.class === name))]);
+}
+
 export function resultsTable(rows) {
+  const classes = new Set(rows.map((row) => row.class)).size;
   const columns = {
     "#Pos": (row) => row.position ?? "–",
-    Driver: driver,
-    Class: (row) => row.class,
-    "#Laps": (row) => (rows.some((one) => one.laps) ? row.laps : null),
+    Driver: crew,
+    "~#No": (row) => row.number_text,
+    "~Team": (row) => row.team,
+    "~Class": (row) => row.class && (classes > 1 && row.class_position ? `${row.class}\u00a0P${row.class_position}` : row.class),
+    "~#Laps": (row) => (rows.some((one) => one.laps) ? row.laps : null),
+    [rows.some((row) => row.total_ms != null) ? "~#Best lap" : "#Best lap"]: (row) => clock(row.best_lap_ms),
     "#Time": (row) => clock(row.total_ms),
-    "#Gap": gap,
-    "#Best lap": (row) => clock(row.best_lap_ms),
+    "~#Gap": gap,
     "#Score": (row) => row.score,
-    "#Penalty": penalty,
-    Status: (row) => STATUSES[row.status],
+    "~#Penalty": (row) => penalty(row) || null,
+    "~Status": (row) => STATUSES[row.status],
   };
   return el(".results", table(columns, rows, "No car has entered."));
 }

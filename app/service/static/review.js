@@ -3,7 +3,8 @@
 import { el } from "../viewer/dom.js";
 import { capitalised } from "../viewer/format.js";
 import { get, may, path, send } from "./api.js";
-import { protestForm } from "./filing.js";
+import { appealedCard, caseCard, panelCards, protestBehind, rulingOf, statementsCard } from "./cases.js";
+import { appealForm, protestForm, windowNote } from "./filing.js";
 import { rulingForm } from "./ruling.js";
 import { card, details, form, labelOf, link, note, refresh, replayFrame, report, select, tag, textArea } from "./widgets.js";
 
@@ -14,13 +15,28 @@ export const certaintyTag = ({ certainty }) => certainty && tag(labelOf(certaint
 export async function casePage(race, id) {
   const one = race.cases.find((other) => other.id === id);
   if (!one) throw new Error(`${race.id} has no case ${id}`);
-  const onLap = race.level === "telemetry" && one.lap && !one.incident;
-  const evidence = await (onLap ? get(race.at + path`/cases/${id}/evidence`) : evidenceFor(race, one.incident));
-  const appealed = race.penalties.find((penalty) => penalty.ruling === one.against);
-  const about = { case: id, appeal: one.kind === "appeal", driver: appealed?.driver ?? one.against, evidence: evidence?.digest };
-  const open = !one.decided_by && race.openToRulings && may("steward");
-  const moment = onLap ? path`#incident=${id}` : evidence ? `?incident=${evidence.incident}` : await startOfLap(race, one);
-  return reviewPage(race, evidence, moment, [caseCard(race, one), open && card("Ruling", rulingForm(race, about))]);
+  const appeal = one.kind === "appeal";
+  const protest = protestBehind(race, one) ?? {};
+  const incident = protest.incident ?? (appeal ? rulingOf(race, one.against).incident : null);
+  const onLap = race.level === "telemetry" && protest.lap && !incident;
+  const evidence = await (onLap ? get(race.at + path`/cases/${protest.id}/evidence`) : evidenceFor(race, incident));
+  const appealed = race.penalties.filter((penalty) => appeal && penalty.ruling === one.against);
+  const about = {
+    case: id,
+    driver: appealed.find((penalty) => penalty.driver)?.driver ?? protest.against,
+    standing: appeal ? appealed.filter((penalty) => !penalty.revoked) : null,
+    atALap: Boolean(incident || protest.lap),
+    evidence: evidence?.digest,
+  };
+  const moment = onLap ? path`#incident=${protest.id}` : evidence ? `?incident=${evidence.incident}` : await startOfLap(race, protest);
+  const appealable = race.openToRulings && may("driver") && one.decided_by && appealForm(race, one.decided_by);
+  return reviewPage(
+    race,
+    evidence,
+    moment,
+    [caseCard(race, one), appeal && appealedCard(race, one), statementsCard(race, one), appealable && card("Appeal", appealable)],
+    may("steward") && (await panelCards(race, one, about)),
+  );
 }
 
 /** Return the link into the replay for a protest that names a lap. */
@@ -33,26 +49,30 @@ async function startOfLap(race, { lap, against }) {
 export async function incidentPage(race, id) {
   const evidence = await evidenceFor(race, id);
   const incident = race.incidents.find((one) => one.id === evidence.incident);
-  const about = { incident: incident.id, driver: evidence.at_fault ?? incident.drivers[0], evidence: evidence.digest };
+  const about = { incident: incident.id, driver: evidence.at_fault ?? incident.drivers[0], atALap: true, evidence: evidence.digest };
   const following = race.incidents[race.incidents.indexOf(incident) + 1];
-  return reviewPage(race, evidence, `?incident=${incident.id}`, [
+  return reviewPage(race, evidence, `?incident=${incident.id}`,
     card(
       `${labelOf(incident.kind)} ${incident.id}`,
       el("p", incident.drivers.join(" and "), incident.lap && `, lap ${incident.lap}`, " ", certaintyTag(incident)),
       following && link(`${race.at}/incident/${following.id}`, "Next incident"),
     ),
-    race.openToRulings && may("driver") && card("Protest", protestForm(race, incident)),
-    race.openToRulings && may("steward") && card("Ruling", rulingForm(race, about)),
-  ]);
+    race.openToRulings && [
+      may("driver") && card("Protest", windowNote(race), protestForm(race, incident)),
+      may("steward") && card("Ruling", rulingForm(race, about).nodes),
+    ],
+  );
 }
 
 const evidenceFor = (race, incident) => incident && get(`${race.at}/incidents/${encodeURIComponent(incident)}/evidence`);
 
-function reviewPage(race, evidence, moment, cards) {
+/** Lay out a review. On a phone it reads downward: the matter, the replay, and then the forms. */
+function reviewPage(race, evidence, moment, matter, forms) {
   return el(
-    ".columns.wide",
-    el("", replayFrame(`/api${race.at}/replay${moment}`), evidence && evidenceCard(evidence)),
-    el("", cards),
+    ".columns.wide.review",
+    el("", matter),
+    el(".pinned", replayFrame(`/api${race.at}/replay${moment}`), evidence && evidenceCard(evidence)),
+    el("", forms),
   );
 }
 
@@ -65,22 +85,6 @@ function evidenceCard({ detail, at_fault: driver, pattern, reasons, limits = [] 
     advice && el("p", tag("Advice", "warn"), " ", el("b", capitalised(advice))),
     el("ul", (reasons ?? []).map((reason) => el("li", capitalised(reason)))),
     limits.length > 0 && [el("h3", "Limits of this evidence"), el("ul", limits.map((limit) => el("li", capitalised(limit))))],
-  );
-}
-
-function caseCard(race, one) {
-  const video = (href) => (/^https?:\/\//i.test(href) ? el("a", { href, target: "_blank", rel: "noreferrer" }, href) : href);
-  const ruling = race.history.find((entry) => entry.id === one.decided_by);
-  const next = race.cases.find((other) => other !== one && !other.decided_by);
-  const where = one.incident ? `, incident ${one.incident}` : one.lap ? `, lap ${one.lap}` : "";
-  return card(
-    `${labelOf(one.kind)} ${one.id}`,
-    el("p", "From ", el("b", one.by), ", against ", el("b", one.against), where),
-    el("blockquote", one.reason),
-    one.links.map((href) => el("p", video(href))),
-    one.accepted_by && note(`Accepted by ${one.accepted_by}: ${one.accepted_because}`),
-    one.decided_by ? el("p", tag(one.decided_by), ` ${ruling.what}. ${ruling.by}: ${ruling.reason}`) : el("p", tag("Open", "warn")),
-    next && link(`${race.at}/case/${next.id}`, "Next open case"),
   );
 }
 

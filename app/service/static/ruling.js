@@ -1,72 +1,76 @@
-// The penalty form. What is recorded is always what was last previewed.
+// The form for a ruling or a vote. What is recorded is always what was last previewed.
 
 import { el, fill } from "../viewer/dom.js";
 import { capitalised } from "../viewer/format.js";
 import { send } from "./api.js";
+import { culpritFields, penaltyLines } from "./penalty_fields.js";
 import { previewTable } from "./results.js";
-import { button, checkbox, form, go, input, labelOf, note, report, row, select, textArea } from "./widgets.js";
+import { button, form, go, input, note, refresh, report, select, textArea } from "./widgets.js";
 
-const NAMES = { dsq: "Disqualification", stop_go: "Stop-go", drive_through: "Drive-through", time: "Time penalty" };
-const AMOUNTS = {
-  time: "Seconds",
-  places: "Places",
-  grid_drop: "Places",
-  laps: "Laps",
-  deleted_lap: "Lap",
-  result_at_lap: "Lap",
-  qualifying_ban: "Rounds",
-  race_ban: "Rounds",
-};
+const ON_APPEAL = [["", "Choose one"], ["uphold", "Uphold the ruling"], ["change", "Change the penalties"], ["lift", "Lift the ruling"]];
 
-function penaltyLine(kinds, first) {
-  const choices = [["", "None"], ...kinds.map(({ kind }) => [kind, NAMES[kind] ?? labelOf(kind)])];
-  const [picker, amount] = [select(first ? "Penalty" : "Also", "", choices), el("")];
-  const kind = () => picker.querySelector("select").value;
-  picker.onchange = () => {
-    const step = kind() === "time" ? 0.001 : 1;
-    const counted = kinds.find((one) => one.kind === kind())?.has_amount;
-    fill(amount, counted && input(AMOUNTS[kind()] ?? "Points", "", { type: "number", min: step, step, required: true }));
-  };
-  const read = () => [kind(), Math.round((amount.querySelector("input")?.value ?? 0) * (kind() === "time" ? 1000 : 1))];
-  return { node: row(picker, amount), read };
-}
-
-/** Make the form for a case or an incident. `driver` is chosen at first. */
-export function rulingForm(race, { driver, appeal, ...about }) {
-  const lines = [penaltyLine(race.kinds, true)];
-  const penalties = el(".stack", lines[0].node);
-  const addLine = () => {
-    lines.push(penaltyLine(race.kinds, false));
-    penalties.append(lines.at(-1).node);
-  };
+/**
+ * Make the form for a case or an incident. `driver` is chosen at first, and on an appeal
+ * `standing` holds the penalties in force. Return its nodes, and a way to fill it from a vote.
+ */
+export function rulingForm(race, { driver, standing, atALap, ...about }) {
+  const voting = about.case && race.docket.quorum > 1;
+  const route = `${race.at}/${voting ? "votes" : "rulings"}`;
+  const lines = penaltyLines(race.kinds.filter((one) => one.since_rules_version <= race.docket.rules_version));
+  const culprit = culpritFields(race.results.rows, { accused: about.case && driver, atALap });
+  const offences = race.offences.map(({ name, wording }) => [name, `${name}: ${wording}`]);
+  const offence = offences.length > 0 && select("Offence", "", [["", "None from the list"], ...offences]);
+  const penalties = el("fieldset", offence, lines.nodes, culprit.nodes);
   const outcome = el(".preview");
-  const preview = async (fields) => {
-    const chosen = lines.map((line) => line.read()).filter(([kind]) => kind);
-    const body = { ...about, ...fields, penalties: Object.fromEntries(chosen) };
-    if (Object.keys(body.penalties).length < chosen.length) throw new Error("give each kind of penalty once");
-    body.review = !about.case && race.phase === "Results";
-    const answer = await send("POST", `${race.at}/rulings`, { ...body, preview: true });
-    // With this id, a second click or a retry after a lost answer records nothing more.
-    const request = crypto.getRandomValues(new Uint32Array(3)).join("-");
+
+  const preview = async ({ finding, ...fields }) => {
+    const given = penalties.disabled ? { uphold: finding === "uphold" } : { penalties: lines.read(), driver: culprit.read() };
+    if (finding === "change" && !Object.keys(given.penalties).length) throw new Error("name a penalty, or choose to lift the ruling");
+    const body = { ...about, ...fields, ...given, review: !about.case && race.phase === "Results" };
+    const answer = await send("POST", route, { ...body, preview: true });
     const record = async () => {
-      const made = await send("POST", `${race.at}/rulings`, { ...body, request });
-      report(`Recorded ${made.id}: ${made.what}.`, made);
-      go(race.at);
+      const made = await send("POST", route, body);
+      const decided = made.id !== about.case;
+      report(decided ? `Recorded ${made.id}: ${made.what}.` : `Your vote is in: ${made.what}.`, made);
+      return decided ? go(race.at) : refresh();
     };
-    fill(outcome, el("h3", "Preview: nothing is recorded yet"), el("p", capitalised(answer.what)), previewTable(answer), button("Record the ruling", record, "primary"));
+    const commit = button(voting ? "Cast my vote" : "Record the ruling", record, "primary");
+    fill(outcome, el("h3", "Preview: nothing is recorded yet"), el("p", capitalised(answer.what)), previewTable(answer), commit);
     outcome.scrollIntoView({ block: "nearest" });
   };
   const node = form(
     "Preview",
     preview,
-    select("Driver", "driver", race.drivers, driver),
+    standing && select("Decision", "finding", ON_APPEAL, "", { required: true }),
     penalties,
-    row(button("Add another penalty", addLine)),
-    appeal && checkbox("Uphold the ruling as it is", "uphold"),
-    about.case && note(appeal ? "With no penalty the old ruling is lifted. Any penalty replaces it." : "With no penalty, the finding is no further action."),
+    about.case && !standing && note("With no penalty, the finding is no further action."),
     textArea("Reason", "reason"),
+    voting && note("If your vote completes the quorum, this reason is published."),
     input("Rule applied (optional)", "rule"),
   );
+
+  const tidy = () => {
+    penalties.hidden = penalties.disabled = Boolean(standing) && node.elements.finding.value !== "change";
+    culprit.askWho(lines.arePersonal());
+    fill(outcome);
+  };
+  const propose = (vote) => {
+    const any = Object.keys(vote.penalties).length > 0;
+    if (standing) node.elements.finding.value = vote.uphold ? "uphold" : any ? "change" : "lift";
+    lines.show(vote.penalties);
+    culprit.show(vote.driver ?? driver, lines.arePersonal() && vote.driver);
+    tidy();
+    node.elements.reason.focus();
+  };
+  const useOffence = ({ target }) => {
+    lines.show(race.offences.find(({ name }) => name === target.value)?.penalties ?? {});
+    node.elements.rule.value = target.value;
+  };
+  if (offence) offence.onchange = useOffence;
   node.oninput = () => fill(outcome);
-  return [node, outcome];
+  node.onchange = ({ target }) => target.matches("select") && tidy();
+  lines.show(Object.fromEntries((standing ?? []).map(({ kind, amount }) => [kind, amount])));
+  culprit.show(driver, standing?.find((one) => one.person)?.person);
+  tidy();
+  return { nodes: [node, outcome], propose };
 }

@@ -40,7 +40,7 @@ export function incidentList(incidents, scene, onOpen) {
       ? incidents.slice(0, MOST_LISTED).map(item)
       : el("p.note", "No incident was recorded."),
     incidents.length > MOST_LISTED &&
-      el("p.note", el("code", "referee incidents"), ` lists all ${incidents.length}.`),
+      el("p.note", `These are ${MOST_LISTED} of the race's ${incidents.length} incidents.`),
   ];
 }
 
@@ -67,11 +67,7 @@ export function evidenceSheet({ raceData, stage, moment, whatIf, onWhatIf, onBac
   );
   const missing = scene.estimated
     ? "An imported race has no frames to measure. Judge it from video."
-    : [
-        "This page holds no measurements of it. ",
-        el("code", `referee watch --incident ${moment.incident}`),
-        " writes one that does.",
-      ];
+    : `This page holds no measurements of it. A replay that is opened at incident ${moment.incident} does.`;
   return [
     el("button.back", { onclick: onBack }, "‹ All incidents"),
     el("h2", certaintyBadge(moment), moment.text),

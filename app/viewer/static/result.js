@@ -66,9 +66,7 @@ export function resultSheet({ result, verdict, notes, scene }, lines, colours) {
     ),
     el(
       "p.note",
-      "This was the verdict when the page was written. To check it, run ",
-      el("code", "referee verify"),
-      " on the race's file.",
+      "This was the verdict when the page was written. To check it, verify the race's .race file.",
     ),
   ];
 }

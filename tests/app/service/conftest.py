@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,8 @@ def open_page(browser):
     pages, troubles = [], []
 
     def opened(link, width=1360, height=860):
-        page = browser.new_page(viewport={"width": width, "height": height})
+        size = {"width": width, "height": height}
+        page = browser.new_page(viewport=size, ignore_https_errors=True)
         page.set_default_timeout(90_000)
         page.on("pageerror", lambda error: troubles.append(error.message))
         page.on("console", lambda said: _is_trouble(said) and troubles.append(said.text))
@@ -31,9 +33,8 @@ def photograph():
 
     def keep(page, name):
         if folder:
-            page.evaluate(
-                "scrollTo(0, 0)"
-            )  # The part of a frame that is out of view is not painted.
+            # The part of a frame that is out of view is not painted.
+            page.evaluate("scrollTo(0, 0)")
             page.wait_for_timeout(500)
             page.screenshot(path=Path(folder, f"{name}.png"), full_page=True)
 
@@ -41,5 +42,5 @@ def photograph():
 
 
 def _is_trouble(said):
-    """The browser also logs each refusal, which a page shows in words."""
-    return said.type == "error" and "status of 4" not in said.text
+    """The browser also logs each refusal and lost answer, which a page shows in words."""
+    return said.type == "error" and not re.search("status of [45]|ERR_FAILED", said.text)

@@ -18,6 +18,8 @@ ROLES = [None, "driver", "steward", "admin"]
 NEEDS = {
     "driver": """
         GET /me, POST /races/{race}/protests, POST /races/{race}/appeals, POST /boards/{board}/runs,
+        GET /me/docket, POST /races/{race}/statements, POST /races/{race}/withdrawals,
+        PUT /seasons/{season}/rounds/{number}/sign-up,
         PUT /lobbies/{lobby}/entry, DELETE /lobbies/{lobby}/entry""",
     "steward": """
         POST /races, POST /races/{race}/rulings, POST /races/{race}/revocations,
@@ -26,9 +28,14 @@ NEEDS = {
         POST /seasons/{season}/merges, POST /seasons/{season}/races,
         DELETE /seasons/{season}/races/{race}, POST /boards, POST /lobbies, DELETE /lobbies/{lobby},
         POST /lobbies/{lobby}/start, POST /lobbies/{lobby}/orders, POST /lobbies/{lobby}/again,
-        POST /races/{race}/abort, POST /races/{race}/reread,
+        POST /races/{race}/abort, POST /races/{race}/recording, POST /races/{race}/seal,
+        POST /races/{race}/votes, POST /races/{race}/comments, GET /races/{race}/panel/{case},
+        POST /races/{race}/posts, POST /seasons/{season}/posts, POST /seasons/{season}/adjustments,
+        PUT /seasons/{season}/rounds/{number}, GET /seasons/{season}/rounds/{number}/entry-list,
+        POST /races/{race}/reread,
         POST /lobbies/{lobby}/fights, GET /seasons/{season}/site, GET /boards/{board}/site""",
-    "admin": "GET /tokens, POST /tokens, DELETE /tokens/{id_or_name}",
+    "admin": "GET /tokens, POST /tokens, DELETE /tokens/{id_or_name}, POST /key",
+    None: "POST /verdicts",
 }
 NEEDED = {route.strip(): role for role, routes in NEEDS.items() for route in routes.split(",")}
 
@@ -46,8 +53,8 @@ def test_every_route_admits_exactly_its_roles_before_it_reads_a_body(hosted):
     found = routes(hosted)
     assert set(NEEDED) <= {f"{method} {path}" for method, path in found}
     for method, path in found:
-        needed = NEEDED.get(f"{method} {path}")
-        assert needed or method == "GET", f"nobody has said who may {method} {path}"
+        needed = NEEDED.get(route := f"{method} {path}")
+        assert route in NEEDED or method == "GET", f"nobody has said who may {route}"
         for role in ROLES:
             broken = {"content": b"{not json", "headers": {"Content-Type": "application/json"}}
             status = hosted.call(role, method, re.sub(r"{\w+}", "1", path), **broken).status_code

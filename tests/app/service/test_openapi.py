@@ -22,7 +22,9 @@ def test_every_operation_describes_its_answer_and_its_refusals(described):
     for method, path, responses in operations(described):
         ((media_type, content),) = responses["200"]["content"].items()
         schema = content["schema"].get("items", content["schema"])
-        if media_type == "application/json":
+        if path.endswith("/chat"):
+            assert schema == {"type": "string"}
+        elif media_type == "application/json":
             name = schema["$ref"].rpartition("/")[2]
             assert described["components"]["schemas"][name]["required"], (method, path)
         elif media_type == "text/event-stream":
@@ -44,10 +46,13 @@ def test_every_read_is_answered_as_it_is_described(hosted, described):
     referee.boards.new("hot")
     hosted.ok("steward", "POST", "/lobbies", json={"id": "room"})
     referee.stewards("r1").protest("Ada", incident=1, **STEWARD)
+    hosted.ok("admin", "POST", "/key")
     names = {"race": "r1", "case": "P1", "season": "cup", "board": "hot", "lobby": "room"}
+    names["kind"] = "modes"
     for method, path, responses in operations(described):
         if method == "GET":
-            path_given = path.removeprefix("/api").format(incident=1, kind="modes", **names)
+            path_given = path.removeprefix("/api").format(incident=1, number=2, **names)
+            path_given += "?game=acc" * path.endswith("entry-list")
             answer = hosted.call("admin", "GET", path_given)
             media_type = answer.headers["content-type"].partition(";")[0]
             assert (answer.status_code, [media_type]) == (200, [*responses["200"]["content"]]), path

@@ -9,6 +9,7 @@ from racereferee.catalogue.race_plan import RacePlan
 from racereferee.recording.grid import grid_for
 from racereferee.replay.log.store import Store
 from racereferee.replay.playback.recorder import Recorder
+from tests.support.browser import card, press
 
 EXAMPLES = Path(__file__).resolve().parents[3] / "examples" / "league"
 HOSTILE = "</script><img src=x onerror=alert(1)>"
@@ -17,14 +18,6 @@ PASTED_UNDER_THE_HEADER = (
     "Kaito Mori\t31\tBasalt\nPriya Nair\t44\tGannet\n"
 )
 expect.set_options(timeout=90_000)
-
-
-def card(page, title):
-    return page.locator(".card").filter(has=page.get_by_role("heading", name=title, exact=True))
-
-
-def press(place, name):
-    place.get_by_role("button", name=name, exact=True).click()
 
 
 def test_a_stewards_evening_from_an_empty_store(hosted, open_page, photograph):
@@ -36,7 +29,8 @@ def test_a_stewards_evening_from_an_empty_store(hosted, open_page, photograph):
     room.get_by_label("Roster: type it").fill(PASTED_UNDER_THE_HEADER)
     photograph(room, "1-empty-store")
     press(room, "Open the season")
-    expect(card(room, "Roster and rules")).to_contain_text("Priya Nair")
+    room.get_by_role("link", name="Roster and rules").click()
+    expect(card(room, "Roster")).to_contain_text("Priya Nair")
 
     room.get_by_role("link", name="Race Referee").click()
     room.get_by_label("Result file").set_input_files(EXAMPLES / "race.csv")
@@ -105,26 +99,29 @@ def test_a_seasons_rules_are_edited_in_a_form_and_an_interrupted_race_is_aborted
     referee.seasons.new("cup", rules=EXAMPLES / "season.toml", roster=EXAMPLES / "roster.csv")
     referee.seasons.add("cup", "r1", round_number=1)
     before = hosted.ok(None, "GET", "/seasons/cup")["rules"]
-    room = open_page(hosted.service.signed_in("Sam Steward", "steward", "/seasons/cup"))
-    leader = card(room, "Drivers").locator("tbody tr").first
+    room = open_page(hosted.service.signed_in("Sam Steward", "steward", "/seasons/cup/settings"))
+    moved = card(room, "Who moved").locator("tbody tr").first
     room.get_by_text("Edit the points and rules").click()
     room.get_by_label("Race points").fill("10, 6.5, 4")
     room.get_by_text("What counts").click()
     room.get_by_label("Reserves score").uncheck()
+    card(room, "Rules").get_by_label("Which rounds").first.select_option("all")
     photograph(room, "16-rules")
     press(room, "Save the rules")
-    expect(leader).to_have_text("1Ada BrandtBasalt1010")
+    expect(moved).to_have_text("Ada Brandt125 → 10")
     edited = {"points": before["points"] | {"race": [10, 6.5, 4]}, "reserves_score": False}
     assert hosted.ok(None, "GET", "/seasons/cup")["rules"] == before | edited
 
-    room.get_by_text("Deduct points").click()
-    room.get_by_label("Points deducted").fill("4")
-    room.get_by_label("Why they are deducted").fill(said := f'"Late" \\ {HOSTILE}')
-    press(room, "Deduct them")
-    expect(leader).to_contain_text("Bruno Sá")
-    assert referee.seasons.show("cup")["rules"]["deductions"][0]["reason"] == said
-    press(room, "Give back")
-    expect(leader).to_contain_text("Ada Brandt")
+    room.get_by_text("Add or deduct points").click()
+    room.get_by_label("How many points").fill("4,5")
+    room.get_by_label("Why they are adjusted").fill(said := f'"Late" \\ {HOSTILE}')
+    press(room, "Adjust them")
+    expect(card(room, "Points adjustments")).to_contain_text(said)
+    assert [row["points"] for row in referee.seasons.standings("cup")["drivers"][:2]] == [6.5, 5.5]
+    press(room, "Undo")
+    expect(card(room, "Points adjustments")).to_contain_text("+4.5")
+    expect(room.get_by_role("button", name="Undo")).to_have_count(0)
+    assert referee.seasons.standings("cup")["drivers"][0]["points"] == 10
 
     with Store(referee.store) as store:
         Recorder(grid_for(RacePlan(bots=2), (), None).setup, "Cut short").start(store, "lost")
@@ -154,16 +151,20 @@ def test_a_contact_is_judged_beside_its_replay_and_then_appealed(hosted, open_pa
     photograph(room, "8-contact")
     press(ruling, "Record the ruling")
 
+    expect(card(room, "Penalties")).to_be_visible()
     room.get_by_text("File an appeal").click()
     appeal = room.locator("details", has_text="File an appeal")
     appeal.get_by_label("From").select_option(culprit)
     appeal.get_by_label("Why it is wrong").fill("A cat crossed the road")
     press(appeal, "File the appeal")
     expect(card(room, "Appeal A1")).to_contain_text(f"{culprit}, entered by Sam Steward")
+    room = open_page(hosted.service.signed_in("Kim Clerk", "steward", "/races/staged/case/A1"))
+    room.get_by_label("Decision").select_option("Lift the ruling")
     card(room, "Ruling").get_by_label("Reason").fill("So it did")
     press(room, "Preview")
     press(room, "Record the ruling")
     expect(card(room, "Penalties").get_by_text("Lifted", exact=True)).to_have_count(2)
+    expect(card(room, "The record")).to_contain_text("Lifted on appeal")
     first = next(one for one in hosted.referee.events("staged") if one["type"] == "RulingMade")
     assert first["evidence"] == hosted.referee.evidence("staged", 1)["digest"]
 
