@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 _SEASON = re.compile(r"/api/seasons/([^/]*)(.*)", re.DOTALL)
-_DOTS = re.compile(r"(/api/\w+/(?:[^/]+/races/)?\.\.?) (?=/|$)")
+_DOTS = re.compile(r"(/\.\.?) (?=/|$)")
 
 
 class WholeIds:
@@ -20,8 +20,7 @@ class WholeIds:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "lifespan":
-            path = scope["path"]
+        if (path := scope.get("path", "")).startswith("/api/"):
             if found := _SEASON.fullmatch(scope["raw_path"].decode(errors="replace")):
                 name = unquote(found[1]).replace("%", "%25").replace("/", "%2F")
                 path = f"/api/seasons/{name}{unquote(found[2])}"

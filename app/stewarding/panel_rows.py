@@ -53,8 +53,9 @@ def offence_row(offence: Offence) -> OffenceRow:
 
 
 def _vote_row(race: Race, vote: Voted) -> VoteRow:
-    names = (
-        one.person or race.cars[one.car].driver for one in vote.sanctions if one.car is not None
+    people = [one.person for one in vote.sanctions if one.person]
+    names = iter(
+        people or [race.cars[one.car].driver for one in vote.sanctions if one.car is not None]
     )
     otherwise = "the ruling stands" if vote.uphold else "no penalty"
     return {

@@ -20,7 +20,9 @@ def browser():
         stop = pytest.fail if os.environ.get("REFEREE_NEEDS_CHROMIUM") else pytest.skip
         stop("needs `chromium` on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=_NO_EMULATED_GPU + _OWN_NAMES)
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=_NO_EMULATED_GPU + _OWN_NAMES
+        )
 
 
 @pytest.fixture(scope="module")

@@ -65,7 +65,8 @@ async function show(outcome) {
   let content;
   try {
     const [name = "", ...rest] = location.hash.split("/").slice(1).map((part) => decodeURIComponent(part).trim());
-    if (name !== "sign-in") await identify().catch(complain);
+    const byLink = name === "sign-in" && rest[0];
+    if (!byLink) await identify().catch(complain);
     content = await (Object.hasOwn(PAGES, name) ? PAGES[name] : homePage)(signal, ...rest);
   } catch (error) {
     content = card("That did not work", el("p.problem", capitalised(error.message)), link("/", "Back to the start"));

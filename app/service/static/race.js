@@ -78,14 +78,14 @@ async function replayPage(race) {
 async function versionPage(race, version) {
   const { rows } = await get(`${race.at}/results?as_of=${encodeURIComponent(version)}`);
   const now = note("This is an earlier result. ", link(race.at, "See it as it stands now"), ".");
-  return el(".columns", el("", card(`Result as of version ${version}`, now, resultsTable(rows))), el("", recordCard(race)));
+  return el(".columns.wide", el("", card(`Result as of version ${version}`, now, resultsTable(rows))), el("", recordCard(race)));
 }
 
 function overview(race, seasons) {
   const acting = may("steward") && race.openToRulings;
   const protest = race.openToRulings && may("driver") && protestForm(race);
   return el(
-    ".columns",
+    ".columns.wide",
     el(
       "",
       race.level !== "physics" && misreadCard(race),
@@ -144,7 +144,7 @@ function incidentsTable(race, incidents) {
 function penaltiesTable(race) {
   const columns = {
     Id: (one) => one.id,
-    Driver: (one) => one.person ?? one.driver,
+    Driver: (one) => one.driver,
     Penalty: (one) => (one.revoked ? [el("s", one.wording), " ", tag("Lifted")] : one.wording),
     "~Reason": (one) => one.reason,
   };
@@ -163,7 +163,7 @@ function recordCard(race) {
     What: what,
     "~By": (one) => one.by,
     "~Reason": (one) => one.reason,
-    "~Result": ({ version }) => link(`${race.at}/version/${version}`, `version ${version}`),
+    "~Result": ({ version }) => link(`${race.at}/version/${version}`, `version\u00a0${version}`),
   };
   return card("The record", table(columns, race.history, "Nothing has been decided."));
 }

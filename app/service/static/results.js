@@ -42,9 +42,8 @@ export function resultsTable(rows) {
   const classes = new Set(rows.map((row) => row.class)).size;
   const columns = {
     "#Pos": (row) => row.position ?? "–",
-    Driver: crew,
-    "~#No": (row) => row.number_text,
-    "~Team": (row) => row.team,
+    Driver: (row) => [crew(row), STATUSES[row.status] && [" ", tag(STATUSES[row.status])]],
+    "~Car": (row) => [row.number_text && `#${row.number_text}`, row.team].filter(Boolean).join(" "),
     "~Class": (row) => row.class && (classes > 1 && row.class_position ? `${row.class}\u00a0P${row.class_position}` : row.class),
     "~#Laps": (row) => (rows.some((one) => one.laps) ? row.laps : null),
     [rows.some((row) => row.total_ms != null) ? "~#Best lap" : "#Best lap"]: (row) => clock(row.best_lap_ms),
@@ -52,7 +51,6 @@ export function resultsTable(rows) {
     "~#Gap": gap,
     "#Score": (row) => row.score,
     "~#Penalty": (row) => penalty(row) || null,
-    "~Status": (row) => STATUSES[row.status],
   };
   return el(".results", table(columns, rows, "No car has entered."));
 }
