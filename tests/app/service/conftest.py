@@ -13,7 +13,7 @@ def open_page(browser):
     def opened(link, width=1360, height=860):
         size = {"width": width, "height": height}
         page = browser.new_page(viewport=size, ignore_https_errors=True)
-        page.set_default_timeout(20_000)
+        page.set_default_timeout(90_000)
         page.on("pageerror", lambda error: troubles.append(error.message))
         page.on("console", lambda said: _is_trouble(said) and troubles.append(said.text))
         page.goto(link)

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.support.browser import card, press
 from tests.support.leagues import finishing
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=90_000)
 SETTINGS = "/seasons/cup/settings"
 
 

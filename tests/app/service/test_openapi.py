@@ -25,8 +25,9 @@ def test_every_operation_describes_its_answer_and_its_refusals(described):
         if path.endswith("/chat"):
             assert schema == {"type": "string"}
         elif media_type == "application/json":
-            name = schema["$ref"].rpartition("/")[2]
-            assert described["components"]["schemas"][name]["required"], (method, path)
+            for one in schema.get("anyOf", [schema]):
+                name = one["$ref"].rpartition("/")[2]
+                assert described["components"]["schemas"][name]["required"], (method, path)
         elif media_type == "text/event-stream":
             assert schema["required"] == ["data"]
         else:

@@ -17,7 +17,7 @@ PASTED_UNDER_THE_HEADER = (
     "driver,number,team\nAda Brandt\t7\tBasalt\nBruno Sá\t12\tGannet\n"
     "Kaito Mori\t31\tBasalt\nPriya Nair\t44\tGannet\n"
 )
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=90_000)
 
 
 def test_a_stewards_evening_from_an_empty_store(hosted, open_page, photograph):

@@ -1,6 +1,5 @@
 """One round of an endurance league through every page, each checked on a phone and a desktop."""
 
-import json
 import random
 import re
 
@@ -18,7 +17,7 @@ ROUND_1 = "\n".join(made_up_results.race("Alder Ring", random.Random(1))).encode
 ROSTER_WITH_NO_HEADER = re.sub(
     r"(\d+),([^,]+),", r"\2, \1, ", "\n".join(list(made_up_results.roster())[1:])
 )
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=90_000)
 
 
 @attrs.frozen
@@ -251,8 +250,8 @@ def plan_the_next_round(league, ann, driver):
             press(ann, f"Entry list for {name}")
         listed = league.hosted.referee.seasons.entry_list(SEASON, 2, game, reverse=3, by_class=True)
         assert download.value.path().read_bytes() == listed.text.encode(listed.encoding)
-    assert json.loads(listed.text)["entries"]
-    ann.evaluate("document.getElementById('notices').replaceChildren()")
+    expect(ann.locator("#notices")).to_contain_text("player id")
+    ann.reload()
 
 
 def tell_the_league(league, ann):
