@@ -83,7 +83,9 @@ def examine_log(log: RaceLog, limits: LeagueLimits, progress: Progress = unrepor
         return Examination(flags=tuple(flags), level=verdict.level)
     race = folded(recorded)
     if not race.level.can_replay:
-        return _imported(race, limits)
+        found = _imported(race, limits)
+        unread = [str(verdict.reason)] * (verdict.source_read is False)
+        return attrs.evolve(found, warnings=(*found.warnings, *unread))
     flags = list(_under_the_floor(race.setup, recorded, replayed=set(recorded)))
     traces = {
         entry.name: trace_on(log.batches(), car)

@@ -97,7 +97,7 @@ def require_rereadable(race: Race | None) -> tuple[Race, ResultImported]:
 def check_correction(race: Race | None, event: Event) -> Event:
     """Refuse a correction that is out of place. Only `verify` shows that it is true."""
     race, _ = require_rereadable(race)
-    cars = [one.timing for one in race.rereading if isinstance(one, events.CarReread)]
+    cars = race.cars_reread
     match event:
         case events.CarReread(timing):
             fits = len(cars) < MAX_TIMED_CARS and all(one.driver != timing.driver for one in cars)
@@ -119,7 +119,7 @@ def check_correction(race: Race | None, event: Event) -> Event:
 
 
 def _follows_every_car(race: Race, event: events.ResultReread, cars: int) -> bool:
-    replaced = [one.replaces for one in race.rereading if isinstance(one, events.IncidentReread)]
+    replaced = [one.replaces for one in race.incidents_reread]
     return (
         (event.id, bool(event.source_head)) == (_next_id(race), bool(race.source_head))
         and len(event.successors) == len(race.cars)

@@ -124,8 +124,9 @@ class Race:
     messages: tuple[recording_events.MessagesAttached, ...] = ()
     source_head: bytes = b""
     """The last link of its source, if that is kept apart. Its cars then have no player ids."""
-    rereading: tuple[reread_events.Correction, ...] = ()
-    """The cars and incidents of a new reading that is not yet in force."""
+    cars_reread: tuple[TimedCar, ...] = ()
+    incidents_reread: tuple[reread_events.IncidentReread, ...] = ()
+    """This and the field before it hold a new reading that is not yet in force."""
 
     @property
     def title(self) -> str:
@@ -239,10 +240,8 @@ def _evolve_imported(race: Race, event: events.Event) -> Race:
     match event:
         case import_events.SourceLinked(head):
             race = attrs.evolve(race, source_head=head)
-        case reread_events.ResultReread():
-            race = _evolve_casebook(_reread(race, event), event)
         case reread_events.Correction():
-            race = attrs.evolve(race, rereading=(*race.rereading, event))
+            race = _corrected(race, event)
         case import_events.IncidentReported(report):
             incident = Incident.reported(len(race.incidents) + 1, report)
             return attrs.evolve(race, incidents=(*race.incidents, incident))
@@ -265,11 +264,21 @@ def _evolve_imported(race: Race, event: events.Event) -> Race:
     return race
 
 
+def _corrected(race: Race, event: reread_events.Correction) -> Race:
+    match event:
+        case reread_events.CarReread(timing):
+            return attrs.evolve(race, cars_reread=(*race.cars_reread, timing))
+        case reread_events.IncidentReread():
+            return attrs.evolve(race, incidents_reread=(*race.incidents_reread, event))
+        case reread_events.ResultReread():
+            return _evolve_casebook(_reread(race, event), event)
+    return race
+
+
 def _reread(race: Race, event: reread_events.ResultReread) -> Race:
     """Put a new reading in force. Incidents keep their numbers, and rulings follow their cars."""
-    cars = [one.timing for one in race.rereading if isinstance(one, reread_events.CarReread)]
+    cars, read = race.cars_reread, race.incidents_reread
     succession = Succession(race.timings, cars, event.successors)
-    read = [one for one in race.rereading if isinstance(one, reread_events.IncidentReread)]
     renewed = {one.replaces: one.report for one in read}
     reports = [
         renewed.get(one.noted.incident) or succession.report(one.report)
@@ -290,7 +299,8 @@ def _reread(race: Race, event: reread_events.ResultReread) -> Race:
         incidents=tuple(starmap(Incident.reported, enumerate(reports, start=1))),
         casebook=succession.casebook(race.casebook),
         source_head=event.source_head,
-        rereading=(),
+        cars_reread=(),
+        incidents_reread=(),
     )
     return reduce(_with_timed_car, cars, race)
 

@@ -6,13 +6,17 @@ import attrs
 import pytest
 
 from racereferee import BadInputError, Referee, RefusedError, Upload
-from racereferee.domain.race.import_events import CarTimed, SourceLinked
+from racereferee.demos import made_up_recording
+from racereferee.domain.race.import_events import CarTimed, SourceKept, SourceLinked
 from racereferee.domain.race.source import PlayersNamed
+from racereferee.races import importing_recordings
+from racereferee.races.importing import ImportOptions
 from racereferee.replay.log.source_log import source_events, source_records
 from racereferee.replay.racefile.format import parse_race_file, race_file_bytes
 from racereferee.replay.racefile.tampering import with_events
 from tests.support.databases import stored_rows
 from tests.support.leagues import STEWARD, table
+from tests.support.old_imports import import_as_before
 from tests.support.service import served
 
 IDS = ("76561198000000011", "76561198000000022", "76561198000000033")
@@ -65,6 +69,7 @@ def test_the_drivers_file_has_the_same_head_and_seal_and_no_ids(imported, cli, t
         assert (found["verdict"], found["sealed"]) == ("verified", True)
         assert found["source_read"] is source_read
         assert ("source was not read again" in cli("verify", name).out) is not source_read
+        assert ("source was not read again" in cli("audit", name).err) is not source_read
     assert imported.results(tmp_path / "drivers.race") == imported.results("r")
 
 
@@ -106,6 +111,40 @@ def test_seasons_and_the_party_rules_see_the_ids_in_another_store(imported, othe
     assert season_drivers(other) == {"Ann Ash", "Bo Birch", "Cy Cole"}
     with pytest.raises(RefusedError, match="Ann Ash is a party"):
         other.stewards("r").penalty("Bo", {"warning": 0}, by="Ann Ash", reason="mild")
+
+
+def test_a_recording_is_matched_by_the_kept_ids_and_keeps_its_race_for_stewards(
+    league, other, monkeypatch
+):
+    made_up_recording.write_recording(positions := league.store.with_name("positions.csv"))
+    league.import_file(positions, "alone", laps=made_up_recording.LAPS)
+    read, files = importing_recordings.recording_in(positions, ImportOptions())
+    cars = (attrs.evolve(car, number=None, player_id=f"id of {car.driver}") for car in read.cars)
+    source = attrs.evolve(read.source, personal=("player ids",))
+    with_ids = attrs.evolve(read, cars=tuple(cars), source=source), files
+    aliases = {row.driver: "Q" * at for at, row in enumerate(league.results("alone").rows, 1)}
+    laps = (
+        f"{aliases[one['driver']]},id of {one['driver']},{one['lap']},{one['lap_ms'] / 1000}"
+        for one in league.laps("alone")
+    )
+    league.import_file(table("driver,player_id,lap,time", *laps), "r")
+    other.import_file(league.export_bytes("r", for_drivers=True), "r")
+    other.import_file(league.export_bytes("r"), "whole")
+    monkeypatch.setattr(importing_recordings, "recording_in", lambda *_: with_ids)
+    with pytest.raises(RefusedError, match="import the stewards' file"):
+        other.attach("r", positions)
+    assert other.attach("whole", positions) == []
+    assert (other.verify("whole").verdict, other.verify("whole").source_read) == ("verified", True)
+    with pytest.raises(RefusedError, match="a recording, which holds player ids"):
+        other.export_bytes("whole", for_drivers=True)
+
+
+def test_the_file_in_an_old_imports_own_log_cannot_be_changed_or_dropped(league):
+    import_as_before(league, LAPS)
+    log = parse_race_file(league.export_bytes("r"), "r")
+    for kept in ([], [SourceKept(LAPS + b"\n")]):
+        forged = with_events(log, lambda all_, kept=kept: [all_[0], *kept, *all_[2:]])
+        assert "its SHA-256" in verdict_on(league, forged).reason
 
 
 def test_a_backup_holds_the_source(imported, other):
