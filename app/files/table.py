@@ -47,9 +47,13 @@ class Column:
     name: str
     synonyms: tuple[str, ...] = ()
     required: bool = True
+    needs_its_hash: bool = False
+    """Whether only its `#` tells it from another column, as with `Car #` and `Car`."""
 
     def place_in(self, headings: Sequence[str]) -> int | None:
         """Return this column's index among `headings`, or None."""
+        if self.needs_its_hash:
+            headings = [heading if "#" in heading else "" for heading in headings]
         keys = list(map(_key, headings[:_MAX_HEADINGS]))
         names = map(_key, (self.name, *self.synonyms))
         return next((keys.index(name) for name in names if name in keys), None)
@@ -187,7 +191,8 @@ def table_in(
         table = Table(
             source, tuple(cells), places, len(cells), islice(rows(), index + 1 + units, None)
         )
-        _require_distinct_headings(table, line, places.values())
+        plain = (places[column.name] for column in columns if not column.needs_its_hash)
+        _require_distinct_headings(table, line, plain)
         return table
     for top, rows in splits if bare_numbers else ():
         if (start := _first_bare_row(top, columns)) is not None:
@@ -195,6 +200,12 @@ def table_in(
             places = {column.name: at if at < width else None for at, column in enumerate(columns)}
             return Table(source, (), places, width, islice(rows(), start, None))
     raise _no_header(source, columns, chain.from_iterable(top for top, _ in splits))
+
+
+def top_rows(content: bytes, source: str, encoding: str | None = None) -> list[list[str]]:
+    """Return the rows that could be a header, split in every way that a table can be."""
+    splitters = _splitters(io.BytesIO(content), source, encoding)
+    return [cells for rows in splitters for _, cells in _top(rows())]
 
 
 def _splitters(

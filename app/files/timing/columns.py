@@ -1,5 +1,6 @@
 """The columns that lap tables, decisions, rosters and tables of places have in common."""
 
+import csv
 import re
 from collections.abc import Sequence
 
@@ -7,7 +8,9 @@ from racereferee.domain.race.state import Status
 from racereferee.domain.stewarding.names import name_key
 from racereferee.files.cells import original, parse_number
 from racereferee.files.table import Column, Table, parse_table
-from racereferee.files.timing.sheets import car_number, tidy
+from racereferee.files.timing.lap_times import parse_time_ms
+from racereferee.files.timing.result_file import ResultFile
+from racereferee.files.timing.sheets import MAX_TIME_MS, car_number, tidy
 
 MAX_ENTRY_ROWS = 200_000
 """For 64 cars, that is 24 hours of 28-second laps."""
@@ -15,6 +18,32 @@ MAX_ENTRY_ROWS = 200_000
 
 def table_of(content: bytes, source: str, wanted: Sequence[Column], encoding: str | None) -> Table:
     return parse_table(content, source, wanted, most_rows=MAX_ENTRY_ROWS, encoding=encoding)
+
+
+def named_rows(
+    file: ResultFile, wanted: Sequence[Column], most_rows: int
+) -> tuple[Table, list[tuple[int, dict[str, str]]]]:
+    """Return a table that a program wrote, and each row's line and cells, by column."""
+    table = parse_table(
+        file.content, file.name, wanted, most_rows=most_rows, encoding=file.encoding
+    )
+    names = [one.name for one in wanted]
+    rows = [
+        (line, dict(zip(names, cells, strict=True)))
+        for line, cells in table.rows(is_entry=lambda _: False)
+    ]
+    if len(rows) > most_rows:
+        raise table.error(rows[-1][0], f"a table of this kind can have at most {most_rows:,} rows")
+    if rows and rows[-1][0] > file.text.count("\n") > 0 and _is_cut_off(file.text, table):
+        raise table.error(rows[-1][0], "the file is cut off in this row")
+    return table, rows
+
+
+def _is_cut_off(text: str, table: Table) -> bool:
+    """Return whether the last line has fewer cells than the header, or a quote left open."""
+    line = text.rpartition("\n")[2]
+    cells = max(len(next(csv.reader([line], delimiter=mark))) for mark in ";,\t|")
+    return line.count('"') % 2 == 1 or cells < sum(map(bool, map(str.strip, table.headings)))
 
 
 def column(name: str, synonyms: str = "", *, required: bool = False) -> Column:
@@ -90,3 +119,23 @@ def count_in(table: Table, line: int, what: str, cell: str, most: int) -> int:
         found = f"is {cell[:40]!r}" if cell else "is missing"
         raise table.error(line, f"the {what} {found}; it must be a whole number from 1 to {most:,}")
     return int(number)
+
+
+def laps_in(table: Table, line: int, cell: str, most: int) -> int:
+    """Return how many laps a car did, which can be none."""
+    if cell in ("", "-") or parse_number(cell) == 0:
+        return 0
+    return count_in(table, line, "number of laps", cell, most)
+
+
+def time_in(table: Table, line: int, what: str, cell: str) -> int | None:
+    """Return a time in milliseconds, or None if the cell is empty, dashes or zero."""
+    if not cell.strip("-:."):
+        return None
+    try:
+        time_ms = parse_time_ms(cell)
+    except ValueError as error:
+        raise table.error(line, f"the {what} is {cell[:40]!r}, {error}") from None
+    if time_ms >= MAX_TIME_MS:
+        raise table.error(line, f"the {what} is {cell[:40]!r}, which is too long")
+    return time_ms or None

@@ -44,6 +44,12 @@ class JsonCar(JsonObject):
     __slots__ = ()
 
 
+class Hyphenated(JsonObject):
+    """The base of a class whose keys have hyphens where its fields have underscores."""
+
+    __slots__ = ()
+
+
 def structure(data: object, kind: type[Value], source: str) -> Value:
     """Return `data` as a `kind`. Errors name `source` and the field's path."""
     try:
@@ -74,6 +80,9 @@ def _add_paths(parent: Any, prefix: str) -> None:
             value.message = f"{prefix}{field.name}{value.message}"
         elif isinstance(value, JsonObject):
             _add_paths(value, f"{prefix}{field.name}.")
+        elif type(value) is dict and isinstance(next(iter(value.values()), None), JsonObject):
+            for key, item in value.items():
+                _add_paths(item, f"{prefix}{field.name}[{key[:40]}].")
         elif type(value) is list and value and isinstance(value[0], JsonObject):
             for at, item in enumerate(value):
                 _add_paths(item, f"{prefix}{field.name}[{at}].")
@@ -113,6 +122,15 @@ def _list(value: object, kind: Any) -> object:
     return items
 
 
+def _table(value: object, kind: Any) -> object:
+    """Read a Lua table, which is written as a list or as an object, whichever suits its keys."""
+    if not isinstance(value, dict | list | None):
+        return _BadValue(" must be an object or a list")
+    keyed = value if isinstance(value, dict) else dict(enumerate(value or ()))
+    items = _list(list(keyed.values()), list[kind.__args__[1]])
+    return dict(zip(map(str, keyed), items, strict=True)) if isinstance(items, list) else items
+
+
 def _object_hook(kind: Any) -> Callable[[object, Any], object]:
     read = cattrs.gen.make_dict_structure_fn(kind, _converter)
     nulls = dict.fromkeys(attrs.fields_dict(kind))
@@ -121,6 +139,8 @@ def _object_hook(kind: Any) -> Callable[[object, Any], object]:
     def hook(value: object, _: object) -> object:
         if not isinstance(value, dict | None):
             return _BadValue(" must be an object")
+        if value and issubclass(kind, Hyphenated):
+            value = {key.replace("-", "_"): item for key, item in value.items()}
         return read(nulls | value, kind) if value else empty
 
     return hook
@@ -132,4 +152,5 @@ _converter.register_structure_hook(int, _number)
 _converter.register_structure_hook(Ms, _time_ms)
 _converter.register_structure_hook(bool, lambda value, _: bool(value))
 _converter.register_structure_hook_func(cattrs.cols.is_sequence, _list)
+_converter.register_structure_hook_func(cattrs.cols.is_mapping, _table)
 _converter.register_structure_hook_factory(attrs.has, _object_hook)

@@ -12,15 +12,25 @@ from racereferee.domain.race.import_events import ResultImported
 from racereferee.domain.race.timesheet import Timesheet
 from racereferee.files.text import MEGABYTE, codec_name, detect_encoding
 from racereferee.files.timing import (
+    al_kamel_laps,
+    al_kamel_results,
     assetto_corsa,
+    assetto_corsa_offline,
     competizione,
     contents,
+    ea_f1,
     iracing,
+    iracing_csv,
+    iracing_laps,
     lap_table,
+    project_cars,
+    race_07,
+    raceroom,
     rfactor,
     version_1,
 )
 from racereferee.files.timing.contents import ListedSession
+from racereferee.files.timing.look_alikes import known_as
 from racereferee.files.timing.result_file import Reader, ResultFile, UnreadableError
 from racereferee.files.timing.sheets import require_few_cars, with_unique_names
 from racereferee.files.workbook import is_workbook
@@ -33,6 +43,8 @@ class Format(NamedTuple):
     """One kind of result file."""
 
     description: str
+    gives: str
+    """What its reader takes from a file that has it."""
     matches: Callable[[ResultFile], object]
     readers: dict[int, Reader]
     """By version. A new import takes the highest. To correct a reader, add a version."""
@@ -41,32 +53,94 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "lap table": Format(
-        "a lap table (CSV, TSV or xlsx) with the columns driver, lap and time",
-        lambda file: not (file.is_json or file.is_xml),
-        {1: version_1.read_lap_table, 2: lap_table.read},
-    ),
     "Assetto Corsa": Format(
         "an Assetto Corsa server's result (JSON)",
+        "laps, sectors, crews, ids, grid, penalties, collisions",
         version_1.assetto_corsa.find,
         {1: version_1.read_assetto_corsa, 2: assetto_corsa.read},
     ),
+    "Assetto Corsa offline": Format(
+        "Assetto Corsa's own race_out.json",
+        "order, laps, sectors",
+        assetto_corsa_offline.find,
+        {1: assetto_corsa_offline.read},
+        contents.of(assetto_corsa_offline.sessions),
+    ),
     "Assetto Corsa Competizione": Format(
         "an Assetto Corsa Competizione result (JSON)",
+        "order, laps, sectors, classes, crews, ids, penalties",
         version_1.competizione.find,
         {1: version_1.read_competizione, 2: competizione.read},
     ),
+    "Automobilista 2": Format(
+        "an Automobilista 2 or Project CARS server's sms_stats_data.json",
+        "order, laps, sectors, ids, pit laps, collisions",
+        project_cars.matches,
+        {1: project_cars.read},
+        contents.of(project_cars.sessions),
+    ),
+    "EA F1": Format(
+        "an EA F1 game's session, saved by Pits n' Giggles (JSON)",
+        "order, laps, sectors, grid, pit laps, penalties, collisions",
+        ea_f1.find,
+        {1: ea_f1.read},
+    ),
+    "iRacing": Format(
+        "an iRacing result (JSON)",
+        "order, classes, crews, ids, grid",
+        version_1.iracing.find,
+        {1: version_1.read_iracing, 2: iracing.read},
+        contents.of_iracing,
+    ),
+    "iRacing CSV": Format(
+        "an iRacing event result (CSV)",
+        "order, classes, crews, ids, grid",
+        iracing_csv.matches,
+        {1: iracing_csv.read},
+    ),
+    "iRacing lap chart": Format(
+        "an iRacing lap chart (JSON)",
+        "laps, crews, ids, grid, pit laps, penalties, collisions",
+        iracing_laps.find,
+        {1: iracing_laps.read},
+    ),
+    "Race 07": Format(
+        "a Race 07, GTR2, F1 Challenge or offline RaceRoom result (text)",
+        "laps, ids",
+        race_07.matches,
+        {1: race_07.read},
+    ),
+    "RaceRoom": Format(
+        "a RaceRoom server's result (JSON)",
+        "order, laps, sectors, ids, grid, pit laps, collisions",
+        raceroom.find,
+        {1: raceroom.read},
+        contents.of(raceroom.sessions),
+    ),
     "rFactor 2": Format(
         "an rFactor 2 or Le Mans Ultimate result (XML)",
+        "laps, sectors, classes, crews, ids, grid, pit laps, penalties, collisions",
         lambda file: file.is_xml,
         {1: version_1.read_rfactor, 2: rfactor.read},
         contents.of_rfactor,
     ),
-    "iRacing": Format(
-        "an iRacing result (JSON)",
-        version_1.iracing.find,
-        {1: version_1.read_iracing, 2: iracing.read},
-        contents.of_iracing,
+    "Al Kamel results": Format(
+        "Al Kamel's results (CSV)",
+        "order, classes, crews",
+        al_kamel_results.matches,
+        {1: al_kamel_results.read},
+    ),
+    "Al Kamel laps": Format(
+        "Al Kamel's lap analysis (CSV)",
+        "laps, sectors, classes, crews, pit laps",
+        al_kamel_laps.matches,
+        {1: al_kamel_laps.read},
+    ),
+    "lap table": Format(
+        "a lap table (CSV, TSV or xlsx) with the columns driver, lap and time",
+        "laps, classes, crews, ids, grid, pit laps",
+        lambda file: not (file.is_json or file.is_xml or known_as(file)),
+        {1: version_1.read_lap_table, 2: lap_table.read},
     ),
 }
 """By the name that an import records. The first that matches a file reads it."""
@@ -148,6 +222,8 @@ def _newest(file: ResultFile) -> tuple[str, int]:
     for kind, one in FORMATS.items():
         if one.matches(file):
             return kind, max(one.readers)
+    if what := known_as(file):
+        raise BadInputError(f"{file.name} is {what}")
     raise UnreadableError(f"{file.name}: this JSON is not a result that is known here")
 
 

@@ -5,6 +5,7 @@ import unicodedata
 from decimal import ROUND_HALF_UP, Decimal
 
 from racereferee.files.cells import parse_number
+from racereferee.files.timing.sheets import MAX_TIME_MS
 
 _MS_PER_DAY = 86_400_000
 _HOURS = r"(?:(?P<h>\d{1,3}) ?[h:] ?)?"
@@ -59,6 +60,15 @@ def parse_time_ms(cell: str) -> int:
         raise ValueError("which has more than 59 seconds or minutes")
     ms = (Decimal(f"0.{parts['f'] or 0}") * 1000).to_integral_value(ROUND_HALF_UP)
     return ((hours * 60 + minutes) * 60 + seconds) * 1000 + int(ms)
+
+
+def time_or_none_ms(text: str) -> int | None:
+    """Return a time, or None for the zeros, dashes and junk by which a game says there is none."""
+    try:
+        time_ms = parse_time_ms(text)
+    except ValueError:
+        return None
+    return time_ms if 0 < time_ms < MAX_TIME_MS else None
 
 
 def parse_milliseconds(cell: str) -> int:

@@ -12,6 +12,7 @@ import attrs
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.race.timesheet import Timesheet
 from racereferee.files.json_text import parse_json
+from racereferee.files.table import Column, top_rows
 from racereferee.files.text import CODE_PAGES, as_text, codec_name, not_text
 from racereferee.files.workbook import is_workbook
 
@@ -67,6 +68,34 @@ class ResultFile:
                 return data
             data = next((data[key] for key in _JSON_WRAPPERS if key in data), None)
         return None
+
+    def json_list(self) -> list[Any] | None:
+        """Return the JSON if it is a list, looking inside an API's wrappers."""
+        data = self._json if self.is_json else None
+        while isinstance(data, dict):
+            data = next((data[key] for key in _JSON_WRAPPERS if key in data), None)
+        return data if isinstance(data, list) else None
+
+    @cached_property
+    def top_rows(self) -> list[list[str]]:
+        """The rows that could be a table's header. A file that is no table has none."""
+        try:
+            is_table = not (self.is_json or self.is_xml)
+            return top_rows(self.content, self.name, self.encoding) if is_table else []
+        except BadInputError:
+            return []  # The reader of lap tables says what is wrong.
+
+    def has_columns(self, *names: str) -> bool:
+        """Return whether the file is a table with all these headings."""
+        return any(
+            all(Column(name).place_in(row) is not None for name in names)
+            for row in self.top_rows
+            if len(row) >= len(names)
+        )
+
+    def rewritten(self, text: str) -> "ResultFile":
+        """Return this file with other text."""
+        return ResultFile(text.encode(errors="replace"), self.name, self.session, "utf-8")
 
     @cached_property
     def _json(self) -> object:

@@ -74,6 +74,21 @@ def only_session(name: str, wanted: str, source: str) -> Session:
     return pick_session({name: (kind, None)}, wanted, source)[0]
 
 
+def session_asked(wanted: str) -> Session:
+    """Return the kind of session in a file that does not say: a race, or the one `wanted`."""
+    if (session := session_named(wanted or Session.RACE)) is None:
+        raise BadInputError(f"this file is a race, sprint, qualifying or practice, not {wanted!r}")
+    return session
+
+
+def perhaps_no_race(sign: str) -> str:
+    """Return the warning for a file that does not say its session, and is unlike a race."""
+    return (
+        f"the file was read as a race, but {sign}. If it is a qualifying or practice, import it "
+        "under a new --id with --session qualifying"
+    )
+
+
 def pick_session(
     sessions: Mapping[str, tuple[Session, T]], wanted: str, source: str
 ) -> tuple[Session, T, tuple[str, ...]]:
@@ -97,6 +112,11 @@ def padded(laps: Sequence[TimedLap], count: int, source: str) -> list[TimedLap]:
     if count > MAX_TIMED_LAPS:
         raise BadInputError(f"{source}: a car can have at most {MAX_TIMED_LAPS:,} laps")
     return [*laps[: max(count, 0)], *[TimedLap()] * (count - len(laps))]
+
+
+def numbered(laps: Mapping[int, TimedLap], count: int, source: str) -> list[TimedLap]:
+    """Return exactly `count` laps, given some of them by their number from 0."""
+    return [laps.get(at, untimed) for at, untimed in enumerate(padded([], count, source))]
 
 
 def ending_at(laps: Sequence[TimedLap], total_ms: int | None) -> tuple[TimedLap, ...]:

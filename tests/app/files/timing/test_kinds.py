@@ -113,7 +113,7 @@ def test_a_new_version_of_a_reader_stands_beside_the_others(league, monkeypatch)
 @pytest.mark.parametrize(
     ("change", "verdict", "reason"),
     [
-        ({"kind": "RaceRoom"}, "cannot_verify", "no reader for the format 'RaceRoom'"),
+        ({"kind": "Pong"}, "cannot_verify", "no reader for the format 'Pong'"),
         ({"encoding": "utf-64"}, "cannot_verify", "the encoding 'utf-64'"),
         ({"kind": "iRacing"}, "mismatch", "holds no session"),
         ({"encoding": "cp1252"}, "mismatch", "is not what the file says"),
