@@ -48,6 +48,7 @@ SLOW = (
     "app/files/timing/test_corrections",
     "app/races/test_importing_many",
     "app/races/test_rereading",
+    "app/files/timing/test_formats",
     "app/races/test_sources",
     "app/service/test_importing_pages",
     "docs/",

@@ -14,6 +14,7 @@ from racereferee.replay.log.store import Store
 
 if TYPE_CHECKING:
     from racereferee.answers.races import Arrivals, Rereading
+    from racereferee.files.timing.kinds import KnownFormat
     from racereferee.replay.log.backup import Backup
 
 
@@ -100,6 +101,16 @@ class Transfer(Base):
             encoding=encoding,
         )
         return {"races": Batch(self.store, options, all_sessions, self._progress).run(file, prefix)}
+
+    def formats(self) -> "list[KnownFormat]":
+        """Return the kinds of result file that `import_file` reads, and what each gives.
+
+        >>> next(one.gives for one in referee.formats() if one.name == "Race 07")
+        ('laps', 'ids')
+        """
+        from racereferee.files.timing.kinds import formats
+
+        return formats()
 
     def attach(
         self,

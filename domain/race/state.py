@@ -88,6 +88,12 @@ class Car:
         return self.timing.listing if self.timing else None
 
     @property
+    def is_placed_without_laps(self) -> bool:
+        """Whether its file gives it a finish and a place, and does not count laps."""
+        finished = self.timing is not None and self.timing.ending == Status.FINISHED.value
+        return finished and self.listing is not None and not self.laps
+
+    @property
     def timed_laps(self) -> list[events.LapCompleted]:
         """The laps that can be a best lap. A deleted lap still counts as distance."""
         return [lap for lap in self.laps if lap.lap_ms and lap.lap not in self.deleted_laps]

@@ -17,11 +17,13 @@ _HALF_A_MS_US = 500
 
 def finish_order(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Performance:
     """Rank by most laps and then least time with penalties, or as the game itself listed them."""
-    if not car.laps:
+    if not car.laps and not car.is_placed_without_laps:
         return Performance(rank=None, why="no lap completed")
     laps, total_ms, listing = car.laps_counted, total_time_ms(car), car.listing
     known_ms, why = total_ms, f"{laps} lap{'s' * (laps != 1)}"
-    if total_ms is not None:
+    if not car.laps:
+        why = "placed by the game, whose file gives no laps"
+    elif total_ms is not None:
         why += f" in {clock(total_ms)}"
     elif listing and listing.gap_ms is not None:
         known_ms = listing.gap_ms + car.penalty_ms
@@ -37,6 +39,8 @@ def finish_order(car: Car, field: Sequence[Car], ruleset: Ruleset) -> Performanc
         rank = (_listed_laps_rank(car), inf, *_rank_in_class(car, field))
     elif listing:
         time_ms = inf if listing.time_ms is None else listing.time_ms + car.penalty_ms
+        if total_ms and car.timing and len(car.laps) < len(car.timing.laps):
+            time_ms = total_ms  # A penalty cost it laps, so the listed time is of a later one.
         rank = (_listed_laps_rank(car), time_ms, listing.place)
     else:
         behind_finishers = ruleset.regulations.finishers_first and car.status is Status.RETIRED

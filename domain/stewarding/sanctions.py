@@ -61,7 +61,7 @@ def require_applicable(race: Race, sanctions: Sequence[Sanction]) -> None:
             if car is not None:
                 raise BadInputError("a result is taken at a lap for the whole race, not one driver")
             require_lap(amount, max((len(one.laps) for one in race.cars), default=0), "the race")
-            if any(one.listing for one in race.cars):
+            if any(one.listing and not _has_lap_ends(one, amount) for one in race.cars):
                 raise RefusedError("the result file does not say when each lap ended")
         elif car is None or not 0 <= car < len(race.cars):
             raise BadInputError(f"a {kind} penalty needs a driver of this race")
@@ -81,10 +81,17 @@ def _require_fitting(car: Car, kind: PenaltyKind, amount: int, person: str) -> N
         raise BadInputError(f"a time credit must be less than {car.driver}'s whole time")
 
 
+def _has_lap_ends(car: Car, lap: int) -> bool:
+    """Return whether each lap up to `lap` has an end, but for a retired car's last."""
+    driven = car.laps[:-1] if car.status is Status.RETIRED else car.laps
+    return all(one.elapsed_ms for one in driven[:lap])
+
+
 def _require_a_time(car: Car) -> None:
     listing = car.listing
     has_gap = listing and (listing.time_ms, listing.class_gap_ms) != (None, None)
-    if car.laps and not car.laps[-1].elapsed_ms and not has_gap:
+    untimed = not car.laps[-1].elapsed_ms if car.laps else car.is_placed_without_laps
+    if untimed and not has_gap:
         raise RefusedError(
             f"the result file has no total or gap for {car.driver}, as for a car lapped in its "
             "class in iRacing, so a time penalty cannot be ranked; drop places or take laps instead"
@@ -116,7 +123,12 @@ def _at_lap(cars: list[Car], lap: int) -> list[Car]:
                 return attrs.evolve(car, laps=car.laps[:count], status=Status.FINISHED)
         return car
 
-    return [flagged(car) for car in cars]
+    return [flagged(_unlisted(car)) for car in cars]
+
+
+def _unlisted(car: Car) -> Car:
+    """Forget the game's order, which is that of the whole race."""
+    return attrs.evolve(car, timing=attrs.evolve(car.timing, listing=None)) if car.timing else car
 
 
 def _penalised(car: Car, penalties: list[Penalty], regulations: Regulations) -> Car:

@@ -22,6 +22,7 @@ from racereferee.replay.racefile.format import CHECKSUM_BYTES, read_race_file
 from scripts.fuzz.extremes import drive_wildly, extreme_setup
 from scripts.fuzz.packets import packet_targets
 from scripts.fuzz.positions import position_targets
+from tests.support.more_results import SAMPLES
 from tests.support.positions import csv_of, table_rows
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -85,6 +86,7 @@ def targets() -> dict[str, Target]:
         "competizione": Target(_imported, _real("acc-*")),
         "iracing": Target(_imported, _real("iracing-*")),
         "rfactor": Target(_imported, _real("rf2-*")),
+        **{name: Target(_imported, [seed]) for name, seed in SAMPLES.items()},
         "decisions": Target(
             lambda content: _imported(laps, decisions=content),
             [b"driver,kind,seconds,lap\n,result_at_lap,,1\nAda Brandt,time,5,\n"],

@@ -52,6 +52,18 @@ class Format(NamedTuple):
     """Lists them, if one file can hold several."""
 
 
+@attrs.frozen
+class KnownFormat:
+    """A kind of result file that can be imported."""
+
+    name: str
+    description: str
+    gives: tuple[str, ...]
+    """What its reader takes from the file. With `order`, the file's own classification stands."""
+    several_sessions: bool
+    """Whether one file can hold more than one session."""
+
+
 FORMATS = {
     "Assetto Corsa": Format(
         "an Assetto Corsa server's result (JSON)",
@@ -176,6 +188,13 @@ def sessions_in(content: bytes, source: str, encoding: str | None = None) -> lis
             return [one for one in listed(file) if one.cars]
         sheet = _reader(kind, version)(file)
     return [ListedSession("", sheet.session, sheet.track, len(sheet.cars))] if sheet.cars else []
+
+
+def formats() -> list[KnownFormat]:
+    return [
+        KnownFormat(name, one.description, tuple(one.gives.split(", ")), bool(one.sessions))
+        for name, one in FORMATS.items()
+    ]
 
 
 def unreadable(problem: str) -> BadInputError:
