@@ -1,7 +1,5 @@
 """The `formats` command."""
 
-import attrs
-
 from racereferee.cli.commands import Commands, Storeless, TableAnswer
 from racereferee.cli.tables import Table, left
 
@@ -20,6 +18,8 @@ _FORMATS = Table(
 @app.add()
 def formats(referee: Storeless) -> TableAnswer:
     """List the kinds of result file that `import` reads, and what each gives."""
+    import attrs
+
     rows = list(map(attrs.asdict, referee.formats()))
     as_text = [row | {"gives": ", ".join(row["gives"])} for row in rows]
     return TableAnswer(rows, lambda _: _FORMATS.print(as_text), rows=as_text)

@@ -257,7 +257,7 @@ def test_an_ea_f1_penalty_is_a_ruling_whose_revocation_restores_the_order(cli, l
     assert result(league, files.ea_f1(*cars), "driver total_ms status") == [
         *("Bo 62000 finished", "Ada 63000 finished", "Cy 59000 dsq")
     ]
-    assert cli("revoke", "r", "N1", "--by", "Sam", "--reason", "as seen").status == 0
+    assert cli("revoke", "r", "R1", "--by", "Sam", "--reason", "as seen").status == 0
     assert rows(league)[:2] == ["Ada", "Bo"]
 
 
