@@ -123,7 +123,7 @@ class Transfer(Base):
         accuracy_m: float | None = None,
         encoding: str | None = None,
     ) -> list[str]:
-        """Join a recording, or race control's messages, to an imported race. Return any warnings.
+        """Join a recording, race control's messages or a lap chart to an import. Return warnings.
 
         The official result stays the result, and the warnings say where the recording disagrees.
         `track` is fitted to the positions. `laps`, `start` (seconds, or a time in UTC) and

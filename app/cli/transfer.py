@@ -131,10 +131,10 @@ def _many_imported(done: "Arrivals") -> Answer:
 def attach(
     referee: Referee,
     race: RaceId,
-    file: Annotated[Path, argument("FILE", "Recorded positions, or race control's messages.")],
+    file: Annotated[Path, argument("FILE", "Positions, race control's messages or a lap chart.")],
     flags: _Recording,
 ) -> Answer:
-    """Add a recording or race control's messages to an imported race. Its result stays as it is."""
+    """Add a recording, race control's messages or a lap chart to an import. Its order stays."""
     warnings = referee.attach(race, file, **flags)
     warn(*warnings)
     done = f"Attached {file.resolve().name} to {race}. `referee incidents` lists what was found."

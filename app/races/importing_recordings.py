@@ -24,6 +24,7 @@ from racereferee.files.timing.decisions import read_decisions
 from racereferee.files.timing.sheets import session_named, tidy
 from racereferee.races.ids import require_well_formed
 from racereferee.races.importing import ImportOptions, find_regulations
+from racereferee.races.lap_charts import attach_laps, lap_chart_in
 from racereferee.races.recordings import append, closing, opening
 from racereferee.races.sources import require_source
 from racereferee.replay.clock import now
@@ -77,7 +78,7 @@ def import_recording(path: Location, read: Read, race_id: str, given: ImportOpti
 
 
 def attach(store: Store, race_id: str, file: Given, given: ImportOptions) -> list[str]:
-    """Join a recording or race control's messages to a race, and return any warnings."""
+    """Join a recording, a lap chart or race control's messages to a race. Return any warnings."""
     log = stored_log(store, race_id)
     race = race_from(race_events(log.records))
     if race.level.can_replay:
@@ -92,6 +93,8 @@ def attach(store: Store, race_id: str, file: Given, given: ImportOptions) -> lis
         new, warnings = closing(race, samples, files, _hints(recording, given))
         append(store, race_id, log.records, new, samples)
         return [*recording.warnings, *warnings]
+    if not read and (chart := lap_chart_in(file, given.encoding)):
+        return attach_laps(store, race_id, *chart)
     if read and race.recording and read[1] == [attrs.astuple(f) for f in race.recording.files]:
         return []
     return _attach_messages(store, race_id, log, _named(file), given, has_positions=bool(read))

@@ -7,7 +7,12 @@ import attrs
 
 from racereferee.answers.races import Rereading
 from racereferee.domain.decisions.race import race_from
-from racereferee.domain.decisions.rereading import require_rereadable, rereading, succession_to
+from racereferee.domain.decisions.rereading import (
+    chart_of,
+    require_rereadable,
+    rereading,
+    succession_to,
+)
 from racereferee.domain.errors import RefereeError, RefusedError
 from racereferee.domain.race.import_events import ResultImported
 from racereferee.domain.race.reread_events import ResultReread
@@ -30,8 +35,15 @@ from racereferee.replay.log.race_topics import (
     race_in,
     race_stream,
 )
-from racereferee.replay.log.source_log import SOURCE_TOPICS, head_naming, identified, source_stream
+from racereferee.replay.log.source_log import (
+    SOURCE_TOPICS,
+    head_naming,
+    identified,
+    source_events,
+    source_stream,
+)
 from racereferee.replay.log.store import Store
+from racereferee.replay.verify.imported import with_chart
 
 _DIFFERENCES_NOTED = 5
 _Contents = dict[str, Iterable[tuple[str, bytes]]]
@@ -84,8 +96,10 @@ def reread(store: Store, race_id: str, stamp: Stamp, *, review: bool) -> Rereadi
         log = RaceLog(streams[own], lambda: iter(()), source=lambda: iter(streams[kept]))
         if (readings := _readings(log, imported)).agree:
             return {}
-        sheet, succession = readings.new, succession_to(race, readings.new)
-        new = rereading(race, sheet, stamp, review=review, head_naming=head_naming(race))
+        chart, source = chart_of(race), source_events(streams[kept])
+        sheet = with_chart(readings.new, chart, imported, source, read_timesheet)
+        succession, naming = succession_to(race, sheet), head_naming(race)
+        new = rereading(race, sheet, stamp, review=review, head_naming=naming, chart=chart)
         done["id"] = next(one.id for one in new if isinstance(one, ResultReread))
         done["changes"] = list(differences(imported, *readings))
         done["warnings"] = [*sheet.warnings, *_doubts(race, succession, sheet)]

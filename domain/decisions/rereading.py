@@ -48,6 +48,7 @@ def rereading(
     *,
     review: bool,
     head_naming: Callable[[Sequence[TimedCar]], bytes],
+    chart: events.LapChart | None = None,
 ) -> list[Event]:
     """Return the events that put a new reading in force, with the rulings that it calls for.
 
@@ -69,6 +70,7 @@ def rereading(
             successors=tuple(succession.successors),
             source_head=race.source_head and head_naming(succession.new),
             review=review,
+            chart=chart,
         ),
     ]
     for event in made:
@@ -78,6 +80,12 @@ def rereading(
             made += rules_of(race).decide_request(race, request)
             race = evolve(race, made[-1])
     return made
+
+
+def chart_of(race: Race) -> events.LapChart | None:
+    """Return the lap chart that is attached to a race."""
+    decisions = reversed(race.casebook.decisions)
+    return next((one.chart for one in decisions if isinstance(one, events.ResultReread)), None)
 
 
 def require_rereadable(race: Race | None) -> tuple[Race, ResultImported]:

@@ -8,6 +8,7 @@ import attrs
 from racereferee.domain.race.events import Cause
 from racereferee.domain.race.steward_events import Decision
 from racereferee.domain.race.timesheet import Report, Session, TimedCar
+from racereferee.domain.validation import added
 
 
 @attrs.frozen
@@ -32,6 +33,16 @@ class IncidentReread(Correction):
 
 
 @attrs.frozen(kw_only=True)
+class LapChart:
+    """A second kept file that gives a result its laps, and the reader that read it."""
+
+    sha256: str
+    kind: str
+    reader_version: int
+    encoding: str
+
+
+@attrs.frozen(kw_only=True)
 class ResultReread(Decision, Correction):
     """The stewards took the new reading in place of the old."""
 
@@ -44,3 +55,5 @@ class ResultReread(Decision, Correction):
     source_head: bytes
     """The source's last link, now that it has the new cars' ids. Empty if it is not kept apart."""
     review: bool
+    chart: LapChart | None = added(None)
+    """The lap chart that was read together with the result file."""

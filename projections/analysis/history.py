@@ -79,6 +79,8 @@ def _decided(race: Race, decision: decisions.Decision) -> str:
             lifted = [p.sanction for p in race.casebook.penalties if p.revoked_by == decision.id]
             review = " on review" * decision.review
             return f"{decision.penalty} revoked{review} ({imposed_in_words(race, lifted)})"
+        case ResultReread(chart=chart) if chart:
+            return "the result file was read again, with its lap chart"
         case ResultReread():
             return f"the result file was read again, by reader version {decision.reader_version}"
         case decisions.RaceVoided():

@@ -2,7 +2,13 @@
 
 from collections.abc import Callable, Iterable
 
-from racereferee.domain.race.source import FilePart, PlayersNamed, SourceEvent, with_players
+from racereferee.domain.race.source import (
+    FilePart,
+    PlayersNamed,
+    SourceEvent,
+    keeping,
+    with_players,
+)
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.timesheet import TimedCar
 from racereferee.replay.log.codec import Topics
@@ -23,10 +29,10 @@ def source_records(events: Iterable[SourceEvent], last: Record = START) -> list[
     return list(linked(last, map(SOURCE_TOPICS.encode, events)))
 
 
-def head_naming(race: Race) -> Callable[[Iterable[TimedCar]], bytes]:
-    """Return a function that gives the head of a race's source once other cars' ids are added."""
+def head_naming(race: Race, file: bytes = b"") -> Callable[[Iterable[TimedCar]], bytes]:
+    """Return a function that gives the head of a race's source with `file` and other ids added."""
     last = START._replace(link=race.source_head)
-    return lambda cars: source_records([PlayersNamed.of(cars)], last)[-1].link
+    return lambda cars: source_records(keeping(file, cars), last)[-1].link
 
 
 def source_events(records: Iterable[Record]) -> list[SourceEvent]:

@@ -9,7 +9,7 @@ import attrs
 
 from racereferee.domain.decisions.imports import THE_FILE, rulings_in, transcript
 from racereferee.domain.decisions.race import command_behind, race_from
-from racereferee.domain.decisions.rereading import require_rereadable, rereading
+from racereferee.domain.decisions.rereading import chart_of, require_rereadable, rereading
 from racereferee.domain.errors import RefereeError, RefusedError, UnknownVersionError
 from racereferee.domain.race.events import Cause, Event
 from racereferee.domain.race.import_events import (
@@ -19,8 +19,9 @@ from racereferee.domain.race.import_events import (
     Transcribed,
     kept_source,
 )
+from racereferee.domain.race.lap_chart import with_laps
 from racereferee.domain.race.lifecycle import Level
-from racereferee.domain.race.reread_events import Correction, ResultReread
+from racereferee.domain.race.reread_events import Correction, LapChart, ResultReread
 from racereferee.domain.race.source import SourceEvent, keeping, kept_file
 from racereferee.domain.race.steward_events import RulingMade
 from racereferee.domain.race.timesheet import Timesheet
@@ -87,6 +88,24 @@ def result_file(recorded: Sequence[Event], source: Sequence[SourceEvent]) -> byt
     raise RefusedError("the kept result file does not match its SHA-256")
 
 
+def with_chart(
+    sheet: Timesheet,
+    chart: LapChart | None,
+    imported: ResultImported,
+    source: Sequence[SourceEvent],
+    read: Reader,
+) -> Timesheet:
+    """Return a result with the laps of its kept chart, if it has one."""
+    if chart is None:
+        return sheet
+    if sha256(content := kept_file(source, chart.sha256)).hexdigest() != chart.sha256:
+        raise RefusedError("the kept lap chart does not match its SHA-256")
+    reader = attrs.evolve(
+        imported, kind=chart.kind, reader_version=chart.reader_version, encoding=chart.encoding
+    )
+    return with_laps(sheet, read(content, "the lap chart", "", None, reader))
+
+
 def _require_same_as_file(
     recorded: Sequence[Event], source: Sequence[SourceEvent], read: Reader
 ) -> None:
@@ -125,15 +144,21 @@ def _require_true_corrections(
     for event in (one for one in recorded if isinstance(one, ResultReread)):
         done = next(at for at in count(done) if isinstance(recorded[at], Correction))
         race, was = require_rereadable(identified(race_from(recorded[:done]), source))
-        if event.kind == was.kind and event.reader_version <= was.reader_version:
+        attached = event.chart if event.chart != chart_of(race) else None
+        if event.kind == was.kind and event.reader_version + bool(attached) <= was.reader_version:
             raise RefusedError(f"{event.id} goes back to an older reader")
         reader = attrs.evolve(
             was, kind=event.kind, reader_version=event.reader_version, encoding=event.encoding
         )
-        content = result_file(recorded, source_events(source))
+        content = result_file(recorded, kept := source_events(source))
         sheet = read(content, was.file_name, was.terms.session, was.terms.encoding, reader)
         due = rereading(
-            race, sheet, event.stamp, review=event.review, head_naming=head_naming(race)
+            race,
+            with_chart(sheet, event.chart, was, kept, read),
+            event.stamp,
+            review=event.review,
+            head_naming=head_naming(race, kept_file(kept, attached.sha256) if attached else b""),
+            chart=event.chart,
         )
         if list(recorded[done : (done := done + len(due))]) != due:
             raise RefusedError(f"{event.id} is not what {was.file_name} says when it is read again")

@@ -190,6 +190,12 @@ def sessions_in(content: bytes, source: str, encoding: str | None = None) -> lis
     return [ListedSession("", sheet.session, sheet.track, len(sheet.cars))] if sheet.cars else []
 
 
+def is_lap_chart(content: bytes, source: str, encoding: str | None = None) -> bool:
+    """Return whether a file is meant as iRacing's lap chart, even if it is damaged."""
+    with _opened(content, source, "", encoding) as file:
+        return '"group_id"' in file.text and bool(iracing_laps.find(file))
+
+
 def formats() -> list[KnownFormat]:
     return [
         KnownFormat(name, one.description, tuple(one.gives.split(", ")), bool(one.sessions))
