@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
+from statistics import mode
 from typing import NamedTuple
 
 import attrs
@@ -106,8 +107,8 @@ def _car(rows: _Laps, flag_ms: int | None, source: str) -> TimedCar:
         co_drivers=tuple(co_drivers),
         number=sheets.car_number(cells["NUMBER"].lstrip("'")),
         number_text=sheets.number_text(cells["NUMBER"]),
-        team=columns.name_in(cells["TEAM"]),
-        car_class=columns.name_in(cells["CLASS"]),
+        team=columns.name_in(mode(row.cells["TEAM"] for row in rows.values())),
+        car_class=columns.name_in(mode(row.cells["CLASS"] for row in rows.values())),
         laps=tuple(sheets.numbered({lap: row.lap for lap, row in rows.items()}, count, source)),
     )
     if car.number is None and not driver:

@@ -15,7 +15,7 @@ from racereferee.files.timing.result_file import ResultFile
 
 MAX_ROWS = 10_000
 _TICKS_PER_MS = 10
-_DISQUALIFIED = ("29", "34")
+_REASONS_OUT = {"0": "Running", "29": "Disqualified", "34": "Disqualified"}
 _LAPPED = re.compile(r"(?i).*\d\s*L(aps?)?")
 _COLUMNS = (
     *(Column("Fin Pos"), Column("Name", ("Driver",)), Column("Laps Comp")),
@@ -77,7 +77,7 @@ def _result(table: Table, line: int, cells: dict[str, str]) -> dict[str, Any]:
         "car_class_short_name": cells["Car Class"],
         "finish_position": place - 1,
         "starting_position": grid - 1 if grid else None,
-        "reason_out": "Disqualified" if cells["Out ID"] in _DISQUALIFIED else cells["Out"],
+        "reason_out": _REASONS_OUT.get(cells["Out ID"], cells["Out"]),
         "interval": _gap_ticks(table, line, cells["Interval"]),
         "best_lap_time": _TICKS_PER_MS * (time_or_none_ms(cells["Fastest Lap Time"]) or -1),
         "best_lap_num": sheets.car_number(cells["Fast Lap#"]),

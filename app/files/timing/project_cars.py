@@ -143,8 +143,8 @@ def _sheet(
     unlisted = [cars[key] for key in cars if key not in rows and cars[key].laps]
     added = [car for car in unlisted if car.ending is Ending.FINISHED or not session.is_race]
     placed = sorted(rows, key=lambda key: max(rows[key].attributes.RacePosition or 0, 0) or inf)
-    if not session.is_race:  # One who rejoined is listed already.
-        added = [car for car in added if all(car.driver != cars[key].driver for key in rows)]
+    listed = {cars[key].driver for key in rows} - {""}  # One who rejoined has two keys.
+    added = [car for car in added if car.driver not in listed]
     in_order = order.merged([cars[key] for key in placed], added)
     at_of = {id(car): at for at, car in enumerate(in_order)}
     places = {key: at_of[id(car)] for key, car in cars.items() if id(car) in at_of}
@@ -161,6 +161,7 @@ def _sheet(
             f"the server's result lacks {car.driver or 'a driver with no name'}, who "
             + ("is placed by their laps" if id(car) in at_of else f"left after lap {len(car.laps)}")
             for car in unlisted
+            if car.driver not in listed
         ),
     )
 
