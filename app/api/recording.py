@@ -141,6 +141,7 @@ class Recording(Transfer):
         password: str = "",
         prefix: str = "",
         rules: Regulations | Given | None = None,
+        accuracy_m: float | None = None,
         report: Callable[[str], None] = lambda _: None,
         stop: Event | None = None,
         clock: Callable[[], int] | None = None,
@@ -150,6 +151,7 @@ class Recording(Transfer):
         It runs until Ctrl-C, or until `stop` is set. It listens on `host` and `port`, which for
         `acc` are the game's own. `server` (for `ac`) and `forward` are `HOST:PORT`. `report` is
         told what happens, and `clock` gives a packet's arrival in milliseconds since 1970.
+        `accuracy_m` replaces the error that is assumed for the game's positions.
 
         >>> import threading
         >>> threading.Timer(0.1, (stop := threading.Event()).set).start()
@@ -170,6 +172,7 @@ class Recording(Transfer):
                 regulations=regulations,
                 report=report,
                 stop=stop or Event(),
+                accuracy_m=accuracy_m,
             )
 
     def recount(self, race: str, *, review: bool = False, by: str = "", reason: str = "") -> int:

@@ -31,6 +31,7 @@ _FORWARD = flag(
     "--forward [HOST:]PORT",
     "Pass every packet on to another program. For ac, its commands are passed back to the server.",
 )
+_ACCURACY = flag("--accuracy METRES", "The error of a position. By default, the game's usual one.")
 _PASSWORD = flag("--password TEXT", "For acc, the connectionPassword.", "REFEREE_ACC_PASSWORD")
 
 
@@ -41,6 +42,7 @@ class _Listening(TypedDict, total=False):
     password: Annotated[str, _PASSWORD]
     prefix: Annotated[str, flag("--id PREFIX", "How each race's id starts. By default, the date.")]
     rules: Annotated[str | None, flag("--rules PRESET_OR_FILE", "default, f1 or a TOML file.")]
+    accuracy_m: Annotated[float | None, _ACCURACY]
 
 
 @app.add()

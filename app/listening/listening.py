@@ -9,6 +9,7 @@ from racereferee.domain.errors import BadInputError
 from racereferee.domain.setup.regulations import Regulations
 from racereferee.files.packets.competizione import Competizione
 from racereferee.files.packets.games import DECODERS
+from racereferee.files.positions.accuracy import require_possible_error
 from racereferee.listening.port import Address, Port, address_of, is_loopback, parse_address
 from racereferee.listening.recorder import Recorder
 from racereferee.races.ids import require_well_formed
@@ -62,8 +63,10 @@ def record(
     regulations: Regulations,
     report: Callable[[str], None],
     stop: threading.Event,
+    accuracy_m: float | None,
 ) -> list[str]:
     """Record until `stop` is set or Ctrl-C is pressed. Return the ids of the races."""
+    require_possible_error(accuracy_m)
     if prefix:
         require_well_formed(prefix)
     if len(prefix) > _MAX_PREFIX_LENGTH:
@@ -73,7 +76,7 @@ def record(
 
     def work() -> list[str]:
         decoder = Competizione(password) if port.decoder is Competizione else port.decoder()
-        with Recorder(store, decoder, prefix, regulations, report) as recorder:
+        with Recorder(store, decoder, prefix, regulations, report, accuracy_m) as recorder:
             report(f"Listening {port} for {decoder.kind}. Ctrl-C closes the races and stops.")
             _listen(port, recorder, stop)
         return recorder.races

@@ -11,6 +11,7 @@ from racereferee.domain.errors import RefusedError, StoreError
 from racereferee.domain.race.recorded import Source
 from racereferee.domain.setup.regulations import Regulations
 from racereferee.files.packets.decoder import QUIET_MS, Decoder, Part
+from racereferee.files.positions.accuracy import with_error
 from racereferee.races.ids import has_race
 from racereferee.races.recordings import LiveRecording
 from racereferee.replay.log.race_topics import samples_stream
@@ -32,11 +33,12 @@ class Recorder:
         prefix: str,
         regulations: Regulations,
         report: Callable[[str], None],
+        accuracy_m: float | None = None,
     ) -> None:
         self.races: list[str] = []
         """The ids of the races that it has recorded or closed."""
         self._store, self._prefix, self._regulations = store, prefix, regulations
-        self.decoder, self._report = decoder, report
+        self.decoder, self._report, self._accuracy_m = decoder, report, accuracy_m
         self._left_open = {race: self._size(race) for race in LiveRecording.unfinished(store)}
         for race in self._left_open:
             if race.source.kind == decoder.kind:
@@ -87,6 +89,8 @@ class Recorder:
         self._unsaved += self.decoder.take(now_ms)
         while self._unsaved:
             key, part, ended = self._unsaved[0]
+            if part and part.source:
+                part = with_error(part, self._accuracy_m)
             if key not in self._open:
                 self._open[key] = self._race_for(key, part, now_ms)
             if part and (race := self._open[key]):

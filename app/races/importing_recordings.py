@@ -35,6 +35,7 @@ from racereferee.replay.log.race_topics import race_events, race_stream
 from racereferee.replay.log.source_log import identified
 from racereferee.replay.log.store import Store
 from racereferee.replay.telemetry.derivation import DETECTORS, Claims
+from racereferee.replay.telemetry.detector.messages import left_out
 from racereferee.replay.telemetry.packing import packed
 from racereferee.replay.telemetry.recording import Recording
 
@@ -131,11 +132,17 @@ def _attach_messages(
     found = claims.after(attached, race)
     append(store, race_id, log.records, [attached, *found])
     findings = [one.finding for one in found if isinstance(one, events.IncidentFound)]
+    unlinked = [f"{race.cars[f.car].driver}: {f.detail}" for f in findings if f.elapsed_ms is None]
     if race.recording is None:
-        return [
+        unlinked = [
             f"{race_id} has no recording, so the {len(findings)} noted incidents have no moment"
         ]
-    return [one.detail for one in findings if one.elapsed_ms is None]
+    reports = [*findings, *(one.report for one in race.incidents if one.report)]
+    return unlinked + [
+        f"an incident of car {' and '.join(map(str, one.numbers))} is left out, "
+        f"as {race_id} has no car with such a number"
+        for one in left_out(notes, reports)
+    ]
 
 
 def _named(file: Given) -> Path | Upload:

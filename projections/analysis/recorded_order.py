@@ -29,7 +29,12 @@ class RecordedOrder(RoadOrder):
         progress_m = np.column_stack(
             [_bridged(car, frames, index) for index, car in enumerate(race.cars)]
         )
-        super().__init__(race, progress_m, frames.flag("in_pits"), lap_m, every=frames.every)
+        in_pits = frames.flag("in_pits")
+        # A car that starts from the pit lane waits beyond the grid, but leads nobody.
+        joined = np.logical_or.accumulate(~in_pits & ~hidden)
+        last_m = np.where(joined & ~hidden, progress_m, np.inf).min(axis=1, keepdims=True)
+        progress_m = np.where(in_pits & ~joined, np.minimum(progress_m, last_m - 1), progress_m)
+        super().__init__(race, progress_m, in_pits, lap_m, every=frames.every)
         self._start_row = START_FRAME // self._every
         self._running = np.arange(len(hidden))[:, None] < self._out_rows
         self._unknown = hidden & self._running

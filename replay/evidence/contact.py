@@ -18,6 +18,7 @@ _AFTER_FRAMES = 15 * FRAMES_PER_SECOND
 _APPROACH_FRAMES = 3 * FRAMES_PER_SECOND
 _MOVE_FRAMES = 5 * FRAMES_PER_SECOND // 2
 _BRAKING_REACH_FRAMES = 6 * FRAMES_PER_SECOND
+_USUAL_LINE_MARKS = 20
 AFTERMATH_FRAMES = 5 * FRAMES_PER_SECOND
 
 
@@ -83,9 +84,21 @@ class Party:
         return 1 if apart_m[clear[-1] if len(clear) else -1] >= 0 else -1
 
     @cached_property
+    def across_m(self) -> Column:
+        """Its offset, for measuring a move. With no edges, it is the offset from its usual line.
+
+        A road that was found from the cars' paths bends toward the very move in question.
+        """
+        if self.contact.edges_known or not self.habit:
+            return self.trace.offset_m
+        distances_m, usual = self.trace.distance_m, self.habit.offset_m
+        marks_m = np.linspace(distances_m[self.lately.start], self.at_m, _USUAL_LINE_MARKS)
+        return self.trace.offset_m - np.interp(distances_m, marks_m, list(map(usual, marks_m)))
+
+    @cached_property
     def move_row(self) -> int:
         """The row where its last move toward the other car began."""
-        toward_m = self.side * self.trace.offset_m[self.lately]
+        toward_m = self.side * self.across_m[self.lately]
         return int(self.lately.start + np.flatnonzero(toward_m <= toward_m.min() + 0.05)[-1])
 
     @cached_property

@@ -13,6 +13,7 @@ from racereferee.replay.evidence.contact import AFTERMATH_FRAMES, Contact, Party
 _MIRROR_SHARE = 0.4
 """How far a mirror is from the car's centre toward its front axle."""
 _FACE_M = 0.25
+_TOO_LONG_M = 1.2
 _REJOIN_FRAMES = 5 * FRAMES_PER_SECOND
 _UPSET_FRAMES = 3 * FRAMES_PER_SECOND
 _CLOSING_FRAMES = FRAMES_PER_SECOND // 4
@@ -43,6 +44,13 @@ def contact_facts(contact: Contact) -> ContactFacts:
     )
     lengths_m = attacker.half_length_m + defender.half_length_m
     gaps_m = contact.gap_m(attacker.car, defender.car) - lengths_m
+    if contact.recorded:
+        # A guessed box can be too long, which buries the point of impact inside both cars.
+        along_m = -abs(float(contact.gap_m(attacker.car, defender.car)[contact.row])) + lengths_m
+        across_m = (
+            attacker.half_width_m + defender.half_width_m - abs(attacker.apart_m[contact.row])
+        )
+        nose_to_tail |= bool(_FACE_M < along_m < min(across_m, _TOO_LONG_M))
     return ContactFacts(
         attacker=_car_facts(attacker, point),
         defender=_car_facts(defender, point),
@@ -118,7 +126,7 @@ def _car_facts(party: Party, point: Point) -> CarFacts:
         laps_compared=habit.laps if habit else [],
         braking=_braked(party),
         moved_toward_m=max(
-            float(side * (trace.offset_m[before] - trace.offset_m[party.move_row])), 0
+            float(side * (party.across_m[before] - party.across_m[party.move_row])), 0
         ),
         moved_under_braking_m=_moved_under_braking_m(party),
         room_left_m=float(to_edge_m - party.half_width_m) if contact.edges_known else None,
@@ -193,8 +201,8 @@ def _moved_under_braking_m(party: Party) -> float:
     rows = np.arange(first, last + 1, dtype=np.int64)
     if len(rows) < 2 or abs(party.apart_m[rows]).max() < 2 * party.half_width_m:
         return 0.0
-    moved_m = party.side * float(trace.offset_m[rows[-1]] - trace.offset_m[first])
-    if habit:
+    moved_m = party.side * float(party.across_m[rows[-1]] - party.across_m[first])
+    if habit and party.contact.edges_known:
         usual_m = habit.offset_m(trace.distance_m[rows[-1]]) - habit.offset_m(
             trace.distance_m[first]
         )

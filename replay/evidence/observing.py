@@ -29,6 +29,9 @@ _STANDING_MPS = 1.5
 _SLOW_PASS = 1.15
 """A pass that took this multiple of the best was not at racing speed."""
 _TOUCHING_M = 1.0
+_LINE_SWEEP_M = 5.0
+"""The usual line crosses a corner, so a car that holds its lane there seems to move this far."""
+_MOVES_UNKNOWN = "in a corner, only the track's edges could show which car closed in"
 
 
 def _window(source: FrameSource, frame: int, before: int, after: int, *channels: str) -> Frames:
@@ -143,6 +146,9 @@ def advice(source: Recorded, incident: Incident, facts: ContactFacts) -> Suggest
     if not source.accuracy.heading:
         del errors["slide_deg"]  # No slide can be seen, as the limits say.
     found = suggest_within(facts, errors)
+    if facts.in_corner and not source.edges_known:
+        kept = [reason for reason in found.reasons if "toward the other car" not in reason]
+        found = found._replace(reasons=kept + [_MOVES_UNKNOWN] * (kept != found.reasons))
     lately = _window(source, incident.noted.frame, _ADVICE_FRAMES, 0, "hidden", "in_pits")
     unseen = lately.flag("hidden") & ~lately.flag("waiting")
     doubts = {
@@ -184,4 +190,7 @@ def contact_uncertainty(source: Recorded, facts: Data) -> dict[str, float]:
         "rejoined_s_before": timing_s + 0.3,
         "slide_deg": 2.0 if source.accuracy.heading else 90.0,
     }
-    return {name: error for names, error in groups.items() for name in names.split()}
+    errors = {name: error for names, error in groups.items() for name in names.split()}
+    if facts["in_corner"] and not source.edges_known:
+        errors["moved_toward_m"] = _LINE_SWEEP_M
+    return errors

@@ -8,13 +8,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.race.recorded import Accuracy, RecordedCar
 from racereferee.files.positions.columns import Floats
-from racereferee.replay.telemetry.recording import ABSENT, Samples
+from racereferee.replay.telemetry.recording import ABSENT, Recording, Samples
 
 Places = NDArray[np.complex128]
 
@@ -26,6 +27,7 @@ _WANDER_S = 0.3
 """A step that is long enough to show an error that wanders, and too short for driving to."""
 _USUAL_MM = (3500, 1600)
 _MOVING_MPS = 3.0
+_RUN_OUT_M = 400.0
 _MAX_MOMENTS = 6000
 _MAX_CARS_COMPARED = 32
 
@@ -101,6 +103,23 @@ def estimate(
         heading=all(own.mean() > 0.9 for own in headed),
     )
     return accuracy, doubts
+
+
+def require_possible_error(error_m: float | None) -> None:
+    if error_m is not None and not 0 <= error_m <= 1000:
+        raise BadInputError(f"the accuracy is {error_m}, and must be from 0 to 1000 metres")
+
+
+def with_error(recording: Recording, error_m: float | None) -> Recording:
+    """Return a recording with the error that the user has stated, if they have."""
+    if error_m is None:
+        return recording
+    source = recording.known_source
+    return attrs.evolve(
+        recording,
+        source=attrs.evolve(source, accuracy=attrs.evolve(source.accuracy, error_m=error_m)),
+        warnings=tuple(one for one in recording.warnings if "--accuracy" not in one),
+    )
 
 
 def rate_hz(samples: Iterable[Samples]) -> float:
@@ -182,13 +201,16 @@ def _near_each_other(traces: list[Trace]) -> tuple[Floats, Floats]:
     """Return the gaps along and across the road, whenever two cars race within five metres."""
     start_s, end_s = min(t.time_s[0] for t in traces), max(t.time_s[-1] for t in traces)
     end_s -= (end_s - start_s) / 4  # Games let cars that have finished pass through others.
-    moments = np.linspace(start_s, end_s, min(int((end_s - start_s) * 5) + 1, _MAX_MOMENTS))
+    moments = np.linspace(start_s, end_s, min(int((end_s - start_s) * 5) + 2, _MAX_MOMENTS))
     places = np.array([trace.at(moments) for trace in traces])
     velocities = np.array([trace.velocity(moments) for trace in traces])
     speeds, gaps = abs(velocities), [np.empty(0, complex)]
     if (moving := speeds > _MOVING_MPS).any():
         # Games let slow cars pass through others, in the pit lane and after a reset.
         racing = speeds > 0.7 * np.median(speeds[moving])
+        # Those that finish early run out through each other, long before the recording ends.
+        driven_m = np.cumsum(np.where(moving, speeds, 0), axis=1) * (moments[1] - moments[0])
+        racing &= driven_m <= np.maximum(driven_m[:, -1:] - _RUN_OUT_M, 0.75 * driven_m[:, -1:])
         for one, other in combinations(range(len(traces)), 2):
             gap = places[other] - places[one]
             near = racing[one] & racing[other] & (abs(gap) < 5)

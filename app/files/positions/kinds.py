@@ -19,6 +19,7 @@ from racereferee.files.positions import (
     table,
     tracing_insights,
 )
+from racereferee.files.positions.accuracy import require_possible_error, with_error
 from racereferee.files.positions.members import Member, members_of, require_modest_size
 from racereferee.files.positions.samples import require_few_cars
 from racereferee.replay.telemetry.recording import MAX_SAMPLES, MAX_SPAN_MS, Recording
@@ -99,8 +100,7 @@ def read_recording(
     With the recording come the name and SHA-256 of each file that was used, where an archive
     counts as one. `session` picks one of several, and `accuracy_m` replaces the source's error.
     """
-    if accuracy_m is not None and not 0 <= accuracy_m <= 1000:
-        raise BadInputError(f"the accuracy is {accuracy_m}, and must be from 0 to 1000 metres")
+    require_possible_error(accuracy_m)
     members = members_of(file, encoding)
     for kind in FORMATS:
         if own := list(filter(kind.matches, members)):
@@ -109,7 +109,7 @@ def read_recording(
             with np.errstate(all="ignore"):
                 recording = _checked(own[0].origin.name, kind.read(own, beside, session))
             origins = dict.fromkeys(member.origin for member in own + beside)
-            return _with_error(recording, accuracy_m), [(one.name, one.sha256()) for one in origins]
+            return with_error(recording, accuracy_m), [(one.name, one.sha256()) for one in origins]
     if len(members) == 1:
         table.require_no_near_miss(members[0])
     return None
@@ -136,14 +136,3 @@ def _checked(name: str, recording: Recording) -> Recording:
     unseen = [car.driver or car.key for car in recording.cars if car.key not in samples]
     warnings = [f"there is no position of {', '.join(unseen)}"] * bool(unseen)
     return attrs.evolve(recording, samples=samples, warnings=(*recording.warnings, *warnings))
-
-
-def _with_error(recording: Recording, error_m: float | None) -> Recording:
-    if error_m is None:
-        return recording
-    source = recording.known_source
-    return attrs.evolve(
-        recording,
-        source=attrs.evolve(source, accuracy=attrs.evolve(source.accuracy, error_m=error_m)),
-        warnings=tuple(one for one in recording.warnings if "--accuracy" not in one),
-    )

@@ -26,6 +26,7 @@ _LOCATIONS = Wanted(
     numbers=[*_XYZ, column("session_key")],
     cars_are_numbers=True,
 )
+_NO_NAMES = "the cars have only numbers; for names, import a folder that also holds drivers.csv"
 _NAME = Column("full_name", ("broadcast_name", "name_acronym"))
 _DRIVERS = [_NUMBER, _NAME, column("first_name"), column("last_name"), column("team_name")]
 
@@ -67,6 +68,7 @@ def read(members: list[Member], beside: list[Member]) -> Recording:
         ),
         samples=samples_by_car,
         notes=notes_in(beside),
+        warnings=() if drivers else (_NO_NAMES,),
     )
 
 

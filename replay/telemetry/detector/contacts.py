@@ -35,6 +35,7 @@ _POSSIBLE, _ALMOST = 0.7, 0.99
 """With these shares of the jump that proves a contact, one is possible."""
 _LEAST_SHARE = 0.12
 """A hard jump that one car has almost none of came from something else, such as a wall."""
+_PLAIN_PROOF, _CROWD_M = 1.5, 12
 _ONE_TOUCH_MS = 1500
 _AT_ONCE = 20_000
 
@@ -63,8 +64,18 @@ def find_touches(traffic: Traffic, recording: Recording) -> list[Touch]:
     overlapping = sum(one.overlap_m > _THROUGH_M for one in found)
     if not sized and 4 * overlapping > len(found):
         # The usual box is too large for these vehicles, so it does not show which two touched.
-        found = [one._replace(proof=min(one.proof, _ALMOST)) for one in found]
+        found = [
+            one if _plain(one, traffic) else one._replace(proof=min(one.proof, _ALMOST))
+            for one in found
+        ]
     return sorted((one for one in found if not _explained(one, found)), key=lambda one: one[2:4])
+
+
+def _plain(touch: Touch, traffic: Traffic) -> bool:
+    """Whether a contact needs no boxes: its jump is hard, and no third car is there."""
+    steps = traffic.steps(touch.from_ms, touch.until_ms)
+    there = (abs(traffic.gaps_m(touch.car, steps)) < _CROWD_M) & traffic.known[:, steps]
+    return touch.proof > _PLAIN_PROOF and np.count_nonzero(there.any(axis=1)) <= 2
 
 
 def _explained(touch: Touch, every: list[Touch]) -> bool:

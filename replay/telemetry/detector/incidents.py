@@ -212,7 +212,7 @@ def _name_who_was_near(
     both = f"{traffic.name(car)} and {traffic.name(other)}"
     names = _listed([traffic.name(one) for one in near[:_MOST_NAMED]])
     cause.certainty = Certainty.POSSIBLE
-    cause.seen = f"{names} {'was' if len(near) == 1 else 'were'} near"
+    cause.seen = f"{names} {'was' if len(near) == 1 else 'were'} near {traffic.name(car)}"
     lead_m = traffic.distance_m[other, steps.start] - traffic.distance_m[car, steps.start]
     if lead_m > traffic.road.length_m / 2 and other not in suffered and not setback.upset:
         cause.seen, cause.lapped = f"{traffic.name(other)} was lapping it", True

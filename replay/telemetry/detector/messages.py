@@ -20,6 +20,7 @@ from racereferee.replay.telemetry.detector.notices import (
     Notice,
     deletions_in,
     notices_in,
+    numbers_by_code,
 )
 from racereferee.replay.telemetry.detector.series import quantile, runs
 from racereferee.replay.telemetry.detector.traffic import STEP_MS, Traffic
@@ -62,7 +63,7 @@ def link_messages(
     notices = notices_in(notes)
     if not notices:
         return []
-    linker = _Linker(Traffic(course), recording.known_source.utc, deletions_in(notes), findings)
+    linker = _Linker(Traffic(course), recording.known_source.utc, notes, findings)
     return [found for notice in notices if (found := linker.finding(notice))]
 
 
@@ -70,15 +71,31 @@ def list_messages(
     notes: Sequence[Note], cars: Sequence[TimedCar], findings: Sequence[Report]
 ) -> list[Finding]:
     """Do the same for a race that has only a result, in which no moment can be found."""
-    numbered, found = {one.number: car for car, one in enumerate(cars)}, list[Finding | None]()
+    numbered, found = _by_number(cars, notes), list[Finding | None]()
     for notice in notices_in(notes):
         own, said = [numbered[n] for n in notice.numbers if n in numbered], _in_words(notice)
-        noted = _noted(notice, own, f"{_UNLINKED}: the race has no recording") if own else None
+        noted = (
+            _noted(notice, own, f"{_UNLINKED}: there is no recording of its cars") if own else None
+        )
         if noted and (number := _known(said, own, findings)):
             same = findings[number - 1].detail == noted.detail
             noted = None if same else attrs.evolve(noted, replaces=number)
         found.append(noted)
     return [one for one in found if one]
+
+
+def left_out(notes: Sequence[Note], findings: Sequence[Report]) -> list[Notice]:
+    """Return the noted incidents that are in no finding, as none of their cars is in the race."""
+    known = {key for one in findings for key in _NOTED_AT.findall(one.detail)}
+    return [one for one in notices_in(notes) if known.isdisjoint(_NOTED_AT.findall(_in_words(one)))]
+
+
+def _by_number(cars: Sequence[TimedCar], notes: Sequence[Note]) -> dict[int, int]:
+    """Return the car of each number. A car without one is known by its driver's code."""
+    coded = numbers_by_code(notes)
+    found = {coded.get(one.driver.upper()): car for car, one in enumerate(cars) if not one.number}
+    found |= {one.number: car for car, one in enumerate(cars)}
+    return {number: car for number, car in found.items() if number is not None}
 
 
 def same_notice(finding: Finding, earlier: Sequence[Report]) -> int | None:
@@ -115,13 +132,13 @@ def _noted(notice: Notice, cars: Sequence[int], why: str) -> Finding:
 
 class _Linker:
     def __init__(
-        self, traffic: Traffic, utc: bool, deletions: list[Deletion], findings: Sequence[Finding]
+        self, traffic: Traffic, utc: bool, notes: Sequence[Note], findings: Sequence[Finding]
     ) -> None:
         self._traffic, self._utc, self._findings = traffic, utc, findings
         self._taken: set[int] = set()
         self._cars = {int(p.key): car for car, p in enumerate(traffic.paths) if p.key.isdecimal()}
-        self._cars |= {n: car for car, one in enumerate(traffic.course.cars) if (n := one.number)}
-        self._deletions = deletions
+        self._cars |= _by_number(traffic.course.cars, notes)
+        self._deletions = deletions = deletions_in(notes)
         self._deleted = [found for one in deletions if utc and (found := self._placed(one))]
 
     def _placed(self, deletion: Deletion) -> tuple[int, int, int] | None:

@@ -14,6 +14,7 @@ _OUTCOME = re.compile(
     r"|(\d+ SECONDS? )?(TIME|STOP.{1,5}GO|DRIVE.THROUGH) PENALTY|REPRIMAND|WARNING|DISQUALIFIED"
 )
 _DELETION = re.compile(r"DELETED.* AT TURN (\d{1,2}) LAP (\d{1,5}) (\d\d):(\d\d):(\d\d)")
+_CODE = re.compile(r"\b(\d{1,3}) ?\((\w+)\)")
 _CORRECTED_WITHIN_MS = 15 * 60_000
 
 
@@ -100,6 +101,11 @@ def deletions_in(notes: Iterable[Note]) -> list[Deletion]:
             of_day_ms = ((hours * 60 + minutes) * 60 + seconds) * 1000
             found.append(Deletion(note.time_ms, numbers[0], turn, lap, of_day_ms))
     return found
+
+
+def numbers_by_code(notes: Iterable[Note]) -> dict[str, int]:
+    """Return the car number that goes with each driver's code, as in `CAR 55 (SAI)`."""
+    return {code: int(n) for note in notes for n, code in _CODE.findall(_plain(note.text))}
 
 
 def _plain(text: str) -> str:

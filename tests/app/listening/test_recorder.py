@@ -150,3 +150,9 @@ def test_a_port_that_is_taken_or_forwards_to_itself_is_refused(sockets):
         Referee(":memory:").record("ea-f1", port=port)
     with pytest.raises(BadInputError, match="the recorder's own"):
         Referee(":memory:").record("ea-f1", port=port, forward=str(port))
+
+
+def test_a_stated_accuracy_replaces_the_games(store):
+    play(Recorder(store, EaF1(), "r", Regulations(), lambda line: None, accuracy_m=0.4), 1, 0)
+    (race,) = LiveRecording.unfinished(store)
+    assert race.recording().source.accuracy.error_m == 0.4

@@ -82,3 +82,10 @@ def test_a_recorded_qualifying_is_ordered_by_the_best_laps_so_far():
         [(1, 1, "1:00.500"), (0, 2, "+0.500")],
         [(0, 1, "1:00.000"), (1, 2, "+0.500")],
     ]
+
+
+def test_a_car_that_starts_from_the_pit_lane_is_last():
+    away_m = 50 * np.maximum(TIME_S - 5, 0)
+    late_m = 200 + 40 * np.maximum(TIME_S - 12, 0)
+    order = order_of(away_m, late_m, away_m - 8, in_pits=TIME_S < 14)
+    assert (order.order == [0, 2, 1]).all()

@@ -22,8 +22,10 @@ from tests.support.mishaps import (
     store,
     without,
 )
+from tests.support.recordings import reduced
 
 COLLISION = 2
+XY = ("x_mm", "y_mm")
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +44,11 @@ def the_contact(referee, race, recorded):
     store(referee, race, recorded)
     ids = [one["id"] for one in referee.incidents(race) if one["certainty"] == "reported"]
     return referee.evidence(race, *ids)
+
+
+def first_contact(referee, race):
+    contacts = [one for one in referee.incidents(race) if one["kind"] == "contact"]
+    return referee.evidence(race, min(contacts, key=lambda one: one["elapsed_ms"])["id"])
 
 
 def protested(referee, race, against, by, lap):
@@ -141,3 +148,28 @@ def test_advice_is_withheld_if_an_error_could_reverse_it(referee):
     facts = attrs.evolve(facts, defender=attrs.evolve(facts.defender, braking=braking))
     assert suggest_within(facts, {"rate_mps2": 0.1}).at_fault == BEN
     assert suggest_within(facts, {"rate_mps2": 1.5}).at_fault is None
+
+
+def test_cars_that_are_shorter_than_the_usual_box_still_hit_nose_to_tail(referee):
+    whole = recording()
+    cars = tuple(attrs.evolve(car, length_mm=None, width_mm=None) for car in whole.cars)
+    # At this scale they are 4.1 m long.
+    samples = {
+        key: own._replace(channels=own.channels | {n: own.channels[n] * 9 // 10 for n in XY})
+        for key, own in whole.samples.items()
+    }
+    store(referee, "short", attrs.evolve(whole, cars=cars, samples=samples))
+    found = referee.evidence("short", COLLISION)
+    assert (found["certainty"], found["at_fault"]) == ("measured", BEN)
+
+
+@pytest.mark.parametrize(("seed", "in_corner"), [(77000, False), (77003, True)])
+def test_without_edges_a_move_is_within_its_stated_error(referee, seed, in_corner):
+    culprit = referee.stage("squeeze", race=(race := f"staged {seed}"), seed=seed)
+    store(referee, f"{race} again", reduced(referee, race, 30, 0.02, pedals=True))
+    real, found = (first_contact(referee, one) for one in (race, f"{race} again"))
+    for car in ("attacker", "defender"):
+        moved_m = [one["measurements"][car]["moved_toward_m"] for one in (real, found)]
+        assert abs(moved_m[0] - moved_m[1]) < found["uncertainty"]["moved_toward_m"]
+    assert found["at_fault"] == (None if in_corner else culprit)
+    assert any("toward the other car" in one for one in found["reasons"]) != in_corner

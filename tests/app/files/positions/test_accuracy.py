@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from racereferee import Referee
-from racereferee.domain.race.recorded import Grade
+from racereferee.domain.race.recorded import Grade, RecordedCar
 from racereferee.files.positions.accuracy import estimate
 from racereferee.replay.telemetry.recording import Samples
 from tests.support.positions import csv_of, read, table_rows
@@ -86,3 +86,21 @@ def test_the_real_f1_feed_is_on_one_line_even_as_a_bare_table(referee, shared_da
     rows = (line.split(",")[:4] for line in written(referee, "qatar", 10).splitlines())
     accuracy = read("\n".join(map(",".join, rows))).source.accuracy
     assert (accuracy.lateral, accuracy.grade) == (False, Grade.LINE)
+
+
+def test_finishers_that_run_out_through_each_other_do_not_raise_the_error():
+    time_ms = np.arange(0, 200_000, 40)
+
+    def driving(speed_mps, lane_m):
+        """It leaves its lane after 1500 m, and stops at 1800 m, where the others do."""
+        x_m = np.minimum(
+            speed_mps * time_ms / 1000 + 44 * (40 - speed_mps) * (speed_mps > 30), 1800
+        )
+        y_m = np.interp(x_m, [1500, 1600], [lane_m, 0])
+        return Samples(
+            time_ms, {"x_mm": (1000 * x_m).astype(int), "y_mm": (1000 * y_m).astype(int)}
+        )
+
+    samples = {"a": driving(40, 0), "b": driving(38.9, 3), "straggler": driving(9, -3)}
+    accuracy, _ = estimate(samples, [RecordedCar(key=key) for key in samples], satellite=False)
+    assert accuracy.grade is Grade.FINE

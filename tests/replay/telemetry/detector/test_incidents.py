@@ -58,7 +58,7 @@ def test_a_collision_is_called_only_what_the_positions_can_show(accuracy, certai
 
 @pytest.mark.parametrize(
     ("accuracy", "digest"),
-    [(FINE, "847f4e40323028dd"), (COARSE, "be95c6cb3e46b57c"), (LINE, "90fc26dd9cafc1d6")],
+    [(FINE, "d30272e3e2899fe7"), (COARSE, "9c59204c50ca8135"), (LINE, "583b290d7d4bcb95")],
 )
 def test_the_findings_are_the_same_on_every_machine(accuracy, digest):
     """Stored races are verified against these. A change needs a new version of the detector."""

@@ -1,5 +1,6 @@
 """Race control's messages: each noted incident is linked to its moment, or says why it is not."""
 
+import attrs
 import pytest
 
 from racereferee import Penalty, Referee, Upload
@@ -108,3 +109,21 @@ def test_austria_lists_both_collisions_first_and_links_what_was_noted(shared_dat
     assert laps >= {("1", "4", 64), ("14", "24", 20), ("44", "55", 1), ("11", "81", 1)}
     assert len(noted) == 10
     assert all(one["lap"] or "could not be linked" in one["detail"] for one in noted)
+
+
+def test_a_car_without_a_number_is_known_by_its_drivers_code(tmp_path):
+    whole = recording(LINE)
+    unnumbered = attrs.evolve(
+        whole,
+        cars=tuple(attrs.evolve(car, key=car.driver, number=None) for car in whole.cars),
+        samples={car.driver: whole.samples[car.key] for car in whole.cars},
+    )
+    store(referee := Referee(tmp_path / "referee.db"), "race", unnumbered)
+    (linked,) = attach(referee, COLLISION)
+    assert linked["elapsed_ms"] == pytest.approx(CONTACT_MS, abs=2500)
+
+
+def test_a_noted_incident_of_unknown_cars_is_not_dropped_in_silence(referee):
+    table = b"date,message\n2024-06-30T13:03:00Z,INCIDENT INVOLVING CAR 99 (ZED) NOTED\n"
+    (warning,) = referee.attach("race", Upload("messages.csv", table))
+    assert "car 99 is left out" in warning
