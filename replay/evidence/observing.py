@@ -29,7 +29,7 @@ _STANDING_MPS = 1.5
 _SLOW_PASS = 1.15
 """A pass that took this multiple of the best was not at racing speed."""
 _TOUCHING_M = 1.0
-_LINE_SWEEP_M = 5.0
+_LINE_SWEEP_M = 10.0
 """The usual line crosses a corner, so a car that holds its lane there seems to move this far."""
 _MOVES_UNKNOWN = "in a corner, only the track's edges could show which car closed in"
 

@@ -75,7 +75,7 @@ def _plain(touch: Touch, traffic: Traffic) -> bool:
     """Whether a contact needs no boxes: its jump is hard, and no third car is there."""
     steps = traffic.steps(touch.from_ms, touch.until_ms)
     there = (abs(traffic.gaps_m(touch.car, steps)) < _CROWD_M) & traffic.known[:, steps]
-    return touch.proof > _PLAIN_PROOF and np.count_nonzero(there.any(axis=1)) <= 2
+    return touch.proof > _PLAIN_PROOF and int(there.any(axis=1).sum()) <= 2
 
 
 def _explained(touch: Touch, every: list[Touch]) -> bool:
