@@ -113,7 +113,7 @@ def import_race(
     served: Served,
     file: UploadFile,
     rules: Annotated[Regulations | Upload | None, Depends(_regulations)],
-    race: Annotated[Name, Form(alias="id", description="By default, the file's name.")] = "",
+    race: Annotated[Name, Form(alias="id", description="Of many races, how each id begins.")],
     session: Annotated[Name, Form()] = "",
     title: Annotated[Name, Form()] = "",
     track: Annotated[Name, Form(description="A shipped track.")] = "",
@@ -134,7 +134,7 @@ def import_race(
     return import_whatever(
         referee,
         uploaded(file),
-        race or None,
+        race,
         all_sessions=all_sessions,
         pick=pick,
         rules=rules,

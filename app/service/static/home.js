@@ -5,7 +5,7 @@ import { get, may, path, send } from "./api.js";
 import { recordingFields } from "./recording.js";
 import { plainTitle, stateTag } from "./results.js";
 import { newSeasonForm, SESSIONS } from "./season.js";
-import { addRaces } from "./uploads.js";
+import { addRaces, idFor } from "./uploads.js";
 import { card, checkbox, decimalInput, details, dropZone, field, fileInput, form, go, input, labelOf, link, note, notify, numberInput, refresh, report, row, select, table, tag } from "./widgets.js";
 
 const CATALOGUE = ["modes", "tracks", "vehicles"];
@@ -87,8 +87,8 @@ function boardsTable(boards) {
 
 function uploadForm(seasons, tracks) {
   const id = el("input", { name: "id", maxlength: 100, placeholder: "the file's name" });
-  const suggestId = ({ name }, ...more) => {
-    if (!more.length && !/\.zip$/i.test(name)) id.value ||= name.replace(/(\.tar)?\.[^.]*$/, "").replace(/^[\s-]+/, "");
+  const suggestId = (file, ...more) => {
+    if (!more.length) id.value ||= idFor(file);
   };
   const upload = async ({ season, round, session, ...given }, data) => {
     if (season && !round) throw new Error("say which round of the season this is");

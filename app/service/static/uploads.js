@@ -3,6 +3,8 @@
 import { send } from "./api.js";
 import { notify, report } from "./widgets.js";
 
+export const idFor = ({ name }) => name.replace(/(\.tar)?\.[^.]*$/, "").replace(/^[\s-]+/, "");
+
 /** Import every file in a form's data, and return the new races' ids. Throws if there is none. */
 export async function addRaces(data) {
   const [files, prefix] = [data.getAll("file"), data.get("id")];
@@ -10,7 +12,7 @@ export async function addRaces(data) {
   const rows = [];
   for (const file of files) {
     data.set("file", file);
-    if (files.length > 1 && prefix) data.set("id", `${prefix}-${file.name.replace(/\.[^.]*$/, "")}`);
+    if (files.length > 1 || !prefix) data.set("id", [prefix, idFor(file)].filter(Boolean).join("-"));
     const answer = await send("POST", "/races", data).catch(({ message }) => ({ file: file.name, error: message }));
     rows.push(...(answer.races ?? [answer]));
   }

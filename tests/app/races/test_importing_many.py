@@ -125,8 +125,10 @@ def test_the_service_takes_a_zip_a_pick_and_all(tmp_path):
         def upload(file, **data):
             return hosted.ok("steward", "POST", "/races", data=data, files={"file": tuple(file)})
 
-        good, bad = upload(("s.zip", zipped({"a.csv": finishing("Cy"), "b.csv": b"?"})))["races"]
-        assert (good["race"], bad["race"], bool(bad["error"])) == ("a", None, True)
+        good, bad = upload(("s.zip", zipped({"a.csv": finishing("Cy"), "b.csv": b"?"})), id="s")[
+            "races"
+        ]
+        assert (good["race"], bad["race"], bool(bad["error"])) == ("s-a", None, True)
         assert upload(HEATS, id="h", pick=1) == {"race": "h", "warnings": []}
-        assert len(upload(HEATS, all="on")["races"]) == 3
+        assert len(upload(HEATS, id="heats", all="on")["races"]) == 3
         assert winners(hosted.referee)["heats-heat-2"] == winners(hosted.referee)["h"] == "Al"
