@@ -100,6 +100,11 @@ class _Stats(JsonObject):
     players: dict[str, _Member]
 
 
+@attrs.frozen
+class _File(JsonObject):
+    stats: _Stats
+
+
 def matches(file: ResultFile) -> bool:
     return bool(_START.match(file.text))
 
@@ -113,7 +118,7 @@ def sessions(file: ResultFile) -> Iterator[contents.Held]:
     found = file.rewritten(_COMMENT.sub("", file.text)).json_with("stats")
     if found is None:
         raise UnreadableError(f"{file.name}: this server history is cut off, or has no stats")
-    stats = structure(found["stats"], _Stats, file.name)
+    stats = structure(found, _File, file.name).stats
     ids: dict[str, list[str]] = defaultdict(list)
     for steam_id, player in stats.players.items():
         ids[player.name] += [steam_id] * (steam_id.isascii() and steam_id.isdigit())

@@ -190,6 +190,11 @@ def test_a_servers_history_lists_only_races_with_results_and_reads_the_latest():
     assert [sheet(content, name).cars[0].driver for name in (*names, "")] == ["Ada", "Bo", "Bo"]
 
 
+def test_a_servers_history_of_the_wrong_shape_is_refused_by_its_field():
+    with pytest.raises(BadInputError, match="stats must be an object"):
+        sheet(b'{"stats": 5}')
+
+
 def test_a_finisher_whom_the_servers_result_lacks_is_placed_and_a_leaver_is_named(league):
     cars = [
         ("Ada", [60, 60], "Finished"),
