@@ -34,6 +34,7 @@ def main() -> int:
         for path in (ROOT / "physics").rglob("*.py")
     ]
     with atheris.instrument_imports(include=["racereferee"], exclude=physics):
+        import racereferee.races.transfer  # noqa: F401 (`Referee` would load the readers untraced)
         from scripts.fuzz.targets import targets
 
     failures = 0
