@@ -46,8 +46,10 @@ def sign_up(
     """Say whether you will race in a round."""
     if driver := body.on_behalf_of.strip():
         require_role(caller, Role.STEWARD, "answering for someone else")
-    answer = body.model_dump(exclude={"on_behalf_of"}) | {"round_number": number}
-    return served.referee.seasons.sign_up(season, driver or caller.name, by=caller.name, **answer)
+    answer, seasons = body.model_dump(exclude={"on_behalf_of"}), served.referee.seasons
+    return seasons.sign_up(
+        season, driver or caller.name, round_number=number, by=caller.name, **answer
+    )
 
 
 @public.get("/seasons/{season}/rounds/{number}/grid")

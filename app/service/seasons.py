@@ -103,8 +103,8 @@ def merge_drivers(
     served: Served, caller: Caller, season: SeasonId, body: bodies.Merge
 ) -> Json[Amendment]:
     """Treat two names as one driver. With the same name twice, undo that."""
-    signed = body.model_dump(include={"reason", "request"}) | {"by": caller.name}
-    return served.referee.seasons.amend(season, merge=[(body.driver, body.into)], **signed)
+    pair, why = (body.driver, body.into), body.model_dump(include={"reason", "request"})
+    return served.referee.seasons.amend(season, merge=[pair], by=caller.name, **why)
 
 
 @public.get("/seasons/{season}/standings")

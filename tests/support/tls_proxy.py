@@ -20,7 +20,8 @@ def tls_proxy(host, port, folder):
 
     async def connected(reader, writer):
         behind_reader, behind_writer = await asyncio.open_connection("127.0.0.1", port)
-        await asyncio.gather(_copy(reader, behind_writer), _copy(behind_reader, writer))
+        with suppress(asyncio.CancelledError):  # The browser may still be connected at the end.
+            await asyncio.gather(_copy(reader, behind_writer), _copy(behind_reader, writer))
 
     async def run():
         server = await asyncio.start_server(connected, "127.0.0.1", 0, ssl=context)

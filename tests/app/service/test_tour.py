@@ -276,7 +276,7 @@ def see_the_other_pages(league, ann):
     season = "seasons/Winter%202026%2F27"
     for page, heading in {
         f"{season}/history": "History",
-        f"{season}/version/3": "Teams",
+        f"{season}/version/4": "Teams",
         "races/r1/incident/1": "Evidence",
         "races/r1/replay": "Contacts",
         "boards/hot": "Enter",
