@@ -18,6 +18,7 @@ import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
+_LONGEST_BUILD_S = 120
 _RSS_PER_MIB = 2**20 if sys.platform == "darwin" else 2**10
 
 
@@ -43,7 +44,12 @@ class _Install:
             cwd=self._folder,
             env=self._environment | {"REFEREE_CACHE": self._cache, "TMPDIR": str(self._folder)},
         )
-        return _Cost(time.perf_counter() - started, int(peak) / _RSS_PER_MIB)
+        cost = _Cost(time.perf_counter() - started, int(peak) / _RSS_PER_MIB)
+        # A build that went on in the background must not slow the next command.
+        give_up = time.monotonic() + _LONGEST_BUILD_S
+        while any(Path(self._cache).glob("cores/*.claim")) and time.monotonic() < give_up:
+            time.sleep(0.1)
+        return cost
 
 
 def first_verdict(bench: Bench) -> Iterator[Figure]:
