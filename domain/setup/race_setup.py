@@ -113,3 +113,9 @@ class RaceSetup:
                 build = entry.vehicle.customisation
                 if not build.stock and not build.approved:
                     yield Fault("entries", f"{entry.name}'s build is not approved for ranked races")
+
+
+def without_drivers(setup: RaceSetup) -> RaceSetup:
+    """Return the set-up with only the vehicle of each entry, which a board's runs mostly share."""
+    entries = tuple(Entry(name="", number=0, vehicle=entry.vehicle) for entry in setup.entries)
+    return attrs.evolve(setup, entries=entries)

@@ -41,7 +41,15 @@ def _host() -> tuple[str, str, str]:
 
 def host_machine() -> llvm.TargetMachine:
     triple, cpu, features = _host()
-    return llvm.Target.from_triple(triple).create_target_machine(cpu, features, opt=3, jit=True)
+    # A constant that lies near the code takes one instruction to load, and not two.
+    near = {"reloc": "pic", "codemodel": "small"} if _keeps_data_near() else {}
+    target = llvm.Target.from_triple(triple)
+    return target.create_target_machine(cpu, features, opt=3, jit=True, **near)
+
+
+def _keeps_data_near() -> bool:
+    triple, _, _ = _host()
+    return triple.startswith("x86_64") and "linux" in triple
 
 
 def cached_for_host() -> CachedCode:
@@ -74,7 +82,8 @@ def load(code: bytes) -> Callable[[str], Any]:
     """Load an object file, and return a function that finds an export by its name."""
     machine, nothing = host_machine(), llvm.parse_assembly("")
     nothing.triple = machine.triple
-    loader = llvm.create_mcjit_compiler(nothing, machine)
+    # llvmlite's own memory manager puts the code and its data in one block.
+    loader = llvm.create_mcjit_compiler(nothing, machine, use_lmm=_keeps_data_near() or None)
     loader.add_object_file(llvm.ObjectFileRef.from_data(code))
     loader.finalize_object()
     return cache(lambda name: _EXPORT(loader.get_function_address(name)))

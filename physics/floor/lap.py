@@ -9,7 +9,7 @@ import numpy as np
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import FRAMES_PER_SECOND
-from racereferee.domain.setup.race_setup import RaceSetup
+from racereferee.domain.setup.race_setup import RaceSetup, without_drivers
 from racereferee.domain.setup.track import Track, TrackKind
 from racereferee.physics.floor.corners import Corner, corners_of
 from racereferee.physics.floor.corridor import Corridor, corridor_of
@@ -38,7 +38,10 @@ def lap_floor(setup: RaceSetup, car: int) -> Floor:
 def lap_floor_ms(setup: RaceSetup, car: int) -> int:
     if setup.track.kind is TrackKind.ARENA:
         raise BadInputError(f"{setup.track.id} is an arena, which has no laps and so no floor")
-    return _between_ms(setup.track, limits_of(setup, car), 0.0, math.inf)
+    return _between_ms(setup.track, _limits_once(without_drivers(setup), car), 0.0, math.inf)
+
+
+_limits_once = lru_cache(maxsize=32)(limits_of)
 
 
 @lru_cache(maxsize=256)

@@ -19,7 +19,7 @@ from numba.extending import (
 from racereferee.physics.v1.kernels.car import LANES
 from racereferee.physics.v1.kernels.compiled import BODIES, AnyFunction, Body
 from racereferee.physics.v1.kernels.frame_hash import xxh3
-from racereferee.physics.v1.kernels.lanes import VECTOR_LOOPS, pick, whole
+from racereferee.physics.v1.kernels.lanes import VECTOR_LOOPS, any_lane, pick, whole
 from racereferee.physics.v1.kernels.records import CELL_BYTES, LOCATORS, OPENERS, Record
 
 WORD = ir.IntType(64)
@@ -40,6 +40,7 @@ def teach_numba() -> None:
         _compile_as(loop, types.none, (types.Integer, types.BaseTuple), emit)
     _compile_as(pick, types.float64, (types.Boolean, types.Any, types.Any), _emit_pick)
     _compile_as(whole, types.int64, (types.Any,), _emit_whole)
+    _compile_as(any_lane, types.boolean, (types.Record,), _emit_any_lane)
     _compile_as(xxh3, types.uint64, (types.Record, types.Integer, types.Integer), _emit_xxh3)
 
 
@@ -112,6 +113,13 @@ def _emit_pick(context: Any, builder: Any, signature: Any, arguments: Any) -> An
 def _emit_whole(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     value = context.cast(builder, arguments[0], signature.args[0], types.float64)
     return builder.sext(builder.fptosi(value, ir.IntType(32)), WORD)
+
+
+def _emit_any_lane(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+    kind, bits = ir.VectorType(ir.DoubleType(), LANES), ir.IntType(LANES)
+    lanes = builder.load(builder.bitcast(arguments[0], kind.as_pointer()), align=CELL_BYTES)
+    marks = builder.fcmp_unordered("!=", lanes, ir.Constant(kind, None))
+    return builder.icmp_unsigned("!=", builder.bitcast(marks, bits), bits(0))
 
 
 def _emit_xxh3(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -26,41 +26,36 @@ start:
   store <24 x i64> %seeded, ptr %secret, align 64
   %before_last = sub i64 %size, 1
   %stripes = lshr i64 %before_last, 6
-  br label %stripe
+  br label %block
 
-stripe: ; A stripe is 64 bytes, and a block is 16 stripes.
-  %done = phi i64 [0, %start], [%next, %onward]
+block: ; A stripe is 64 bytes, and a block is 16 stripes.
+  %done = phi i64 [0, %start], [%next, %scramble]
   %sums = phi <8 x i64> [<
     i64 u0x00000000C2B2AE3D, i64 u0x9E3779B185EBCA87, i64 u0xC2B2AE3D27D4EB4F,
     i64 u0x165667B19E3779F9, i64 u0x85EBCA77C2B2AE63, i64 u0x0000000085EBCA77,
-    i64 u0x27D4EB2F165667C5, i64 u0x000000009E3779B1>, %start], [%kept, %onward]
-  %in_block = and i64 %done, 15
+    i64 u0x27D4EB2F165667C5, i64 u0x000000009E3779B1>, %start], [%scrambled, %scramble]
   %data = getelementptr inbounds <8 x i64>, ptr %input, i64 %done
-  %key = getelementptr inbounds i64, ptr %secret, i64 %in_block
-  %added = call <8 x i64> @accumulate(<8 x i64> %sums, ptr %data, ptr %key)
-  %ends_block = icmp eq i64 %in_block, 15
-  br i1 %ends_block, label %scramble, label %onward
+  %to_do = sub i64 %stripes, %done
+  %is_whole = icmp uge i64 %to_do, 16
+  br i1 %is_whole, label %scramble, label %last_stripe
 
 scramble:
+  %added = call <8 x i64> @accumulate(<8 x i64> %sums, ptr %data, ptr %secret, i64 16)
   %scrambling_at = getelementptr inbounds i8, ptr %secret, i64 128
   %scrambling = load <8 x i64>, ptr %scrambling_at, align 8
   %top = lshr <8 x i64> %added, splat (i64 47)
   %folded = xor <8 x i64> %added, %top
   %keyed = xor <8 x i64> %folded, %scrambling
   %scrambled = mul <8 x i64> %keyed, splat (i64 u0x000000009E3779B1)
-  br label %onward
-
-onward:
-  %kept = phi <8 x i64> [%added, %stripe], [%scrambled, %scramble]
-  %next = add i64 %done, 1
-  %more = icmp ult i64 %next, %stripes
-  br i1 %more, label %stripe, label %last_stripe
+  %next = add i64 %done, 16
+  br label %block
 
 last_stripe: ; It ends where the input does, so it may overlap the one before.
+  %kept = call <8 x i64> @accumulate(<8 x i64> %sums, ptr %data, ptr %secret, i64 %to_do)
   %last_at = sub i64 %size, 64
   %last = getelementptr inbounds i8, ptr %input, i64 %last_at
   %last_key = getelementptr inbounds i8, ptr %secret, i64 121
-  %totals = call <8 x i64> @accumulate(<8 x i64> %kept, ptr %last, ptr %last_key)
+  %totals = call <8 x i64> @accumulate(<8 x i64> %kept, ptr %last, ptr %last_key, i64 1)
   %merging_at = getelementptr inbounds i8, ptr %secret, i64 11
   %merging = load <8 x i64>, ptr %merging_at, align 1
   %mixed = xor <8 x i64> %totals, %merging
@@ -79,20 +74,42 @@ last_stripe: ; It ends where the input does, so it may overlap the one before.
   ret i64 %hash
 }
 
-; Each sum gains its neighbour's word, and the product of the halves of its own word under the key.
-define internal <8 x i64> @accumulate(<8 x i64> %sums, ptr %data, ptr %key) alwaysinline {
-  %words = load <8 x i64>, ptr %data, align 1
-  %keys = load <8 x i64>, ptr %key, align 1
+; For each stripe, each sum gains its neighbour's word, and the product of the halves of its own
+; word under the key. The key moves on by one word.
+define internal <8 x i64> @accumulate(<8 x i64> %sums, ptr %data, ptr %secret, i64 %stripes) alwaysinline {
+start:
+  br label %check
+
+check:
+  %done = phi i64 [0, %start], [%next, %stripe]
+  %products = phi <8 x i64> [%sums, %start], [%more_products, %stripe]
+  %total = phi <8 x i64> [zeroinitializer, %start], [%more_total, %stripe]
+  %more = icmp ult i64 %done, %stripes
+  br i1 %more, label %stripe, label %end
+
+stripe:
+  %words_at = getelementptr inbounds <8 x i64>, ptr %data, i64 %done
+  %keys_at = getelementptr inbounds i64, ptr %secret, i64 %done
+  %words = load <8 x i64>, ptr %words_at, align 1
+  %keys = load <8 x i64>, ptr %keys_at, align 1
   %keyed = xor <8 x i64> %words, %keys
   %low = and <8 x i64> %keyed, splat (i64 4294967295)
   %high = lshr <8 x i64> %keyed, splat (i64 32)
   %product = mul <8 x i64> %low, %high
-  %neighbours = shufflevector <8 x i64> %words, <8 x i64> poison, <8 x i32> <
+  %more_products = add <8 x i64> %products, %product
+  %more_total = add <8 x i64> %total, %words
+  %next = add i64 %done, 1
+  br label %check, !llvm.loop !0
+
+end:
+  %neighbours = shufflevector <8 x i64> %total, <8 x i64> poison, <8 x i32> <
     i32 1, i32 0, i32 3, i32 2, i32 5, i32 4, i32 7, i32 6>
-  %gain = add <8 x i64> %product, %neighbours
-  %added = add <8 x i64> %sums, %gain
+  %added = add <8 x i64> %products, %neighbours
   ret <8 x i64> %added
 }
+
+; Unrolled in full, LLVM would gather the keys from registers, which is slower than loading them.
+!0 = distinct !{!0, !{!"llvm.loop.unroll.count", i32 2}}
 
 ; The two halves of a 128-bit product, joined by xor.
 define internal <4 x i64> @folded_product(<4 x i64> %a, <4 x i64> %b) alwaysinline {

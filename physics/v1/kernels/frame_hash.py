@@ -44,6 +44,12 @@ def _round_in_lanes(state: Cell, hashed: Cell, cells: int, cars: int, disturbed:
     if disturbed:
         for first in range(0, cells, LANES):
             _round_field(LANES, (cell_at(state, first), cell_at(hashed, first), cars))
+    elif cars == 1:
+        for first in _MOVING_CELLS:
+            _round_cell(cell_at(state, first).value, cell_at(state, first), cell_at(hashed, first))
+    elif cars >= LANES:  # The same as below, but compiled it masks no lane.
+        for first in _MOVING_CELLS:
+            _round_field(LANES, (cell_at(state, first), cell_at(hashed, first), LANES))
     else:
         for first in _MOVING_CELLS:
             _round_field(LANES, (cell_at(state, first), cell_at(hashed, first), cars))

@@ -7,7 +7,9 @@ code does in place of each function.
 from collections.abc import Callable
 from typing import Any
 
+from racereferee.physics.v1.kernels.car import LANES
 from racereferee.physics.v1.kernels.compiled import kernel
+from racereferee.physics.v1.kernels.records import Cell
 
 VECTOR_LOOPS: dict[Callable[..., None], Callable[..., None]] = {}
 """Each loop that `side_by_side` made, with its rule."""
@@ -21,6 +23,11 @@ def pick(condition: bool, if_true: float, if_false: float) -> float:
 def whole(value: float) -> int:
     """Return `int` of a number within 2**31. Few processors convert vectors to wider integers."""
     return int(value)
+
+
+def any_lane(first: Cell) -> bool:
+    """Return whether a field is other than 0 in any lane, given its cell in the first."""
+    return any(first.cells[first.start : first.start + LANES])
 
 
 def side_by_side(rule: Callable[..., None]) -> Callable[..., None]:

@@ -11,12 +11,13 @@ from collections.abc import Callable
 
 from racereferee.physics.v1.kernels.car import LANES, Car
 from racereferee.physics.v1.kernels.compiled import kernel, subroutine
-from racereferee.physics.v1.kernels.lanes import side_by_side
-from racereferee.physics.v1.kernels.records import locator
+from racereferee.physics.v1.kernels.lanes import any_lane, side_by_side
+from racereferee.physics.v1.kernels.records import cell_at, locator
 from racereferee.physics.v1.kernels.world import Race, car_at
 
 Pass = Callable[[Race], None]
 _car = locator(Car)
+_EVENTFUL_AT = Car.FIELDS.index("eventful") * LANES
 
 
 @kernel
@@ -35,7 +36,8 @@ def across_cars(rule: Callable[..., None]) -> Pass:
     """Turn `rule(car)` or `rule(race, car)` into one pass over every car, a pack at a time.
 
     The rule writes nothing but its car. It is fast while it has no branch that guards a store or a
-    lookup, so it chooses with `pick`, and joins conditions with `&` and `|`.
+    lookup, so it chooses with `pick`, and joins conditions with `&` and `|`. A car that is
+    alone, as every ghost is, runs without the empty lanes.
     """
     for_one_car = kernel(rule)
 
@@ -46,6 +48,9 @@ def across_cars(rule: Callable[..., None]) -> Pass:
         for_one_car(_car(first, lane))
 
     def sweep(race: Race) -> None:
+        if race.cars == 1.0:
+            in_lane(0, race, car_at(race, 0))
+            return
         for first in range(0, int(race.cars), LANES):
             in_lanes(min(int(race.cars) - first, LANES), (race, car_at(race, first)))
 
@@ -82,11 +87,12 @@ def for_eventful_cars(rule: Callable[[Race, Car], None]) -> Pass:
 @kernel
 def is_any_eventful(race: Race) -> bool:
     """Return whether any car is `eventful`. An empty lane may give a harmless True."""
-    marks = 0.0
+    if race.cars == 1.0:
+        return car_at(race, 0).eventful != 0.0
+    marked = False
     for first in range(0, int(race.cars), LANES):
-        for lane in range(LANES):
-            marks += _car(car_at(race, first), lane).eventful
-    return marks != 0.0
+        marked |= any_lane(cell_at(car_at(race, first), _EVENTFUL_AT))
+    return marked
 
 
 def named_after(rule: Callable[..., None], part: Callable[..., None]) -> Callable[..., None]:

@@ -101,10 +101,20 @@ class Allocator:
         return start
 
     def memory(self) -> Memory:
-        """Return the zeroed array, aligned so that no vector load spans two cache lines."""
-        padded = np.zeros(self.cells + 8)
-        skip = -padded.ctypes.data % 64 // CELL_BYTES
-        return padded[skip : skip + self.cells]
+        """Return the zeroed array."""
+        return _aligned(np.zeros(self.cells + 8))
+
+
+def aligned_copy(memory: Memory) -> Memory:
+    copy = _aligned(np.empty(len(memory) + 8))
+    copy[:] = memory
+    return copy
+
+
+def _aligned(padded: Memory) -> Memory:
+    """Drop 8 cells from the ends, so that no vector load spans two cache lines."""
+    skip = -padded.ctypes.data % 64 // CELL_BYTES
+    return padded[skip : skip - 8]
 
 
 def write_table(memory: Memory, start: int, kind: type[Record], **columns: Memory) -> None:

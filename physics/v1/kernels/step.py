@@ -6,7 +6,7 @@ from racereferee.domain.inputs import Button
 from racereferee.physics.block import HashArray, InputArray
 from racereferee.physics.v1.kernels.car import Car, Status
 from racereferee.physics.v1.kernels.chassis import accelerate, move, ride, sense_motion
-from racereferee.physics.v1.kernels.compiled import entry_point, kernel
+from racereferee.physics.v1.kernels.compiled import entry_point, kernel, subroutine
 from racereferee.physics.v1.kernels.contacts import resolve_pairs
 from racereferee.physics.v1.kernels.controls import (
     assist_driver,
@@ -81,9 +81,11 @@ def run_frames(memory: Memory, inputs: InputArray, hashes: HashArray, first: int
 @kernel
 def _take_inputs(race: Race, inputs: InputArray, frame: int) -> None:
     for index in range(int(race.entries)):
-        wheel, throttle = _byte(inputs, frame, index, 0), _byte(inputs, frame, index, 1)
-        car_at(race, index).held_axes = wheel | throttle << 8 | _byte(inputs, frame, index, 2) << 16
-        if _byte(inputs, frame, index, 3) != whole(car_at(race, index).held_buttons):
+        # Compiled, the four bytes are read as one word.
+        word = _byte(inputs, frame, index, 0) | _byte(inputs, frame, index, 1) << 8
+        word |= _byte(inputs, frame, index, 2) << 16 | _byte(inputs, frame, index, 3) << 24
+        car_at(race, index).held_axes = word & 0xFFFFFF
+        if word >> 24 != whole(car_at(race, index).held_buttons):
             disturb(race)
     if not is_calm(race):
         for index in range(int(race.entries)):
@@ -103,6 +105,8 @@ def _step(race: Race) -> None:
         apply_damage(race)
     _sense(race)
     _prepare(race)
+    if race.has_road_assists:
+        _assist_the_rest(race)
     run_powertrain(race)
     ride(race)
     steer(race)
@@ -126,9 +130,8 @@ def _step(race: Race) -> None:
 @unless_calm
 def _refresh_cache(race: Race, car: Car) -> None:
     # None of these is ever below 0.
-    extras = race.has_games + car.steering_assist + car.auto_brake
-    timers = car.ghost_frames + car.hold_frames
-    car.needs_preparing = pick((car.status == Status.WAITING) | (extras + timers > 0.0), 1.0, 0.0)
+    extras = race.has_games + car.ghost_frames + car.hold_frames
+    car.needs_preparing = pick((car.status == Status.WAITING) | (extras > 0.0), 1.0, 0.0)
     read_buttons(car)
     update_hold(car)
     reset_surface(race, car)
@@ -152,6 +155,14 @@ def _prepare(race: Race, car: Car) -> None:
     if race.has_games:
         prepare_for_games(race, car)
     assist_driver(race, car)
+
+
+@subroutine
+def _assist_the_rest(race: Race) -> None:
+    """Assist the cars that needed no preparing. An assist moves only controls, so calm lasts."""
+    for index in range(int(race.cars)):
+        if not car_at(race, index).eventful:
+            assist_driver(race, car_at(race, index))
 
 
 @for_eventful_cars

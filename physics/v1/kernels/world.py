@@ -77,6 +77,7 @@ class RaceSpec(RaceGameSpec):
     has_bikes: float
     has_batteries: float
     has_stabilisers: float
+    has_road_assists: float
 
     off_after_frames: float
     on_after_frames: float

@@ -27,17 +27,13 @@ _FRONT_DRIVE = {Drivetrain.FWD: 1.0, Drivetrain.AWD: 0.35}
 def car_fields(entry: Entry, ruleset: Ruleset) -> Fields:
     """Return the car's spec, and the part of its first state that does not depend on the grid."""
     vehicle, base = entry.vehicle, envelope.as_built(entry.vehicle)
-    cuts = {
-        Specialist.MECHANIC: ruleset.pit.mechanic_cut,
-        Specialist.OTHER: ruleset.pit.specialist_cut,
-    }
     return {
         **_body(base),
         **_suspension(base),
         **_powertrain(base),
         **_nitrous(base),
         **_tyres_and_brakes(base),
-        **_handling(entry, ruleset, base),
+        **driver_fields(entry, ruleset),
         **({"automatic": 0} if (launch := ruleset.games.launch) and launch.manual_gearbox else {}),
         "governor_mps": (
             envelope.top_speed_mps(vehicle) if vehicle.customisation.added_mass_kg else _UNLIMITED
@@ -46,7 +42,6 @@ def car_fields(entry: Entry, ruleset: Ruleset) -> Fields:
         * envelope.stat_scale(vehicle.customisation.armour, 0.5)
         / ruleset.games.damage_scale,
         "cosmetic_damage": vehicle.damage.cosmetic_only or ruleset.cosmetic_damage,
-        "pit_time_scale": 1.0 - cuts.get(entry.specialist, 0.0),
         "wet_tyres": vehicle.tune.compound is Compound.WET,
     }
 
@@ -184,12 +179,18 @@ def _tyres_and_brakes(base: Base) -> Fields:
     }
 
 
-def _handling(entry: Entry, ruleset: Ruleset, base: Base) -> Fields:
-    traits = PROFILE_TRAITS[ruleset.profile or base.profile]
+def driver_fields(entry: Entry, ruleset: Ruleset) -> Fields:
+    """Return the handling and the pit crew, which hold all that is not fixed by the vehicle."""
+    traits = PROFILE_TRAITS[ruleset.profile or entry.vehicle.base.profile]
+    cuts = {
+        Specialist.MECHANIC: ruleset.pit.mechanic_cut,
+        Specialist.OTHER: ruleset.pit.specialist_cut,
+    }
     assists, trim = entry.assists_under(ruleset), ruleset.corner_traction
     dial = entry.dial_under(ruleset) / SIMULATION_DIAL
     forgiveness = 1.0 - dial
     return {
+        "pit_time_scale": 1.0 - cuts.get(entry.specialist, 0.0),
         "realism": dial * traits.realism,
         "response": lerp(19.0, 17.0, dial) * traits.response,
         "eagerness": 2.0 * forgiveness,

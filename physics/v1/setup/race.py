@@ -1,13 +1,14 @@
 """Lays a race out in memory, as it stands before its first frame."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import attrs
 import numpy as np
 
 from racereferee.domain.setup import track as features
 from racereferee.domain.setup.envelope import KMH_PER_MPS
-from racereferee.domain.setup.race_setup import RaceSetup
+from racereferee.domain.setup.race_setup import RaceSetup, without_drivers
 from racereferee.domain.setup.ruleset import MAX_LAPS, Ruleset, Sky, Start, Weather
 from racereferee.domain.setup.track import Side, Track, TrackKind
 from racereferee.physics.road import Column, Road, road_for
@@ -16,11 +17,18 @@ from racereferee.physics.v1.kernels.car import LANES, Car, Status
 from racereferee.physics.v1.kernels.frame_hash import PACK_STATE_CELLS, RACE_STATE_CELLS
 from racereferee.physics.v1.kernels.maths import frames_in
 from racereferee.physics.v1.kernels.neighbours import Pair
-from racereferee.physics.v1.kernels.records import Allocator, Cell, Memory, Record, write_table
+from racereferee.physics.v1.kernels.records import (
+    Allocator,
+    Cell,
+    Memory,
+    Record,
+    aligned_copy,
+    write_table,
+)
 from racereferee.physics.v1.kernels.surface import match_tyres_to_weather
 from racereferee.physics.v1.kernels.walls import NEAR_END_STATIONS, NEAR_WALL_M
 from racereferee.physics.v1.kernels.world import Falling, MarkKind, PatchKind, Race, car_at, race_in
-from racereferee.physics.v1.setup.car import Fields, car_fields, car_tables
+from racereferee.physics.v1.setup.car import Fields, car_fields, car_tables, driver_fields
 from racereferee.physics.v1.setup.games import assign_roles, extras_of, game_fields, power_up_table
 from racereferee.physics.v1.setup.grid import line_up
 
@@ -32,6 +40,8 @@ _FALLING = {
 }
 _DERIVED_GATES = 8
 _NEVER = -1.0
+_LONGEST_KEPT_M = 30_000.0
+"""A longer track's layout takes too much memory to keep."""
 _BEYOND_ANY_GAP_M = 1e12
 _EDGE_MARGIN_M = 0.001
 """A margin that is larger than any rounding error in an edge."""
@@ -62,6 +72,21 @@ class _Layout:
 
 def lay_out(setup: RaceSetup) -> Memory:
     """Return the memory of a valid set-up at frame 0."""
+    if len(setup.entries) > 1 or road_for(setup.track).length_m > _LONGEST_KEPT_M:
+        memory = _lay_out(setup)
+    else:
+        memory = aligned_copy(_lay_out_once(without_drivers(setup)))
+        car_at(race_in(memory), 0).fill(**driver_fields(setup.entries[0], setup.ruleset))
+    race = race_in(memory)
+    cars = [car_at(race, index) for index in range(int(race.cars))]
+    race.has_bikes = any(car.lean_rate > 0 for car in cars)
+    race.has_batteries = any(car.battery_capacity_kwh > 0 for car in cars)
+    race.has_stabilisers = any(car.stability_control + car.anti_spin > 0 for car in cars)
+    race.has_road_assists = any(car.steering_assist + car.auto_brake > 0 for car in cars)
+    return memory
+
+
+def _lay_out(setup: RaceSetup) -> Memory:
     ruleset, road = setup.ruleset, road_for(setup.track)
     everyone = [*setup.entries, *extras_of(setup)]
     entries, cars = len(setup.entries), len(everyone)
@@ -107,13 +132,14 @@ def lay_out(setup: RaceSetup) -> Memory:
         car.release_frame = race.start_frame + frames_in(turn * ruleset.start_interval_s)
         car.undo_lap_start_ms = _NEVER
         match_tyres_to_weather(race, car)
-        race.has_bikes = race.has_bikes or car.lean_rate > 0
-        race.has_batteries = race.has_batteries or car.battery_capacity_kwh > 0
-        race.has_stabilisers = race.has_stabilisers or car.stability_control + car.anti_spin > 0
     _write_stations(memory, race, road, patches)
     line_up(race, ruleset.start)
     assign_roles(race, ruleset.games)
     return memory
+
+
+_lay_out_once = lru_cache(maxsize=32)(_lay_out)
+"""For ghosts, since those of one board differ in little but their drivers."""
 
 
 def _rules(setup: RaceSetup) -> Fields:
