@@ -51,9 +51,11 @@ def racing_lines(road: Road, half_width_m: float) -> RacingLines:
         period = count if road.closed else None
         offset_m = np.array([np.interp(range(count), at, row, period=period) for row in coarse_m])
     points: Points = (centre + rightward * offset_m).astype(np.complex128)
-    back, on = _legs(points, road.closed)
-    tangent = (back + on) / np.maximum(np.abs(back + on), 1e-9)
-    return RacingLines(offset_m, tangent.real, tangent.imag, _curvature(back, on), np.abs(on))
+    legs = _legs(points.T, road.closed)
+    legs_m, chords = np.abs(legs), legs[:-1] + legs[1:]
+    tangent = (chords / np.maximum(np.abs(chords), 1e-9)).T
+    curvature = _curvature(legs, legs_m).T
+    return RacingLines(offset_m, tangent.real, tangent.imag, curvature, legs_m[1:].T)
 
 
 def _bounds_m(road: Road, half_width_m: float) -> tuple[Column, Column]:
@@ -93,18 +95,17 @@ def _bounds_m(road: Road, half_width_m: float) -> tuple[Column, Column]:
     )
 
 
-def _legs(points: Points, closed: bool) -> tuple[Points, Points]:
-    """Return the step to each point and the step from it. An open line runs straight on."""
-    steps = np.diff(points)
-    closing = points[:, :1] - points[:, -1:]
-    return (
-        np.hstack([closing if closed else steps[:, :1], steps]),
-        np.hstack([steps, closing if closed else steps[:, -1:]]),
-    )
+def _legs(points: Points, closed: bool) -> Points:
+    """Return the step to each row of points, and from the last. An open line runs straight on."""
+    legs = np.empty((len(points) + 1, len(Line)), np.complex128)
+    np.subtract(points[1:], points[:-1], out=legs[1:-1])
+    legs[0], legs[-1] = (points[0] - points[-1],) * 2 if closed else (legs[1], legs[-2])
+    return legs
 
 
-def _curvature(back: Points, on: Points) -> Column:
-    span_m3 = np.maximum(np.abs(back) * np.abs(on) * np.abs(back + on), 1e-9)
+def _curvature(legs: Points, legs_m: Column) -> Column:
+    back, on = legs[:-1], legs[1:]
+    span_m3 = np.maximum(legs_m[:-1] * legs_m[1:] * np.abs(back + on), 1e-9)
     curvature: Column = 2 * (back.conj() * on).imag / span_m3
     return curvature
 
@@ -113,13 +114,17 @@ def _relaxed(
     centre: Points, rightward: Points, offset_m: Column, low_m: Column, high_m: Column, closed: bool
 ) -> Column:
     """Slide each point across the road toward the curvature of its two neighbours."""
+    # With a row for each point, every slice below is contiguous.
+    offset_m, low_m, high_m = (np.ascontiguousarray(one.T) for one in (offset_m, low_m, high_m))
+    centre, rightward = (one[:, None].repeat(len(Line), axis=1) for one in (centre, rightward))
     for _ in range(_SWEEPS):
-        back, on = _legs(centre + rightward * offset_m, closed)
-        back_m, on_m, curvature = np.abs(back), np.abs(on), _curvature(back, on)
-        weighted = np.roll(curvature, 1, axis=1) * on_m + np.roll(curvature, -1, axis=1) * back_m
-        between = weighted / np.maximum(back_m + on_m, 1e-9)
+        legs = _legs(centre + rightward * offset_m, closed)
+        legs_m = np.abs(legs)
+        curvature, back_m, on_m = _curvature(legs, legs_m), legs_m[:-1], legs_m[1:]
+        wrapped = np.concatenate([curvature[-1:], curvature, curvature[:1]])
+        between = (wrapped[:-2] * on_m + wrapped[2:] * back_m) / np.maximum(back_m + on_m, 1e-9)
         move_m = _RELAXATION * (between - curvature) * back_m * on_m / 3
         if not closed:
-            move_m[:, [0, -1]] = 0.0
-        offset_m = np.clip(offset_m + move_m, low_m, high_m)
-    return offset_m
+            move_m[[0, -1]] = 0.0
+        offset_m = np.minimum(np.maximum(offset_m + move_m, low_m), high_m)
+    return offset_m.T
