@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from math import inf
 from typing import Any
+from weakref import WeakValueDictionary
 
 import attrs
 
@@ -11,6 +12,16 @@ from racereferee.domain.errors import BadInputError
 
 MAX_TEXT_LENGTH = 200
 _FAULTS_SHOWN = 20
+
+
+class Shared:
+    """A large, frozen part of a set-up that many races have, so it is read and checked once."""
+
+    __slots__ = ()
+
+
+_sound: WeakValueDictionary[int, object] = WeakValueDictionary()
+"""The shared values that have no fault, by `id`. Equal is not enough, since 1 equals True."""
 
 
 @attrs.frozen
@@ -85,15 +96,21 @@ def _faults(value: object, path: str, limits: Mapping[str, Any]) -> Iterator[Fau
             yield Fault(path, f"has {len(value)} items, and needs from {fewest} to {most}")
         for number, item in enumerate(value, start=1):
             yield from _faults(item, f"{path}[{number}]", limits)
-    elif attrs.has(kind := type(value)):
-        prefix = f"{path}." if path else ""
-        for name, metadata, low, high in _fields(kind):
-            part = getattr(value, name)
-            # Most of a set-up is a track's coordinates, and every verdict waits for this walk.
-            if type(part) is not float or not low <= part <= high:
-                yield from _faults(part, prefix + name, metadata)
-        for conflict in getattr(value, "conflicts", tuple)():
-            yield Fault(prefix + conflict.field, conflict.problem)
+    elif attrs.has(kind := type(value)) and not (issubclass(kind, Shared) and id(value) in _sound):
+        faults = list(_faults_in_fields(value, f"{path}." if path else ""))
+        if not faults and issubclass(kind, Shared):
+            _sound[id(value)] = value
+        yield from faults
+
+
+def _faults_in_fields(value: Any, prefix: str) -> Iterator[Fault]:
+    for name, metadata, low, high in _fields(value.__class__):
+        part = getattr(value, name)
+        # Most of a set-up is a track's coordinates, and every verdict waits for this walk.
+        if type(part) is not float or not low <= part <= high:
+            yield from _faults(part, prefix + name, metadata)
+    for conflict in getattr(value, "conflicts", tuple)():
+        yield Fault(prefix + conflict.field, conflict.problem)
 
 
 @cache

@@ -200,21 +200,21 @@ def evolve(race: Race | None, event: events.Event) -> Race:
             if event.kind is events.IncidentKind.JUMP_START:
                 car = attrs.evolve(race.cars[event.car], jumped_start=True)
                 race = attrs.evolve(race, cars=_replaced(race.cars, event.car, car))
-            return attrs.evolve(race, incidents=(*race.incidents, Incident.begun_by(event)))
+            return _with(race, incidents=(*race.incidents, Incident.begun_by(event)))
         case events.IncidentProlonged():
             incident = race.incidents[event.incident - 1].prolonged_by(event)
             incidents = _replaced(race.incidents, event.incident - 1, incident)
-            return attrs.evolve(race, incidents=incidents)
+            return _with(race, incidents=incidents)
         case events.DriverEntered(entry):
             side = race.mode.ruleset.games.side_of(len(race.cars))
             car = Car(entry.name, entry.number, entry.car_class, side=side, team=entry.team)
-            return attrs.evolve(race, entries=(*race.entries, entry), cars=(*race.cars, car))
+            return _with(race, entries=(*race.entries, entry), cars=(*race.cars, car))
         case events.PhaseOrdered(phase=Phase.OFFICIATING):
-            return attrs.evolve(race, phase=event.phase, officiating_since=event.at)
+            return _with(race, phase=event.phase, officiating_since=event.at)
         case events.PhaseOrdered():
-            return attrs.evolve(race, phase=event.phase)
+            return _with(race, phase=event.phase)
         case events.PhaseReached():
-            return attrs.evolve(race, phase=event.phase, started=True)
+            return _with(race, phase=event.phase, started=True)
         case events.HeatCounted(heat, places):
             cars = (
                 attrs.evolve(car, heat_places=_replaced(car.heat_places, heat - 1, place))
@@ -222,7 +222,7 @@ def evolve(race: Race | None, event: events.Event) -> Race:
             )
             return attrs.evolve(race, cars=tuple(cars))
         case events.TapeClosed():
-            return attrs.evolve(race, tape=event)
+            return _with(race, tape=event)
         case (
             import_events.Transcribed()
             | recording_events.RecordingEvent()

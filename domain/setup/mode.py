@@ -8,7 +8,7 @@ import attrs
 
 from racereferee.domain.setup.ruleset import Ruleset
 from racereferee.domain.setup.track import Track, TrackKind
-from racereferee.domain.validation import Fault, within
+from racereferee.domain.validation import Fault, Shared, within
 
 MAX_CARS = 64
 MAX_BALL_PLAYERS = 8
@@ -59,7 +59,7 @@ class Scoring(StrEnum):
 
 
 @attrs.frozen(kw_only=True)
-class Mode:
+class Mode(Shared):
     id: str
     family: str = "Circuit"
     summary: str = ""

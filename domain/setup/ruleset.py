@@ -95,7 +95,7 @@ class PitRules:
     stop_go_s: float = within(1, 120, 10.0)
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, cache_hash=True)
 class Ruleset:
     network: Network = Network.CLIENT_SERVER
     ranking: Ranking = Ranking.CASUAL

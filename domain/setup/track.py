@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import attrs
 
-from racereferee.domain.validation import Fault, counted, within
+from racereferee.domain.validation import Fault, Shared, counted, within
 
 MIN_LENGTH_M = 60.0
 MAX_LENGTH_M = 100_000.0
@@ -144,8 +144,8 @@ class Hazard(Patch):
     """A patch that wrecks the cars on it when a driver sets it off with a power play."""
 
 
-@attrs.frozen(kw_only=True)
-class Track:
+@attrs.frozen(kw_only=True, cache_hash=True)
+class Track(Shared):
     id: str
     name: str = ""
     kind: TrackKind = TrackKind.CIRCUIT

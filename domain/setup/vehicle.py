@@ -19,7 +19,7 @@ from racereferee.domain.setup.parts import (
     Transmission,
     Tyres,
 )
-from racereferee.domain.validation import Fault, within
+from racereferee.domain.validation import Fault, Shared, within
 
 STAT_BUDGET = 1000
 STOCK_STAT = 250
@@ -34,7 +34,7 @@ class Compound(StrEnum):
 
 
 @attrs.frozen(kw_only=True)
-class Base:
+class Base(Shared):
     """The vehicle as it leaves the factory."""
 
     profile: Profile = Profile.SIMCADE
@@ -98,8 +98,8 @@ class Customisation:
             yield Fault("paint", "must be a colour such as #ff8000")
 
 
-@attrs.frozen(kw_only=True)
-class Vehicle:
+@attrs.frozen(kw_only=True, cache_hash=True)
+class Vehicle(Shared):
     id: str
     name: str = ""
     base: Base

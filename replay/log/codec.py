@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sized
 from contextlib import suppress
 from enum import IntEnum, StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from math import isfinite
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
@@ -11,7 +11,7 @@ import attrs
 import msgpack
 
 from racereferee.domain.errors import BadInputError, UnknownVersionError
-from racereferee.domain.validation import is_added
+from racereferee.domain.validation import Shared, is_added
 
 if TYPE_CHECKING:
     import cattrs
@@ -22,7 +22,10 @@ MAX_INTEGER = 2**53
 """The largest whole number in an event. Beyond it, JSON readers lose digits."""
 MAX_PARTS = 500_000
 """The most items in all the maps and lists of one event."""
+MOST_KEPT_BYTES = 1 << 18
+"""Nothing larger is remembered once it is decoded, so a server's memory stays bounded."""
 _SMALL_BODY_BYTES = 1 << 16
+_SHARED_KEPT = 16
 _WRONG_SHAPE = "it has the wrong shape"
 
 
@@ -161,9 +164,21 @@ def _converter(*, lenient: bool = False, detailed: bool = False) -> "cattrs.Conv
         known = attrs.fields_dict(kind)
         return lambda fields, _: read({k: v for k, v in fields.items() if k in known}, kind)
 
+    def once_for_the_same_bytes(kind: type) -> Any:
+        read: Any = cattrs.gen.make_dict_structure_fn(kind, converter)
+        remembered = lru_cache(_SHARED_KEPT)(lambda packed: read(msgpack.unpackb(packed), kind))
+
+        def read_once(fields: object, _: type) -> Any:
+            packed = msgpack.packb(fields)
+            return remembered(packed) if len(packed) <= MOST_KEPT_BYTES else read(fields, kind)
+
+        return read_once
+
     converter = cattrs.Converter(forbid_extra_keys=True, detailed_validation=detailed)
     if lenient:
         converter.register_structure_hook_factory(attrs.has, without_unknown_fields)
+    elif not detailed:
+        converter.register_structure_hook_factory(_is_shared, once_for_the_same_bytes)
     for kind in (bool, str, bytes):
         converter.register_structure_hook(kind, _exactly)
     converter.register_structure_hook(float, _finite_float)
@@ -184,6 +199,10 @@ def _converter(*, lenient: bool = False, detailed: bool = False) -> "cattrs.Conv
 
     converter.register_unstructure_hook_factory(attrs.has, without_unused_additions)
     return converter
+
+
+def _is_shared(kind: object) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Shared)
 
 
 def _exactly(value: object, kind: type) -> Any:

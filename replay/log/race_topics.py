@@ -1,6 +1,7 @@
 """The topics of a race's stream, and the names of a race's streams in a store."""
 
 from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
 from racereferee.domain.decisions.race import race_from
 from racereferee.domain.race import (
@@ -14,7 +15,7 @@ from racereferee.domain.race.state import Race
 from racereferee.domain.rules import rules_numbered
 from racereferee.domain.setup.race_setup import BUILTIN_ENGINE
 from racereferee.physics.engine import require_engine
-from racereferee.replay.log.codec import Topics, fields_of
+from racereferee.replay.log.codec import MOST_KEPT_BYTES, Topics, fields_of
 from racereferee.replay.log.links import Record
 
 REGISTERED = "race.registered.v1"
@@ -103,10 +104,30 @@ def race_in(records: Sequence[Record]) -> Race:
 def race_events(records: Sequence[Record]) -> list[events.Event]:
     """Decode a race's stream. Versions are checked first, as a later set-up may not decode."""
     if records and records[0].topic in FIRST_TOPICS:
-        fields = fields_of(records[0].topic, records[0].body)
-        physics, rules = fields.get("physics_version"), fields.get("rules_version")
-        if type(physics) is int:
-            require_engine(str(fields.get("engine", BUILTIN_ENGINE))[:80], physics)
-        if type(rules) is int:
+        _, topic, body, _ = records[0]
+        first = (
+            _opening_once(topic, body) if len(body) <= MOST_KEPT_BYTES else _Opening(topic, body)
+        )
+        if type(physics := first.physics_version) is int:
+            require_engine(first.engine, physics)
+        if type(rules := first.rules_version) is int:
             rules_numbered(rules)
+        return [first.event, *(RACE_TOPICS.decode(one.topic, one.body) for one in records[1:])]
     return [RACE_TOPICS.decode(record.topic, record.body) for record in records]
+
+
+class _Opening:
+    """A race's first record. It holds the track, and the runs of one board mostly share it."""
+
+    def __init__(self, topic: str, body: bytes) -> None:
+        self._topic, self._body, fields = topic, body, fields_of(topic, body)
+        self.engine = str(fields.get("engine", BUILTIN_ENGINE))[:80]
+        self.physics_version = fields.get("physics_version")
+        self.rules_version = fields.get("rules_version")
+
+    @cached_property
+    def event(self) -> events.Event:
+        return RACE_TOPICS.decode(self._topic, self._body)
+
+
+_opening_once = lru_cache(maxsize=8)(_Opening)
