@@ -14,7 +14,7 @@ import attrs
 import numpy as np
 
 from racereferee.anticheat.ghosts import ghost_log
-from racereferee.anticheat.spreading import spread
+from racereferee.anticheat.spreading import Workers
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import INPUT_BYTES
 from racereferee.domain.setup.race_setup import Difficulty
@@ -127,9 +127,9 @@ def main() -> int:
     options = parser.parse_args()
     seeds, faults = range(options.first_seed, options.first_seed + options.setups), []
     require_native()
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, Workers(options.workers) as workers:
         work = partial(_sampled, options.release_1_every, Path(name))
-        for done, found in enumerate(spread(work, seeds, options.workers), start=1):
+        for done, found in enumerate(workers.map(work, seeds), start=1):
             faults += found
             if found or done % 500 == 0:
                 print(*found, f"{done:,} set-ups compared", sep="\n", flush=True)

@@ -87,6 +87,18 @@ class RaceProblem(TypedDict):
     problem: str
 
 
+class SubmittedRun(RunRow):
+    file: str
+
+
+class Submissions(TypedDict):
+    """The runs that were recorded, accepted or not, and the files that could not be judged."""
+
+    runs: list[SubmittedRun]
+    unreadable: list[RaceProblem]
+    cannot_verify: list[RaceProblem]
+
+
 class Audit(TypedDict):
     """The flags on some races, and the races that could not be checked."""
 

@@ -22,7 +22,7 @@ from racereferee.anticheat.examining import Examination, as_entered
 from racereferee.anticheat.remote import examined_by
 from racereferee.anticheat.screening import screen
 from racereferee.anticheat.sources import Source, examine_source
-from racereferee.anticheat.spreading import spread
+from racereferee.anticheat.spreading import Workers
 from racereferee.catalogue.lookup import find_track
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.league import flags as rules
@@ -74,20 +74,20 @@ class Auditor:
         >>> referee.auditor.audit(["clash"])["flags"]
         []
         """
-        if workers is not None and workers < 1:
-            raise BadInputError(f"workers is {workers}, and must be at least 1")
+        team = Workers(workers)
         track = track if isinstance(track, Track | None) else find_track(track)
         limits = LeagueLimits(minimum_lap_s=minimum_lap_s, top_speed_kmh=top_speed_kmh, track=track)
         require_valid(limits, "a limit")
         sources, found = self._sources(races), {}
-        if scheduler is None:
-            examinations = spread(partial(examine_source, limits=limits), sources, workers)
-        else:
-            examinations = examined_by(scheduler, sources, limits)
-        for source, one in zip(sources, examinations, strict=True):
-            found[source] = one
-            self._progress("Auditing", len(found) / len(sources))
-        flags = [*self._flags(found, workers), *(() if races else self._tampered_streams())]
+        with team:
+            if scheduler is None:
+                examinations = team.map(partial(examine_source, limits=limits), sources)
+            else:
+                examinations = examined_by(scheduler, sources, limits)
+            for source, one in zip(sources, examinations, strict=True):
+                found[source] = one
+                self._progress("Auditing", len(found) / len(sources))
+            flags = [*self._flags(found, team), *(() if races else self._tampered_streams())]
         return {
             "checked": sum(not (one.unreadable or one.cannot_verify) for one in found.values()),
             "flags": [flag for flag in flags if flag["review"] != Review.DISMISSED],
@@ -186,7 +186,7 @@ class Auditor:
                 sources.append(Source(name, None if is_file else self.store_path))
         return list(dict.fromkeys(sources))
 
-    def _flags(self, found: dict[Source, Examination], workers: int | None) -> Iterator[RaceFlag]:
+    def _flags(self, found: dict[Source, Examination], workers: Workers) -> Iterator[RaceFlag]:
         on_boards: dict[str, list[RaceFlag]] = defaultdict(list)
         accepted, outcomes = set(), {}
         if any(source.store for source in found) and self.store_path.exists():
@@ -236,15 +236,15 @@ def _board_flags(store: Store) -> list[RaceFlag]:
     ]
 
 
-def _copies(found: dict[Source, Examination], workers: int | None) -> dict[Source, list[Flag]]:
+def _copies(found: dict[Source, Examination], workers: Workers) -> dict[Source, list[Flag]]:
     """Flag the later of any two runs that are alike, though either could be the original."""
     ghosts = [(source, *one.ghost) for source, one in found.items() if one.ghost]
     traces, owners = [one[2] for one in ghosts], [name_key(one[1]) for one in ghosts]
     flags: dict[Source, list[Flag]] = {}
-    for earlier, later, alike in copies_among(traces, owners, partial(spread, workers=workers)):
+    for earlier, later, alike in copies_among(traces, owners, workers.map, most=1):
         (original, whose, _), (source, driver, _) = ghosts[earlier], ghosts[later]
         detail = f"like {whose}'s {original.name}: {alike}"
-        flags.setdefault(source, [Flag(FlagKind.COPIED_RUN, detail, driver)])
+        flags[source] = [Flag(FlagKind.COPIED_RUN, detail, driver)]
     return flags
 
 

@@ -1,13 +1,16 @@
 """Verified leaderboards, each an event stream in the store."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import cast
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 import attrs
 
-from racereferee.answers.anticheat import BoardRow, OpenedBoard, Ranking, RunRow
-from racereferee.domain.errors import BadInputError, RefusedError
+from racereferee.answers.anticheat import BoardRow, OpenedBoard, Ranking, RunRow, Submissions
+from racereferee.domain.errors import BadInputError, RefusedError, UnknownVersionError
 from racereferee.domain.league.board import Board, BoardEvent, Pool, require_fit
 from racereferee.domain.setup.garage import require_words
 from racereferee.domain.setup.mode import Mode
@@ -22,9 +25,13 @@ from racereferee.races.ids import has_race, require_well_formed
 from racereferee.replay.log.board_log import BOARD_PREFIX, BOARD_TOPICS, board_in, rejected_file
 from racereferee.replay.log.location import Location
 from racereferee.replay.log.store import Store
-from racereferee.replay.progress import Progress
+from racereferee.replay.progress import Progress, unreported
+
+if TYPE_CHECKING:
+    from racereferee.anticheat.submitting import Ghost
 
 MAX_GHOST_BYTES = 16_000_000
+_UNNAMED = "the ghost run"
 
 
 @attrs.frozen
@@ -108,20 +115,54 @@ class Boards:
         >>> referee.boards.submit("hot-laps", "ghost.race", "Ann")["accepted"]
         True
         """
-        from racereferee.anticheat.submitting import submit
-        from racereferee.replay.log.race_log import stored_log
-        from racereferee.replay.racefile.format import race_file_bytes
+        from racereferee.anticheat.submitting import open_board, record
 
         require_words("the entrant's name", entrant)
-        if device is not None and device.casefold() not in set(Device):
-            raise BadInputError(f"there is no device {device!r}; choose from {', '.join(Device)}")
-        chosen = None if device is None else Device(device.casefold())
+        chosen = _device_named(device)
         with self._holding(name) as store:
-            if isinstance(ghost, str) and has_race(store, ghost):
-                ghost = Upload(ghost, race_file_bytes(stored_log(store, ghost)))
-            file = opened(ghost, "the ghost run", MAX_GHOST_BYTES)
-            run = submit(store, name, file, entrant.strip(), chosen, self._progress)
-            return cast(RunRow, board_queries.runs(ReadModels(store), name, only=run)[0])
+            file = opened(_stored_or_given(store, ghost), _UNNAMED, MAX_GHOST_BYTES)
+            checked = _checked(open_board(store, name), entrant, chosen, file, self._progress)
+            return _row(store, name, record(store, name, checked))
+
+    def submit_all(
+        self,
+        name: str,
+        ghosts: Sequence[Given],
+        entrant: str | None = None,
+        *,
+        device: Device | str | None = None,
+        workers: int | None = None,
+    ) -> Submissions:
+        """Submit runs in order, replaying them on every core. A folder stands for its files.
+
+        With no `entrant`, each run is its driver's. A bad file stops nothing, and is listed.
+
+        >>> len(referee.boards.submit_all("hot-laps", ["ghost.race"], "Ann")["runs"])
+        1
+        """
+        from racereferee.anticheat.spreading import Workers
+        from racereferee.anticheat.submitting import open_board, record
+
+        if isinstance(ghosts, str | bytes | os.PathLike):
+            raise BadInputError("ghosts must be a list; `submit` takes one run")
+        if entrant is not None:
+            require_words("the entrant's name", entrant)
+        chosen = _device_named(device)
+        report: Submissions = {"runs": [], "unreadable": [], "cannot_verify": []}
+        with Workers(workers) as team, self._holding(name) as store:
+            given = [file for ghost in ghosts for file in _files_of(store, ghost)]
+            check = partial(_checked_or_refused, open_board(store, name), entrant, chosen)
+            for done, (file, ghost) in enumerate(zip(given, team.map(check, given), strict=True)):
+                self._progress("Submitting", done / len(given))
+                called = _name_of(file)
+                if isinstance(ghost, BadInputError):
+                    later = isinstance(ghost, UnknownVersionError)
+                    problems = report["cannot_verify" if later else "unreadable"]
+                    problems.append({"race": called, "problem": str(ghost)})
+                else:
+                    row = _row(store, name, record(store, name, ghost))
+                    report["runs"].append({"file": called, **row})
+        return report
 
     def show(self, name: str, *, pool: Pool | str | None = None) -> Ranking:
         """Return the set-up, and under `rows` each entrant's best run in every pool, or in `pool`.
@@ -176,3 +217,54 @@ class Boards:
             if not (name.isprintable() and store.last(BOARD_PREFIX + name).version):
                 board_in(store, name)  # Refuses, with a hint.
             yield store
+
+
+def _device_named(device: Device | str | None) -> Device | None:
+    if device is not None and device.casefold() not in set(Device):
+        raise BadInputError(f"there is no device {device!r}; choose from {', '.join(Device)}")
+    return None if device is None else Device(device.casefold())
+
+
+def _stored_or_given(store: Store, ghost: Given) -> Given:
+    from racereferee.replay.log.race_log import stored_log
+    from racereferee.replay.racefile.format import race_file_bytes
+
+    if isinstance(ghost, str) and has_race(store, ghost):
+        return Upload(ghost, race_file_bytes(stored_log(store, ghost)))
+    return ghost
+
+
+def _files_of(store: Store, ghost: Given) -> Sequence[Given]:
+    ghost = _stored_or_given(store, ghost)
+    is_folder = not isinstance(ghost, bytes | Upload) and os.path.isdir(ghost)  # noqa: PTH112
+    return (is_folder and sorted(Path(_name_of(ghost)).rglob("*.race"))) or [ghost]
+
+
+def _name_of(ghost: Given) -> str:
+    if isinstance(ghost, bytes):
+        return _UNNAMED
+    return ghost.name if isinstance(ghost, Upload) else os.fspath(ghost)
+
+
+def _checked(
+    board: Board, entrant: str | None, device: Device | None, file: Upload, progress: Progress
+) -> "Ghost":
+    from racereferee.anticheat.submitting import checked_alone
+    from racereferee.replay.racefile.format import errors_naming
+
+    with errors_naming(file.name):
+        return checked_alone(board, file, entrant, device, progress)
+
+
+def _checked_or_refused(
+    board: Board, entrant: str | None, device: Device | None, ghost: Given
+) -> "Ghost | BadInputError":
+    try:
+        file = opened(ghost, _UNNAMED, MAX_GHOST_BYTES)
+        return _checked(board, entrant, device, file, unreported)
+    except BadInputError as error:
+        return error
+
+
+def _row(store: Store, name: str, run: int) -> RunRow:
+    return cast(RunRow, board_queries.runs(ReadModels(store), name, only=run)[0])

@@ -1,6 +1,6 @@
 """Finds one race's flags. `examine` needs only a file's bytes, so it can run in any process."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
 
@@ -24,8 +24,7 @@ from racereferee.files.timing.kinds import read_timesheet
 from racereferee.projections.screening.quick_laps import laps_under_the_floor
 from racereferee.projections.screening.steering import (
     Trace,
-    busiest_second,
-    inhuman_input,
+    inhuman_steering,
     trace_on,
 )
 from racereferee.replay.log.links import TamperedError
@@ -74,19 +73,24 @@ def failed_by(error: BadInputError) -> Examination:
 
 
 def examine_log(log: RaceLog, limits: LeagueLimits, progress: Progress = unreported) -> Examination:
-    verdict = verify(lambda: log, progress=progress, read_result=read_timesheet)
+    replayed: list[tuple[Race, list[events.Event]]] = []
+    verdict = verify(
+        lambda: log,
+        progress=progress,
+        read_result=read_timesheet,
+        on_replayed=lambda *found: replayed.append(found),
+    )
     if verdict.verdict is Outcome.CANNOT_VERIFY:
         return Examination(cannot_verify=verdict.reason)
-    recorded = race_events(log.records)
     if verdict.verdict is Outcome.MISMATCH:
-        flags = _proofs(log, recorded, str(verdict.reason))
+        flags = _proofs(log, race_events(log.records), str(verdict.reason))
         return Examination(flags=tuple(flags), level=verdict.level)
-    race = folded(recorded)
-    if not race.level.can_replay:
-        found = _imported(race, limits)
+    if not replayed:
+        found = _imported(folded(race_events(log.records)), limits)
         unread = [str(verdict.reason)] * (verdict.source_read is False)
         return attrs.evolve(found, warnings=(*found.warnings, *unread))
-    flags = list(_under_the_floor(race.setup, recorded, replayed=set(recorded)))
+    ((race, recorded),) = replayed
+    flags = list(_under_the_floor(race.setup, recorded, replayed=recorded))
     traces = {
         entry.name: trace_on(log.batches(), car)
         for car, entry in enumerate(race.entries)
@@ -94,7 +98,7 @@ def examine_log(log: RaceLog, limits: LeagueLimits, progress: Progress = unrepor
     }
     for entry in race.entries:
         if entry.device is not Device.BOT:
-            flags += inhuman_input(busiest_second(traces[entry.name]), entry.name)
+            flags += inhuman_steering(traces[entry.name], entry.name)
     ghost = traces.popitem() if len(race.entries) == 1 else None
     return Examination(flags=tuple(flags), level=Level.PHYSICS, ghost=ghost)
 
@@ -184,7 +188,7 @@ def _lap(lap: events.LapCompleted | None) -> str:
 
 
 def _under_the_floor(
-    setup: RaceSetup, recorded: Sequence[events.Event], replayed: set[events.Event]
+    setup: RaceSetup, recorded: Sequence[events.Event], replayed: Container[events.Event]
 ) -> Iterator[Flag]:
     for lap, driver, detail in laps_under_the_floor(setup, recorded):
         if lap in replayed:

@@ -4,7 +4,7 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -18,8 +18,13 @@ from racereferee.domain.setup import race_setup as setup
 
 PATIENCE_S = 30
 """How long to wait for the scheduler to answer, and for it to have a worker."""
-_RACES_AHEAD_PER_THREAD = 4
+_TASKS_AHEAD_PER_THREAD = 4
+_MOST_IN_A_TASK = 32
+_TASK_BYTES = 1 << 20
 _POLL_S = 1.0
+
+_Files = list[tuple[str, bytes] | Examination]
+"""Each race's name and bytes, or else why it could not be read."""
 
 
 def build() -> str:
@@ -44,7 +49,7 @@ def examined_by(scheduler: str, races: list[Source], limits: LeagueLimits) -> It
             "Give the address that `dask scheduler` prints"
         ) from None
     try:
-        yield from _Cluster(client, scheduler).examined(races, limits)
+        yield from _Cluster(client, scheduler, limits).examined(races)
     except (OSError, distributed.client.FutureCancelledError):
         raise BadInputError(
             f"the Dask scheduler at {scheduler} was lost; start it, and audit again"
@@ -54,37 +59,40 @@ def examined_by(scheduler: str, races: list[Source], limits: LeagueLimits) -> It
 
 
 class _Cluster:
-    def __init__(self, client: Any, address: str) -> None:
-        self._client, self._address = client, address
+    def __init__(self, client: Any, address: str, limits: LeagueLimits) -> None:
+        self._client, self._address, self._limits = client, address, limits
 
-    def examined(self, races: list[Source], limits: LeagueLimits) -> Iterator[Examination]:
-        most_ahead = self._threads() * _RACES_AHEAD_PER_THREAD
+    def examined(self, races: list[Source]) -> Iterator[Examination]:
+        most_ahead = self._threads() * _TASKS_AHEAD_PER_THREAD
         for worker, theirs in self._client.run(build, on_error="return").items():
             _require_same(f"the worker {worker}", theirs, build())
-        ahead: deque[Any] = deque()
-        for race in races:
-            try:
-                task = (race.name, race.content(), limits, build())
-            except BadInputError as error:
-                ahead.append(failed_by(error))
-                continue
-            with warnings.catch_warnings(action="ignore"):  # Dask warns of a large task.
-                ahead.append(self._client.submit(_examine_there, *task, pure=False))
+        ahead: deque[tuple[_Files, Any]] = deque()
+        for batch in _batches(races, min(1 + len(races) // (4 * most_ahead), _MOST_IN_A_TASK)):
+            ahead.append((batch, self._submit(batch)))
             if len(ahead) >= most_ahead:
-                yield self._result(ahead.popleft())
-        yield from map(self._result, ahead)
+                yield from self._results(*ahead.popleft())
+        for task in ahead:
+            yield from self._results(*task)
 
-    def _result(self, future: Any) -> Examination:
+    def _submit(self, batch: _Files) -> Any:
+        # Dask would search a list for its own tasks, so the batch travels inside the function.
+        task = partial(_examine_there, batch, self._limits, build())
+        with warnings.catch_warnings(action="ignore"):  # Dask warns of a large task.
+            return self._client.submit(task, pure=False)
+
+    def _results(self, batch: _Files, future: Any) -> list[Examination]:
         from distributed import KilledWorker
 
-        while not isinstance(future, Examination):
+        while True:
             try:
-                future = future.result(timeout=_POLL_S)
+                return list(future.result(timeout=_POLL_S))
             except TimeoutError:
                 self._threads()
             except KilledWorker:
-                return Examination(cannot_verify="each worker that examined it stopped")
-        return future
+                if len(batch) == 1:
+                    return [Examination(cannot_verify="each worker that examined it stopped")]
+                # Alone, the race that is to blame takes no other with it.
+                return [self._results([file], self._submit([file]))[0] for file in batch]
 
     def _threads(self) -> int:
         """Wait for a worker and return the number of threads. Dask itself would wait for ever."""
@@ -98,10 +106,27 @@ class _Cluster:
         return int(threads)
 
 
-def _examine_there(name: str, content: bytes, limits: LeagueLimits, wanted: str) -> Examination:
-    # Asked for each race, since a worker can join at any time.
+def _batches(races: list[Source], most: int) -> Iterator[_Files]:
+    """Read the races in batches, since a task costs Dask more than a ghost run costs a worker."""
+    batch: _Files = []
+    size = 0
+    for race in races:
+        try:
+            batch.append((race.name, content := race.content()))
+            size += len(content)
+        except BadInputError as error:
+            batch.append(failed_by(error))
+        if len(batch) == most or size >= _TASK_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _examine_there(batch: _Files, limits: LeagueLimits, wanted: str) -> list[Examination]:
+    # Asked for each task, since a worker can join at any time.
     _require_same("a worker that joined late", build(), wanted)
-    return examine(name, content, limits)
+    return [one if isinstance(one, Examination) else examine(*one, limits) for one in batch]
 
 
 def _require_same(worker: str, theirs: object, ours: str) -> None:

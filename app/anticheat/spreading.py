@@ -1,32 +1,82 @@
-"""Shares a long job among processes. A short job does not start them."""
+"""Shares a long job between this process and helpers. A short job starts no helper."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from concurrent.futures import Future
+from typing import Any, Self, TypeVar
+
+from racereferee.domain.errors import BadInputError
+from racereferee.physics.cores.choosing import expect_heavy_work
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _ALONE_S = 1.0
-"""About what starting the workers costs."""
+"""About what starting a helper costs."""
+_MANY_ITEMS = 200
+"""So many races take longer than that, even if each is short."""
 _BATCHES_PER_WORKER = 50
+_QUEUED = 3
+"""The batches that each helper is given ahead, so that it never waits for this process."""
 
 
-def spread(
-    work: Callable[[Item], Result], items: Sequence[Item], workers: int | None
-) -> Iterator[Result]:
-    """Yield `work(item)` for each item, in order. By default there is a worker for each core."""
+class Workers:
+    """This process and its helpers, by default one worker for each core. Use it in `with`."""
+
+    def __init__(self, count: int | None) -> None:
+        if count is not None and count < 1:
+            raise BadInputError(f"workers is {count}, and must be at least 1")
+        self._count = count or _cores()
+        self._helpers: Any = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._helpers:
+            self._helpers.shutdown(kill_workers=True)
+
+    def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        """Yield `work(item)` for each item, in order. Helpers that start stay for the next call."""
+        alone_until = time.monotonic() + _ALONE_S
+        if is_long := len(items) >= _MANY_ITEMS:
+            expect_heavy_work()
+        for done, item in enumerate(items):
+            if self._count > 1 and (is_long or self._helpers or time.monotonic() >= alone_until):
+                yield from self._shared(work, items[done:])
+                return
+            yield work(item)
+
+    def _shared(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        """Keep the helpers supplied with batches, and do each other batch here."""
+        import loky
+
+        if not self._helpers:
+            self._count = max(min(self._count, len(items)), 2)
+            self._helpers = loky.ProcessPoolExecutor(self._count - 1, initializer=expect_heavy_work)
+        size, helpers = 1 + len(items) // (self._count * _BATCHES_PER_WORKER), self._count - 1
+        due: deque[Future[list[Result]]] = deque()
+        for first in range(0, len(items), size):
+            batch, left = items[first : first + size], (len(items) - first) / size
+            # Near the end no batch waits in a queue, so that all finish together.
+            room = helpers * (_QUEUED if left > _QUEUED * self._count else 1)
+            if left > 1 and sum(not one.done() for one in due) < room:
+                due.append(self._helpers.submit(_each, work, batch))
+            else:
+                due.append(Future())
+                due[-1].set_result(_each(work, batch))
+            while due and due[0].done():
+                yield from due.popleft().result()
+        for one in due:
+            yield from one.result()
+
+
+def _cores() -> int:
     import loky
 
-    workers = min(workers or loky.cpu_count(), len(items))
-    done, alone_until = 0, time.monotonic() + _ALONE_S
-    while done < len(items) and (workers == 1 or time.monotonic() < alone_until):
-        yield work(items[done])
-        done += 1
-    if left := items[done:]:
-        batch = 1 + len(left) // (workers * _BATCHES_PER_WORKER)
-        pool = loky.ProcessPoolExecutor(workers)
-        try:
-            yield from pool.map(work, left, chunksize=batch)
-        finally:
-            pool.shutdown(kill_workers=True)
+    return int(loky.cpu_count())
+
+
+def _each(work: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result]:
+    return [work(item) for item in batch]

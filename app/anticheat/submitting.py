@@ -20,16 +20,16 @@ from racereferee.domain.league.flags import Flag, FlagKind
 from racereferee.domain.league.lap_flags import LeagueLimits
 from racereferee.domain.league.scrutineering import departures, illegal_cars
 from racereferee.domain.rules import rules_numbered
+from racereferee.domain.setup.garage import require_words
 from racereferee.domain.setup.race_setup import BUILTIN_ENGINE, Device
 from racereferee.domain.stewarding.names import name_key
 from racereferee.files.given import Upload
 from racereferee.physics.engine import require_engine
 from racereferee.projections.screening.copy_index import CANDIDATES, marks_of
-from racereferee.projections.screening.likeness import likeness
+from racereferee.projections.screening.likeness import originals_of
 from racereferee.projections.screening.steering import (
     Trace,
-    busiest_second,
-    inhuman_input,
+    inhuman_steering,
     trace_on,
 )
 from racereferee.projections.tables import board_queries as board_view
@@ -43,29 +43,35 @@ from racereferee.replay.log.race_topics import race_events, race_stream, tape_st
 from racereferee.replay.log.store import ConflictError, Store
 from racereferee.replay.log.tape import tape_records
 from racereferee.replay.progress import Progress
-from racereferee.replay.racefile.format import errors_naming, parse_race_file
+from racereferee.replay.racefile.format import parse_race_file
 
 _ATTEMPTS = 200
 
 
 @attrs.frozen
-class _Ghost:
+class Ghost:
+    """A run that has been checked alone. Any process can make one."""
+
     run: RunSubmitted
-    log: RaceLog
+    file: Upload
     trace: Trace | None = None
     """None unless the run replayed."""
     final_hash: str = ""
 
 
-def submit(
-    store: Store, name: str, file: Upload, entrant: str, device: Device | None, progress: Progress
-) -> int:
-    """Record a run, and return its number on the board. Sending it again changes nothing."""
-    board, views, stream = board_in(store, name), ReadModels(store), BOARD_PREFIX + name
+def open_board(store: Store, name: str) -> Board:
+    """Return a board, or raise `UnknownVersionError` if this release cannot judge its runs."""
+    board = board_in(store, name)
     require_engine(BUILTIN_ENGINE, board.physics_version)
     rules_numbered(board.rules_version)
-    with errors_naming(file.name):
-        ghost = _checked_alone(board, file, entrant, device, progress)
+    return board
+
+
+def record(store: Store, name: str, ghost: Ghost) -> int:
+    """Record a run, and return its number on the board. Sending it again changes nothing."""
+    views, stream, entrant = ReadModels(store), BOARD_PREFIX + name, ghost.run.entrant
+    file = ghost.file
+    log = parse_race_file(file.content, file.name)
     for _ in range(_ATTEMPTS):
         # Read first, so that a run which lands meanwhile makes this append fail.
         last = store.last(stream)
@@ -77,13 +83,13 @@ def submit(
         run, streams = judged(ghost.run, _precedents(store, name, ghost, twins)), {}
         if run.rejection:
             keep_rejected(store, run.file_sha256, file.content)
-        elif race := _already_stored(store, ghost):
+        elif race := _already_stored(store, ghost, log):
             run = attrs.evolve(run, race=race)
         else:
             run = attrs.evolve(run, race=_free_id(store, name, last.version))
             streams = {
-                race_stream(run.race): iter(ghost.log.records),
-                tape_stream(run.race): tape_records(ghost.log.batches()),
+                race_stream(run.race): iter(log.records),
+                tape_stream(run.race): tape_records(log.batches()),
             }
         try:
             store.append(streams | {stream: linked(last, [BOARD_TOPICS.encode(run)])})
@@ -93,9 +99,10 @@ def submit(
     raise ConflictError(f"{name} keeps being changed by someone else; try again")
 
 
-def _checked_alone(
-    board: Board, file: Upload, entrant: str, device: Device | None, progress: Progress
-) -> _Ghost:
+def checked_alone(
+    board: Board, file: Upload, entrant: str | None, device: Device | None, progress: Progress
+) -> Ghost:
+    """Replay a run under a board's set-up. With no `entrant`, it is its driver's."""
     log = parse_race_file(file.content, file.name)
     recorded = race_events(log.records)
     entered = as_entered(recorded)
@@ -103,9 +110,11 @@ def _checked_alone(
         raise BadInputError(
             "this holds no driving to replay; run the file that `referee board export` writes"
         )
+    if entrant is None:
+        require_words("the driver's name", entrant := entered.entries[0].name)
     device = device or entered.entries[0].device
     run = RunSubmitted(
-        entrant=entrant,
+        entrant=entrant.strip(),
         at=now(),
         file_sha256=sha256(file.content).hexdigest(),
         device=device,
@@ -114,12 +123,12 @@ def _checked_alone(
     # A set-up that is not the board's never reaches the physics.
     setup = entered.setup
     if faults := (*departures(setup, board, Pool.of(device)), *illegal_cars(setup)):
-        return _Ghost(attrs.evolve(run, flags=faults), log)
+        return Ghost(attrs.evolve(run, flags=faults), file)
     found = examine_log(log, LeagueLimits(), progress)
     if found.cannot_verify:
         raise UnknownVersionError(found.cannot_verify)
     if found.ghost is None:
-        return _Ghost(attrs.evolve(run, flags=found.flags), log)
+        return Ghost(attrs.evolve(run, flags=found.flags), file)
     race, (_, trace), inputs = folded(recorded), found.ghost, sha256()
     for batch in log.batches():
         inputs.update(batch.inputs.tobytes())
@@ -128,12 +137,12 @@ def _checked_alone(
         run,
         inputs_sha256=inputs.hexdigest(),
         time_ms=ranked_time_ms(race, recorded),
-        flags=(*flags, *(() if device is Device.BOT else inhuman_input(busiest_second(trace)))),
+        flags=(*flags, *(() if device is Device.BOT else inhuman_steering(trace))),
     )
-    return _Ghost(run, log, trace, race.tape.final_hash.hex() if race.tape else "")
+    return Ghost(run, file, trace, race.tape.final_hash.hex() if race.tape else "")
 
 
-def _precedents(store: Store, name: str, ghost: _Ghost, twins: list[board_view.Row]) -> Precedents:
+def _precedents(store: Store, name: str, ghost: Ghost, twins: list[board_view.Row]) -> Precedents:
     run, key = ghost.run, name_key(ghost.run.entrant)
     if ghost.trace is None or run.device is None:
         return Precedents()
@@ -156,21 +165,21 @@ def _precedents(store: Store, name: str, ghost: _Ghost, twins: list[board_view.R
 
 def _copies(store: Store, name: str, entrant_key: str, trace: Trace) -> Iterator[Flag]:
     marks = marks_of(trace).tolist()
-    for other in board_view.sharing_marks(ReadModels(store), name, entrant_key, marks, CANDIDATES):
-        found = likeness(trace, trace_on(stored_log(store, other["race"]).batches(), 0))
-        if found.is_copy:
-            detail = f"like {other['entrant']}'s run {other['run']}: {found}"
-            yield Flag(FlagKind.COPIED_RUN, detail)
+    others = board_view.sharing_marks(ReadModels(store), name, entrant_key, marks, CANDIDATES)
+    traces = [trace_on(stored_log(store, other["race"]).batches(), 0) for other in others]
+    for at, found in originals_of(trace, traces):
+        detail = f"like {others[at]['entrant']}'s run {others[at]['run']}: {found}"
+        yield Flag(FlagKind.COPIED_RUN, detail)
 
 
-def _already_stored(store: Store, ghost: _Ghost) -> str | None:
+def _already_stored(store: Store, ghost: Ghost, log: RaceLog) -> str | None:
     """Find the race that the file was exported from, so that voiding that race unranks the run."""
     alike = ReadModels(store).query(
         """SELECT race FROM races WHERE final_hash = ? AND NOT voided
         AND NOT EXISTS (SELECT 1 FROM board_runs WHERE race = races.race AND entrant_key != ?)""",
         (ghost.final_hash, name_key(ghost.run.entrant)),
     )
-    races, last = (str(row["race"]) for row in alike), ghost.log.records[-1]
+    races, last = (str(row["race"]) for row in alike), log.records[-1]
     return next((race for race in races if last in store.records(race_stream(race))), None)
 
 

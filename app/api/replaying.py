@@ -12,6 +12,7 @@ import attrs
 from racereferee.answers.evidence import Evidence
 from racereferee.answers.replays import FrameState, Telemetry, TowerLine
 from racereferee.api.base import Base
+from racereferee.domain.errors import BadInputError
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.timesheet import Timesheet
 from racereferee.races.archive import File
@@ -32,12 +33,17 @@ def _read_result(*arguments: Any) -> Timesheet:
 
 class Replaying(Base):
     def verify(
-        self, race_or_file: File, *, head: str | None = None, key: File | None = None
+        self,
+        race_or_file: File,
+        *,
+        head: str | None = None,
+        key: File | None = None,
+        workers: int | None = None,
     ) -> Verdict:
         """Recompute a race from its causes, and return the verdict. A mismatch is not an error.
 
         `head` is the head that the race must have. `key` is the public key, as a file or in hex,
-        that must have sealed every event.
+        that must have sealed every event. A long race uses two cores, unless `workers` is 1.
 
         >>> print(referee.verify("clash.race").verdict)
         verified
@@ -46,6 +52,8 @@ class Replaying(Base):
         from racereferee.replay.racefile.format import errors_naming, read_race_file
         from racereferee.replay.verify.verifier import verify
 
+        if workers is not None and workers < 1:
+            raise BadInputError(f"workers is {workers}, and must be at least 1")
         public_key = None
         if key is not None:
             from racereferee.replay.racefile.seals import read_public_key
@@ -55,7 +63,12 @@ class Replaying(Base):
         def check(read_log: Callable[[], RaceLog]) -> Verdict:
             log = cache(read_log)
             verdict = verify(
-                log, head=head, key=public_key, progress=self._progress, read_result=_read_result
+                log,
+                head=head,
+                key=public_key,
+                progress=self._progress,
+                read_result=_read_result,
+                workers=workers or 2,
             )
             if verdict.verdict == "verified" and verdict.source_read:
                 from racereferee.races.rereading import notes_on

@@ -1,5 +1,6 @@
 """The commands for verified leaderboards: `board` and `submit`."""
 
+import os
 from pathlib import Path
 from typing import Annotated, TypedDict
 
@@ -15,6 +16,11 @@ app = Commands()
 boards = app.group("board", "Open, export and read verified leaderboards.")
 
 Name = Annotated[str, argument("NAME", "The board.")]
+Device = Annotated[
+    str | None,
+    flag("--device DEVICE", "wheel, gamepad, keyboard, adaptive or bot. Overrides the file."),
+]
+Workers = Annotated[int | None, flag("--workers N", "For many runs. By default, one a core.")]
 
 
 class _Setup(TypedDict, total=False):
@@ -96,18 +102,34 @@ def ghost(
     return Answer({"board": name, "run": run, "file": str(output)})
 
 
+@boards.add("submit", simulates=True)
+def submit_as_their_drivers(
+    referee: Referee,
+    name: Name,
+    files: Annotated[list[str], argument("FILE...", ".race files, folders or races' ids.")],
+    device: Device = None,
+    workers: Workers = None,
+) -> Answer:
+    """Submit many ghost runs, each under its driver's name. Exits 1 if one is rejected."""
+    return _many_runs(referee.boards.submit_all(name, files, device=device, workers=workers))
+
+
 @app.add(simulates=True)
 def submit(
     referee: Referee,
-    file: Annotated[str, argument("FILE", "A .race file, or a race's id.")],
+    file: Annotated[str, argument("FILE", "A .race file, a folder or a race's id.")],
     board: Annotated[str, flag("--board NAME", "The board.")],
     entrant: Annotated[str, flag("--as ENTRANT", "Whose run it is.")],
-    device: Annotated[
-        str | None,
-        flag("--device DEVICE", "wheel, gamepad, keyboard, adaptive or bot. Overrides the file."),
-    ] = None,
+    more: Annotated[list[str] | None, argument("[FILE]...", "More of the entrant's runs.")] = None,
+    device: Device = None,
+    workers: Workers = None,
 ) -> Answer:
     """Replay a ghost run under a board's set-up, and rank it. Exits 1 if it is rejected."""
+    if more or (os.path.isdir(file) and any(Path(file).rglob("*.race"))):  # noqa: PTH112
+        files = [file, *(more or ())]
+        return _many_runs(
+            referee.boards.submit_all(board, files, entrant, device=device, workers=workers)
+        )
     try:
         run = referee.boards.submit(board, file, entrant, device=device)
     except UnknownVersionError as error:
@@ -115,6 +137,19 @@ def submit(
         data = {"accepted": False, "time_ms": None, "flags": (), "reason": reason}
         return Answer(data, _print_run, status=Exit.CANNOT_VERIFY)
     return Answer(run, _print_run, status=Exit.FINE if run["accepted"] else Exit.MISMATCH)
+
+
+def _many_runs(report: Data) -> Answer:
+    columns = [left("File"), right("Run"), left("Entrant"), right("Time", "time_ms", clock)]
+    table = Table([*columns, left("Notes", _notes)])
+    errors = [one["problem"] for one in (*report["unreadable"], *report["cannot_verify"])]
+    statuses = {
+        Exit.MISMATCH: not all(run["accepted"] for run in report["runs"]),
+        Exit.BAD_INPUT: report["unreadable"],
+        Exit.CANNOT_VERIFY: report["cannot_verify"],
+    }
+    status = next((status for status, found in statuses.items() if found), Exit.FINE)
+    return Answer(report, lambda _: table.print(report["runs"]), errors=errors, status=status)
 
 
 def _print_run(run: Data) -> None:

@@ -23,9 +23,12 @@ def verify(
     key: Annotated[
         str | None, flag("--key PUBLIC", "The .pub file of the key that must have sealed it all.")
     ] = None,
+    workers: Annotated[
+        int | None, flag("--workers N", "By default, a long race uses two cores.")
+    ] = None,
 ) -> Answer:
     """Recompute every frame and claim. Exits 0 if verified, 1 on a mismatch, 3 if it cannot."""
-    verdict = referee.verify(race, head=head, key=key)
+    verdict = referee.verify(race, head=head, key=key, workers=workers)
     return Answer(verdict, print_verdict, status=_EXITS[verdict.verdict])
 
 

@@ -23,6 +23,13 @@ def new_core() -> Core:
     return PortableCore() if wanted is CoreName.PORTABLE else _MovingUp(PortableCore())
 
 
+def expect_heavy_work() -> None:
+    """Load the native core now if the cache has it, and so skip the portable one."""
+    if wanted_core() is CoreName.AUTO and not NativeCore.export:
+        with suppress(ImportError, OSError, RuntimeError):
+            load_if_cached()
+
+
 class _MovingUp(Core):
     """Starts on the portable core, and moves to the native one between two calls.
 

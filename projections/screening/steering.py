@@ -87,6 +87,17 @@ def busiest_second(trace: Trace) -> tuple[int, float]:
     return int(counts.max()), float(frames[counts.argmax()] / FRAMES_PER_SECOND)
 
 
+def inhuman_steering(trace: Trace, driver: str | None = None) -> list[Flag]:
+    """Return the flags of `inhuman_input`, but count reversals only if there could be enough."""
+    rising = trace.values[1:] > trace.values[:-1]
+    turns_ms = trace.times_ms[2:][rising[1:] != rising[:-1]]
+    # The steering turns back at least once between one reversal and the next.
+    more = INHUMAN_REVERSALS_PER_S - 2
+    if (turns_ms[more:] - turns_ms[:-more] > 1000 + FRAME_MS).all():
+        return []
+    return inhuman_input(busiest_second(trace), driver)
+
+
 def inhuman_input(busiest: tuple[int, float], driver: str | None = None) -> list[Flag]:
     reversals, at_s = busiest
     if reversals < INHUMAN_REVERSALS_PER_S:

@@ -18,7 +18,7 @@ from racereferee.replay.log.blocks import (
     Block,
     block_in,
 )
-from racereferee.replay.log.links import START, Record, TamperedError, linked
+from racereferee.replay.log.links import START, Record, TamperedError, link_of, linked
 
 BATCH_BLOCKS = 120
 HASH_TYPE = np.dtype("<u8")
@@ -41,6 +41,12 @@ class BlockBatch(NamedTuple):
     @property
     def hash_bytes(self) -> bytes:
         return self.hashes.astype(HASH_TYPE, copy=False).tobytes()
+
+    def link_after(self, link: bytes) -> bytes:
+        """Return the last block's link, given the link that the first block follows."""
+        for topic, body in self.blocks():
+            link = link_of(link, topic, body)
+        return link
 
     def blocks(self) -> Iterator[tuple[str, bytes]]:
         """Yield the topic and body of each block."""

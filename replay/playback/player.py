@@ -1,7 +1,8 @@
 """The one loop that drives an engine, to record, verify, seek, run a what-if or race live."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from operator import itemgetter
 
 import numpy as np
@@ -11,15 +12,15 @@ from racereferee.domain.race.events import Event, OrderGiven
 from racereferee.domain.setup.race_setup import RaceSetup
 from racereferee.physics.block import BeforeFrame, Block, HashArray, InputArray
 from racereferee.physics.engine import Engine, start_engine
-from racereferee.replay.log.blocks import HASH_BYTES
-from racereferee.replay.log.links import START, link_of
-from racereferee.replay.log.tape import BlockBatch
+from racereferee.replay.log.blocks import BLOCK_FRAMES, HASH_BYTES
+from racereferee.replay.log.links import START
+from racereferee.replay.log.tape import BATCH_BLOCKS, BlockBatch
 from racereferee.replay.progress import Progress
 
 Orders = Sequence[tuple[int, Order]]
 """Each order with the frame that it comes before, in the order of those frames."""
 
-_FIRST_STRIDE_FRAMES = 30
+_FIRST_STRIDE_FRAMES = 240
 
 
 class MismatchError(Exception):
@@ -96,7 +97,8 @@ def _first_frames(block: Block, first: int, frames: int, samples: int) -> Block:
 class Playback:
     """A whole tape played as a stream, with every frame hash checked.
 
-    `observations` ends with the tape, or raises at the first frame that does not replay.
+    `observations` ends with the tape, or raises at the first frame that does not replay. With
+    two `workers`, a second thread steps the engine until `observations` ends or is closed.
     """
 
     def __init__(
@@ -106,30 +108,46 @@ class Playback:
         orders: Iterable[Event],
         progress: Progress,
         claimed_frames: int | None,
+        workers: int = 1,
     ) -> None:
         self.frames = 0
         self.final_hash = b""
         self.tape_head = START.link
         self.engine = start_engine(setup, progress)
-        self.observations = self._played(batches, orders_in(orders), progress, claimed_frames)
+        self._orders, self._progress = orders_in(orders), progress
+        # Starting a thread would only slow a short race down.
+        overlap = workers > 1 and (claimed_frames or 0) > BATCH_BLOCKS * BLOCK_FRAMES
+        self.observations = self._played(batches, claimed_frames, overlap)
 
     def _played(
-        self, batches: Iterable[BlockBatch], orders: Orders, progress: Progress, claimed: int | None
-    ) -> Iterator[Observation]:
-        engine, entries = self.engine, len(self.engine.setup.entries)
+        self, batches: Iterable[BlockBatch], claimed: int | None, overlap: bool
+    ) -> Generator[Observation, None, None]:
+        jobs = map(self._stepped, self._linked(batches))
+        if overlap:
+            from racereferee.replay.playback.overlapping import overlapped
+
+            blocks = overlapped(jobs)
+        else:
+            blocks = (block for job in jobs for block in job)
+        with closing(blocks):
+            for block in blocks:
+                self.frames += len(block.hashes)
+                if len(block.hashes):
+                    self.final_hash = int(block.hashes[-1]).to_bytes(HASH_BYTES, "big")
+                yield from block.observations
+                self._progress("Verifying", min(self.frames / claimed, 1) if claimed else None)
+        give_orders(self.engine, self._orders)  # A resumed race goes on from here.
+
+    def _linked(self, batches: Iterable[BlockBatch]) -> Iterator[BlockBatch]:
         for batch in batches:
-            if (cars := batch.inputs.shape[1]) != entries:
-                raise MismatchError(self.frames, f"the tape has {cars} cars, not {entries}")
-            head = self.tape_head
-            for topic, body in batch.blocks():
-                head = link_of(head, topic, body)
-            self.tape_head = head
-            while (row := self.frames - batch.first_frame) < len(batch.hashes):
-                # Short strides at first, since a race run on other physics goes wrong at once.
-                span = slice(row, row + _FIRST_STRIDE_FRAMES + 15 * self.frames)
-                for block in play(engine, batch.inputs[span], orders, hashes=batch.hashes[span]):
-                    self.frames += len(block.hashes)
-                    yield from block.observations
-            self.final_hash = int(batch.hashes[-1]).to_bytes(HASH_BYTES, "big")
-            progress("Verifying", min(self.frames / claimed, 1) if claimed else None)
-        give_orders(engine, orders)  # A resumed race goes on from here.
+            self.tape_head = batch.link_after(self.tape_head)
+            yield batch
+
+    def _stepped(self, batch: BlockBatch) -> Iterator[Block]:
+        engine, entries = self.engine, len(self.engine.setup.entries)
+        if (cars := batch.inputs.shape[1]) != entries:
+            raise MismatchError(engine.frame, f"the tape has {cars} cars, not {entries}")
+        while (row := engine.frame - batch.first_frame) < len(batch.hashes):
+            # Short strides at first, since a race run on other physics goes wrong at once.
+            span = slice(row, row + _FIRST_STRIDE_FRAMES + 15 * engine.frame)
+            yield from play(engine, batch.inputs[span], self._orders, hashes=batch.hashes[span])

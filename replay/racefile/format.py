@@ -6,7 +6,8 @@ import os
 import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain, product
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -116,9 +117,19 @@ def _log_in(path: _Source) -> RaceLog:
         batches = (_event_contents(_decompressed(one, path), path) for one in _chunks(path, kind))
         return linked(START, chain.from_iterable(batches))
 
+    # The whole tape of a ghost run is one batch, so reading it again costs nothing.
+    unpacked = lru_cache(maxsize=1)(_unpacked_batch)
+
+    def batches() -> Iterator[BlockBatch]:
+        frame = 0
+        for packed in _chunks(path, _TAPE):
+            batch = unpacked(packed, frame, path)
+            frame += len(batch.hashes)
+            yield batch
+
     return RaceLog(
         list(records(_EVENTS)),
-        lambda: _batches(path),
+        batches,
         lambda: records(_SAMPLES),
         lambda: records(_SOURCE),
     )
@@ -271,14 +282,6 @@ def _event_contents(batch: bytes, path: _Source) -> list[tuple[str, bytes]]:
     raise _damaged(path, "a chunk of events is malformed")
 
 
-def _batches(path: _Source) -> Iterator[BlockBatch]:
-    frame = 0
-    for packed in _chunks(path, _TAPE):
-        batch = _unpacked_batch(packed, frame, path)
-        frame += len(batch.hashes)
-        yield batch
-
-
 def _unpacked_batch(packed: bytes, first_frame: int, path: _Source) -> BlockBatch:
     cars, blocks = _batch_header(packed)
     hashes_at = _BATCH_HEADER.size + blocks
@@ -300,14 +303,16 @@ def _unpacked_batch(packed: bytes, first_frame: int, path: _Source) -> BlockBatc
 def _inputs_from(changes: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Add up the changes over spans that double. `np.cumsum` would add one byte at a time."""
     _, cars, frames = changes.shape
-    sums = np.empty((frames, cars, INPUT_BYTES), np.uint8)
-    for control, car in product(range(INPUT_BYTES), range(cars)):
-        sums[:, car, control] = changes[control, car]
+    words = changes[0].astype("<u4")
+    for control in range(1, INPUT_BYTES):
+        words |= changes[control].astype(np.uint32) << 8 * control
+    sums = np.ascontiguousarray(words.T).view(np.uint8).reshape(frames, cars, INPUT_BYTES)
     wider, span = np.empty_like(sums), 1
     while span < frames:
         wider[:span] = sums[:span]
         np.add(sums[span:], sums[:-span], out=wider[span:])
         sums, wider, span = wider, sums, 2 * span
+    sums.flags.writeable = False
     return sums
 
 

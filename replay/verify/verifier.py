@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 import attrs
 
@@ -37,6 +38,8 @@ from racereferee.replay.racefile.heats import places_in
 from racereferee.replay.verify.imported import Reader, verify_import
 from racereferee.replay.verify.verdict import Outcome, Verdict
 
+Replayed = Callable[[Race, list[Event]], object]
+
 _CLAIM_TOPICS = frozenset(RACE_TOPICS.of_kind(events.Claim))
 _RECORDING_TOPICS = frozenset(RACE_TOPICS.of_kind(RecordingEvent))
 _LONGEST_CLAIM_BYTES = 256
@@ -50,20 +53,24 @@ def verify(
     key: bytes | None = None,
     progress: Progress = unreported,
     read_result: Reader | None = None,
+    workers: int = 1,
+    on_replayed: Replayed | None = None,
 ) -> Verdict:
     """Replay a race, or read its result file again, and compare that with its log.
 
     `head` is where the log must end, as someone noted earlier. `key` is a public key that must have
-    sealed every event. A malformed log raises `BadInputError`.
+    sealed every event. A malformed log raises `BadInputError`. With two `workers`, a second thread
+    steps the engine. `on_replayed` is given a driven race and its events, if they prove true.
     """
     found = Verdict(verdict=Outcome.MISMATCH)
+    replay = partial(_Replay, progress=progress, workers=workers, on_replayed=on_replayed)
     try:
         log = read_log()
         found = attrs.evolve(found, head=log.head, level=_level_of(log))
         if head is not None and head.strip().lower() != log.head:
             return attrs.evolve(found, reason=f"the log's head is not {head}")
         try:
-            verdict = _verdict_at(found.level, log, progress, read_result)
+            verdict = _verdict_at(found.level, log, read_result, replay)
         except UnknownVersionError:
             _search_tape(log, TamperedError)  # A broken link is a mismatch in any release.
             raise
@@ -82,7 +89,9 @@ def _level_of(log: RaceLog) -> Level:
     return Level.LOG if first == IMPORTED else Level.PHYSICS
 
 
-def _verdict_at(level: Level, log: RaceLog, progress: Progress, read: Reader | None) -> Verdict:
+def _verdict_at(
+    level: Level, log: RaceLog, read: Reader | None, replay: Callable[[RaceLog], "_Replay"]
+) -> Verdict:
     if level is not Level.TELEMETRY and next(log.samples(), None):
         raise TamperedError("the race has samples that its log does not name")
     if log.records[:1] and log.records[0].topic != IMPORTED and next(log.source(), None):
@@ -91,7 +100,7 @@ def _verdict_at(level: Level, log: RaceLog, progress: Progress, read: Reader | N
         from racereferee.replay.verify.recorded import verify_recording
 
         return verify_recording(log, level, read)
-    return _Replay(log, progress).verdict() if level.can_replay else verify_import(log, read)
+    return replay(log).verdict() if level.can_replay else verify_import(log, read)
 
 
 def _search_tape(log: RaceLog, wanted: type[BadInputError]) -> None:
@@ -117,8 +126,12 @@ def _with_seals(verdict: Verdict, log: RaceLog, key: bytes | None) -> Verdict:
 
 
 class _Replay:
-    def __init__(self, log: RaceLog, progress: Progress) -> None:
+    def __init__(
+        self, log: RaceLog, progress: Progress, workers: int, on_replayed: Replayed | None
+    ) -> None:
         self._log, self._progress = log, progress
+        self._workers, self._on_replayed = workers, on_replayed
+        self._confirmed: list[Event] = []
         unusual = [
             record
             for record in log.records
@@ -136,9 +149,7 @@ class _Replay:
 
     def verdict(self) -> Verdict:
         try:
-            for record in self._log.records:
-                self._confirm(record)
-            race = self._confirm_end()
+            race = self._confirm_all()
         except MismatchError as mismatch:
             # A log that cannot be read is refused, not accused.
             race_events(self._log.records)
@@ -152,6 +163,8 @@ class _Replay:
                 reason=str(mismatch),
                 core=self._playback.engine.core_name if self._playback else None,
             )
+        if self._on_replayed:
+            self._on_replayed(race, self._confirmed)
         playback = self._playback
         unfinished = race.tape is None or race.phase is Phase.ABORTED
         return Verdict(
@@ -165,6 +178,15 @@ class _Replay:
             reason=f"true as far as it goes, and it stops in {race.phase}" if unfinished else None,
             core=playback.engine.core_name if playback else None,
         )
+
+    def _confirm_all(self) -> Race:
+        try:
+            for record in self._log.records:
+                self._confirm(record)
+            return self._confirm_end()
+        finally:
+            if self._playback:
+                self._playback.observations.close()
 
     def _confirm(self, record: Record) -> None:
         version, topic, body, _ = record
@@ -181,6 +203,8 @@ class _Replay:
                 raise MismatchError(max(frame, 0), f"event {version} is out of order")
             self._frame = frame
         race = self._race = evolve(self._race, event)
+        if self._on_replayed:
+            self._confirmed.append(event)
         if isinstance(event, events.HeatCounted):
             _confirm_heat(race, event, self._progress)
         if self._playback is None and race.phase is Phase.COUNTDOWN:
@@ -190,6 +214,7 @@ class _Replay:
                 self._orders(race),
                 self._progress,
                 self._claimed_frames,
+                self._workers,
             )
 
     def _read(self, record: Record) -> Event:

@@ -29,6 +29,7 @@ from scripts.benchmark.bench import Bench, Measurement
 MEASUREMENTS: dict[str, Measurement] = {
     "verify": race_files.verify_speed,
     "release-1": release_1.verify_beside_release_1,
+    "monza": release_1.run_beside_release_1,
     "step": scaling.step_and_hash,
     "cars": scaling.by_cars,
     "hours": scaling.by_hours,

@@ -1,8 +1,7 @@
 """How screening, audits and reading grow with the number of runs, workers and races."""
 
-import os
+import json
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from random import Random
@@ -13,9 +12,8 @@ import numpy as np
 from racereferee import Referee
 from racereferee.anticheat.ghosts import ghost_log, solo_setup
 from racereferee.domain.inputs import FRAMES_PER_SECOND
-from racereferee.domain.setup.race_setup import Difficulty
+from racereferee.domain.setup.race_setup import RaceSetup, default_assists
 from racereferee.domain.setup.track import Point, Track, TrackKind
-from racereferee.physics.bots.field import Bots
 from racereferee.physics.v1.simulation import Simulation
 from racereferee.replay.log.race_log import RaceLog
 from racereferee.replay.log.race_topics import race_stream, tape_stream
@@ -23,7 +21,8 @@ from racereferee.replay.log.store import Store
 from racereferee.replay.log.tape import tape_records
 from racereferee.replay.racefile.format import race_file_bytes
 from scripts.benchmark.bench import Bench, Figure, elapsed_s, referee
-from scripts.cheats.honest import entered
+from scripts.benchmark.release_1 import Contender, in_turns
+from scripts.cheats.honest import drive, entered
 
 _FRAMES = 60 * FRAMES_PER_SECOND
 _COPY_EVERY = 100
@@ -90,22 +89,37 @@ def screening(bench: Bench) -> Iterator[Figure]:
 
 
 def auditing(bench: Bench) -> Iterator[Figure]:
-    """The whole command over a folder, once each way. Starting the workers is in the time."""
-    folder, chance = bench.folder / "ghosts", Random(1)
+    """The whole command over the ghosts of one board. Starting a helper is in the time."""
+    folder = bench.folder / "ghosts"
     folder.mkdir()
     solo = solo_setup(Referee().garages, None, None, bench.track, None, 20, None)
     for number in range(_GHOSTS):
-        setup = attrs.evolve(entered(solo, f"Driver {number}", chance), seed=number)
-        driven = Bots(Simulation(setup), [chance.choice(list(Difficulty))]).race(_FRAMES)
-        (folder / f"{number}.race").write_bytes(race_file_bytes(ghost_log(setup, driven)))
-    referee("audit", folder / "0.race")
-    rates = []
-    with _on_every_core():
-        for workers in (1, 2):
-            audit = partial(referee, "audit", folder, "--workers", str(workers))
-            rates.append(_GHOSTS / elapsed_s(audit))
-            yield Figure(f"audit, one-minute ghosts, --workers {workers}", rates[-1], "a second")
-    yield Figure("two workers over one", rates[1] / rates[0], "times", at_least=1.3)
+        # Release 1 reads only rules 1.
+        content = _ghost_file(attrs.evolve(solo, rules_version=1), number)
+        (folder / f"{number}.race").write_bytes(content)
+    audit = ("audit", folder, "--workers")
+    contenders = {
+        "release 1, one worker": Contender((*audit, "1"), is_release_1=True),
+        "one worker": Contender((*audit, "1")),
+        "two workers": Contender((*audit, "2"), cores=2),
+    }
+    times_s, reports = in_turns(bench, contenders, min(bench.repeats, 2))
+    if len({json.dumps([one["checked"], one["flags"]]) for one in reports.values()}) > 1:
+        raise SystemExit("the audits do not give the same flags")
+    for name, time_s in times_s.items():
+        yield Figure(f"audit, {name}", _GHOSTS / time_s, "ghosts a second")
+    old_s, one_s, two_s = times_s.values()
+    yield Figure("one worker over release 1", old_s / one_s, "times", at_least=6)
+    yield Figure("two workers over one", one_s / two_s, "times", at_least=1.7)
+
+
+def _ghost_file(board: RaceSetup, number: int) -> bytes:
+    """A minute by a driver with a device, its assists, a tune and a style of their own."""
+    chance = Random(number)
+    (entry,) = entered(board, f"Driver {number}", chance).entries
+    entry = attrs.evolve(entry, assists=default_assists(entry.device, board.ruleset.assists))
+    setup = attrs.evolve(board, entries=(entry,))
+    return race_file_bytes(ghost_log(setup, drive(setup, chance, most_frames=_FRAMES)))
 
 
 def reading(bench: Bench) -> Iterator[Figure]:
@@ -142,16 +156,3 @@ def _fill(path: Path, races: int, logs: list[RaceLog]) -> None:
             boards.submit(f"board-{number}", f"race-{entrant}", str(entrant))
     if len(referee(*_SHOW, "--store", path)["rows"]) < _BOARD_RUNS:
         raise SystemExit("the board to be shown has too few rows")
-
-
-@contextmanager
-def _on_every_core() -> Iterator[None]:
-    if not hasattr(os, "sched_setaffinity"):
-        yield
-        return
-    pinned = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, range(os.cpu_count() or 1))
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, pinned)

@@ -33,7 +33,12 @@ def entered(board: RaceSetup, name: str, chance: Random) -> RaceSetup:
     return attrs.evolve(board, entries=(entry,))
 
 
-def drive(setup: RaceSetup, chance: Random, detour: tuple[float, float] | None = None) -> Block:
+def drive(
+    setup: RaceSetup,
+    chance: Random,
+    detour: tuple[float, float] | None = None,
+    most_frames: int = _MOST_FRAMES,
+) -> Block:
     """`detour` is a place along the track, and how far from the centre line to pass it."""
     simulation = BuiltinEngine(setup)
     bots = Bots(simulation, [chance.choice(list(Difficulty))])
@@ -43,7 +48,7 @@ def drive(setup: RaceSetup, chance: Random, detour: tuple[float, float] | None =
     device, pace = setup.entries[0].device, chance.uniform(0.6, 0.9)
     hands = _Hands(device, chance)
     parts: list[Block] = []
-    while not simulation.over and simulation.frame < _MOST_FRAMES:
+    while not simulation.over and simulation.frame < most_frames:
         if detour:
             parts += _go_round(simulation, *detour)
         bot_state.pace = pace * chance.uniform(0.93, 1.07)

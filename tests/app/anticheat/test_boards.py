@@ -228,3 +228,35 @@ def test_showing_a_board_scans_no_table(club, ghosts, monkeypatch):
     assert any("SEARCH run" in step for step in steps)
     grown = ("races", "results", "board_runs", "flag_reviews")
     assert [step for step in steps if step.startswith(tuple(f"SCAN {t}" for t in grown))] == []
+
+
+def test_many_runs_are_judged_in_order_on_any_workers_and_a_bad_file_stops_nothing(
+    club, cli, ghosts, honest, monkeypatch
+):
+    Path("in").mkdir()
+    stolen = redriven(honest[0], name="Thief")
+    for number, content in enumerate([ghosts[0], b"junk", ghosts[1], stolen, ghosts[2]]):
+        Path("in", f"{number}.race").write_bytes(content)
+    monkeypatch.setattr("racereferee.anticheat.spreading._ALONE_S", 0)
+    ran = cli("board", "submit", "cup", "in", "gone.race", "--workers", 2, "--json")
+    drivers = [run.setup.entries[0].name for run in honest]
+    assert ran.status == 1
+    assert [(Path(run["file"]).stem, run["entrant"]) for run in ran.json["runs"]] == [
+        ("0", drivers[0]),
+        ("2", drivers[1]),
+        ("3", "Thief"),
+        ("4", drivers[2]),
+    ]
+    assert ran.json["runs"][2]["reason"].startswith(f"duplicate: {drivers[0]}")
+    assert [Path(one["race"]).stem for one in ran.json["unreadable"]] == ["1", "gone"]
+    assert club.boards.submit("cup", ghosts[1], drivers[1])["run"] == 2
+    again = cli("submit", "in/2.race", "in/2.race", "--board", "cup", "--as", drivers[1])
+    assert (again.status, drivers[1] in again.out, len(club.boards.runs("cup"))) == (0, True, 4)
+
+
+def test_ghosts_that_share_a_layout_keep_their_own_assists_and_state(honest):
+    setup, inputs = honest[0].setup, honest[0].driven.inputs[:600]
+    helped = attrs.evolve(setup.entries[0], assists=Assists(steering_assist=0.25))
+    setups = (setup, attrs.evolve(setup, entries=(helped,)), setup)
+    hashes = [Simulation(one).advance(inputs).hashes[-1] for one in setups]
+    assert hashes[0] == hashes[2] == honest[0].driven.hashes[599] != hashes[1]

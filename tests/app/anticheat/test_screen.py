@@ -97,13 +97,17 @@ def test_nine_in_ten_noisy_copies_of_smooth_drivers_are_found_in_a_crowd():
 
 
 def test_each_run_is_compared_in_full_with_only_a_few(monkeypatch):
-    compared, compare = [], copy_index.likeness
-    monkeypatch.setattr(copy_index, "likeness", lambda *pair: compared.append(1) or compare(*pair))
+    compared, compare = [], copy_index.originals_of
+    monkeypatch.setattr(
+        copy_index,
+        "originals_of",
+        lambda one, others: compared.extend(others) or compare(one, others),
+    )
     steering = [one_track_steering(seed) for seed in range(200)]
     steering.append(steering[3][20:] + np.random.default_rng(1).normal(0, 0.02, 3580))
     copies = copy_index.copies_among([Trace.at_60_hz(one) for one in steering], range(201))
     assert [copy[:2] for copy in copies] == [(3, 200)]
-    assert len(compared) <= 201 * copy_index.CANDIDATES
+    assert 200 <= len(compared) <= 201 * copy_index.CANDIDATES
 
 
 def test_a_bad_file_stops_nothing_and_a_file_is_no_copy_of_itself(cli):

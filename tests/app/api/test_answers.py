@@ -90,6 +90,7 @@ def ask_of_anticheat(referee):
     boards, auditor = referee.boards, referee.auditor
     ask(boards.new, "other")
     assert not ask(boards.submit, "other", "clash.race", "Bob")["accepted"]
+    ask(boards.submit_all, "other", ["clash.race", "absent.race"])
     ask(boards.all)
     ask(boards.show, "hot-laps")
     ask(boards.runs, "hot-laps")

@@ -1,3 +1,5 @@
+import threading
+
 import attrs
 import msgpack
 import numpy as np
@@ -271,3 +273,26 @@ def test_a_race_verifies_while_it_runs_and_after_orders_and_an_abort(short_log, 
     assert (ended.verdict, ended.phase, ended.frames) == ("verified", "Aborted", 700)
     retired = [event for event in referee.events("live") if event["type"] == "CarRetired"]
     assert [(e["frame"], e["car"], e["reason"]) for e in retired] == [(600, 2, "ordered")]
+
+
+def test_two_workers_give_the_verdict_of_one_on_true_and_forged_races(short_log, monkeypatch):
+    monkeypatch.setattr("racereferee.replay.playback.player.BATCH_BLOCKS", 1)
+    inputs, hashes = whole_tape(short_log)
+    log = with_tape(short_log, cut(inputs, hashes, 120))
+    lap = first(log, events.LapCompleted)
+    false_lap = replaced(log, lap, attrs.evolve(lap, lap_ms=lap.lap_ms - 1))
+    forged = [
+        false_lap,
+        with_steering_nudged(log, 400, 0),
+        with_steering_nudged(false_lap, min(lap.frame + 130, len(hashes) - 1), 0),
+        with_tape(log, cut(inputs[:-200], hashes[:-200], 120)),
+        with_tape(
+            log, [*cut(inputs, hashes, 120)[:3], BlockBatch.cut(360, inputs[:60, :0], hashes[:60])]
+        ),
+    ]
+    threads = threading.active_count()
+    for one in (log, *forged):
+        alone, together = (verify(lambda one=one: one, workers=count) for count in (1, 2))
+        assert alone == together
+        assert (alone.verdict == "verified") == (one is log)
+    assert threading.active_count() == threads
