@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import attrs
 import numpy as np
@@ -18,6 +19,7 @@ from racereferee.anticheat.spreading import Workers
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import INPUT_BYTES
 from racereferee.domain.setup.race_setup import Difficulty
+from racereferee.domain.validation import is_added
 from racereferee.physics.block import Block, InputArray
 from racereferee.physics.bots.field import Bots
 from racereferee.physics.cores.calls import Core, PythonCore
@@ -77,7 +79,7 @@ def _compared(simulation: Simulation, chance: random.Random, file: Path | None) 
     if file:
         offline = attrs.evolve(simulation.setup.mode, requires_online=False)
         as_released = attrs.evolve(simulation.setup, mode=offline, rules_version=1)
-        file.write_bytes(race_file_bytes(ghost_log(as_released, driven)))
+        file.write_bytes(race_file_bytes(ghost_log(_without_added(as_released), driven)))
     if outcome(PortableCore(), start, driven.inputs) != _outcome(driven):
         yield "the portable core differs"
 
@@ -88,6 +90,16 @@ def _compared(simulation: Simulation, chance: random.Random, file: Path | None) 
     window = simulation.save(), driven.inputs[first : first + INTERPRETED_FRAMES]
     if outcome(PythonCore(), *window) != outcome(native, *window):
         yield f"the interpreter differs, from frame {first}"
+
+
+def _without_added(value: Any) -> Any:
+    """Give each field that release 1 lacks its default, which is not recorded."""
+    if isinstance(value, tuple):
+        return tuple(map(_without_added, value))
+    if not attrs.has(type(value)):
+        return value
+    kept = (field for field in attrs.fields(type(value)) if field.init and not is_added(field))
+    return type(value)(**{one.alias: _without_added(getattr(value, one.name)) for one in kept})
 
 
 def _bots_agree(simulation: Simulation) -> bool:
