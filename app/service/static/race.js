@@ -85,14 +85,7 @@ function overview(race, seasons) {
   const acting = may("steward") && race.openToRulings;
   const protest = race.openToRulings && may("driver") && protestForm(race);
   return el(
-    ".columns.wide",
-    el(
-      "",
-      race.level !== "physics" && misreadCard(race),
-      card("Result", resultsTable(race.results.rows)),
-      race.penalties.length > 0 && card("Penalties", penaltiesTable(race), acting && revokeForm(race)),
-      recordCard(race),
-    ),
+    ".columns.wide.three",
     el(
       "",
       card(
@@ -102,6 +95,16 @@ function overview(race, seasons) {
         protest && details("File a protest", protest),
         race.openToRulings && may("driver") && appealForm(race),
       ),
+    ),
+    el(
+      "",
+      race.level !== "physics" && misreadCard(race),
+      card("Result", resultsTable(race.results.rows)),
+      race.penalties.length > 0 && card("Penalties", penaltiesTable(race), acting && revokeForm(race)),
+      recordCard(race),
+    ),
+    el(
+      "",
       card(race.level === "telemetry" ? "Incidents, worst first" : "Incidents", incidentsTable(race, race.incidents)),
       race.phase !== "Aborted" &&
         (race.level === "telemetry" || (race.level === "log" && acting)) &&

@@ -69,7 +69,7 @@ const evidenceFor = (race, incident) => incident && get(`${race.at}/incidents/${
 /** Lay out a review. On a phone it reads downward: the matter, the replay, and then the forms. */
 function reviewPage(race, evidence, moment, matter, forms) {
   return el(
-    ".columns.wide.review",
+    ".columns.wide.three",
     el("", matter),
     el(".pinned", replayFrame(`/api${race.at}/replay${moment}`), evidence && evidenceCard(evidence)),
     el("", forms),

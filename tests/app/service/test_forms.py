@@ -3,10 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import card, press
-from tests.support.leagues import finishing
+from tests.support.browser import DESKTOP, PHONE, card, layout_faults, press
+from tests.support.leagues import finishing, table
 
 expect.set_options(timeout=90_000)
+LONG_NAMES = ("Maximiliane Oberhollenzer", "Venkatanarasimharajuvaripeta")
 SETTINGS = "/seasons/cup/settings"
 
 
@@ -125,6 +126,39 @@ def test_a_protest_whose_answer_is_lost_is_filed_once_and_can_be_withdrawn(hoste
     press(bob, "Withdraw the protest")
     expect(card(bob, "Protest P1")).to_contain_text("Withdrawn")
     assert len(hosted.referee.stewards("r1").cases()) == 1
+
+
+def test_a_lone_steward_gives_their_own_car_a_time_credit_and_the_record_says_so(
+    hosted, seasons, open_page
+):
+    seasons.amend("cup", rules=b"panel.allow_exceptions = true")
+    bob = open_page(hosted.service.signed_in("Bob", "steward", "/races/r1"))
+    ruling = unfolded(bob, "Give a penalty")
+    ruling.get_by_label("Penalty", exact=True).select_option("Time credit")
+    ruling.get_by_label("Seconds").fill("1,5")
+    ruling.get_by_label("Driver").select_option("Bob")
+    ruling.get_by_label("Reason").fill("Held at the pit exit")
+    press(ruling, "Preview")
+    press(ruling, "Record the ruling")
+    expect(card(bob, "The record").get_by_text("Exception", exact=True)).to_be_visible()
+    expect(card(bob, "Result").locator("tbody tr").first).to_contain_text("Bob")
+    assert hosted.referee.stewards("r1").penalties()[0]["amount"] == 1500
+
+
+def test_a_long_seasons_rows_add_up_with_the_points_on_screen(hosted, open_page, photograph):
+    places = [f"{n},{name},{at}" for n in range(1, 25) for at, name in enumerate(LONG_NAMES, 1)]
+    results = table("round,driver,position", *places)
+    hosted.referee.seasons.new("long", rules=b"drop_rounds = 1", results=results)
+    hosted.referee.seasons.adjust("long", LONG_NAMES[0], -2.5)
+    page = open_page(f"{hosted.service.url}/#/seasons/long")
+    cells = card(page, "Drivers").locator("tbody tr").first.locator("td")
+    expect(cells.last).to_have_text("572.5")
+    shown = cells.all_text_contents()[2:-1]
+    assert sorted(shown) == ["(25)", *["25"] * 23, "\N{MINUS SIGN}2.5"]
+    for size in (DESKTOP, PHONE):
+        page.set_viewport_size(size)
+        photograph(page, f"long-season-{size['width']}")
+        assert layout_faults(page) == []
 
 
 def test_a_failed_sign_in_gives_its_true_cause_and_signs_nobody_out(hosted, open_page):
