@@ -5,6 +5,7 @@ import re
 
 _FORMULA = re.compile(r"'*[\s=+\-@]")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_PLAIN = re.compile(r"-?[0-9]{1,20}\.?[0-9]{0,20}")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[., '])\d{3}((?P=mark)\d{3})*(?P<rest>[.,]\d*)?")
 _TYPOGRAPHY = str.maketrans(
     "\N{MINUS SIGN}\N{EN DASH}\xa0\u202f\u2009\u2019\uff0e\uff0d", "--   '.-"
@@ -23,6 +24,8 @@ def original(cell: str) -> str:
 
 def parse_number(cell: str) -> float | None:
     """Return the finite number in `cell`, or None. A lone point or comma is the decimal mark."""
+    if _PLAIN.fullmatch(cell):
+        return float(cell)
     text = cell.translate(_TYPOGRAPHY).removeprefix("'")
     percent = text.endswith("%")
     text = text.removesuffix("%").rstrip()
@@ -37,4 +40,4 @@ def parse_number(cell: str) -> float | None:
 
 def may_be_thousands(cell: str) -> bool:
     """Return whether `cell` is like `1,234`, which can be a whole number or a decimal."""
-    return bool(_NUMBER.fullmatch(cell) and _GROUPED.fullmatch(cell))
+    return bool(_GROUPED.fullmatch(cell) and _NUMBER.fullmatch(cell))

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from racereferee.domain.inputs import FRAMES_PER_SECOND
-from racereferee.projections.screening.steering import Trace
+from racereferee.projections.screening.steering import FRAME_MS, Trace
 
 COPIED_SHARE = 0.5
 FEWEST_CHANGES = 16
@@ -38,7 +37,8 @@ class Changes:
     def __init__(self, trace: Trace) -> None:
         self._trace, self._frames = trace, _frames_of_changes(trace)
         slots = _slots(change_keys(trace), _TABLE_BITS).astype(np.uint16)
-        self._order = slots.argsort(kind="stable")
+        if self._frames is not None:
+            self._frames = self._frames[slots.argsort(kind="stable")]
         self._counts = np.bincount(slots, minlength=1 << _TABLE_BITS)
         self._ends = self._counts.cumsum()
 
@@ -59,15 +59,17 @@ class Changes:
         counts[common] = 0
         partners = (self._ends[slots] - counts.cumsum()).repeat(counts)
         partners += np.arange(len(partners))
-        lags = ours[self._order][partners] - (theirs - theirs[-1]).repeat(counts)
+        lags = ours[partners] - (theirs - theirs[-1]).repeat(counts)
         return bool(np.count_nonzero(common) + np.bincount(lags).max(initial=0) >= needed)
 
 
 def _frames_of_changes(trace: Trace) -> NDArray[np.int64] | None:
     """Return the frame of each change, or None unless the trace is at 60 Hz."""
-    frames = -(trace.times_ms.astype(np.int64) * -FRAMES_PER_SECOND // 1000)
-    on_frames = frames[1:] * 1000 // FRAMES_PER_SECOND == trace.times_ms[1:]
-    return frames[1:] if (on_frames & (frames[1:] > frames[:-1])).all() else None
+    frames = (trace.times_ms / FRAME_MS + 0.5).astype(np.int64)
+    # A frame's time is rounded down to a whole millisecond, so by 0, 1/3 or 2/3.
+    rounded_ms = frames * FRAME_MS - trace.times_ms
+    on_frames = rounded_ms.min() > -0.1 and rounded_ms.max() < 0.9
+    return frames[1:] if on_frames and (frames[1:] > frames[:-1]).all() else None
 
 
 def _could_share_changes(one: Trace, other: Trace) -> bool:

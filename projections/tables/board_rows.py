@@ -63,5 +63,8 @@ def _put_run(database: Database, store: Store, board: str, number: int, run: Run
     database.table("board_runs").insert(row, replace=True)
     if run.race:
         marks = marks_of(trace_on(stored_log(store, run.race).batches(), 0)).tolist()
-        rows = [("board", "mark", "run"), *((board, mark, number) for mark in marks)]
-        database.table("steering_marks").insert_all(rows, ignore=True)
+        database.execute(
+            """INSERT OR IGNORE INTO steering_marks (board, mark, run)
+            SELECT ?, value, ? FROM json_each(?)""",
+            (board, number, json.dumps(marks)),
+        )
