@@ -29,6 +29,9 @@ class Workers:
             raise BadInputError(f"workers is {count}, and must be at least 1")
         self._count = count or _cores()
         self._helpers: Any = None
+        """Once they have started, they stay for every later call."""
+        self._size = 0
+        self._warming: list[Future[Any]] = []
 
     def __enter__(self) -> Self:
         return self
@@ -38,29 +41,38 @@ class Workers:
             self._helpers.shutdown(kill_workers=True)
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-        """Yield `work(item)` for each item, in order. Helpers that start stay for the next call."""
+        """Yield `work(item)` for each item, in order. `work` may be done twice for an item."""
         alone_until = time.monotonic() + _ALONE_S
-        if is_long := len(items) >= _MANY_ITEMS:
+        if len(items) >= _MANY_ITEMS:
+            if self._count > 1 and not self._helpers:
+                # A helper's first item loads its code. Nothing waits for that.
+                self._start(self._count - 1)
+                self._warming = [self._helpers.submit(work, items[0]) for _ in range(self._size)]
             expect_heavy_work()
         for done, item in enumerate(items):
-            if self._count > 1 and (is_long or self._helpers or time.monotonic() >= alone_until):
+            left = len(items) - done
+            if not self._helpers and min(self._count, left) > 1 and time.monotonic() >= alone_until:
+                self._start(min(self._count, left) - 1)
+            if self._helpers and (not self._warming or any(one.done() for one in self._warming)):
                 yield from self._shared(work, items[done:])
                 return
             yield work(item)
 
-    def _shared(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-        """Keep the helpers supplied with batches, and do each other batch here."""
+    def _start(self, helpers: int) -> None:
         import loky
 
-        if not self._helpers:
-            self._count = max(min(self._count, len(items)), 2)
-            self._helpers = loky.ProcessPoolExecutor(self._count - 1, initializer=expect_heavy_work)
-        size, helpers = 1 + len(items) // (self._count * _BATCHES_PER_WORKER), self._count - 1
+        self._size = helpers
+        self._helpers = loky.ProcessPoolExecutor(helpers, initializer=expect_heavy_work)
+
+    def _shared(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        """Keep the helpers supplied with batches, and do each other batch here."""
+        workers = self._size + 1
+        size = 1 + len(items) // (workers * _BATCHES_PER_WORKER)
         due: deque[Future[list[Result]]] = deque()
         for first in range(0, len(items), size):
             batch, left = items[first : first + size], (len(items) - first) / size
             # Near the end no batch waits in a queue, so that all finish together.
-            room = helpers * (_QUEUED if left > _QUEUED * self._count else 1)
+            room = self._size * (_QUEUED if left > _QUEUED * workers else 1)
             if left > 1 and sum(not one.done() for one in due) < room:
                 due.append(self._helpers.submit(_each, work, batch))
             else:
