@@ -96,7 +96,7 @@ def layout_faults(page):
         r"""() => {
             const faults = [], width = document.documentElement.clientWidth;
             if (document.documentElement.scrollWidth > width) faults.push("scrolls sideways");
-            for (const box of document.querySelectorAll(":not(.standings) > .scroll")) {
+            for (const box of document.querySelectorAll(".scroll")) {
                 if (box.scrollWidth > box.clientWidth + 1) faults.push(`cut: ${box.innerText}`);
             }
             for (const cell of document.querySelectorAll('.standings [data-heading="Points"]')) {

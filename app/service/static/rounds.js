@@ -8,6 +8,7 @@ import { button, card, checkbox, details, form, input, labelOf, link, moment, no
 const STATE_TONES = { final: "good", provisional: "warn", void: "bad" };
 const SOURCES = { qualifying: "its qualifying", race: "the last race", standings: "the standings" };
 const GAMES = { ac: "Assetto Corsa", acc: "Competizione" };
+const PAST_ROUNDS_SHOWN = 3;
 const ANSWERS = [["yes", "Will race"], ["no", "Will not race"]];
 
 const planOf = (season, number) => season.calendar.find(({ round }) => round === number) ?? { attending: [], absent: [] };
@@ -22,9 +23,12 @@ export function calendarCard(season, nextRound) {
       number === nextRound && link(`${season.at}/round/${number}`, "Sign-up and grid"),
       row(season.sessions.filter(({ round }) => round === number).map(sessionLink)),
     );
+  const rounds = [...numbers].sort((one, other) => one - other);
+  const earlier = rounds.splice(0, Math.max(rounds.indexOf(nextRound) - PAST_ROUNDS_SHOWN, 0));
   return card(
     "Calendar",
-    [...numbers].sort((one, other) => one - other).map(entry),
+    earlier.length > 0 && details("Earlier rounds", earlier.map(entry)),
+    rounds.map(entry),
     may("steward") && details("Put a round on the calendar", scheduleForm(season, Math.max(nextRound - 1, ...season.calendar.map(({ round }) => round)) + 1)),
   );
 }

@@ -4,6 +4,7 @@ import { el, fill } from "../viewer/dom.js";
 import { capitalised } from "../viewer/format.js";
 
 const NOTICE_MS = 6000;
+const MOST_COLUMNS = 13;
 
 export const card = (title, ...children) => el("section.card", el("h2", title), children);
 export const note = (...text) => el("p.note", text);
@@ -71,7 +72,7 @@ export function table(columns, rows, whenEmpty = "None.") {
   const head = el("tr", used.map(({ heading, kind }) => el(`th${kind}`, heading)));
   const body = rows.map((_, at) => el("tr", used.map(({ heading, kind, cells }) => el(`td${kind}`, { "data-heading": heading }, cells[at]))));
   const folds = used.some(({ kind }) => kind.includes("minor"));
-  return el(folds ? ".scroll.folds" : ".scroll", el("table", el("thead", head), el("tbody", body)));
+  return el(`.scroll${folds ? ".folds" : ""}${used.length > MOST_COLUMNS ? ".narrowed" : ""}`, el("table", el("thead", head), el("tbody", body)));
 }
 
 export function button(label, act, kind = "quiet") {

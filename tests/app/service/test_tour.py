@@ -285,3 +285,8 @@ def see_the_other_pages(league, ann):
         ann.goto(f"{league.url}/#/{page}")
         expect(card(ann, heading)).to_be_visible()
         league.look(ann, heading.lower().replace(" ", "-"))
+    follow(ann, "Watch live")
+    ann.wait_for_url(re.compile("live.html"))
+    league.look(ann, "watching")
+    ann.goto(f"{league.url}/api/races/r1/decisions")
+    league.look(ann, "decisions")
