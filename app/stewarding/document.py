@@ -41,7 +41,8 @@ def sections(race: Race, history: Sequence[Row], version: int, head: str) -> Ite
     for entry in history:
         what = entry["what"]
         heading = f"{entry['id']}: {what}" if entry["id"] in details else what[0].upper() + what[1:]
-        yield Section(3, heading, _entry_facts(entry, details.get(entry["id"], {})))
+        told = _entry_facts(entry, details.get(entry["id"], {}))
+        yield Section(3, heading, told + _non_empty({"Since": lifted_in_words(race, entry["id"])}))
 
 
 def as_markdown(document: Sequence[Section]) -> str:
@@ -68,6 +69,12 @@ def moves_in_words(changes: Sequence[Row]) -> str:
         f"{change['driver']} {change['from'] or 'unplaced'} to {change['to'] or 'unplaced'}"
         for change in changes
     )
+
+
+def lifted_in_words(race: Race, ruling_or_penalty: str) -> str:
+    """Say which of a ruling's penalties no longer stand, as in `R1.1 lifted by V1`."""
+    named = race.casebook.penalties_named(ruling_or_penalty)
+    return ", ".join(f"{one.id} lifted by {one.revoked_by}" for one in named if one.revoked_by)
 
 
 def _classification(race: Race) -> list[Sequence[object]]:

@@ -11,7 +11,7 @@ from racereferee.posting.posters import Line, Poster, points_text, result_poster
 from racereferee.projections.analysis.history import result_history
 from racereferee.projections.analysis.tower import classified_lines
 from racereferee.projections.tables.casebook_rows import penalty_rows
-from racereferee.stewarding.document import moves_in_words
+from racereferee.stewarding.document import lifted_in_words, moves_in_words
 from racereferee.viewer.page_data import result_state
 from racereferee.viewer.presentation import Presentation
 from racereferee.viewer.scenery import shown_title
@@ -103,6 +103,7 @@ def _from_race(season: str, name: str, stem: str, presentation: Presentation) ->
         decisions=[entry for entry in result_history(presentation.recorded) if entry["by"]],
         head=presentation.log.head,
         moves_in_words=moves_in_words,
+        lifted_in_words=lifted_in_words,
     )
     pages = {f"{stem}.html": page, replay: replay_html(presentation, verdict)}
     return _Session(name, shown_title(race), result_poster(race, name), pages)

@@ -110,7 +110,8 @@ def layout_faults(page):
                     range.setStart(text, word.index);
                     range.setEnd(text, word.index + word[0].length);
                     const lines = new Set([...range.getClientRects()].map((box) => box.top));
-                    if (lines.size > 1) faults.push(`split: ${word[0]}`);
+                    // A digest is no word.
+                    if (lines.size > 1 && word[0].length < 64) faults.push(`split: ${word[0]}`);
                 }
             }
             const amiss = /(^|\s)--[a-z]+|`referee |\b(undefined|null|false|NaN)\b|\[object /g;

@@ -1,3 +1,5 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from tests.support.leagues import STEWARD, finishing
@@ -32,6 +34,18 @@ def test_a_driver_is_told_of_a_penalty_and_that_it_was_lifted(hosted, stewards):
     assert matters(hosted)["R1"]["outcome"] == "no longer in force: Bruno Sá: 5 s added"
 
 
+def test_what_is_published_marks_a_ruling_that_was_lifted(hosted, stewards, tmp_path):
+    stewards.penalty("Ann", {"time": 5000, "licence_points": 2}, **STEWARD)
+    stewards.revoke("R1.1", **STEWARD)
+    hosted.referee.seasons.new("cup")
+    hosted.referee.seasons.add("cup", "r1", round_number=1)
+    hosted.referee.publish("cup", tmp_path / "site")
+    result_page = (tmp_path / "site" / "round-1-race.html").read_text("utf-8")
+    for page in (result_page, hosted.call(None, "GET", "/races/r1/decisions").text):
+        assert "R1.1 lifted by V1" in page
+        assert "R1.2 lifted" not in page
+
+
 def test_a_drivers_cases_are_found_under_a_merged_spelling(hosted, stewards):
     hosted.referee.seasons.new("cup", roster=b"driver\nCyrus Vale")
     hosted.referee.seasons.add("cup", "r1", round_number=1)
@@ -41,8 +55,12 @@ def test_a_drivers_cases_are_found_under_a_merged_spelling(hosted, stewards):
     assert list(matters(hosted, cyrus)) == ["P1"]
 
 
-def test_a_protest_window_is_shown_to_those_who_drove_until_it_closes(hosted, stewards):
-    upload = {"data": {"id": "shut", "protest_window_hours": 0}}
+def test_a_protest_window_is_shown_to_those_who_drove_until_it_closes(
+    hosted, stewards, monkeypatch
+):
+    later = datetime.now(UTC) + timedelta(hours=2)
+    monkeypatch.setattr("racereferee.stewarding.docket.now", later.isoformat)
+    upload = {"data": {"id": "shut", "protest_window_hours": 1}}
     hosted.ok("steward", "POST", "/races", files={"file": finishing("Bruno Sá", "Cy")}, **upload)
     assert [one["race"] for one in hosted.ok("driver", "GET", "/me/docket")["windows"]] == ["r1"]
     assert hosted.ok("steward", "GET", "/me/docket")["windows"] == []
