@@ -44,6 +44,7 @@ SLOW = (
     "app/files/positions/test_accuracy",
     "replay/telemetry/detector/test_known_races",
     "replay/telemetry/detector/test_course",
+    "app/cooking/",
     "app/posting/",
     "app/files/timing/test_corrections",
     "app/races/test_importing_many",

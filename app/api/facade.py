@@ -1,14 +1,18 @@
 """Everything that `Referee` does, except serve. The HTTP service is built on this."""
 
+from collections.abc import Sequence
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, overload
 
 from racereferee.answers.access import KeyPair
+from racereferee.answers.cooking import Manifest
 from racereferee.api.checking import checked
 from racereferee.api.reading import Reading
 from racereferee.api.recording import Recording
 from racereferee.api.replaying import Replaying
 from racereferee.api.telling import Telling
+from racereferee.domain.errors import BadInputError
 from racereferee.domain.setup.mode import Mode
 from racereferee.domain.setup.ruleset import Ruleset
 from racereferee.domain.setup.track import Track
@@ -123,6 +127,26 @@ class Api(Recording, Reading, Replaying, Telling):
         from racereferee.recording.planning import planned
 
         return floor_for(planned(self.garages, plan, mode=mode, track=track, vehicle=vehicle))
+
+    @staticmethod
+    def cook(
+        folder: File | None = None, *, regions: Sequence[str] = (), day: date | str | None = None
+    ) -> Manifest:
+        """Check a pack of content, by default the shipped one, and return its manifest.
+
+        Licences are checked for `regions` on `day`: by default the pack's own, and today. Raises
+        `RefusedError` if it is called from inside a race.
+
+        >>> referee.cook(regions=["china"])["status"]
+        'ready'
+        """
+        from racereferee.cooking.cook import cook
+
+        try:
+            when = date.fromisoformat(str(day or datetime.now(UTC).date()))
+        except ValueError:
+            raise BadInputError(f"{day!r} is not a day such as 2030-05-17") from None
+        return cook(None if folder is None else Path(folder), regions, when)
 
     def publish(self, season_or_board: str, folder: File) -> list[str]:
         """Write a season's or a board's static site into `folder`, and return its files' names.

@@ -136,21 +136,24 @@ class Replaying(Base):
         *,
         incident: int | None = None,
         what_ifs: int | None = None,
+        region: File = "global",
     ) -> Path:
         """Write the replay as one self-contained page, and return its path.
 
         `html` is by default in a temporary folder. The page opens at `incident`, and holds the
-        what-ifs of at most `what_ifs` contacts.
+        what-ifs of at most `what_ifs` contacts. `region` sets its units, wording and police lights.
 
         >>> referee.watch("round-1", "replay.html").name
         'replay.html'
         """
+        from racereferee.catalogue.lookup import REGION_CATALOGUE
         from racereferee.viewer.watching import write_replay
 
+        variant = REGION_CATALOGUE.find(region)
         if html is not None:
             self._archive.require_not_the_store(Path(html))
         with self._presentation(race_or_file) as presentation:
-            return write_replay(presentation, html, incident, what_ifs)
+            return write_replay(presentation, html, incident, what_ifs, variant)
 
     def replay_page(self, race_or_file: File, *, incident: int | None = None) -> str:
         """Return the text of the page that `watch` writes.

@@ -13,6 +13,7 @@ from racereferee.domain.checks.tracks import track_warnings
 from racereferee.domain.checks.vehicles import tune_warnings, vehicle_warnings
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.setup.mode import Mode
+from racereferee.domain.setup.regions import REGIONS, Region
 from racereferee.domain.setup.ruleset import Ruleset
 from racereferee.domain.setup.shipped_modes import MODES
 from racereferee.domain.setup.shipped_tracks import TRACK_IDS, shipped_track
@@ -239,6 +240,10 @@ RULESET_CATALOGUE = Catalogue(
     ids=MODES,
     shipped=lambda mode_id: MODES[mode_id].ruleset,
     warnings=ruleset_warnings,
+)
+
+REGION_CATALOGUE = Catalogue(
+    noun="region", kind=Region, ids=REGIONS, shipped=REGIONS.__getitem__, warnings=lambda _: ()
 )
 
 CATALOGUES: dict[str, Catalogue[Any]] = {

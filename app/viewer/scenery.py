@@ -11,6 +11,7 @@ from racereferee.domain.modes.hud import panels_of
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.timesheet import Session
 from racereferee.domain.setup.damage import Tier
+from racereferee.domain.setup.regions import Region, SpeedUnit
 from racereferee.physics.driver_view import WRONG_WAY_SHORT_TEXT, WRONG_WAY_TEXT
 from racereferee.physics.engine import Body, Engine
 from racereferee.physics.road import Road
@@ -73,6 +74,22 @@ def scene_of(race: Race, source: Frames | Engine | None) -> Data:
         "wrong_way": [WRONG_WAY_TEXT, WRONG_WAY_SHORT_TEXT],
         "items": source.scenery.get("items", []),
         "tiers": [tier.name.title() for tier in Tier],
+    }
+
+
+def in_region(scene: Data, region: Region, entries: int) -> Data:
+    """Return a scene as a region shows it. Only the product's own words are changed."""
+    extras = [car | {"subdued": region.subdued_police} for car in scene["cars"][entries:]]
+    lists = ("wrong_way", "items", "tiers")
+    return scene | {
+        **{
+            name: [one and region.worded(one) for one in scene[name]]
+            for name in lists
+            if name in scene
+        },
+        "objective": region.worded(scene["objective"]),
+        "cars": [*scene["cars"][:entries], *extras],
+        "units": "mph" if region.speed_unit is SpeedUnit.MPH else "km/h",
     }
 
 

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from racereferee.domain.errors import BadInputError
+from racereferee.domain.setup.regions import REGIONS, Region
 from racereferee.domain.stewarding.sanctions import require_incident
 from racereferee.files.timing.kinds import read_timesheet
 from racereferee.replay.verify.verdict import Verdict
@@ -12,6 +13,7 @@ from racereferee.replay.verify.verifier import verify
 from racereferee.viewer.page import replay_page
 from racereferee.viewer.page_data import page_data_of
 from racereferee.viewer.presentation import Presentation
+from racereferee.viewer.scenery import in_region
 
 
 def verdict_on(presentation: Presentation) -> Verdict:
@@ -25,8 +27,10 @@ def replay_html(
     verdict: Verdict,
     incident: int | None = None,
     what_ifs: int | None = None,
+    region: Region = REGIONS["global"],
 ) -> str:
     page_data = page_data_of(presentation, verdict, incident=incident, what_ifs=what_ifs)
+    page_data["scene"] = in_region(page_data["scene"], region, len(presentation.race.cars))
     return replay_page(page_data["scene"]["title"], page_data)
 
 
@@ -35,6 +39,7 @@ def write_replay(
     file: str | os.PathLike[str] | None,
     incident: int | None,
     what_ifs: int | None,
+    region: Region,
 ) -> Path:
     if incident is not None:
         require_incident(presentation.race, incident)
@@ -43,7 +48,7 @@ def write_replay(
     path = Path(file or Path(tempfile.mkdtemp(prefix="referee-"), "replay.html"))
     _require_room(path)
     path.write_text(
-        replay_html(presentation, verdict_on(presentation), incident, what_ifs), "utf-8"
+        replay_html(presentation, verdict_on(presentation), incident, what_ifs, region), "utf-8"
     )
     return path
 

@@ -74,7 +74,7 @@ export function paintCar(pen, car, body, colour, { detail, airborne, frame }) {
       fill(pen, path, own ?? colour);
     if (car.brake > 0.05 && body.shape === "car") fill(pen, BRAKE_LIGHTS, "#ff2a2a");
     const flash = (frame >> 3) & 1;
-    if (body.role === "cop") fill(pen, BEACONS[flash], flash ? "#ff2a2a" : "#2a6bff");
+    if (body.role === "cop" && !body.subdued) fill(pen, BEACONS[flash], flash ? "#ff2a2a" : "#2a6bff");
   });
 }
 

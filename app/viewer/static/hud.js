@@ -83,7 +83,6 @@ class DriverCard {
 }
 
 export class Hud {
-  units = "km/h";
 
   constructor(scene, colours, onChange) {
     Object.assign(this, { scene, colours });
@@ -103,6 +102,7 @@ export class Hud {
       { role: "alert", hidden: true },
       scene.wrong_way?.map((text) => el("span", text)),
     );
+    this.units = scene.units ?? "km/h";
     this.card = new DriverCard(() => {
       this.units = this.units === "mph" ? "km/h" : "mph";
       onChange();

@@ -1,0 +1,1 @@
+"""Cooking: checks a pack of content before anyone races it. No race can reach this code."""
