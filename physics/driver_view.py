@@ -53,6 +53,9 @@ class DriverView:
     nitrous_s: float
     x_m: float
     y_m: float
+    heading_x: float = 1.0
+    heading_y: float = 0.0
+    """With `heading_x`, the unit vector along which the car points."""
     along_m: float
     offset_m: float
     heading_error_rad: float

@@ -3,8 +3,10 @@
 An engine is opaque. It takes inputs and orders, and gives frame hashes, observations and channels.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Protocol
@@ -15,8 +17,11 @@ from racereferee.domain.errors import BadInputError, RefusedError, UnknownVersio
 from racereferee.domain.inputs import FRAMES_PER_SECOND
 from racereferee.domain.observations import Order
 from racereferee.domain.setup.race_setup import BUILTIN_ENGINE, Difficulty, RaceSetup
+from racereferee.physics import installed
 
 if TYPE_CHECKING:  # Reading a result looks in the table, and must not wait for numpy.
+    from importlib.metadata import EntryPoint
+
     from racereferee.physics.block import BeforeFrame, Block, InputArray
     from racereferee.physics.driver_view import DriverView
 
@@ -169,24 +174,41 @@ class Engine(ABC):
 ENGINES: dict[tuple[str, int], Callable[[RaceSetup], Engine] | str] = {
     (BUILTIN_ENGINE, 1): "racereferee.physics.builtin.engine:BuiltinEngine",
 }
-"""Each engine's class, by the name and version that a race records. A text is imported on use."""
+"""The engines of this package, by the name and version that a race records.
+
+A text is imported on use. Another package adds an engine by an entry point named `NAME.vVERSION`.
+"""
 
 
 def start_engine(setup: RaceSetup, progress: Progress) -> Engine:
     """Return the engine that a set-up names, ready for frame 0."""
-    require_engine(setup.engine, setup.physics_version)
-    listed = ENGINES[setup.engine, setup.physics_version]
-    engine: Engine = (resolve_name(listed) if isinstance(listed, str) else listed)(setup)
+    engine = engine_class(setup.engine, setup.physics_version)(setup)
     engine.prepare(progress)
     return engine
 
 
+def engine_class(name: str, version: int) -> Callable[[RaceSetup], Engine]:
+    """Load an engine. Raises `UnknownVersionError` if it is missing, or is a broken plug-in."""
+    require_engine(name, version)
+    listed = ENGINES.get((name, version))
+    found: Callable[[RaceSetup], Engine] = (
+        resolve_name(listed)
+        if isinstance(listed, str)
+        else listed or installed.load(_plugged_in()[name, version], Engine, subclass=True)
+    )
+    return found
+
+
 def require_engine(name: str, version: int) -> None:
-    """Raise `UnknownVersionError` unless this engine is in the table."""
-    if not (known := _versions_of(name)):
-        raise UnknownVersionError(f"it needs the engine {name!r}, which is not installed")
-    if version not in known:
-        raise UnknownVersionError.of("physics", version, known)
+    """Raise `UnknownVersionError` unless this engine is in the table, or is installed."""
+    if (name, version) in ENGINES or (name, version) in _plugged_in():
+        return
+    if name == BUILTIN_ENGINE:
+        raise UnknownVersionError.of("physics", version, _versions_of(name))
+    raise UnknownVersionError(
+        f"it needs version {version} of the engine {name!r}, which is not installed; install the "
+        f"package that has the entry point {f'{name}.v{version}'!r} in {installed.ENGINES}"
+    )
 
 
 def engine_named(text: str) -> tuple[str, int]:
@@ -195,9 +217,29 @@ def engine_named(text: str) -> tuple[str, int]:
     for one in reversed(_versions_of(name)):
         if version in ("", str(one)):
             return name, one
-    known = ", ".join(f"{its_name}:{one}" for its_name, one in sorted(ENGINES))
+    known = ", ".join(f"{its_name}:{one}" for its_name, one in sorted({*ENGINES, *_plugged_in()}))
     raise BadInputError(f"there is no engine {text!r}; choose from {known}")
 
 
+def plugged_in_as(entry_point: str) -> tuple[str, int]:
+    """Return the name and version in an entry point's name, or raise `BrokenPluginError`."""
+    parts = re.fullmatch(r"(.+)\.v([1-9]\d{0,3})", entry_point)
+    if not parts or parts[1] == BUILTIN_ENGINE:
+        raise installed.BrokenPluginError(
+            f"the plug-in {entry_point} must be named like NAME.v1, and not {BUILTIN_ENGINE}"
+        )
+    return parts[1], int(parts[2])
+
+
+def _plugged_in() -> dict[tuple[str, int], "EntryPoint"]:
+    found = {}
+    for name, plugin in installed.installed(installed.ENGINES).items():
+        with suppress(installed.BrokenPluginError):
+            found[plugged_in_as(name)] = plugin
+    return found
+
+
 def _versions_of(name: str) -> list[int]:
-    return sorted(version for its_name, version in ENGINES if its_name == name)
+    # Looking through the installed packages takes time, and none can be the built-in engine.
+    engines = {*ENGINES, *(() if name == BUILTIN_ENGINE else _plugged_in())}
+    return sorted(version for its_name, version in engines if its_name == name)

@@ -52,6 +52,7 @@ class Boards:
         laps: int | None = None,
         seed: int | None = None,
         fixed_tune: bool = False,
+        engine: str | None = None,
     ) -> OpenedBoard:
         """Open a board. Its set-up is chosen as for a race, and by default is a time trial.
 
@@ -64,13 +65,15 @@ class Boards:
         from racereferee.catalogue.garages import Garages
 
         require_well_formed(name, "board")
-        setup = solo_setup(Garages(self.store_path), plan, mode, track, vehicle, laps, seed)
+        setup = solo_setup(Garages(self.store_path), plan, mode, track, vehicle, laps, seed, engine)
         board = Board(
             mode=attrs.evolve(setup.mode, default_drivers=setup.mode.min_drivers),
             track=setup.track,
             vehicle=setup.entries[0].vehicle,
             seed=setup.seed,
             fixed_tune=fixed_tune,
+            engine=setup.engine,
+            physics_version=setup.physics_version,
         )
         require_fit(board)
 

@@ -33,9 +33,12 @@ def solo_setup(
     vehicle: Vehicle | Reference | None,
     laps: int | None,
     seed: int | None,
+    engine: str | None = None,
 ) -> RaceSetup:
     """Return the set-up that `run` would make for one car. The default mode is a time trial."""
-    chosen = planned(garages, plan, mode=mode, track=track, vehicle=vehicle, laps=laps, seed=seed)
+    chosen = planned(
+        garages, plan, mode=mode, track=track, vehicle=vehicle, laps=laps, seed=seed, engine=engine
+    )
     if len(chosen.entries) > 1:
         raise BadInputError(f"{plan} lists {len(chosen.entries)} entries; a ghost run has one car")
     name = next((entry.name for entry in chosen.entries if entry.name), "Ghost")

@@ -17,6 +17,8 @@ _ALONE_S = 1.0
 _MANY_ITEMS = 200
 """So many races take longer than that, even if each is short."""
 _BATCHES_PER_WORKER = 50
+_IDLE_S = 60
+"""A helper ends after so long with no work, as it must if this process has been killed."""
 _QUEUED = 3
 """The batches that each helper is given ahead, so that it never waits for this process."""
 
@@ -62,7 +64,9 @@ class Workers:
         import loky
 
         self._size = helpers
-        self._helpers = loky.ProcessPoolExecutor(helpers, initializer=expect_heavy_work)
+        self._helpers = loky.ProcessPoolExecutor(
+            helpers, timeout=_IDLE_S, initializer=expect_heavy_work
+        )
 
     def _shared(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         """Keep the helpers supplied with batches, and do each other batch here."""

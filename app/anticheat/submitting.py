@@ -21,7 +21,7 @@ from racereferee.domain.league.lap_flags import LeagueLimits
 from racereferee.domain.league.scrutineering import departures, illegal_cars
 from racereferee.domain.rules import rules_numbered
 from racereferee.domain.setup.garage import require_words
-from racereferee.domain.setup.race_setup import BUILTIN_ENGINE, Device
+from racereferee.domain.setup.race_setup import Device
 from racereferee.domain.stewarding.names import name_key
 from racereferee.files.given import Upload
 from racereferee.physics.engine import require_engine
@@ -62,7 +62,7 @@ class Ghost:
 def open_board(store: Store, name: str) -> Board:
     """Return a board, or raise `UnknownVersionError` if this release cannot judge its runs."""
     board = board_in(store, name)
-    require_engine(BUILTIN_ENGINE, board.physics_version)
+    require_engine(board.engine, board.physics_version)
     rules_numbered(board.rules_version)
     return board
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from racereferee.catalogue.lookup import Catalogue
     from racereferee.league.seasons import Seasons
     from racereferee.live.remote import Remote
+    from racereferee.plugins.listing import Plugins
     from racereferee.stewarding.stewards import Stewards
 
     AnyCatalogue = (
@@ -76,6 +77,13 @@ class Api(Recording, Reading, Replaying, Telling):
         from racereferee.anticheat.auditor import Auditor
 
         return checked(Auditor)(self.store, self._progress)
+
+    @property
+    def plugins(self) -> "Plugins":
+        """The installed engines, packs of modes and readers, to list, check and suspend."""
+        from racereferee.plugins.listing import Plugins
+
+        return checked(Plugins)(self.store)
 
     @property
     def tokens(self) -> "Tokens":

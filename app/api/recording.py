@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from racereferee.answers.plugins import ActivationPlan
 from racereferee.api.transfer import Transfer
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.setup.mode import Mode
@@ -16,7 +17,7 @@ from racereferee.files.given import Given
 from racereferee.races.archive import File
 
 if TYPE_CHECKING:
-    from racereferee.recording.grid import Drivers, Grid
+    from racereferee.recording.grid import Drivers
     from racereferee.recording.ordering import Controller, Fights
     from racereferee.recording.racing import RunReport
 
@@ -53,23 +54,11 @@ class Recording(Transfer):
         >>> referee.run(race="heat-1", bots=3, laps=1).cars
         3
         """
-        from racereferee.catalogue.garages import Garages
-        from racereferee.files.inputs_table import read_inputs
-        from racereferee.recording.grid import grid_for
-        from racereferee.recording.planning import planned
-        from racereferee.recording.racing import run_race
-        from racereferee.recording.tournaments import run_event
-        from racereferee.replay.racefile.format import require_writable
+        from racereferee.recording.activation import Activation, Request
 
-        if inputs is not None and (drivers or bots):
-            raise BadInputError("an inputs file defines every entry, so give no bots or drivers")
-        if export_to is not None:
-            self._archive.require_not_the_store(Path(export_to))
-            require_writable(Path(export_to))
-        chosen = planned(
-            Garages(self.store),
-            plan,
-            id=race,
+        request = Request(
+            plan=plan,
+            race=race,
             title=title,
             mode=mode,
             track=track,
@@ -78,20 +67,30 @@ class Recording(Transfer):
             seed=seed,
             bots=bots,
             difficulty=difficulty,
+            inputs=inputs,
+            drivers=drivers,
+            orders=orders,
+            fights=fights,
+            online=online,
+            export_to=export_to,
             engine=engine,
+            encoding=encoding,
         )
-        table = None if inputs is None else read_inputs(Path(inputs), encoding)
-        grid = grid_for(chosen, drivers, table)
-
-        def run_one(race_id: str | None, grid: "Grid") -> "RunReport":
-            return run_race(
-                self.store, race_id, chosen.title, grid, online, self._progress, orders, fights
-            )
-
-        report = run_event(self.store, chosen.id, grid, run_one)
+        report = Activation(self.store, request, self._progress).run()
         if export_to is not None:
             self.export(report.race, export_to)
         return report
+
+    def dry_run(self, plan: File | None = None, **choices: Any) -> ActivationPlan:
+        """Make a race ready as `run` would, with its arguments, and record nothing.
+
+        >>> referee.dry_run(bots=2)["steps"][-1]["step"]
+        'MarkReady'
+        """
+        from racereferee.recording.activation import Activation, Request
+
+        request = Request(plan=plan, **choices)
+        return {"steps": Activation(self.store, request, self._progress).steps}
 
     def resume(
         self,

@@ -4,6 +4,7 @@ import attrs
 
 from racereferee.domain.league.board import Board, Pool
 from racereferee.domain.setup.garage import with_approval
+from racereferee.domain.setup.race_setup import BUILTIN_ENGINE
 from racereferee.domain.setup.shipped_modes import MODES
 from racereferee.domain.setup.shipped_tracks import TRACK_IDS, shipped_track
 from racereferee.domain.setup.shipped_vehicles import VEHICLES
@@ -21,7 +22,9 @@ def board_plan(name: str, board: Board) -> str:
     """Return the plan as TOML. Shipped parts are named, and others are written out in full."""
     track, vehicle = board.track, with_approval(board.vehicle, approved=False)
     shipped = track.id in TRACK_IDS and shipped_track(track.id) == track
+    engine = f"{board.engine}:{board.physics_version}"
     plan = {
+        **({} if board.engine == BUILTIN_ENGINE else {"engine": engine}),
         "seed": board.seed,
         "mode": board.mode.id if MODES.get(board.mode.id) == board.mode else board.mode,
         "vehicle": vehicle.id if VEHICLES.get(vehicle.id) == vehicle else vehicle,

@@ -44,7 +44,7 @@ class SavedBuild:
 class Garages:
     """The saved builds. Name one by its share code, with `@USER` after it if two users share it."""
 
-    _location: Location
+    location: Location
 
     def builds(self, user: str | None = None) -> list[SavedBuild]:
         """Return one user's builds, or everyone's, by user and slot.
@@ -52,9 +52,9 @@ class Garages:
         >>> [(build.user, build.code) for build in referee.garages.builds()]
         [('Ann', 'V2-gt-1')]
         """
-        if not self._location.exists():
+        if not self.location.exists():
             return []
-        with Store(self._location) as store:
+        with Store(self.location) as store:
             streams = {stream for _, stream, _ in store.since(0, GARAGE_TOPICS)}
             wanted = streams if user is None else streams & {_PREFIX + user.strip()}
             logs = {stream: store.events(stream, GARAGE_TOPICS) for stream in sorted(wanted)}
@@ -75,7 +75,7 @@ class Garages:
         found = [one for one in self.builds(user or None) if one.code.lower() == code.lower()]
         if not found:
             raise BadInputError(
-                f"no build in {self._location} has the share code {reference!r}; "
+                f"no build in {self.location} has the share code {reference!r}; "
                 "`referee garage` lists the codes"
             )
         if len(found) > 1:
@@ -144,7 +144,7 @@ class Garages:
         self, user: str, decide: Callable[[Garage], list[GarageEvent]]
     ) -> tuple[Garage, int]:
         stream, name = _PREFIX + user.strip(), user.strip()
-        with Store(self._location, create=True) as store:
+        with Store(self.location, create=True) as store:
             version = store.update(
                 stream, GARAGE_TOPICS, lambda events: decide(rules.garage_of(name, events))
             )

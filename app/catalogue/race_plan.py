@@ -78,14 +78,18 @@ class RacePlan:
 
 
 def read_race_plan(
-    path: Path, *, mode: Mode | None = None, vehicles: VehicleFinder = lookup.find_vehicle
+    path: Path,
+    *,
+    mode: Mode | None = None,
+    vehicles: VehicleFinder = lookup.find_vehicle,
+    modes: Callable[[str, Path], Mode] = lookup.find_mode,
 ) -> RacePlan:
     """Read a race plan and every file that it names, by paths relative to the plan.
 
     A `mode` takes the place of the file's, and gets its ruleset overrides. `vehicles` lets a caller
-    with a store find saved builds too.
+    with a store find saved builds too, and `modes` those of plug-ins.
     """
-    reader = _Reader(path.parent, vehicles)
+    reader = _Reader(path.parent, vehicles, modes)
     plan = reader.plan(read_toml(path), mode)
     if faults := reader.builder.faults + faults_in(plan):
         raise InvalidValueError(str(path), faults)
@@ -98,10 +102,11 @@ class _Reader:
 
     folder: Path
     vehicles: VehicleFinder
+    modes: Callable[[str, Path], Mode]
     builder: Builder = attrs.Factory(Builder)
 
     def plan(self, data: dict[str, Any], chosen_mode: Mode | None) -> RacePlan:
-        own_mode = self._named_or_given(Mode, lookup.find_mode, data, "mode")
+        own_mode = self._named_or_given(Mode, self.modes, data, "mode")
         mode = chosen_mode or own_mode
         if (overrides := take(data, "ruleset")) is not None:
             mode = self._with_ruleset(mode or CIRCUIT, overrides)

@@ -6,7 +6,7 @@ from typing import Annotated, TypedDict
 
 from racereferee.cli.commands import Answer, Commands, Referee, TableAnswer
 from racereferee.cli.errors import Exit
-from racereferee.cli.options import Plan, Seed, Track, Vehicle, argument, flag
+from racereferee.cli.options import Engine, Plan, Seed, Track, Vehicle, argument, flag
 from racereferee.cli.output import Data, print_fields
 from racereferee.cli.tables import Table, left, right
 from racereferee.domain.errors import BadInputError, UnknownVersionError
@@ -29,6 +29,7 @@ class _Setup(TypedDict, total=False):
     vehicle: Vehicle
     laps: Annotated[int, flag("--laps N", "In each run. By default, the mode's.")]
     seed: Seed
+    engine: Engine
     fixed_tune: Annotated[bool, flag("--fixed-tune", "Allow only the vehicle's own tune.")]
 
 

@@ -43,6 +43,9 @@ Track = Annotated[str | None, flag("--track TRACK", "A built-in track or a file.
 Vehicle = Annotated[str | None, flag("--vehicle NAME", "A built-in vehicle or a file.")]
 Laps = Annotated[int | None, flag("--laps N", "By default, the mode's.")]
 Seed = Annotated[int | None, flag("--seed N", "By default, 1337.")]
+Engine = Annotated[
+    str | None, flag("--engine NAME", "An engine that `plugins` lists. By default, our own.")
+]
 Encoding = Annotated[
     str | None,
     flag("--encoding NAME", "The input files' encoding, such as cp1250. By default, detected."),

@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Annotated, TypedDict
 
 from racereferee.cli.commands import Answer, Commands, Referee
-from racereferee.cli.options import Encoding, NewId, Plan, RaceId, RaceSetup, Signed, flag
+from racereferee.cli.options import Encoding, Engine, NewId, Plan, RaceId, RaceSetup, Signed, flag
 from racereferee.cli.output import print_fields, warn
 from racereferee.cli.reports import print_results
+from racereferee.cli.tables import Table, left
 
 app = Commands()
 
@@ -37,6 +38,7 @@ class _Run(RaceSetup, total=False):
         str | None,
         flag("--fights MODULE:FUNCTION", "Trusted code that reports an outside fight's outcome."),
     ]
+    engine: Engine
     export_to: Annotated[Path, flag("-o --output FILE", "Also export the race.")]
 
 
@@ -50,8 +52,18 @@ class _Resume(TypedDict, total=False):
 
 
 @app.add(simulates=True)
-def run(referee: Referee, flags: _Run, plan: Plan = None) -> Answer:
+def run(
+    referee: Referee,
+    flags: _Run,
+    plan: Plan = None,
+    dry_run: Annotated[
+        bool, flag("--dry-run", "Show the steps that make the race ready, and record nothing.")
+    ] = False,
+) -> Answer:
     """Record a race. Every flag has a default."""
+    if dry_run:
+        table = Table([left("Step"), left("Detail")])
+        return Answer(referee.dry_run(plan, **flags), lambda ready: table.print(ready["steps"]))
     report = referee.run(plan, **flags)
     warn(*report.warnings)
 

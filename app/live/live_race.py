@@ -130,7 +130,10 @@ class LiveRace:
     def _frame(self) -> Frame:
         engine, feed = self._engine, self.feed
         connected = (car for car, seat in self._remote.items() if seat.connected)
-        views = {car: view_as_data(engine, car) for car in connected}
+        views = {
+            car: view_as_data(engine.view(car)) | {"pit_stop": engine.pit_stop(car)}
+            for car in connected
+        }
         if not self._watched(engine.frame):
             return Frame(engine.frame, views, None, None)
         return Frame(engine.frame, views, feed.picture(), feed.board(self._recorder.race))

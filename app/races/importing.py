@@ -26,7 +26,7 @@ from racereferee.files.table import MAX_TABLE_BYTES
 from racereferee.files.text import CODE_PAGES, WESTERN, codec_name, detect_encoding
 from racereferee.files.timing.contents import ListedSession
 from racereferee.files.timing.decisions import read_decisions
-from racereferee.files.timing.kinds import FORMATS, read_timesheet, sessions_in
+from racereferee.files.timing.kinds import all_formats, read_timesheet, sessions_in
 from racereferee.files.timing.sheets import tidy
 from racereferee.files.toml import given_toml, take, value_from
 from racereferee.projections.tables.read_models import ReadModels
@@ -99,7 +99,7 @@ def import_result(
     events = [] if earlier else _events(sheet, file, terms, given.title, decisions, source[-1].link)
     warnings = [*sheet.warnings, *(endurance_rulings(race_from(events))[1] if events else ())]
     # A reader that passes over a race warns of it. Only then is the file worth a second look.
-    if sheet.warnings and not given.session and FORMATS[sheet.kind].sessions:
+    if sheet.warnings and not given.session and all_formats()[sheet.kind].sessions:
         warnings += _other_races(file, encoding)
     if not encoding and sheet.encoding in CODE_PAGES and WESTERN not in _code_pages_of(sheet):
         warnings.append(

@@ -22,7 +22,7 @@ from racereferee.domain.race.steward_events import Stamp
 from racereferee.domain.race.succession import Succession, cars_named_in
 from racereferee.domain.race.timesheet import Timesheet
 from racereferee.domain.stewarding.panel import Voted, standing_votes
-from racereferee.files.timing.kinds import FORMATS, cause_of, read_timesheet
+from racereferee.files.timing.kinds import all_formats, cause_of, read_timesheet
 from racereferee.projections.tables.read_models import ReadModels
 from racereferee.races.misreadings import differences
 from racereferee.races.sources import source_of
@@ -116,7 +116,7 @@ def reread(store: Store, race_id: str, stamp: Stamp, *, review: bool) -> Rereadi
 
 
 def _is_current(imported: ResultImported) -> bool:
-    known = FORMATS.get(imported.kind)
+    known = all_formats().get(imported.kind)
     return known is not None and imported.reader_version == max(known.readers)
 
 

@@ -6,7 +6,8 @@ from typing import Any
 import attrs
 
 from racereferee.catalogue.garages import Garages
-from racereferee.catalogue.lookup import Reference, find_mode, find_track
+from racereferee.catalogue.lookup import Reference, find_track
+from racereferee.catalogue.mode_packs import ModeFinder
 from racereferee.catalogue.race_plan import RacePlan, read_race_plan
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.setup.mode import Mode
@@ -23,14 +24,23 @@ def planned(
     track: Track | Reference | None = None,
     vehicle: Vehicle | Reference | None = None,
     difficulty: str | None = None,
+    modes: ModeFinder | None = None,
     **fields: Any,
 ) -> RacePlan:
-    """Return the file's plan with each choice that is not None. `fields` holds the rest."""
+    """Return the file's plan with each choice that is not None. `fields` holds the rest.
+
+    A mode's plug-in is activated here, unless the caller gives `modes` so as to do that itself.
+    """
+    find_mode = modes or ModeFinder()
     if not isinstance(mode, Mode | None):
         mode = find_mode(mode)
     plan = RacePlan(mode=mode)
     if file is not None:
-        plan = read_race_plan(Path(file), mode=mode, vehicles=garages.vehicle)
+        plan = read_race_plan(Path(file), mode=mode, vehicles=garages.vehicle, modes=find_mode)
+    if not modes and (plugin := find_mode.plugin):
+        plugin.load()
+        plugin.activate(garages.location)
+        plugin.require_active()
     choices: dict[str, Any] = fields | {
         "track": track if isinstance(track, Track | None) else find_track(track),
         "vehicle": vehicle if isinstance(vehicle, Vehicle | None) else garages.vehicle(vehicle),

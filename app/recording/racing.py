@@ -42,34 +42,49 @@ class RunReport:
     warnings: tuple[str, ...]
 
 
-def run_race(
-    path: Location,
-    race_id: str | None,
+@attrs.frozen
+class Readied:
+    """A race with its drivers seated, of which nothing is stored yet."""
+
+    grid: Grid
+    recorder: Recorder
+    control: RaceControl
+
+
+def readied(
     title: str | None,
     grid: Grid,
-    online: bool,
     progress: Progress,
+    *,
+    online: bool = False,
     orders: Controller | Sequence[str] = (),
     fights: Fights | str | None = None,
-) -> RunReport:
-    if race_id is not None:
-        require_well_formed(race_id)
-        if path.exists():
-            # Asked now as well, so that nobody waits for the drivers to load to hear it.
-            with Store(path) as store:
-                if has_race(store, race_id):
-                    raise _taken(race_id, path)
+) -> Readied:
     setup = grid.setup
     recorder = Recorder(setup, title or title_for(setup), online=online, progress=progress)
     control = RaceControl(recorder.race, orders, fights)
     seat_drivers(recorder.engine, grid.controls, progress)
+    return Readied(grid, recorder, control)
+
+
+def run_race(path: Location, race_id: str | None, race: Readied, progress: Progress) -> RunReport:
+    grid, recorder, control = race.grid, race.recorder, race.control
     with Store(path, create=True) as store:
         race_id = _start(recorder, store, race_id)
         driven = drive(recorder, grid.controls, progress, control)
         warnings = [*grid.warnings, *driven, *control.warnings]
         ReadModels(store).catch_up({recorder.head: recorder.events})
-    cars = len(setup.entries)
+    cars = len(grid.setup.entries)
     return RunReport(race_id, recorder.frames, cars, recorder.final_hash.hex(), tuple(warnings))
+
+
+def require_free(path: Location, race_id: str | None) -> None:
+    if race_id is not None:
+        require_well_formed(race_id)
+        if path.exists():
+            with Store(path) as store:
+                if has_race(store, race_id):
+                    raise _taken(race_id, path)
 
 
 def title_for(setup: RaceSetup) -> str:

@@ -14,6 +14,7 @@ from racereferee.domain.race.state import Race
 from racereferee.domain.setup.handling import Assists
 from racereferee.domain.setup.mode import Mode
 from racereferee.domain.setup.race_setup import (
+    BUILTIN_ENGINE,
     PHYSICS_VERSION,
     RULES_VERSION,
     Device,
@@ -22,7 +23,7 @@ from racereferee.domain.setup.race_setup import (
 )
 from racereferee.domain.setup.track import Track
 from racereferee.domain.setup.vehicle import Vehicle
-from racereferee.domain.validation import require_valid
+from racereferee.domain.validation import added, require_valid
 
 
 class Pool(StrEnum):
@@ -47,6 +48,7 @@ class Board:
     vehicle: Vehicle
     seed: int
     fixed_tune: bool = False
+    engine: str = added(BUILTIN_ENGINE)
 
     def assist_caps(self, pool: Pool) -> Assists:
         """Return a pool's limits. They allow the ruleset's defaults, and any advice."""

@@ -8,7 +8,7 @@ import attrs
 from racereferee.domain.league.board import Board, Pool
 from racereferee.domain.league.flags import Flag, FlagKind
 from racereferee.domain.rules import rules_numbered
-from racereferee.domain.setup.race_setup import BUILTIN_ENGINE, Entry, RaceSetup
+from racereferee.domain.setup.race_setup import Entry, RaceSetup
 from racereferee.domain.setup.ruleset import Ranking
 from racereferee.domain.validation import faults_in
 
@@ -42,7 +42,7 @@ def departures(setup: RaceSetup, board: Board, pool: Pool) -> Iterator[Flag]:
     vehicle, fixed = setup.entries[0].vehicle, board.vehicle
     tune = fixed.tune if board.fixed_tune else vehicle.tune
     compared = (
-        (FlagKind.WRONG_SETUP, "engine", setup.engine, BUILTIN_ENGINE),
+        (FlagKind.WRONG_SETUP, "engine", setup.engine, board.engine),
         (FlagKind.WRONG_SETUP, "physics_version", setup.physics_version, board.physics_version),
         (FlagKind.WRONG_SETUP, "track", setup.track, board.track),
         (FlagKind.WRONG_SETUP, "seed", setup.seed, board.seed),

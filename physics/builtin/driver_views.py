@@ -49,6 +49,8 @@ def driver_view_of(race: Race, road: Road, setup: RaceSetup, car: Car) -> Driver
         nitrous_s=car.nitrous_s,
         x_m=car.x_m,
         y_m=car.y_m,
+        heading_x=car.heading_x,
+        heading_y=car.heading_y,
         along_m=car.along_m,
         offset_m=car.offset_m,
         heading_error_rad=-math.atan2(road_right, road_ahead),

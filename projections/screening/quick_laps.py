@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from racereferee.domain.league.lap_flags import had_head_start
 from racereferee.domain.race.events import Event, IncidentKind, IncidentNoted, LapCompleted
-from racereferee.domain.setup.race_setup import RaceSetup
+from racereferee.domain.setup.race_setup import BUILTIN_ENGINE, RaceSetup
 from racereferee.domain.setup.track import TrackKind
 from racereferee.domain.times import clock
 
@@ -20,7 +20,8 @@ def laps_under_the_floor(setup: RaceSetup, recorded: Sequence[Event]) -> Iterato
     """Yield each clean lap that beats its car's floor. `setup` must be valid."""
     from racereferee.physics.floor import lap_floor_ms
 
-    if setup.track.kind is TrackKind.ARENA:
+    # The floor is worked out from our own physics, and says nothing of another engine's.
+    if setup.track.kind is TrackKind.ARENA or setup.engine != BUILTIN_ENGINE:
         return
     floors_ms: dict[int, int] = {}
     incidents = (event for event in recorded if isinstance(event, IncidentNoted))

@@ -32,13 +32,13 @@ def node() -> int:
 def write() -> int:
     from racereferee import Referee
     from racereferee.recording.grid import Grid
-    from racereferee.recording.racing import RunReport, run_race
+    from racereferee.recording.racing import RunReport, readied, run_race
     from racereferee.recording.tournaments import run_event
     from racereferee.replay.progress import unreported
     from scripts.golden.scenes import SCENES
 
     def record(store: Path, title: str | None, grid: Grid) -> RunReport:
-        return run_race(store, title, title, grid, False, unreported)
+        return run_race(store, title, readied(title, grid, unreported), unreported)
 
     hashes = {}
     with tempfile.TemporaryDirectory() as folder:

@@ -2,7 +2,8 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import NamedTuple
 
 import attrs
@@ -34,6 +35,7 @@ from racereferee.files.timing.look_alikes import known_as
 from racereferee.files.timing.result_file import Reader, ResultFile, UnreadableError
 from racereferee.files.timing.sheets import require_few_cars, with_unique_names
 from racereferee.files.workbook import is_workbook
+from racereferee.physics import installed
 
 MAX_SOURCE_BYTES = 64 * MEGABYTE
 _BEFORE_KINDS = ". These kinds can be read:"
@@ -158,6 +160,39 @@ FORMATS = {
 """By the name that an import records. The first that matches a file reads it."""
 
 
+def all_formats() -> dict[str, Format]:
+    """Return our formats and the plug-ins'. Theirs come before the lap table, which takes any."""
+    found = dict(FORMATS)
+    last = found.popitem()
+    for name in installed.installed(installed.READERS):
+        with suppress(installed.BrokenPluginError):
+            found[name] = plugged_in_format(name)
+    return dict([*found.items(), last])
+
+
+def plugged_in_format(name: str) -> Format:
+    """Load a plug-in's format. A fault in its code stops no other file from being read."""
+    theirs: Format = installed.load(installed.installed(installed.READERS)[name], Format)
+    if name in FORMATS:
+        raise installed.BrokenPluginError(f"the plug-in {name} cannot replace our own reader")
+
+    def matches(file: ResultFile) -> object:
+        with suppress(Exception):
+            return theirs.matches(file)
+        return False
+
+    def read(reader: Reader, file: ResultFile) -> Timesheet:
+        try:
+            return reader(file)
+        except BadInputError:
+            raise
+        except Exception as error:  # noqa: BLE001 (another's code can raise anything)
+            raise installed.broken(name, error) from None
+
+    readers: dict[int, Reader] = {at: partial(read, one) for at, one in theirs.readers.items()}
+    return theirs._replace(matches=matches, readers=readers)
+
+
 def read_timesheet(
     content: bytes,
     source: str,
@@ -184,7 +219,7 @@ def sessions_in(content: bytes, source: str, encoding: str | None = None) -> lis
     """List the sessions that have results, in the file's order."""
     with _opened(content, source, "", encoding) as file:
         kind, version = _newest(file)
-        if listed := FORMATS[kind].sessions:
+        if listed := all_formats()[kind].sessions:
             return [one for one in listed(file) if one.cars]
         sheet = _reader(kind, version)(file)
     return [ListedSession("", sheet.session, sheet.track, len(sheet.cars))] if sheet.cars else []
@@ -199,13 +234,13 @@ def is_lap_chart(content: bytes, source: str, encoding: str | None = None) -> bo
 def formats() -> list[KnownFormat]:
     return [
         KnownFormat(name, one.description, tuple(one.gives.split(", ")), bool(one.sessions))
-        for name, one in FORMATS.items()
+        for name, one in all_formats().items()
     ]
 
 
 def unreadable(problem: str) -> BadInputError:
     """Make the error for a file that cannot be imported. It lists the formats that can."""
-    kinds = ["a .race file", *(one.description for one in FORMATS.values())]
+    kinds = ["a .race file", *(one.description for one in all_formats().values())]
     return BadInputError("\n  ".join([problem + _BEFORE_KINDS, *kinds]))
 
 
@@ -244,7 +279,7 @@ def _recorded_encoding(recorded: ResultImported) -> str:
 
 
 def _newest(file: ResultFile) -> tuple[str, int]:
-    for kind, one in FORMATS.items():
+    for kind, one in all_formats().items():
         if one.matches(file):
             return kind, max(one.readers)
     if what := known_as(file):
@@ -253,8 +288,11 @@ def _newest(file: ResultFile) -> tuple[str, int]:
 
 
 def _reader(kind: str, version: int) -> Reader:
-    if kind not in FORMATS:
-        raise UnknownVersionError(f"this release has no reader for the format {kind[:80]!r}")
-    if version not in (readers := FORMATS[kind].readers):
+    if not (known := FORMATS.get(kind) or all_formats().get(kind)):
+        raise UnknownVersionError(
+            f"this release has no reader for the format {kind[:80]!r}; it comes from a later "
+            f"release, or from a package with that entry point in {installed.READERS}"
+        )
+    if version not in (readers := known.readers):
         raise UnknownVersionError.of(f"{kind} reader", version, readers)
     return readers[version]

@@ -51,7 +51,7 @@ def test_workers_give_the_local_flags_though_one_is_killed_and_another_build_is_
 
     address, start_worker, client = dask
     with monkeypatch.context() as patch:
-        patch.setattr("racereferee.anticheat.remote.PATIENCE_S", 1)
+        patch.setattr("racereferee.anticheat.cluster.PATIENCE_S", 1)
         assert "has no workers" in cli("audit", "--scheduler", address).err
     workers = [start_worker(), start_worker()]
     for number in range(6):

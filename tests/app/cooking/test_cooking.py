@@ -127,7 +127,12 @@ FINDINGS = {
         *(BREAKABLE, MAKE % "true" + CONTRACT + 'damage = "FullDamage"'),
         *(BLOCKED, "luxury car allows only"),
     ),
-    "impaired driving": ({"modes/DrunkDash.toml": "extends = 'Circuit'"}, "", BLOCKED, "impaired driving"),
+    "impaired driving": (
+        {"modes/DrunkDash.toml": "extends = 'Circuit'"},
+        "",
+        BLOCKED,
+        "impaired driving",
+    ),
     "a death": ({"modes/x.toml": 'summary = "Kill them all"'}, "", BLOCKED, "incapacitated"),
 }
 
@@ -182,6 +187,9 @@ def test_a_region_changes_what_is_shown_and_no_hash(league, visit):
     assert visit(pages["us"], "#camera=follow").get_by_title("Change units").inner_text() == "mph"
     us, china = (page.read_text("utf-8") for page in pages.values())
     assert ['"subdued":true' in us, '"subdued":true' in china] == [False, True]
-    assert [bool(re.search('"objective":"[^"]*police', page)) for page in (us, china)] == [True, False]
+    assert [bool(re.search('"objective":"[^"]*police', page)) for page in (us, china)] == [
+        True,
+        False,
+    ]
     assert league.verify(race) == before
     assert all(before.final_hash in page for page in (us, china))

@@ -1,0 +1,1 @@
+"""Contests between driver programs that nobody need trust."""
