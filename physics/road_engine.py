@@ -30,7 +30,7 @@ _PACE = {
     Difficulty.EXPERT: 0.8,
 }
 """The share of its grip that a bot plans with."""
-_LEAST_TOUCH_MPS, _RIVALS_WITHIN_M = 0.1, 150
+_LEAST_TOUCH_MPS, _RIVALS_WITHIN_M, _ALONGSIDE_M = 0.1, 150, 8
 _CAR, _CLOCK = (attrgetter(*attrs.fields_dict(kind)) for kind in (Car, Clock))
 _SAMPLED = (
     *("x_m", "y_m", "heading_rad", "distance_m", "offset_m", "speed_mps", "steer", "throttle"),
@@ -153,11 +153,19 @@ class RoadEngine(Engine):
         self._bots = {car: level for car, level in enumerate(levels) if level}
 
     def _drive_bot(self, index: int, record: InputArray) -> None:
-        """Each bot keeps to its side of the road, at a pace of its own, and does not give way."""
+        """Each bot has a pace of its own, and leaves its side of the road only to pass."""
         own = xxh3_64_intdigest(bytes([index]), self.setup.seed) / 2**64
         grip = self.setup.entries[index].vehicle.base.tyres.dry_grip * _PACE[self._bots[index]]
         chauffeur = self.stand_in(index)
-        chauffeur.steer(record, lambda _: 2 if index % 2 else -2)
+        car, side_m = self.cars[index], 2 if index % 2 else -2
+        blocked = any(
+            -_ALONGSIDE_M < other.distance_m - car.distance_m < _ALONGSIDE_M + 2 * car.speed_mps
+            and abs(other.offset_m - side_m) < 2
+            and other.speed_mps < car.speed_mps / 2
+            for other in self.cars
+            if not other.ghosted
+        )
+        chauffeur.steer(record, lambda _: -side_m if blocked else side_m)
         chauffeur.keep_speed(record, speed_plan(self.road, 9.81 * grip * (0.9 + 0.1 * own)))
 
     def stand_in(self, car: int) -> StandIn:
@@ -180,8 +188,9 @@ class RoadEngine(Engine):
         )
         near = ((math.hypot(one.ahead_m, one.right_m), one.name, one) for one in rivals)
         time_s = (self.frame - self._marshals.start_frame) / FRAMES_PER_SECOND
+        common: dict[str, Any] = _ABSENT | place | heading
         return DriverView(
-            **_ABSENT | place | heading,
+            **common,
             frame=self.frame,
             time_s=time_s,
             started=time_s >= 0,

@@ -20,6 +20,7 @@ Everything is installed in .bootstrap and .venv, in the checkout.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -80,11 +81,18 @@ def wheel() -> None:
         clean = folder / "environment"
         uv("venv", "--python", sys.executable, clean)
         install_into(clean, next(folder.glob("*.whl")))
+        install_into(clean, shutil.copytree(ROOT / "examples" / "pymunk-engine", folder / "engine"))
         # With an empty cache, and no other program to be found.
         os.environ |= {"REFEREE_CACHE": str(folder / "cache"), "PATH": ""}
         for core_name in ("portable", "native"):
             flags = ("--dir", core_name, "--core", core_name)
             run(program(clean, "referee"), "demo", *flags, folder=folder)
+        for command in (
+            "plugins check pymunk",
+            "run --engine pymunk --laps 1 --bots 3 -o p.race",
+            "verify p.race",
+        ):
+            run(program(clean, "referee"), *command.split(), folder=folder)
 
 
 def benchmark(*arguments: str) -> None:

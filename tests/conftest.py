@@ -10,6 +10,7 @@ pytest_plugins = [
     "tests.support.databases",
     "tests.support.discord",
     "tests.support.leagues",
+    "tests.support.plugins",
     "tests.support.races",
     "tests.support.service",
 ]
@@ -20,6 +21,8 @@ SLOW = (
     "physics/floor/",
     "physics/v1/test_determinism",
     "app/viewer/test_replay_page",
+    "app/contests/",
+    "app/plugins/test_engines",
     "physics/cores/",
     "test_faults",
     "test_limits",
@@ -58,7 +61,7 @@ SLOW = (
 SLOW_FIXTURES = {"browser", "cluster"}
 
 # A forced core never starts a build in the background. Set it to run the tests on another.
-os.environ.setdefault("REFEREE_CORE", "portable")
+os.environ.setdefault("REFEREE_CORE", "native")
 
 # Derandomised, so that a failure repeats. No deadline, because the machine may be busy.
 settings.register_profile(

@@ -1,6 +1,6 @@
 """Answers about a cooked pack of content."""
 
-from typing import Any
+from typing import NotRequired
 
 from typing_extensions import TypedDict
 
@@ -25,12 +25,27 @@ class SeatedBody(TypedDict):
     gravity_torque_nm: list[float]
 
 
+class CookedItem(TypedDict):
+    """A vehicle, powertrain, track or mode, and the figures that were worked out for it."""
+
+    kind: str
+    id: str
+    file: str | None
+    sha256: str
+    seat: NotRequired[dict[str, dict[str, float]]]
+    """A vehicle's `peak_g`, and the seat's `margin_m` under each load."""
+    world: NotRequired[dict[str, float]]
+    powertrain: NotRequired[dict[str, float | list[float] | None]]
+    toml: NotRequired[str]
+    """The vehicle that a powertrain was built into."""
+
+
 class Manifest(TypedDict):
-    """A pack's status, and each item with its `kind`, `id`, `file`, `sha256` and figures."""
+    """A pack's status, its findings and its items."""
 
     status: str
     findings: list[CookFinding]
     regions: list[str]
     sha256: str
-    items: list[dict[str, Any]]
+    items: list[CookedItem]
     body: SeatedBody

@@ -12,6 +12,7 @@ import attrs
 from racereferee.answers.anticheat import BoardRow, OpenedBoard, Ranking, RunRow, Submissions
 from racereferee.domain.errors import BadInputError, RefusedError, UnknownVersionError
 from racereferee.domain.league.board import Board, BoardEvent, Pool, require_fit
+from racereferee.domain.rules import RULES
 from racereferee.domain.setup.garage import require_words
 from racereferee.domain.setup.mode import Mode
 from racereferee.domain.setup.race_setup import Device
@@ -78,7 +79,9 @@ class Boards:
         require_fit(board)
 
         def decide(earlier: list[BoardEvent]) -> list[BoardEvent]:
-            if earlier and earlier[0] != board:
+            # A board that is open keeps the rules of its own day.
+            same = [attrs.evolve(board, rules_version=version) for version in RULES]
+            if earlier and earlier[0] not in same:
                 raise RefusedError(f"the board {name!r} has another set-up; choose another name")
             return [] if earlier else [board]
 

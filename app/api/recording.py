@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from racereferee.answers.plugins import ActivationPlan
 from racereferee.api.transfer import Transfer
@@ -81,7 +81,7 @@ class Recording(Transfer):
             self.export(report.race, export_to)
         return report
 
-    def dry_run(self, plan: File | None = None, **choices: Any) -> ActivationPlan:
+    def dry_run(self, plan: File | None = None, **choices: object) -> ActivationPlan:
         """Make a race ready as `run` would, with its arguments, and record nothing.
 
         >>> referee.dry_run(bots=2)["steps"][-1]["step"]
@@ -89,7 +89,7 @@ class Recording(Transfer):
         """
         from racereferee.recording.activation import Activation, Request
 
-        request = Request(plan=plan, **choices)
+        request = Request(plan=plan, **cast(dict[str, Any], choices))
         return {"steps": Activation(self.store, request, self._progress).steps}
 
     def resume(

@@ -44,8 +44,8 @@ class Telling(Base):
     ) -> bytes:
         """Draw a result or standings as a PNG. With `teams`, only the teams' table is drawn.
 
-        >>> referee.picture("round-1")[:4]
-        b'\\\\x89PNG'
+        >>> referee.picture("round-1")[1:4]
+        b'PNG'
         """
         from racereferee.posting.picture import poster_png
 

@@ -208,7 +208,7 @@ class Transfer(Base):
         >>> with open("inputs.csv", "w", encoding="utf-8", newline="") as out:
         ...     referee.write_inputs("clash", out)
         """
-        from racereferee.races.transfer import write_race_inputs
+        from racereferee.races.inputs import write_race_inputs
 
         with self._archive.reading(race, tape=True) as found:
             write_race_inputs(*found, out)

@@ -11,7 +11,7 @@ from racereferee.domain.errors import BadInputError
 from racereferee.domain.setup.garage import require_words
 from racereferee.domain.stewarding.names import name_key
 from racereferee.domain.validation import counted
-from racereferee.files.text import MEGABYTE, read_bytes
+from racereferee.files.text import MEGABYTE
 from racereferee.files.toml import read_toml, value_from
 
 MANIFEST = "entry.toml"
@@ -56,7 +56,7 @@ def entries_in(folder: Path) -> tuple[list[Program], list[str]]:
                 f"{path.name} is left out: a link could reach files that are not its own"
             )
         elif path.is_file() and path.suffix.lower() == ".py":
-            files = {"driver.py": read_bytes(path, MAX_ENTRY_BYTES)}
+            files = _contents({"driver.py": path}, path)
             found.append(Program(name=path.stem, files=files, driver="driver.py:drive"))
         elif (path / MANIFEST).is_file():
             found.append(_from_folder(path))
@@ -79,11 +79,15 @@ def _from_folder(folder: Path) -> Program:
     paths = [Path(home, name) for home, _, names in os.walk(folder) for name in names]
     own = [one for one in paths if one.is_file() and not one.is_symlink()]
     own = [one for one in own if "__pycache__" not in one.relative_to(folder).parts]
-    if sum(one.stat().st_size for one in own) > MAX_ENTRY_BYTES:
-        raise BadInputError(f"{folder}: an entry can be at most {MAX_ENTRY_BYTES // MEGABYTE} MB")
     return Program(
         name=manifest.name.strip() or folder.name,
-        files={one.relative_to(folder).as_posix(): one.read_bytes() for one in own},
+        files=_contents({one.relative_to(folder).as_posix(): one for one in own}, folder),
         command=manifest.command,
         driver=manifest.driver,
     )
+
+
+def _contents(files: dict[str, Path], entry: Path) -> dict[str, bytes]:
+    if sum(one.stat().st_size for one in files.values()) > MAX_ENTRY_BYTES:
+        raise BadInputError(f"{entry}: an entry can be at most {MAX_ENTRY_BYTES // MEGABYTE} MB")
+    return {name: file.read_bytes() for name, file in files.items()}

@@ -8,11 +8,10 @@ import sys
 import attrs
 
 from racereferee.contests.protocol import line_of, road_in
-from racereferee.domain.decisions.race import ReportFault
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import Inputs
 from racereferee.live.wire import view_from
-from racereferee.recording.drivers import Seat, load_driver
+from racereferee.recording.drivers import inputs_from, load_driver
 
 
 def serve(reference: str) -> str | None:
@@ -25,16 +24,12 @@ def serve(reference: str) -> str | None:
     road = road_in(greeted)
     random.seed(greeted["seed"])
     try:
-        seat = Seat(0, load_driver(reference))
+        driver = load_driver(reference)
+        answers.write(line_of({}))
+        for line in questions:
+            answers.write(_answer(inputs_from(driver, view_from(json.loads(line), road))))
     except BadInputError as error:
         return str(error)
-    answers.write(line_of({}))
-    faults: list[ReportFault] = []
-    for line in questions:
-        record = seat.drive(view_from(json.loads(line), road), faults)
-        if faults:
-            return faults[0].problem
-        answers.write(_answer(record))
     return None
 
 

@@ -10,12 +10,12 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import racereferee
 from racereferee import domain, physics
 from racereferee.contests.entries import Program
 from racereferee.files.text import MEGABYTE
 
 _RUNNER = "racereferee.contests.runner"
+_PACKAGE = Path(__file__).parents[1] / "__init__.py"
 _SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
 _HOME = "/entry"
 _SCRATCH_BYTES = 16 * MEGABYTE
@@ -67,7 +67,7 @@ def environment() -> dict[str, str]:
     """Return an entry's variables. None of the organiser's secrets is among them."""
     kept = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
     return kept | {
-        "PYTHONPATH": str(Path(racereferee.__file__).parents[1]),
+        "PYTHONPATH": str(_PACKAGE.parents[1]),
         "PYTHONUSERBASE": site.getuserbase(),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
@@ -92,7 +92,6 @@ def _python_paths() -> Iterator[str]:
     yield from (sys.base_prefix, str(Path(sys.executable).parent), f"{sys.prefix}/pyvenv.cfg")
     yield from site.getsitepackages()
     yield from [site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)
-    for package in (racereferee, domain, physics):
+    for file in (_PACKAGE, Path(domain.__file__), Path(physics.__file__)):
         # In a checkout, the installed files are links to the source.
-        file = Path(str(package.__file__))
         yield from (str(file.parent), str(file.resolve().parent))

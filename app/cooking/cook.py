@@ -11,7 +11,7 @@ from typing import Any, cast
 
 import attrs
 
-from racereferee.answers.cooking import CookFinding, Manifest
+from racereferee.answers.cooking import CookedItem, CookFinding, Manifest
 from racereferee.catalogue.lookup import VEHICLE_CATALOGUE, catalogue_of
 from racereferee.cooking import body, licences, pack, powertrain, world
 from racereferee.domain.checks.findings import Readiness
@@ -23,6 +23,7 @@ from racereferee.domain.setup.track import Track
 from racereferee.domain.setup.vehicle import Vehicle
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.domain.validation import Fault
+from racereferee.files.structure import to_data
 from racereferee.files.toml import InvalidValueError, read_toml, to_toml, value_from
 from racereferee.physics.road import road_for
 
@@ -122,7 +123,7 @@ class _Cooking:
         )
         facts = attrs.asdict(made, filter=attrs.filters.exclude("vehicle"))
         facts |= attrs.asdict(cast(Any, base.motor))
-        facts |= {name: getattr(base.transmission, name) for name in _GEARING}
+        facts |= {name: to_data(getattr(base.transmission, name)) for name in _GEARING}
         return made.vehicle, {"powertrain": facts, "toml": to_toml(made.vehicle)}
 
     def _vehicle(self, vehicle: Vehicle, item: str, regions: Sequence[str]) -> dict[str, Any]:
@@ -198,7 +199,7 @@ class _Cooking:
             "findings": findings,
             "regions": regions,
             "sha256": sha256(json.dumps([digests, to_toml(self._settings)]).encode()).hexdigest(),
-            "items": self._items,
+            "items": cast(list[CookedItem], self._items),
             "body": {
                 "joints": [link.name for link in links],
                 "mass_kg": round(seated.mass_kg, 4),

@@ -22,6 +22,10 @@ _NOT_ENCODINGS = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "m
 _SAMPLE_PIECES, _PIECE_BYTES = 2000, 128
 
 
+class NothingToReadError(BadInputError):
+    """A file is empty, or is an archive that does not open. So its kind cannot be told."""
+
+
 def read_bytes(path: Path, max_bytes: int) -> bytes:
     """Return all of a file or pipe. Refuse one that is empty or larger than `max_bytes`."""
     with open_bytes(path, max_bytes, max_bytes) as file:
@@ -45,7 +49,7 @@ def open_bytes(path: Path, max_bytes: int, max_piped_bytes: int) -> BinaryIO:
                 limit = f"{max_bytes / MEGABYTE:,g} MB"
                 raise BadInputError(f"{path}: a file of this kind can be at most {limit}")
             if not size:
-                raise BadInputError(f"{path}: the file is empty")
+                raise NothingToReadError(f"{path}: the file is empty")
             unless_returned.pop_all()
             return file
     except FileNotFoundError:

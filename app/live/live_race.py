@@ -19,10 +19,10 @@ from racereferee.live.pace import Pace
 from racereferee.live.seat import RemoteSeat
 from racereferee.live.wire import view_as_data
 from racereferee.physics.block import Block, InputArray
-from racereferee.recording.drivers import Seat
 from racereferee.recording.grid import Grid, seats_in
 from racereferee.recording.ordering import Call, ControlView, RaceControl, order_for
 from racereferee.recording.racing import title_for
+from racereferee.recording.seat import Seat
 from racereferee.replay.log.location import Location
 from racereferee.replay.log.store import Store
 from racereferee.replay.playback.recorder import Recorder

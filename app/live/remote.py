@@ -17,7 +17,8 @@ from racereferee.answers.races import Arrival, ResultTable
 from racereferee.domain.decisions.race import ReportFault
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.inputs import Button, Inputs
-from racereferee.recording.drivers import Driver, Seat, load_driver
+from racereferee.recording.drivers import Driver, load_driver
+from racereferee.recording.seat import Seat
 
 Row = dict[str, Any]
 

@@ -85,18 +85,13 @@ class _Trial:
         for frame in range(len(wanted)):
             saved.append(engine.save())
             engine.advance(self.inputs[frame : frame + 1].copy())
-        # Backward, so that whatever the engine keeps and does not save is out of date.
-        other, failure = self.engine(), None
-        for frame in reversed(range(len(saved))):
-            other.restore(saved[frame])
+        # It runs on past the next restore, so whatever it keeps and does not save is out of date.
+        other = self.engine()
+        for frame, state in enumerate(saved):
+            other.restore(state)
             found = _frames(other.advance(self.inputs[frame:][:_AFTER_A_RESTORE].copy()), frame)
-            try:
-                problem = f"it differs after a restore to frame {frame}"
-                _require_same(wanted[frame:][: len(found) or 1], found, problem, frame)
-            except _Failure as earlier:
-                failure = earlier
-        if failure:
-            raise failure
+            problem = f"it differs after a restore to frame {frame}"
+            _require_same(wanted[frame:][: len(found) or 1], found, problem, frame)
 
     def notices_a_changed_input(self, first: Block) -> None:
         for frame, byte in zip(_CHANGED_FRAMES, (0, 1), strict=True):

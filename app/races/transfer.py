@@ -4,23 +4,19 @@ import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TextIO
 
-from racereferee.domain.decisions.race import race_from
 from racereferee.domain.errors import BadInputError, RefereeError, RefusedError, UnknownVersionError
 from racereferee.files.bundles import Bundled, bundled_files, is_bundle
 from racereferee.files.given import Given, Upload, opened
-from racereferee.files.inputs_table import write_inputs
+from racereferee.files.text import NothingToReadError
 from racereferee.files.timing.kinds import MAX_SOURCE_BYTES, unreadable
 from racereferee.projections.tables.read_models import ReadModels
 from racereferee.races.ids import add_race, require_well_formed
 from racereferee.races.importing import ImportOptions, import_result
 from racereferee.races.sources import NO_SOURCE, restore_source
-from racereferee.replay.log.blocks import block_in
 from racereferee.replay.log.links import Record
 from racereferee.replay.log.location import Location
 from racereferee.replay.log.race_topics import (
-    race_events,
     race_in,
     race_stream,
     samples_stream,
@@ -32,13 +28,6 @@ from racereferee.replay.log.store import Store
 
 class SeveralRacesError(BadInputError):
     """A folder or an archive of result files was given as one race."""
-
-
-def write_race_inputs(store: Store, race_id: str, out: TextIO) -> None:
-    """Write a race's inputs table to `out`."""
-    race = race_from(race_events(list(store.records(race_stream(race_id)))))
-    blocks = (block_in(record).inputs for record in store.records(tape_stream(race_id)))
-    write_inputs(out, [entry.name for entry in race.setup.entries], blocks)
 
 
 def import_any(path: Location, file: Given, race_id: str, options: ImportOptions) -> list[str]:
@@ -53,7 +42,11 @@ def import_any(path: Location, file: Given, race_id: str, options: ImportOptions
     named = named if isinstance(named, Upload) else Path(named)
     try:
         read = recording_in(named, options)
-    except BadInputError:
+    except BadInputError as error:
+        if isinstance(error, NothingToReadError) and not (
+            isinstance(named, Path) and named.is_dir()
+        ):
+            raise unreadable(str(error)) from None
         # One damaged file must not keep out a folder's other results.
         if not is_bundle(named) or any(map(_is_positions, bundled_files(named))):
             raise

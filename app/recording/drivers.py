@@ -11,16 +11,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from racereferee.domain.decisions.race import ReportFault
 from racereferee.domain.errors import BadInputError
-from racereferee.domain.inputs import FRAMES_PER_SECOND, FULL_BRAKE, Inputs
+from racereferee.domain.inputs import Inputs
 
 if TYPE_CHECKING:
     from racereferee.physics.driver_view import DriverView
 
 Driver = Callable[["DriverView"], Inputs]
-
-_FULL_BRAKE = FULL_BRAKE.packed()
 
 
 def load_driver(driver: Driver | str, folder: Path = Path()) -> Driver:
@@ -50,29 +47,17 @@ def load_function(reference: str, what: str, folder: Path = Path()) -> Callable[
     return found
 
 
-class Seat:
-    """Calls one car's driver, and applies the full brake whenever that driver fails."""
-
-    def __init__(self, car: int, driver: Driver) -> None:
-        self.car = car
-        self._driver = driver
-        self._last_failed_frame = -FRAMES_PER_SECOND - 1
-
-    def drive(self, view: "DriverView", faults: list[ReportFault]) -> bytes:
-        """Return this frame's packed inputs. Failures up to a second apart add one fault."""
-        try:
-            inputs = self._driver(view)
-            if isinstance(inputs, Inputs):
-                return Inputs.packed(inputs)
-            problem = f"returned {type(inputs).__name__}, not racereferee.Inputs"
-        except BadInputError as error:
-            problem = str(error)
-        except (Exception, SystemExit) as error:  # noqa: BLE001 (the race must go on)
-            problem = _described(error)
-        if view.frame - self._last_failed_frame > FRAMES_PER_SECOND:
-            faults.append(ReportFault(view.frame, self.car, problem))
-        self._last_failed_frame = view.frame
-        return _FULL_BRAKE
+def inputs_from(driver: Driver, view: "DriverView") -> bytes:
+    """Return a driver's packed inputs, or raise `BadInputError` with how it failed."""
+    try:
+        inputs = driver(view)
+        if isinstance(inputs, Inputs):
+            return Inputs.packed(inputs)
+    except BadInputError:
+        raise
+    except (Exception, SystemExit) as error:  # noqa: BLE001 (the race must go on)
+        raise BadInputError(_described(error)) from None
+    raise BadInputError(f"returned {type(inputs).__name__}, not racereferee.Inputs")
 
 
 def _described(error: BaseException) -> str:

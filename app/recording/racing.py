@@ -19,9 +19,9 @@ from racereferee.physics.block import Block, InputArray
 from racereferee.physics.engine import Engine
 from racereferee.projections.tables.read_models import ReadModels
 from racereferee.races.ids import has_race, require_well_formed
-from racereferee.recording.drivers import Seat
 from racereferee.recording.grid import Controls, Grid, seats_in
 from racereferee.recording.ordering import Controller, Fights, RaceControl
+from racereferee.recording.seat import Seat
 from racereferee.replay.log.location import Location
 from racereferee.replay.log.store import ConflictError, Store
 from racereferee.replay.playback.recorder import Recorder

@@ -35,6 +35,7 @@ def publish(
     else:
         standings = seasons.standings(name)
         sessions = seasons.show(name, as_of=standings["version"])["sessions"]
-        files = season_site(standings, sessions, open_race)
+        beside = {file.name for file in folder.glob("*.race")}
+        files = season_site(standings, sessions, open_race, beside)
     write_site(folder, files)
     return list(files)

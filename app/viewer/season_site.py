@@ -1,7 +1,7 @@
 """A season as a site: the standings, and each round's result with its decisions and replay."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
@@ -30,8 +30,13 @@ class _Session(NamedTuple):
     """The result's page and then any replay, by file name."""
 
 
-def season_site(standings: Row, sessions: Sequence[Row], open_race: Opener) -> dict[str, str]:
-    """Return the text of each of the site's files, by name."""
+def season_site(
+    standings: Row, sessions: Sequence[Row], open_race: Opener, beside: Container[str]
+) -> dict[str, str]:
+    """Return the text of each of the site's files, by name.
+
+    A race's page links to its `.race` file, if that is among the files `beside` the site.
+    """
     season, seen, shown = standings["season"], Counter[str](), []
     round_links = {f"R{number}": "" for number in standings["rounds"]}
     for session in sessions:
@@ -43,7 +48,8 @@ def season_site(standings: Row, sessions: Sequence[Row], open_race: Opener) -> d
             round_links[f"R{session['round']}"] = f"{stem}.html"
         if session["race"]:
             with open_race(session["race"]) as presentation:
-                shown.append(_from_race(season, name, stem, presentation))
+                file = f"{session['race']}.race"
+                shown.append(_from_race(season, name, stem, presentation, file * (file in beside)))
         else:
             shown.append(_from_places(standings, session, name, stem))
     chat = summary_message([*(one.poster for one in shown[-1:]), standings_poster(standings)])
@@ -82,7 +88,9 @@ def _from_places(standings: Row, session: Row, name: str, stem: str) -> _Session
     return _Session(name, "", Poster(name, "Points", {"": lines}), {f"{stem}.html": page})
 
 
-def _from_race(season: str, name: str, stem: str, presentation: Presentation) -> _Session:
+def _from_race(
+    season: str, name: str, stem: str, presentation: Presentation, file: str
+) -> _Session:
     race, verdict = presentation.race, verdict_on(presentation)
     lines, replay = classified_lines(race), f"{stem}-replay.html"
     page = site_page(
@@ -95,6 +103,7 @@ def _from_race(season: str, name: str, stem: str, presentation: Presentation) ->
         rows=zip(lines, standings_of(race), strict=True),
         verdict=verdict,
         replay=replay,
+        file=file,
         in_race_penalties=[
             row
             for row in penalty_rows(race)

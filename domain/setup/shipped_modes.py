@@ -11,6 +11,7 @@ from racereferee.domain.setup import games as game
 from racereferee.domain.setup.games import Games, PowerUp, Wreck
 from racereferee.domain.setup.mode import Mode, Scoring
 from racereferee.domain.setup.ruleset import Network, Ruleset, Start
+from racereferee.domain.validation import is_added
 
 _MODE_FIELDS = attrs.fields_dict(Mode)
 _GAME_FIELDS = attrs.fields_dict(Games)
@@ -189,5 +190,10 @@ MODES = {mode.id: mode for mode in _CATALOGUE}
 
 def signature(modes: Iterable[Mode] = _CATALOGUE) -> str:
     """Return a CRC-32 of every setting of every mode, to tell whether two catalogues agree."""
-    settings = json.dumps([attrs.asdict(mode) for mode in modes], sort_keys=True)
+
+    def counts(field: "attrs.Attribute[Any]", value: object) -> bool:
+        # A setting that came later changes nothing at its default, so it moves no signature.
+        return not is_added(field) or value != field.default
+
+    settings = json.dumps([attrs.asdict(mode, filter=counts) for mode in modes], sort_keys=True)
     return f"{zlib.crc32(settings.encode()):08x}"

@@ -11,6 +11,7 @@ from racereferee.physics.cores.native import require_native
 from scripts.benchmark import (
     anticheat,
     contacts,
+    contests,
     first_verdict,
     imports,
     listening,
@@ -48,6 +49,7 @@ MEASUREMENTS: dict[str, Measurement] = {
     "read": anticheat.reading,
     "viewer": viewer.long_replay,
     "spectators": spectators.live_race,
+    "contest": contests.isolated_heat,
     "start-up": start_up.command_times,
     "first-verdict": first_verdict.first_verdict,
 }

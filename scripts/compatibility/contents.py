@@ -5,9 +5,13 @@ from pathlib import Path
 
 from racereferee import Penalty, Referee
 from racereferee.domain.league.posts import PostBegun, PostEnded
+from racereferee.domain.modes.plugin_states import PluginSwitched
+from racereferee.replay.log.plugin_log import PLUGIN_STREAM, PLUGIN_TOPICS
 from racereferee.replay.log.post_log import POST_TOPICS, post_stream
 from racereferee.replay.log.store import Store
-from tests.support import mishaps
+from tests.support import mishaps, results
+from tests.support.more_results import iracing_csv, lap_chart
+from tests.support.old_imports import import_as_before
 
 _KIM, _NOOR = ({"by": name, "reason": "as the replay shows"} for name in ("Kim", "Noor"))
 _MESSAGES = b"""date,message
@@ -31,6 +35,7 @@ def record_everything(referee: Referee) -> list[str]:
     _record_positions(referee)
     _hold_an_endurance_round(referee)
     _open_the_next_season(referee)
+    _correct_imports(referee)
     races = [shlex.quote(row["id"]) for row in referee.races()]
     reports = ("verify", "results", "incidents", "penalties", "cases", "history")
     return [
@@ -87,3 +92,20 @@ def _open_the_next_season(referee: Referee) -> None:
     with Store(referee.store) as store:
         posted = [PostBegun("R1 of crews", "", 0), PostEnded("R1 of crews", "", 0, delivered=True)]
         store.update(post_stream("0" * 32), POST_TOPICS, lambda _: posted)
+        store.update(PLUGIN_STREAM, PLUGIN_TOPICS, lambda _: [PluginSwitched("club", True)])
+
+
+def _correct_imports(referee: Referee) -> None:
+    hit = {"Type": "COLLISION_WITH_CAR", "CarId": 0, "OtherCarId": 1, "ImpactSpeed": 20}
+    hit |= {"Driver": {"Name": "Bo", "Guid": "2"}, "OtherDriver": {"Name": "Cy", "Guid": "3"}}
+    shared = (["1", "2"], ("Al", "1", 60_000), ("Bo", "2", 60_000))
+    import_as_before(referee, results.ac(shared, (["3"], *[("Cy", "3", 61_000)] * 2), Events=[hit]))
+    referee.reread("r")
+    for race in ("snapshot", "close pole", "mid-race", "lapped classes", "joined ids"):
+        referee.import_file(results.FAULTS[race], race.replace(" ", "-"))
+    referee.export("joined-ids", "whole.race")
+    referee.export("joined-ids", "drivers.race", for_drivers=True)
+    listed = ("1,GT,1,1,Ada,1,1,0,Running,-00.000,2", "2,GT,2,2,Bo,2,2,0,Running,-2.000,2")
+    referee.import_file(iracing_csv(*listed), "charted")
+    chart = lap_chart((1, True, *[("Ada", 1, 60)] * 2), (2, True, *[("Bo", 2, 61)] * 2))
+    referee.attach("charted", chart)

@@ -21,6 +21,7 @@ from racereferee.domain.errors import BadInputError
 from racereferee.files.given import Upload
 from racereferee.files.text import (
     MEGABYTE,
+    NothingToReadError,
     as_text,
     codec_name,
     detect_encoding,
@@ -182,7 +183,7 @@ class _Unpacker:
                     inner = Member(name, content, one.encoding, one.origin)
                     yield from self.members(inner, depth + 1)
         except _DAMAGE as error:
-            raise BadInputError(
+            raise NothingToReadError(
                 f"{one.name}: this archive is damaged or cut off ({str(error)[:100]})"
             ) from None
 

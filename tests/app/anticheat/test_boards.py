@@ -14,6 +14,8 @@ from racereferee.domain.setup.handling import Assists
 from racereferee.domain.setup.race_setup import Difficulty
 from racereferee.physics.bots.field import Bots
 from racereferee.physics.v1.simulation import Simulation
+from racereferee.replay.log.board_log import BOARD_TOPICS, board_in
+from racereferee.replay.log.store import Store
 from racereferee.replay.racefile.format import race_file_bytes
 from racereferee.replay.racefile.tampering import with_events
 from scripts.cheats import cheating
@@ -208,6 +210,14 @@ def test_a_board_never_changes_and_takes_only_a_mode_with_lap_times(club):
         club.boards.new("ball", mode="Race.VehicleSoccer")
     with pytest.raises(BadInputError, match="did you mean"):
         club.boards.show("cupp")
+
+
+def test_opening_a_board_again_keeps_the_rules_that_it_was_opened_under(league):
+    league.boards.new("new", laps=2)
+    with Store(league.store) as store:
+        old = attrs.evolve(board_in(store, "new"), rules_version=1)
+        store.update("board/old", BOARD_TOPICS, lambda _: [old])
+    assert league.boards.new("old", laps=2)["version"] == 1
 
 
 def test_showing_a_board_scans_no_table(club, ghosts, monkeypatch):

@@ -12,15 +12,22 @@ import typeguard
 from typing_extensions import is_typeddict
 
 from racereferee import Penalty, answers
+from racereferee.answers.dockets import Docket, OwnDocket
+from racereferee.answers.seasons import EntryListFile
 from racereferee.domain.race.events import LapCompleted
 from racereferee.replay.racefile.format import read_race_file, write_race_file
 from racereferee.replay.racefile.tampering import with_events
 from scripts.compatibility.python_api import hints_of, python_lines
+from tests.support import mishaps
 from tests.support.leagues import STEWARD, table
+from tests.support.old_imports import import_as_before
+from tests.support.results import FAULTS
 from tests.support.service import CAREFUL, served, until
 
 GOLDEN = Path(__file__).parents[2] / "physics" / "golden"
 RULES = b'[[deductions]]\ndriver = "Ann"\npoints = 0.5'
+PANEL = b'panel.quorum = 2\noffences = [{ name = "Cut", penalty = "time", amount = 5 }]'
+EVERY_ITEM = typeguard.CollectionCheckStrategy.ALL_ITEMS
 ROSTER = table("driver,team,number", "Ann,Red,7", "Bob,Blue,8")
 
 
@@ -43,8 +50,7 @@ def met():
 
 def ask(method, *arguments, **options):
     answer = method(*arguments, **options)
-    every_item = typeguard.CollectionCheckStrategy.ALL_ITEMS
-    typeguard.check_type(answer, hints_of(method)["return"], collection_check_strategy=every_item)
+    typeguard.check_type(answer, hints_of(method)["return"], collection_check_strategy=EVERY_ITEM)
     return answer
 
 
@@ -84,6 +90,47 @@ def ask_of_seasons(referee):
         ask(method, "cup")
         ask(method, "old")
     ask(seasons.remove, "cup", "clash")
+    ask(seasons.adjust, "cup", "Bob", 1.5, **STEWARD)
+    ask(seasons.schedule, "cup", 2, date="2030-05-17", venue="Monza")
+    ask(seasons.sign_up, "cup", "Ann", round_number=2)
+    ask(seasons.grid, "cup", 2, only_signed_up=True)
+    ask(seasons.show, "cup")
+    ask(stewards.offences)
+
+
+def ask_of_a_panel(referee):
+    referee.import_file("laps.csv", "heard")
+    referee.seasons.new("panel", rules=PANEL)
+    referee.seasons.add("panel", "heard", round_number=1)
+    stewards = referee.stewards("heard")
+    stewards.protest("Ann", lap=1, by="Bob", reason="cut the chicane")
+    ask(stewards.statement, "P1", by="Ann", reason="I was pushed")
+    ask(stewards.comment, "P1", **STEWARD)
+    ask(stewards.vote, "P1", offence="Cut", **STEWARD)
+    ask(stewards.panel, "P1")
+    ask(stewards.offences)
+
+
+def ask_of_imports(referee):
+    Path("results").mkdir()
+    Path("results/one.csv").write_bytes(Path("laps.csv").read_bytes())
+    ask(referee.import_races, "results")
+    import_as_before(referee, FAULTS["swap"])
+    ask(referee.reread, "r")
+    mishaps.store(referee, "coarse", mishaps.recording(mishaps.LINE))
+
+
+def ask_of_content(referee, install):
+    install("[racereferee.engines]\nbroken.v1 = absent:Engine")
+    ask(referee.plugins.all)
+    ask(referee.plugins.check, "referee")
+    ask(referee.dry_run)
+    Path("pack/powertrains").mkdir(parents=True)
+    Path("pack/powertrains/slow.toml").write_text("top_speed_kmh = 120\nzero_to_100_s = 1")
+    ask(referee.cook, "pack")
+    Path("entries").mkdir()
+    Path("entries/empty.py").touch()
+    ask(referee.contest, "entries", "contest", heats=1, trust=True)
 
 
 def ask_of_anticheat(referee):
@@ -112,9 +159,22 @@ def ask_of_server(referee):
         ask(remote.start)
         ask(remote.results, driven.result()["race"])
         ask(remote.results, "round-1")
+        ann = {"Authorization": f"Bearer {referee.tokens.new('Ann', 'steward')['token']}"}
+        routes = {
+            "/races/round-1/docket": Docket,
+            "/me/docket": OwnDocket,
+            "/seasons/cup/rounds/2/entry-list?game=acc": EntryListFile,
+        }
+        for path, kind in routes.items():
+            answer = hosted.client.get(f"/api{path}", headers=ann).raise_for_status().json()
+            typeguard.check_type(answer, kind, collection_check_strategy=EVERY_ITEM)
 
 
-def test_every_declared_type_fits_real_answers(stocked, met):
+def test_every_declared_type_fits_real_answers(stocked, met, install, discord):
+    ask_of_a_panel(stocked)
+    ask_of_imports(stocked)
+    ask_of_content(stocked, install)
+    ask(stocked.post, "round-1", discord.url)
     ask_of_seasons(stocked)
     ask_of_anticheat(stocked)
     ask_of_server(stocked)
@@ -125,7 +185,7 @@ def test_every_declared_type_fits_real_answers(stocked, met):
         import_module(f"{answers.__name__}.{one.name}") for one in iter_modules(answers.__path__)
     )
     declared = {one for module in modules for one in vars(module).values() if is_typeddict(one)}
-    assert declared - met == set()
+    assert " ".join(sorted(one.__name__ for one in declared - met)) == ""
 
 
 def test_no_public_answer_is_any():

@@ -147,7 +147,10 @@ def test_a_time_whose_unit_is_clear_brings_no_warning(stewards, cli, tmp_path):
 
 def test_a_typed_penalty_has_a_field_for_every_kind():
     every = Penalty(**{one.name: True if one.type is bool else 2 for one in attrs.fields(Penalty)})
-    expected = {kind: 2 * has_amount(kind) for kind in PenaltyKind} | {"time": 2000}
+    expected = {kind: 2 * has_amount(kind) for kind in PenaltyKind} | {
+        "time": 2000,
+        "time_credit": 2000,
+    }
     assert (amounts_of(every), amounts_of(Penalty())) == (expected, {})
 
 

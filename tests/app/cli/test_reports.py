@@ -9,7 +9,7 @@ from racereferee.replay.racefile.tampering import with_events, with_steering_nud
 
 RESULT_KEYS = {
     *("position", "driver", "number", "class", "class_position", "laps", "total_ms", "gap_ms"),
-    *("best_lap_ms", "score", "penalty_ms", "status", "why"),
+    *("best_lap_ms", "score", "penalty_ms", "status", "why", "team", "crew", "number_text"),
 }
 
 

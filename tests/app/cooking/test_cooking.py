@@ -3,12 +3,14 @@
 import json
 import math
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from racereferee import Inputs, Referee
 from racereferee.cooking.body import Link, mechanics_of
+from tests.support import docs
 
 CAR = {"vehicles/aurelia.toml": 'extends = "gt"\ndamage.cosmetic_only = true'}
 TRACK = {"tracks/home.toml": 'extends = "four-gates"'}
@@ -193,3 +195,14 @@ def test_a_region_changes_what_is_shown_and_no_hash(league, visit):
     ]
     assert league.verify(race) == before
     assert all(before.final_hash in page for page in (us, china))
+
+
+def test_the_guides_examples_run(cli):
+    for name, text in docs.files(page := "guides/cooking.md").items():
+        Path(name).parent.mkdir(parents=True)
+        Path(name).write_text(text)
+    assert [cli(*command).status for command in docs.commands(page)] == [0, 0]
+    *parts, licences = docs.blocks(page, "toml")
+    manifest = cooked(Path("pack"), CAR | TRACK, "\n".join([licences, *parts]))
+    assert manifest["status"] == "needs-attention"
+    assert {one["check"] for one in manifest["findings"]} == {"body", "world"}

@@ -62,7 +62,7 @@ def test_a_tournament_is_final_only_with_its_heats_settled_and_an_appeal_still_r
     cli("recount", "cup")
     assert cli("finalize", "cup", *kim).status == 0
     cli("appeal", "cup-heat-1", "R1", "--by", "Bot 1", "--reason", "x")
-    cli("rule", "cup-heat-1", "A1", "--lift", *kim)
+    cli("rule", "cup-heat-1", "A1", "--lift", "--by", "Noor", "--reason", "because")
     assert "--review" in cli("recount", "cup").err
     assert points() != at_first
     assert "--by and --reason" in cli("recount", "cup", "--review").err

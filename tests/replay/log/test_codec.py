@@ -4,7 +4,13 @@ import pytest
 
 from racereferee.domain.errors import BadInputError, UnknownVersionError
 from racereferee.domain.observations import Seen
-from racereferee.domain.race import events, import_events, steward_events
+from racereferee.domain.race import (
+    events,
+    import_events,
+    recording_events,
+    reread_events,
+    steward_events,
+)
 from racereferee.domain.setup.shipped_vehicles import VEHICLES
 from racereferee.domain.setup.track import Gate, Point, Track
 from racereferee.replay.log.race_topics import RACE_TOPICS
@@ -24,9 +30,9 @@ def test_every_event_reads_back_as_it_was_written():
 
 def test_every_kind_of_event_has_a_topic():
     bases = (events.Cause, events.Claim, events.CarClaim, steward_events.Decision)
-    named = [*vars(events).values(), *vars(steward_events).values()]
-    named += vars(import_events).values()
     bases += (import_events.Transcribed,)
+    modules = (events, import_events, recording_events, reread_events, steward_events)
+    named = [one for module in modules for one in vars(module).values()]
     kinds = {one for one in named if isinstance(one, type) and issubclass(one, bases)}
     assert kinds - set(bases) == set(RACE_TOPICS._classes.values())
 
