@@ -3,6 +3,7 @@
     python3 scripts/run.py demo                 race, verify, and catch a forgery
     python3 scripts/run.py test [ARGUMENT...]   the tests; arguments go to pytest
     python3 scripts/run.py test --quick         all but the slow ones, in under a minute
+    python3 scripts/run.py test --long          the few that are too long for every run
     python3 scripts/run.py lint                 ruff, mypy and import-linter
     python3 scripts/run.py compile              compile the physics for this processor
     python3 scripts/run.py core build|check     make the shipped cores from the source, or compare
@@ -44,7 +45,7 @@ def demo(*arguments: str) -> None:
 
 def test(*arguments: str) -> None:
     install("--group", "dev")
-    if arguments in ((), ("--quick",)):
+    if arguments in ((), ("--quick",), ("--long",)):
         compile_physics()  # Once, and not in each worker that compares the cores.
         workers = "2" if arguments else "3"  # Some of the slow tests only wait.
         arguments += ("-n", workers, "--dist", "loadfile", "--no-loadscope-reorder")
@@ -106,7 +107,7 @@ def cheats(*arguments: str) -> None:
 
 
 def fuzz(*arguments: str) -> None:
-    install("--group", "fuzz")
+    install("--group", "dev", "--group", "fuzz")  # Its first inputs come from the tests.
     run(program(ENVIRONMENT, "python"), "-m", "scripts.fuzz", *arguments)
 
 

@@ -96,6 +96,7 @@ def pytest_collection_finish():
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="leave out the slow tests")
+    parser.addoption("--long", action="store_true", help="run only the tests marked long")
 
 
 def pytest_ignore_collect(collection_path, config):
@@ -106,6 +107,9 @@ def pytest_ignore_collect(collection_path, config):
 
 def pytest_collection_modifyitems(config, items):
     """Start with the slow files, so that none is left to last."""
+    if config.args_source is not pytest.Config.ArgsSource.ARGS:  # A file that is named runs whole.
+        long = config.getoption("--long")
+        items[:] = [item for item in items if bool(item.get_closest_marker("long")) is long]
     if config.getoption("--quick"):
         items[:] = [item for item in items if not SLOW_FIXTURES & set(item.fixturenames)]
     names = {item: item.nodeid.removeprefix("tests/") for item in items}

@@ -17,6 +17,7 @@ from racereferee.physics.road import road_for
 from scripts.fuzz.extremes import drive_wildly, extreme_setup
 
 
+@pytest.mark.long
 def test_a_file_past_a_limit_is_refused_within_a_gigabyte():
     command = [sys.executable, "-m", "scripts.bombs", "--quick", "--seconds", "inf"]
     root = Path(__file__).parents[1]

@@ -5,6 +5,8 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Any, cast
 
+import attrs
+
 from racereferee.answers.plugins import ActivationPlan
 from racereferee.api.transfer import Transfer
 from racereferee.domain.errors import BadInputError
@@ -89,6 +91,8 @@ class Recording(Transfer):
         """
         from racereferee.recording.activation import Activation, Request
 
+        for name in choices.keys() - attrs.fields_dict(Request).keys():
+            raise BadInputError(f"dry_run() takes the arguments of run(), and not {name!r}")
         request = Request(plan=plan, **cast(dict[str, Any], choices))
         return {"steps": Activation(self.store, request, self._progress).steps}
 

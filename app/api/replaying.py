@@ -136,7 +136,7 @@ class Replaying(Base):
         *,
         incident: int | None = None,
         what_ifs: int | None = None,
-        region: File = "global",
+        region: File | None = None,
     ) -> Path:
         """Write the replay as one self-contained page, and return its path.
 
@@ -149,7 +149,7 @@ class Replaying(Base):
         from racereferee.catalogue.lookup import REGION_CATALOGUE
         from racereferee.viewer.watching import write_replay
 
-        variant = REGION_CATALOGUE.find(region)
+        variant = REGION_CATALOGUE.find("global" if region is None else region)
         if html is not None:
             self._archive.require_not_the_store(Path(html))
         with self._presentation(race_or_file) as presentation:

@@ -28,7 +28,7 @@ class TelemetryTable(StrEnum):
 
 
 class _Watch(TypedDict, total=False):
-    region: Annotated[str, flag("--region NAME", "global, us, uk, china or a file.")]
+    region: Annotated[str | None, flag("--region NAME", "global, us, uk, china or a file.")]
     incident: Annotated[int, flag("--incident ID", "Start at this incident's evidence.")]
     what_ifs: Annotated[
         int,

@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from racereferee.domain.errors import BadInputError, RefereeError, RefusedError, UnknownVersionError
 from racereferee.files.bundles import Bundled, bundled_files, is_bundle
@@ -25,6 +26,9 @@ from racereferee.replay.log.race_topics import (
 from racereferee.replay.log.source_log import source_stream
 from racereferee.replay.log.store import Store
 
+if TYPE_CHECKING:
+    from racereferee.files.positions.kinds import Read
+
 
 class SeveralRacesError(BadInputError):
     """A folder or an archive of result files was given as one race."""
@@ -32,7 +36,7 @@ class SeveralRacesError(BadInputError):
 
 def import_any(path: Location, file: Given, race_id: str, options: ImportOptions) -> list[str]:
     """Import a `.race` file, a recording or a result file, and return warnings."""
-    from racereferee.races.importing_recordings import import_recording, recording_in
+    from racereferee.races.importing_recordings import import_recording
     from racereferee.replay.racefile.format import is_race_file
 
     # A `.race` file is read in place, because its tape can be larger than any result file.
@@ -41,24 +45,13 @@ def import_any(path: Location, file: Given, race_id: str, options: ImportOptions
     named = Upload("the file", file) if isinstance(file, bytes) else file
     named = named if isinstance(named, Upload) else Path(named)
     try:
-        read = recording_in(named, options)
-    except BadInputError as error:
-        if isinstance(error, NothingToReadError) and not (
-            isinstance(named, Path) and named.is_dir()
-        ):
-            raise unreadable(str(error)) from None
-        # One damaged file must not keep out a folder's other results.
-        if not is_bundle(named) or any(map(_is_positions, bundled_files(named))):
-            raise
-        read = None
+        read = _recording_unless_one_result(named, options)
+    except NothingToReadError as error:
+        raise unreadable(str(error)) from None
     if read:
         if options.pick is not None:
             raise BadInputError(f"{named.name} is a recording, so it takes no --pick")
         return import_recording(path, read, race_id, options)
-    if is_bundle(named):
-        raise SeveralRacesError(
-            f"{named.name} holds no positions, so each file in it is a race; use `import_races`"
-        )
     try:
         upload = opened(file, "the file", MAX_SOURCE_BYTES)
     except BadInputError as error:
@@ -81,6 +74,24 @@ def import_single(
             return _import_race(path, copy, race_id, options)
         except RefereeError as error:
             raise type(error)(str(error).replace(str(copy), upload.name)) from None
+
+
+def _recording_unless_one_result(file: Path | Upload, options: ImportOptions) -> "Read | None":
+    """Read a recording, or raise `SeveralRacesError` for a folder or an archive of results."""
+    from racereferee.races.importing_recordings import recording_in
+
+    try:
+        if read := recording_in(file, options):
+            return read
+    except BadInputError:
+        # One damaged file must not keep out a folder's other results.
+        if not is_bundle(file) or any(map(_is_positions, bundled_files(file))):
+            raise
+    if is_bundle(file):
+        raise SeveralRacesError(
+            f"{file.name} holds no positions, so each file in it is a race; use `import_races`"
+        )
+    return None
 
 
 def _is_positions(file: Bundled) -> bool:

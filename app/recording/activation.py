@@ -28,6 +28,7 @@ from racereferee.recording.planning import planned
 from racereferee.recording.racing import Readied, RunReport, readied, require_free, run_race
 from racereferee.recording.tournaments import run_event
 from racereferee.replay.log.location import Location
+from racereferee.replay.playback.recorder import opening_of
 from racereferee.replay.progress import Progress
 from racereferee.replay.racefile.format import require_writable
 
@@ -82,7 +83,7 @@ class Activation:
             did(f"scored by {mode.scoring}")
         with self._step("RegisterTrackRules") as did:
             self.grid: Grid = grid_for(self.plan, request.drivers, table)
-            require_valid(setup := self.grid.setup, "the race's set-up")
+            opening_of(setup := self.grid.setup, self.plan.title or mode.id, request.online)
             did(setup.track.id, f"{setup.ruleset.laps} laps", f"{len(setup.entries)} cars")
         with self._step("InjectRaceHUD") as did:
             did(*(panel.name for panel in panels_of(setup.mode)))

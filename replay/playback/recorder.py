@@ -46,25 +46,7 @@ class Recorder:
     def __init__(
         self, setup: RaceSetup, title: str, *, online: bool = False, progress: Progress = unreported
     ) -> None:
-        self.race, self.events = _decided(
-            None,
-            [
-                Register(
-                    title,
-                    setup.mode,
-                    setup.track,
-                    setup.seed,
-                    online,
-                    setup.engine,
-                    setup.physics_version,
-                    setup.rules_version,
-                ),
-                *([MoveTo(Phase.LOBBY, now())] if online else []),
-                *map(Enter, setup.entries),
-                MoveTo(Phase.STAGING, now()),
-                MoveTo(Phase.COUNTDOWN, now()),
-            ],
-        )
+        self.race, self.events = opening_of(setup, title, online)
         self._opening = list(linked(START, map(RACE_TOPICS.encode, self.events)))
         self.engine = start_engine(self.race.setup, progress)
         self._last_event = self._opening[-1]
@@ -144,6 +126,29 @@ class Recorder:
         self.events += events
         self._last_event = records[-1] if records else self._last_event
         return events
+
+
+def opening_of(setup: RaceSetup, title: str, online: bool) -> tuple[Race, list[Event]]:
+    """Return a race at its countdown and the events up to there, or refuse its set-up."""
+    return _decided(
+        None,
+        [
+            Register(
+                title,
+                setup.mode,
+                setup.track,
+                setup.seed,
+                online,
+                setup.engine,
+                setup.physics_version,
+                setup.rules_version,
+            ),
+            *([MoveTo(Phase.LOBBY, now())] if online else []),
+            *map(Enter, setup.entries),
+            MoveTo(Phase.STAGING, now()),
+            MoveTo(Phase.COUNTDOWN, now()),
+        ],
+    )
 
 
 def _decided(

@@ -67,14 +67,16 @@ RIGHT_FOR = {
 @pytest.mark.parametrize("name", public_methods(Referee()))
 def test_an_argument_of_the_wrong_type_never_ends_in_a_bare_error(name, stocked):
     parameters = inspect.signature(method := public_methods(stocked)[name]).parameters
-    needed = [key for key, one in parameters.items() if one.default is one.empty]
+    needed = [
+        key for key, one in parameters.items() if one.default is one.empty and key != "choices"
+    ]
     right = {key: RIGHT.get(key, "gt") for key in needed}
     right |= RIGHT_FOR.get(name.partition(".")[0], {}) | RIGHT_FOR.get(name, {})
     right = {key: value for key, value in right.items() if key in parameters}
     errors = {}
     for key, one in parameters.items():
         # Any value serves as a bool, and Dask is slow to start.
-        if one.annotation is not bool and key != "scheduler":
+        if one.annotation is not bool and key not in ("scheduler", "choices"):
             try:
                 method(**right | {key: object()})
             except RefereeError as error:

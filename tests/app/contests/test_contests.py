@@ -74,6 +74,7 @@ def sandboxed(cli):
         pytest.skip(why)
 
 
+@pytest.mark.long
 def test_twelve_entries_on_three_tracks_rank_right_and_alike_twice(cli):
     honest = {f"pace {n}": n / 20 for n in (10, 9, 8, 7, 6, 5)}
     for name, throttle in honest.items():
@@ -115,9 +116,11 @@ def test_an_isolated_driver_races_exactly_as_it_does_in_process(cli):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a shell")
-def test_each_other_way_to_misbehave_retires_that_entry_alone(cli):
+def test_each_way_to_misbehave_retires_that_entry_alone(cli):
     enter("good", 0.5, trick="print('chatter')")
     enter("dawdles", trick="__import__('time').sleep(0.3)")
+    enter("loops", trick=TRICKS["loops"][0])
+    enter("eats", trick=TRICKS["eats"][0])
     enter("wild", throttle=9)
     enter("unparsed", trick="?")
     enter_folder("babbles", ["yes", "hello"])
@@ -127,6 +130,8 @@ def test_each_other_way_to_misbehave_retires_that_entry_alone(cli):
     enter_folder("splits", ["sh", "run"], run=f"{hold * 3} wait")
     expected = {
         "dawdles": "used more than 3 s in all",
+        "loops": "took more than 1000 ms",
+        "eats": "MemoryError",
         "wild": "throttle is 9.0, and must be",
         "unparsed": "SyntaxError",
         "babbles": "answered 'hello', which is no JSON object",

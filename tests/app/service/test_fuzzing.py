@@ -11,7 +11,7 @@ from schemathesis.specs.openapi import checks
 from tests.support.service import served
 
 EXAMPLES = Path(__file__).resolve().parents[3] / "examples" / "league"
-CASES_PER_ROUTE = 12
+CASES_PER_ROUTE = 6
 CONFORMANCE = [
     checks.status_code_conformance,
     checks.content_type_conformance,

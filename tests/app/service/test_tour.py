@@ -28,7 +28,7 @@ class League:
     look: object
 
 
-@pytest.fixture(params=["sqlite", "postgresql-behind-tls"])
+@pytest.fixture(params=[pytest.param("sqlite", marks=pytest.mark.long), "postgresql-behind-tls"])
 def league(request, tmp_path, monkeypatch, open_page, photograph):
     """On SQLite everyone works on a phone. On PostgreSQL they work at a desk, through a proxy."""
     proxied = request.param != "sqlite"

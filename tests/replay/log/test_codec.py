@@ -30,7 +30,8 @@ def test_every_event_reads_back_as_it_was_written():
 
 def test_every_kind_of_event_has_a_topic():
     bases = (events.Cause, events.Claim, events.CarClaim, steward_events.Decision)
-    bases += (import_events.Transcribed,)
+    bases += (import_events.Transcribed, reread_events.Correction)
+    bases += (recording_events.RecordingEvent, recording_events.Derived)
     modules = (events, import_events, recording_events, reread_events, steward_events)
     named = [one for module in modules for one in vars(module).values()]
     kinds = {one for one in named if isinstance(one, type) and issubclass(one, bases)}
