@@ -27,7 +27,7 @@ from racereferee.replay.log.source_log import source_stream
 from racereferee.replay.log.store import Store
 
 if TYPE_CHECKING:
-    from racereferee.files.positions.kinds import Read
+    from racereferee.races.importing_recordings import Read
 
 
 class SeveralRacesError(BadInputError):
