@@ -14,6 +14,7 @@ import numpy as np
 from typing_extensions import is_typeddict
 
 import racereferee
+from racereferee import plugins
 
 INTERNAL = {
     "Garages.vehicle",
@@ -42,6 +43,7 @@ def python_lines() -> Iterator[str]:
 
     yield f"gymnasium {ENV_ID}"
     yield from (f"from racereferee import {name}" for name in racereferee.__all__)
+    yield from (f"from racereferee.plugins import {name}" for name in plugins.__all__)
     reached = [*(getattr(racereferee, name) for name in racereferee.__all__), GhostEnv]
     lines = []
     for kind in reached:  # It grows as the annotations are read.
