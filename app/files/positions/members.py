@@ -229,7 +229,8 @@ class _Unpacker:
 
 
 def _is_hidden(name: str) -> bool:
-    return bool(re.search(r"(^|/)(\.[^./]|__MACOSX/)", name))
+    """Windows marks its own two files as hidden, and that mark is lost in an archive."""
+    return bool(re.search(r"(^|/)(\.[^./]|__MACOSX/|(?i:thumbs\.db|desktop\.ini)$)", name))
 
 
 def too_large(name: str) -> BadInputError:

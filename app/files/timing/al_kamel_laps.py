@@ -1,7 +1,7 @@
 """The timekeeper Al Kamel's lap analysis. It has no classification, so no penalty is in it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import pairwise
 from statistics import mode
 from typing import NamedTuple
@@ -84,14 +84,19 @@ def _require_one_clock(table: Table, cars: Iterable[_Laps]) -> None:
                 raise table.error(row.line, problem)
 
 
-def _flag_ms(cars: Iterable[_Laps]) -> int | None:
+def _flag_ms(cars: Collection[_Laps]) -> int | None:
     """Return when the winner finished, if the table marks the laps that ended under the flag."""
     finishes = []
     for rows in cars:
         flagged = [lap for lap, row in rows.items() if row.cells["FLAG_AT_FL"].upper() == "FF"]
         if flagged and (elapsed_ms := rows[min(flagged)].lap.elapsed_ms):
             finishes.append((-min(flagged), elapsed_ms))
-    return min(finishes)[1] if finishes else None
+    if not finishes:
+        return None
+    # The mark shows the flag at that instant, so the winner's own lap can end just before it.
+    _, marked_ms = min(finishes)
+    ends = ((-lap, row.lap.elapsed_ms) for rows in cars for lap, row in rows.items())
+    return min((lap, end_ms) for lap, end_ms in ends if end_ms and end_ms <= marked_ms)[1]
 
 
 def _car(rows: _Laps, flag_ms: int | None, source: str) -> TimedCar:

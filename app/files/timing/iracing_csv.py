@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -37,19 +38,7 @@ def matches(file: ResultFile) -> bool:
 def read(file: ResultFile) -> Timesheet:
     session = sheets.session_asked(file.session)
     table, rows = columns.named_rows(file, _COLUMNS, MAX_ROWS)
-    cars: dict[str, dict[str, Any]] = {}
-    crews: dict[str, list[dict[str, Any]]] = {}
-    for line, cells in rows:
-        team, person = cells["Team ID"], cells["Cust ID"]
-        if team.startswith("-") and team != person:
-            crews.setdefault(team, []).append(_result(table, line, cells))
-        else:
-            cars[team if team.startswith("-") else str(line)] = _result(table, line, cells)
-    for team, crew in crews.items():
-        if team not in cars:
-            raise table.error(rows[-1][0], f"the crew of team {team[:40]} has no row for its car")
-        cars[team]["driver_results"] = crew
-    results = sorted(cars.values(), key=lambda car: car["finish_position"])
+    results = sorted(_cars(table, rows), key=lambda car: car["finish_position"])
     for winner in results[:1]:
         winner["interval"] = max(winner["interval"], 0)
     as_json = {
@@ -62,6 +51,29 @@ def read(file: ResultFile) -> Timesheet:
         return sheet
     doubt = sheets.perhaps_no_race("the order does not follow the laps")
     return attrs.evolve(sheet, warnings=(doubt, *sheet.warnings))
+
+
+def _cars(table: Table, rows: Sequence[tuple[int, dict[str, str]]]) -> list[dict[str, Any]]:
+    """Return each car with its crew. A car's row has its team's id in place of a person's."""
+    own = {line: _result(table, line, cells) for line, cells in rows}
+    teams = {_team(cells): line for line, cells in rows if cells["Team ID"] == cells["Cust ID"]}
+    lines: dict[str, int] = {}
+    for line, cells in rows:
+        team, person = cells["Team ID"], cells["Cust ID"]
+        if team != person and (car := teams.get(_team(cells))):
+            own[car].setdefault("driver_results", []).append(own.pop(line))
+        elif team.startswith("-") and team != person:
+            raise table.error(line, f"the crew of team {team[:40]} has no row for its car")
+        elif (first := lines.setdefault(f"{person} {cells['Name']} {cells['Car #']}", line)) < line:
+            problem = f"this car is on line {first} too; give each session a file of its own"
+            raise table.error(line, problem)
+    return list(own.values())
+
+
+def _team(cells: dict[str, str]) -> str:
+    """Only a negative id is surely a team's. Rows with any other must share a place too."""
+    team = cells["Team ID"]
+    return team if team.startswith("-") else f"{team} {cells['Fin Pos']}"
 
 
 def _result(table: Table, line: int, cells: dict[str, str]) -> dict[str, Any]:

@@ -21,6 +21,8 @@ from racereferee.files.timing.game_json import JsonObject, structure
 from racereferee.files.timing.result_file import ResultFile, UnreadableError
 from racereferee.files.timing.version_1.iracing import ms_of
 
+_KEYS = {"group_id", "lap_number", "lap_time"}
+"""The event log's rows have the first two as well."""
 _CHEQUERED_FLAG = 16384
 _TICKS_PER_MS = 10
 _CHUNK_ROWS = 500
@@ -62,7 +64,7 @@ class _Chart(JsonObject):
 def find(file: ResultFile) -> object:
     """Return the file's rows if it is a lap chart."""
     rows = file.json_list()
-    is_chart = rows and isinstance(rows[0], dict) and {"group_id", "lap_number"} <= rows[0].keys()
+    is_chart = rows and isinstance(rows[0], dict) and rows[0].keys() >= _KEYS
     return rows if is_chart else None
 
 

@@ -15,6 +15,7 @@ _TABLES = {
 }
 _JSON = {
     "chunk_info": "iRacing's index of a lap chart; import the chunks that it lists, as one list",
+    "event_seq": "iRacing's event log, which has no laps; import the result or the lap chart",
 }
 
 

@@ -90,7 +90,11 @@ def _race_listings(cars: Sequence[TimedCar], imposed: dict[int, Imposed]) -> lis
         added_ms = imposed.get(at, Imposed(at)).time_ms
         # No time penalty puts a finisher behind a car that stopped and was placed below it.
         stopped = cars[at].ending is Ending.RETIRED and laps > least_laps[at]
-        own_ms = inf if stopped else (total_ms(cars[at]) or inf) + added_ms
+        # One with no time that stands above finishers must not take their times away.
+        unknown_ms = (
+            0 if cars[at].ending is not Ending.FINISHED and 0 < laps <= least_laps[at] else inf
+        )
+        own_ms = inf if stopped else (total_ms(cars[at]) or unknown_ms) + added_ms
         ahead_laps, ahead_ms = laps, max(own_ms, ahead_ms) if laps == ahead_laps else own_ms
         listings[at] = Listing(at + 1, laps, None if ahead_ms == inf else int(ahead_ms) - added_ms)
     return listings

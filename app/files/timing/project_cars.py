@@ -19,13 +19,18 @@ from racereferee.domain.race.timesheet import (
     TimedLap,
     Timesheet,
 )
+from racereferee.domain.stewarding.names import name_key
 from racereferee.files.timing import contents, order, sheets
 from racereferee.files.timing.game_json import JsonObject, Ms, all_or_none, structure
 from racereferee.files.timing.result_file import ResultFile, UnreadableError
 
 _START = re.compile(r'\s*(//.*sms_stats|(//.*+\s*+)*+\{\s*"(next_history_index|stats)")')
 _COMMENT = re.compile(r"(?m)^[ \t]*//.*")
-_ENDINGS = {"Finished": Ending.FINISHED, "Racing": Ending.RUNNING}
+_ENDINGS = {
+    "Finished": Ending.FINISHED,
+    **dict.fromkeys(("", "Racing", "EnteringPits", "InPits", "ExitingPits"), Ending.RUNNING),
+}
+_NO_RESULT = "the server wrote no result for this race, so the cars are placed by their laps"
 _SAME_CONTACT_WITHIN_S = 2
 
 _Key = tuple[int | None, str]
@@ -110,11 +115,32 @@ def matches(file: ResultFile) -> bool:
 
 
 def read(file: ResultFile) -> Timesheet:
-    """Read the session that was asked for. Of several of its kind, the latest is read."""
-    return contents.chosen(sessions(file), file, latest=True)
+    """Read the session that was asked for. Of several of its kind, the latest is read.
+
+    A race that has laps and no result is read only by its name, or if there is no other race.
+    """
+    stages = list(_stages(file))
+    races = [(one, has_result) for one, has_result in stages if one.session.is_race]
+    no_other = not any(has_result for _, has_result in races)
+    held = [
+        one
+        for one, has_result in stages
+        if has_result or no_other or name_key(one.name) == name_key(file.session)
+    ]
+    sheet = contents.chosen(held, file, latest=True)
+    if file.session or no_other or races[-1][1]:
+        return sheet
+    name = races[-1][0].name
+    warning = f'the latest race has laps but no result; to read it, give --session "{name}"'
+    return attrs.evolve(sheet, warnings=(warning, *sheet.warnings))
 
 
 def sessions(file: ResultFile) -> Iterator[contents.Held]:
+    return (one for one, has_result in _stages(file) if has_result)
+
+
+def _stages(file: ResultFile) -> Iterator[tuple[contents.Held, bool]]:
+    """Yield each stage that can be read, and whether the server wrote its result."""
     found = file.rewritten(_COMMENT.sub("", file.text)).json_with("stats")
     if found is None:
         raise UnreadableError(f"{file.name}: this server history is cut off, or has no stats")
@@ -123,12 +149,19 @@ def sessions(file: ResultFile) -> Iterator[contents.Held]:
     for steam_id, player in stats.players.items():
         ids[player.name] += [steam_id] * (steam_id.isascii() and steam_id.isdigit())
     by_name = {name: sheets.tidy(own[0]) for name, own in ids.items() if name and len(own) == 1}
-    for lobby in stats.history.values():
+    for place, lobby in enumerate(stats.history.values(), start=1):
         for name, stage in lobby.stages.items():
-            if stage.results:
-                kind = sheets.session_named(name) or Session.PRACTICE
+            kind = sheets.session_named(name) or Session.PRACTICE
+            if stage.results or (kind.is_race and _has_laps(stage)):
                 sheet = partial(_sheet, stage, kind, lobby, by_name, file.name)
-                yield contents.Held(f"{name} of lobby {lobby.index}", kind, sheet)
+                # The oldest files do not number their lobbies.
+                held = contents.Held(f"{name} of lobby {lobby.index or place}", kind, sheet)
+                yield held, bool(stage.results)
+
+
+def _has_laps(stage: _Stage) -> bool:
+    events = stage.events if isinstance(stage.events, list) else ()
+    return any(isinstance(one, dict) and one.get("event_name") == "Lap" for one in events)
 
 
 def _sheet(
@@ -145,14 +178,26 @@ def _sheet(
         row = rows.get(key)
         car = _car(row, events[key], session, source)
         cars[key] = _named(car, row or events[key][-1], lobby, ids)
+    finishers = [cars[key] for key in rows if cars[key].ending is Ending.FINISHED]
+    distance = max((len(car.laps) for car in finishers), default=inf)
+    for key in cars.keys() - rows.keys():
+        if len(cars[key].laps) == distance:  # They left before the server said that they finished.
+            cars[key] = attrs.evolve(cars[key], ending=Ending.FINISHED)
     unlisted = [cars[key] for key in cars if key not in rows and cars[key].laps]
-    added = [car for car in unlisted if car.ending is Ending.FINISHED or not session.is_race]
+    keeps_all = not (rows and session.is_race)
+    added = [car for car in unlisted if car.ending is Ending.FINISHED or keeps_all]
     placed = sorted(rows, key=lambda key: max(rows[key].attributes.RacePosition or 0, 0) or inf)
     listed = {cars[key].driver for key in rows} - {""}  # One who rejoined has two keys.
     added = [car for car in added if car.driver not in listed]
     in_order = order.merged([cars[key] for key in placed], added)
     at_of = {id(car): at for at, car in enumerate(in_order)}
     places = {key: at_of[id(car)] for key, car in cars.items() if id(car) in at_of}
+    lacking = [
+        f"the server's result lacks {car.driver or 'a driver with no name'}, who "
+        + ("is placed by their laps" if id(car) in at_of else f"left after lap {len(car.laps)}")
+        for car in unlisted
+        if car.driver not in listed
+    ]
     return order.sheet_in_order(
         session,
         in_order,
@@ -162,12 +207,7 @@ def _sheet(
             if rows[key].attributes.State == "Disqualified"
         ),
         reports=_collisions(list(records.events.values()), places, cars),
-        warnings=(
-            f"the server's result lacks {car.driver or 'a driver with no name'}, who "
-            + ("is placed by their laps" if id(car) in at_of else f"left after lap {len(car.laps)}")
-            for car in unlisted
-            if car.driver not in listed
-        ),
+        warnings=lacking if rows else [_NO_RESULT],
     )
 
 

@@ -95,6 +95,8 @@ def sessions(file: ResultFile) -> Iterator[contents.Held]:
 def _sheet(found: _Session, session: Session, track: str, source: str) -> Timesheet:
     players = sorted(found.Players, key=lambda one: max(one.Position or 0, 0) or inf)
     cars = [_car(player, session, source) for player in players]
+    if session.is_race and all(car.ending is Ending.RUNNING for car in cars):
+        cars = _with_finishers(cars, players)
     untimed = [
         car.driver
         for car in cars
@@ -114,6 +116,20 @@ def _sheet(found: _Session, session: Session, track: str, source: str) -> Timesh
         reports=_collisions(players),
         warnings=[warning] * bool(untimed),
     )
+
+
+def _with_finishers(cars: list[TimedCar], players: Sequence[_Player]) -> list[TimedCar]:
+    """Find who took the flag in a race with no statuses. A car still out has an untimed lap."""
+    home = [bool(one.RaceSessionLaps and one.RaceSessionLaps[-1].Time) for one in players]
+    flag_ms = order.total_ms(cars[0])
+    if not (home[0] and flag_ms):
+        return cars
+    return [
+        attrs.evolve(car, ending=Ending.FINISHED)
+        if is_home and (order.total_ms(car) or 0) >= flag_ms
+        else car
+        for car, is_home in zip(cars, home, strict=True)
+    ]
 
 
 def _car(player: _Player, session: Session, source: str) -> TimedCar:

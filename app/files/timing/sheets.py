@@ -154,8 +154,11 @@ def ending_by_flag(car: TimedCar, flag_at_ms: int) -> TimedCar:
 
 def still_running(car: TimedCar, flag_at_ms: int) -> bool:
     """Return whether a car with no finish was on its way to the flag, rather than long stopped."""
-    seen_ms = car.laps[-1].elapsed_ms if car.laps else None
-    return bool(seen_ms and flag_at_ms - seen_ms <= _LAPS_UNSEEN * seen_ms / len(car.laps))
+    ends = [(number, lap.elapsed_ms) for number, lap in enumerate(car.laps, 1) if lap.elapsed_ms]
+    if not ends:
+        return False
+    timed, seen_ms = ends[-1]  # The game may not have timed its last laps.
+    return flag_at_ms - seen_ms <= (len(car.laps) - timed + _LAPS_UNSEEN) * seen_ms / timed
 
 
 def running_warnings(cars: Sequence[TimedCar]) -> tuple[str, ...]:

@@ -75,7 +75,7 @@ def test_the_good_files_are_imported_and_each_bad_one_is_reported(league, cli, t
         "more.zip": zipped({"last.race": league.export_bytes("exported")}),
         "cut.json": FAULTS["swap"][:99],
         "empty.csv": b"",
-        ".DS_Store": b"hidden",
+        **dict.fromkeys((".DS_Store", "one/Thumbs.db", "desktop.ini"), b"hidden"),
     }
     (tmp_path / "season.zip").write_bytes(zipped(files | {"one/": b""}))
     for name, content in files.items():

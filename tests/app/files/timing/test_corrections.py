@@ -163,6 +163,11 @@ def test_after_the_flag_a_car_with_no_status_is_running_unless_it_stopped_long_b
     assert [car.ending for car in found] == ["finished", "running", "retired"]
 
 
+def test_a_car_whose_last_lap_is_untimed_can_still_be_running():
+    untimed = rf2_car("Bo", [61, 61, 61, 61, 63], "None").replace(">63<", ">--.----<")
+    assert cars(rf2(rf2_car("Al", [60] * 6), untimed))[1].ending == "running"
+
+
 def swaps(*stints):
     return "".join(f'<Swap startLap="{a}" endLap="{b}">{name}</Swap>' for name, a, b in stints)
 

@@ -336,3 +336,73 @@ def test_al_kamels_laps_end_at_the_flag_and_say_who_drove():
     )
     laps = sheet(content).cars[0].laps
     assert [(lap.member, lap.pit_lane) for lap in laps] == [(0, True), (1, False)]
+
+
+@pytest.mark.parametrize("bo", [["1:01.000", "2:02.000"], ["2:10.000"]], ids=["close", "lapped"])
+def test_al_kamels_winner_has_finished_even_if_its_own_lap_is_not_marked(league, bo):
+    laps = [f"8;{at};;{end};;Bo;{'FF' * (end == bo[-1])};" for at, end in enumerate(bo, 1)]
+    content = files.al_kamel_laps("7;1;;1:00.000;;Ada;GF;", "7;2;;2:00.000;;Ada;GF;", *laps)
+    assert result(league, content, "driver status") == ["Ada finished", "Bo finished"]
+
+
+def test_iracings_event_log_is_no_lap_chart():
+    row = {"event_seq": 1, "group_id": 5, "cust_id": 5, "lap_number": 0, "session_time": 9}
+    with pytest.raises(BadInputError, match="iRacing's event log"):
+        sheet(files.encoded([row, row | {"lap_number": 3}]))
+
+
+@pytest.mark.parametrize(
+    ("ids", "crews"),
+    [(("5,5", "5,51"), [("Bo",)]), (("-1,-1", "-1,-1"), [("Ada",), ("Bo",)])],
+    ids=["a team's id with no minus", "two cars with one id"],
+)
+def test_iracings_csv_neither_splits_a_crew_nor_loses_a_car(ids, crews):
+    lines = (f"1,GT,{own},{name},1,7,0,,-,9" for own, name in zip(ids, ("Ada", "Bo"), strict=True))
+    assert [(car.driver, *car.co_drivers) for car in sheet(files.iracing_csv(*lines)).cars] == crews
+
+
+def test_two_of_iracings_tables_in_one_file_are_not_one_race():
+    with pytest.raises(BadInputError, match="line 7: this car is on line 5 too"):
+        sheet(files.iracing_csv(*[f"{at},GT,{at},{at},A{at},1,7,0,,-,9" for at in (1, 2)] * 2))
+
+
+@pytest.mark.parametrize(
+    ("ada_ms", "statuses"),
+    [([], "finished finished running"), ([-1000], "running running running")],
+    ids=["ended", "abandoned"],
+)
+def test_a_raceroom_race_with_no_statuses_ended_if_its_leader_began_no_other_lap(ada_ms, statuses):
+    laps_ms = [60_000, 60_000, *ada_ms], [61_000, 61_000], [62_000, -1000]
+    players = [raceroom_player(name, own, "None") for name, own in zip("ABC", laps_ms, strict=True)]
+    assert [car.ending for car in sheet(files.raceroom(Race=players)).cars] == statuses.split()
+
+
+def test_a_servers_race_with_laps_and_no_result_is_not_passed_over_in_silence():
+    cars = ("Cy", [70], "Retired"), ("Bo", [61, 61], "InPits"), ("Di", [60, 60], "Racing")
+    unfinished = stats_stage(*cars, unlisted=("Bo", "Cy", "Di"))
+    content = files.stats(stats_stage(("Ada", [60], "Finished")), unfinished)
+    assert len(sessions_in(content, "file")) == 1
+    assert sheet(content).cars[0].driver == "Ada"
+    assert '--session "race1 of lobby 11"' in sheet(content).warnings[0]
+    for found in sheet(content, "race1 of lobby 11"), sheet(files.stats(unfinished)):
+        assert [f"{car.driver} {car.ending}" for car in found.cars] == [
+            *("Di running", "Bo running", "Cy retired")
+        ]
+        assert "wrote no result" in found.warnings[0]
+
+
+def test_a_driver_who_did_every_lap_has_finished_though_the_server_never_said_so(league):
+    cars = ("Ada", [60, 60], "Racing"), ("Bo", [61, 61], "Finished")
+    content = files.stats(stats_stage(*cars, unlisted=["Ada"]))
+    assert result(league, content, "driver status") == ["Ada finished", "Bo finished"]
+
+
+def test_lobbies_with_no_index_are_numbered():
+    content = files.stats(*[stats_stage(("Ada", [60], "Finished"))] * 2).replace(b'"index', b'"x')
+    assert [one.name[-7:] for one in sessions_in(content, "file")] == ["lobby 1", "lobby 2"]
+
+
+def test_a_stopped_car_with_no_time_leaves_the_finishers_behind_it_their_gaps(league):
+    cars = ("Ada", [60], "DNF"), ("Bo", [61], "Finished"), ("Cy", [62], "Finished")
+    content = files.stats(stats_stage(*cars) | {"events": {}})
+    assert result(league, content, **decided("Bo,time,5,")) == ["Ada", "Cy", "Bo"]
