@@ -15,6 +15,7 @@ from racereferee.domain.errors import BadInputError
 from racereferee.domain.league import season as events
 from racereferee.domain.league.grid import Grid, GridSource, next_grid
 from racereferee.domain.league.season_rules import MAX_ROUNDS, Seat
+from racereferee.domain.stewarding.names import loose_key, name_key
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.files.entry_lists import ENTRY_LISTS, EntryList
 from racereferee.files.timing.sheets import car_number, number_text, tidy
@@ -100,7 +101,9 @@ class Rounds:
         )
         answer = events.SignedUp(stamped(by, reason), round_number, seat, attending)
         with self._holding(name) as store:
-            return change(store, name, lambda _: [answer])
+            done = change(store, name, lambda _: [answer])
+            done["warnings"] += _doubts(SeasonView(store, name), answer)
+            return done
 
     def grid(
         self,
@@ -115,7 +118,7 @@ class Rounds:
         """Return a round's grid, with the top `reverse` reversed, and drops and bans applied.
 
         `source` is `qualifying`, `race` or `standings`. By default it is the round's qualifying,
-        or the standings if there is none. `by_class` keeps each class apart.
+        or the standings if there is none. `by_class` keeps each class apart, fastest first.
 
         >>> [row["driver"] for row in referee.seasons.grid("cup", 2, reverse=2)["rows"]]
         ['Bob', 'Ann']
@@ -155,6 +158,22 @@ class Rounds:
             raise BadInputError(f"there is no season {name!r} in {self._location}; {hint}")
         with Store(self._location) as store:
             yield store
+
+
+def _doubts(view: SeasonView, answer: events.SignedUp) -> Iterator[str]:
+    """Warn of an answer under a name that may be a slip, since it would count for nobody."""
+    season, driver = view.season, answer.seat.driver
+    names = [seat.driver for seat in season.roster]
+    names += (one.driver for session in view.held for one in session.people)
+    others = (one for one in season.answers if one.attending and one.seat != answer.seat)
+    known = [*map(season.merged_name, names), *(one.seat.driver for one in others)]
+    if name_key(season.merged_name(driver)) in map(name_key, known):
+        return
+    if alike := [one for one in known if loose_key(one) == loose_key(driver)]:
+        yield f"{driver} is new to this season, so this answer is not for {alike[0]}"
+    elif not answer.attending and known:
+        hint = did_you_mean(driver, known)
+        yield f"{driver} is new to this season, so nobody else is left out; {hint}"
 
 
 def _grid(

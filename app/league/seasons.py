@@ -25,10 +25,11 @@ from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import Stamp
 from racereferee.domain.race.timesheet import Session
 from racereferee.domain.setup.race_setup import RULES_VERSION
+from racereferee.domain.stewarding.names import name_key
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.files.given import Given, opened
 from racereferee.files.table import MAX_TABLE_BYTES
-from racereferee.files.timing.season_tables import read_places, read_roster
+from racereferee.files.timing.season_tables import read_places
 from racereferee.files.timing.sheets import session_named
 from racereferee.files.toml import given_toml, value_from
 from racereferee.league.changing import (
@@ -39,6 +40,7 @@ from racereferee.league.changing import (
     roster_from,
     stamped,
 )
+from racereferee.league.rosters import roster_in
 from racereferee.league.rounds import Rounds
 from racereferee.projections.analysis.season import SeasonView
 from racereferee.races.ids import require_race, require_season_name
@@ -280,7 +282,14 @@ class Seasons(Rounds):
             else:
                 who = known_drivers(view, driver)[0], ""
             adjusted = events.PointsAdjusted(stamped(by, reason, request), *who, points)
-            return change(store, name, lambda _: [adjusted], request=request)
+            done = change(store, name, lambda _: [adjusted], request=request)
+            listed = (name_key(row["driver"]) for row in view.standings()["drivers"])
+            if not team and name_key(view.season.merged_name(who[0])) not in listed:
+                done["warnings"].append(
+                    f"{who[0]} has no row in the standings, so these points count only once "
+                    "there is one"
+                )
+            return done
 
     def _carried(self, stamp: Stamp, earlier: str | None, into: str) -> list[SeasonEvent]:
         if earlier is None:
@@ -318,7 +327,7 @@ def _adopted(
         adopted.append(events.RulesAdopted(stamp, rules, 1, RULES_VERSION))
     if roster is not None:
         source, content = opened(roster, "the roster", MAX_TABLE_BYTES)
-        adopted.append(events.RosterAdopted(stamp, read_roster(content, source, encoding)))
+        adopted.append(events.RosterAdopted(stamp, roster_in(content, source, encoding)))
     return adopted
 
 

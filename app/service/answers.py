@@ -28,7 +28,7 @@ Validation would put its keys in another order, and turn 25 points into 25.0.
 
 
 class Reworded(JSONResponse):
-    """A JSON answer whose warnings give no advice for the command line."""
+    """A JSON answer whose warnings and notes give no advice for the command line."""
 
     def render(self, content: Any) -> bytes:
         return super().render(_reworded(content))
@@ -42,6 +42,9 @@ def _reworded(answer: Any) -> Any:
         answer["warnings"] = list(map(without_commands, answer["warnings"]))
     if isinstance(answer.get("error"), str):
         answer["error"] = without_commands(answer["error"])
+    if "verdict" in answer and "notes" in answer:
+        answer["notes"] = list(map(without_commands, answer["notes"]))
+        answer["reason"] = answer["reason"] and without_commands(answer["reason"])
     # An upload that makes many races reports on each.
     if isinstance(answer.get("races"), list):
         answer["races"] = list(map(_reworded, answer["races"]))

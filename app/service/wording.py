@@ -15,6 +15,9 @@ _PHRASES = {
     r"`referee season amend --upgrade`": "an upgrade of the season",
     r"with `referee season remove` first": "from the season first",
     r"each uses `referee vote`": "each casts a vote",
+    r"`referee reread RACE` records the correction, and keeps the rulings": (
+        "a steward can correct the result, and the rulings are kept"
+    ),
     r"`referee verify` says": "its verdict says",
     r"run the file that `referee board export` writes": "drive the board's own set-up",
     r"run `referee recount [^`]*` first": "the heats must be counted again first",

@@ -78,15 +78,21 @@ def lifted_in_words(race: Race, ruling_or_penalty: str) -> str:
 
 
 def _classification(race: Race) -> list[Sequence[object]]:
+    rows = standings(race)
+    any_classes = len({row.car_class for row in rows}) > 1
     return [
-        ["Pos", "No", "Driver", "Result", "Gap", "Status"],
+        ["Pos", "No", "Driver", *["Class"] * any_classes, "Result", "Gap", "Status"],
         *(
             [
-                *(row.position, row.number, row.driver, row.why),
+                row.position,
+                row.number_text or row.number,
+                " / ".join(one.driver for one in row.crew) or row.driver,
+                *[f"{row.car_class} {row.class_position or ''}".strip()] * any_classes,
+                row.why,
                 f"{'+' * (row.gap_ms > 0)}{clock(row.gap_ms)}" if row.gap_ms else None,
                 row.status,
             ]
-            for row in standings(race)
+            for row in rows
         ),
     ]
 

@@ -62,6 +62,7 @@ def season_site(
         chat=chat,
         points=points_text,
         by_class=_by_class,
+        podium=_podium,
     )
     pages = {name: text for one in shown for name, text in one.pages.items()}
     return {"index.html": index, "chat.txt": chat, **pages}
@@ -70,6 +71,16 @@ def season_site(
 def _by_class(rows: Sequence[Row], heading: str) -> Iterator[tuple[str, list[Row]]]:
     for name in dict.fromkeys(row["class"] for row in rows):
         yield f"{heading}, {name}" if name else heading, [r for r in rows if r["class"] == name]
+
+
+def _podium(rows: Sequence[Row]) -> list[Row]:
+    """Return a class's first three. Team-mates who share a place, as a crew does, are one."""
+    steps: dict[object, Row] = {}
+    for row in (one for one in rows if one["position"]):
+        key = row["position"], row["number"] if row["number"] is not None else row["driver"]
+        beside = f"{steps[key]['driver']} / " if key in steps else ""
+        steps[key] = {**row, "driver": beside + row["driver"]}
+    return list(steps.values())[:3]
 
 
 def _from_places(standings: Row, session: Row, name: str, stem: str) -> _Session:

@@ -1,5 +1,6 @@
 """Who is entered for a round, and which of them share a car."""
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -54,7 +55,12 @@ def entries_for(
             cars.setdefault((seat.written_number, name_key(seat.car_class)), []).append(seat)
         else:
             cars.setdefault((at, last.placing.driver) if last else key, []).append(seat)
-    return _without_doubles(list(cars.values()), qualified), left_out
+    crews = [*cars.values(), *(car.crew for session in held for car in session.cars)]
+    seats = Counter((one.written_number, name_key(one.car_class)) for one in listed.values())
+    shared = any(len(crew) > 1 for crew in crews) or any(
+        number and count > 1 for (number, _), count in seats.items()
+    )
+    return _without_doubles(list(cars.values()), qualified, shared), left_out
 
 
 def _seat_of(one: Entrant) -> Seat:
@@ -78,15 +84,31 @@ def _joined(seats: Sequence[Seat]) -> Seat:
     return attrs.evolve(seats[0], number=numbered.number, number_text=numbered.number_text, **facts)
 
 
-def _without_doubles(cars: list[list[Seat]], qualified: set[str]) -> list[Entry]:
-    """Seat those who did not qualify in the car that did so with their number."""
-    by_number: dict[Hashable, list[Seat]] = {}
+def _without_doubles(cars: list[list[Seat]], qualified: set[str], shared: bool) -> list[Entry]:
+    """Seat those who did not qualify in the car that did so with their number.
+
+    In a season of `shared` cars, a stand-in or a rested member joins any car with their number.
+    """
+    entered: list[list[Seat]] = []
+    by_number: dict[str | None, list[list[Seat]]] = {}
     for crew in sorted(cars, key=lambda crew: name_key(crew[0].driver) not in qualified):
         first = crew[0]
-        key: Hashable = first.written_number, name_key(first.car_class)
-        joins = key in by_number and name_key(by_number[key][0].driver) in qualified
-        joins = joins and name_key(first.driver) not in qualified
-        if not first.written_number or (key in by_number and not joins):
-            key = first.driver
-        by_number.setdefault(key, []).extend(crew)
-    return [Entry(tuple(crew)) for crew in by_number.values()]
+        alike = by_number.setdefault(first.written_number, [])
+        hosts = [
+            car
+            for car in alike
+            if _agree(car[0].car_class, first.car_class)
+            and (
+                name_key(car[0].driver) in qualified or (shared and _agree(car[0].team, first.team))
+            )
+        ]
+        if first.written_number and len(hosts) == 1 and name_key(first.driver) not in qualified:
+            hosts[0].extend(crew)
+        else:
+            alike.append(crew)
+            entered.append(crew)
+    return [Entry(tuple(crew)) for crew in entered]
+
+
+def _agree(one: str, other: str) -> bool:
+    return not (one and other) or name_key(one) == name_key(other)

@@ -1,6 +1,8 @@
 """The grid for a round: an order to start from, and then reversal, drops and bans."""
 
-from collections.abc import Sequence
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 
 import attrs
@@ -10,9 +12,10 @@ from racereferee.domain.league.championship import driver_standings
 from racereferee.domain.league.entry_list import Entry, entries_for
 from racereferee.domain.league.licences import CarriedSanction, DisciplinaryRecord
 from racereferee.domain.league.season import Season
-from racereferee.domain.league.season_entries import HeldSession
+from racereferee.domain.league.season_entries import Entrant, HeldSession
 from racereferee.domain.penalties import PenaltyKind
 from racereferee.domain.race.timesheet import Session
+from racereferee.domain.stewarding.names import name_key
 
 
 class GridSource(StrEnum):
@@ -62,11 +65,33 @@ def next_grid(
     due = [one for one in DisciplinaryRecord(season, [*before, *qualifying]).carried if one.due]
     groups: dict[str, list[Slot]] = {}
     for slot in slots:
-        groups.setdefault(slot.entry.car_class * by_class, []).append(slot)
+        groups.setdefault(name_key(slot.entry.car_class) * by_class, []).append(slot)
+    groups = {name: groups[name] for name in _fastest_first(groups, [*before, *qualifying])}
     for group in groups.values():
         _reverse(group, reverse)
         _apply(group, sorted(due, key=lambda one: one.order), left_out)
     return Grid(source, [slot for group in groups.values() for slot in group], left_out)
+
+
+def _fastest_first(classes: Mapping[str, list[Slot]], held: Sequence[HeldSession]) -> list[str]:
+    """Order classes by how often each had a better lap than another. Points say nothing of pace."""
+    class_of = {
+        one.driver: name for name, own in classes.items() for slot in own for one in slot.entry.crew
+    }
+    lead, last = Counter[str](), dict[str, int]()
+    for session in held:
+        people = sorted((one for one in session.people if one.driver in class_of), key=_pace)
+        order = list(dict.fromkeys(class_of[one.driver] for one in people))
+        for at, name in enumerate(order if len(order) > 1 else ()):
+            slower = len(order) - 1 - at
+            lead[name] += slower - at
+            last[name] = at
+    return sorted(classes, key=lambda name: (name not in last, -lead[name], last.get(name, 0)))
+
+
+def _pace(one: Entrant) -> tuple[float, float]:
+    """A table of places has no laps, so there the place decides."""
+    return one.placing.best_lap_ms or math.inf, one.placing.position or math.inf
 
 
 def _ranks(

@@ -5,13 +5,16 @@ import { capitalised } from "../viewer/format.js";
 import { may, send } from "./api.js";
 import { card, form, note, refresh, report, textArea, whenReady } from "./widgets.js";
 
-const isCommand = (text) => text.startsWith("`referee");
+const offersCorrection = (text) => text.startsWith("a steward can correct");
+
+export const sentences = (notes) => notes.map((one) => el("p", `${capitalised(one)}.`));
 
 export function misreadCard(race) {
   const shown = ({ notes }) => {
     if (notes.length === 0) return [];
-    const said = notes.filter((one) => !isCommand(one)).map((one) => el("p", `${capitalised(one)}.`));
-    return card("The result file was misread", said, notes.some(isCommand) && may("steward") && rereadForm(race));
+    const correcting = may("steward") && notes.some(offersCorrection);
+    const said = notes.filter((one) => !(correcting && offersCorrection(one)));
+    return card("The result file was misread", sentences(said), correcting && rereadForm(race));
   };
   return whenReady("", race.verdict.then(shown));
 }

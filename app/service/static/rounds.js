@@ -81,8 +81,9 @@ function sessionsTable(season, sessions) {
 
 function signUpCard(season, at, { attending, absent, raced }) {
   const answer = async ({ coming, ...body }) => {
-    await send("PUT", `${at}/sign-up`, { ...body, attending: coming === "yes" });
-    notify("The answer is in.");
+    const { warnings } = await send("PUT", `${at}/sign-up`, { ...body, attending: coming === "yes" });
+    // The season's other warnings are for its stewards.
+    report("The answer is in.", { warnings: warnings.filter((one) => one.includes("is new to this season")) });
     refresh();
   };
   const seat = () => [

@@ -3,6 +3,7 @@
 import { el, fill } from "../viewer/dom.js";
 import { capitalised } from "../viewer/format.js";
 import { get, may, send } from "./api.js";
+import { sentences } from "./rereading.js";
 import { button, card, copyable, dropZone, labelOf, link, note, notify, refresh, row, tag, whenReady } from "./widgets.js";
 
 const VERIFIED = { physics: "frame by frame", telemetry: "against its recorded positions", log: "against its result file" };
@@ -29,6 +30,7 @@ export async function checkPage() {
       el("", verdictTags(found, key)),
       found.verdict === "verified" && [
         el("p", FINAL[found.phase] ?? "The race in it has no result."),
+        sentences(found.notes),
         !found.sealed && note("It has no seal, so it does not show who made it."),
       ],
       found.head && copyable("Its head, to compare with the one that the league published", found.head),

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from racereferee import Referee, RefusedError
+from racereferee import BadInputError, Referee, RefusedError
 from scripts.compatibility.fixtures import FOLDER
 from tests.support.leagues import STEWARD, finishing, table
 
@@ -231,3 +231,76 @@ def test_a_grid_is_written_as_each_games_entry_list(league, cli, tmp_path):
         ("Łoś", "S76561198000000001"),
         ("Bob", "S76561198000000002"),
     ]
+
+
+def test_the_faster_class_starts_first_whoever_has_more_points_or_one_wet_pole(league):
+    roster = ["driver,class", "A,Am", "B,Am", "P,Pro", "Q,pro"]
+    seasons = season(league, finishing(*"PQAB"), finishing(*"QPAB"), roster=roster)
+    assert order(seasons, 3, by_class=True) == "P Q A B"
+    league.import_file(table("driver,lap,time", "B,1,60", "Q,1,61"), "wet", session="q")
+    seasons.add("cup", "wet", round_number=3)
+    assert order(seasons, 3, by_class=True) == "Q P B A"
+
+
+def test_a_table_of_places_shows_the_faster_class_too(league):
+    places = table("round,driver,position,class", "1,P,1,Pro", "1,A,2,Am")
+    league.seasons.new("cup", results=places)
+    assert order(league.seasons, by_class=True) == "P A"
+
+
+def test_a_number_is_one_car_where_cars_are_shared(league):
+    rested = endurance((1, "Ann", "Bob"), (2, "Cy", "Cy"))
+    seasons = season(league, rested, endurance((1, "Ann", "Ed"), (2, "Cy", "Cy")))
+    for name, number, team in [("Sub", "2", ""), ("N", "9", ""), ("O", "9", ""), ("X", "2", "Own")]:
+        seasons.sign_up("cup", name, round_number=3, number=number, team=team)
+    assert order(seasons, 3) == "Ann/Ed/Bob Cy/Sub N/O X"
+
+
+def test_a_stand_in_takes_a_seat_but_two_solo_drivers_share_none(league):
+    seasons = season(league, roster=["driver,number,class", "Ann,1,Pro", "Bob,1,Pro"])
+    seasons.sign_up("cup", "Bob", round_number=1, attending=False)
+    seasons.sign_up("cup", "Sub", round_number=1, number="1")
+    assert order(seasons, 1) == "Ann/Sub"
+    seasons.amend("cup", roster=table("driver,number", "Ann,1", "Bob,2"))
+    assert order(seasons, 1) == "Ann Sub"
+
+
+def test_a_change_that_counts_for_nobody_gets_a_warning(league):
+    seasons = season(league, endurance((1, "Ann", "Bó")), rules='crews.score = "cars"')
+
+    def answer(name, attending):
+        return seasons.sign_up("cup", name, round_number=2, attending=attending)["warnings"]
+
+    assert "'Ann'" in answer("Anne", False)[0]
+    assert "not for Bó" in answer("Bo", True)[0]
+    assert answer("ann", False) == answer("Newcomer", True) == []
+    assert "no row in the standings" in seasons.adjust("cup", "Ann", 5)["warnings"][0]
+    assert seasons.adjust("cup", "#1", 5)["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"Ada, 7, Basalt, Pro\nBen, 8",
+        b"\r\n7;Ada;Basalt;Pro\r\n8;Ben\r\n",
+        "Ada\t7\tBasalt\tPro\nBen\t8\n".encode("utf-16"),
+        b"Ada,7,Basalt,Pro\nBen,8,,,,,,Racer",
+        b"Roster,2026\nname,no,team,class\nAda,7,Basalt,Pro\nBen,8",
+    ],
+)
+def test_a_roster_file_needs_no_header(league, content):
+    league.seasons.new("cup", roster=content)
+    seats = league.seasons.show("cup")["roster"]
+    assert [(one["driver"], one["number"], one["team"], one["car_class"]) for one in seats] == [
+        ("Ada", 7, "Basalt", "Pro"),
+        ("Ben", 8, "", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "error"),
+    [(b"Ada,7\nBen,eight", "line 2: the car's number"), (b"who,squad\nAda,A", "needs a header")],
+)
+def test_a_roster_with_no_header_is_not_guessed_at(league, content, error):
+    with pytest.raises(BadInputError, match=error):
+        league.seasons.new("cup", roster=content)

@@ -6,6 +6,8 @@ import pytest
 
 from racereferee.service.wording import without_commands
 from tests.support.leagues import finishing
+from tests.support.old_imports import import_as_before
+from tests.support.results import FAULTS
 
 ROOT = Path(__file__).resolve().parents[3]
 COMMAND_LINE = re.compile(r"(?<![^\s(])--[a-z]|`referee ")
@@ -59,3 +61,13 @@ def test_a_qualifying_table_that_is_read_as_a_race_gets_a_warning_in_the_rooms_w
     (warning,) = hosted.ok("steward", "POST", "/races", **upload)["warnings"]
     assert "looks like a qualifying" in warning
     assert warning.endswith("under a new id with the session set to qualifying")
+
+
+def test_a_verdicts_notes_are_in_the_rooms_words(hosted):
+    import_as_before(hosted.referee, FAULTS["swap"])
+    file = {"file": ("r.race", hosted.referee.export_bytes("r"))}
+    for found in (
+        hosted.ok(None, "GET", "/races/r/verdict"),
+        hosted.ok(None, "POST", "/verdicts", files=file),
+    ):
+        assert found["notes"][1:] == ["a steward can correct the result, and the rulings are kept"]

@@ -5,7 +5,7 @@ import pytest
 
 from racereferee import BadInputError
 from tests.support.browser import HOSTILE, PHONE
-from tests.support.leagues import STEWARD, finishing
+from tests.support.leagues import STEWARD, finishing, table
 
 
 @pytest.fixture
@@ -93,3 +93,29 @@ def test_a_board_ranks_its_runs_and_links_their_replays(visit, league, tmp_path)
     assert page.locator("tbody td").all_text_contents()[:2] == ["1", HOSTILE]
     page.get_by_role("link", name="Watch").click()
     assert page.locator(".masthead .badge").text_content() == "verified · physics"
+
+
+def test_a_published_row_adds_up(visit, league, tmp_path):
+    league.seasons.new("cup", rules=b"best_results = 1\npoints.sprint = [8]")
+    for session in ("sprint", "race"):
+        league.import_file(finishing("Ann"), session)
+        league.seasons.add("cup", session, round_number=1, session=session)
+    league.stewards("race").penalty("Ann", {"bonus_points": 2}, **STEWARD)
+    league.seasons.adjust("cup", "Ann", -5)
+    league.publish("cup", tmp_path / "site")
+    row = visit(tmp_path / "site" / "index.html").locator("tbody tr").first
+    assert row.locator("td").all_text_contents()[2:] == ["22after +2 and -5", "25 8"]
+    assert row.locator("s").inner_text() == "8"
+
+
+def test_what_is_published_names_each_crew_and_class(visit, league, tmp_path):
+    laps = ["Ann,1,Pro,1,60", "Bob,1,Pro,2,60", "Cy,2,Am,1,70", "Di,2,Am,2,70"]
+    league.import_file(table("driver,number,class,lap,time", *laps), "r")
+    league.seasons.new("cup")
+    league.seasons.add("cup", "r", round_number=1)
+    league.publish("cup", tmp_path / "site")
+    page = visit(tmp_path / "site" / "index.html", size=PHONE)
+    assert sorted(page.locator(".podium b").all_text_contents()) == ["Ann / Bob", "Cy / Di"]
+    page = visit(tmp_path / "site" / "round-1-race.html")
+    assert page.locator("td:nth-child(2)").all_text_contents() == ["Ann / BobPro 1", "Cy / DiAm 1"]
+    assert "| 2 | 2 | Cy / Di | Am 1 |" in league.stewards("r").document()
