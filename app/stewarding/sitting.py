@@ -7,6 +7,7 @@ import attrs
 from racereferee.domain.errors import RefusedError
 from racereferee.domain.race.state import Race
 from racereferee.domain.race.steward_events import (
+    CaseWithdrawn,
     Decision,
     PenaltyRevoked,
     RulingMade,
@@ -15,6 +16,7 @@ from racereferee.domain.race.steward_events import (
 from racereferee.domain.rules import rules_of
 from racereferee.domain.scoring.classification import standings
 from racereferee.domain.stewarding import commands, panel
+from racereferee.domain.stewarding.names import entered_by
 from racereferee.domain.stewarding.parties import ConflictOfInterestError
 from racereferee.races.replays import evidence_digest
 from racereferee.replay.log.links import Record
@@ -47,6 +49,8 @@ class Sitting:
         request, decision = self._decided(request)
         if decision is None:
             return first_receipt(self._records, self.race, request.stamp.request)
+        if isinstance(decision, StatementMade | CaseWithdrawn):
+            decision = self._entered_fairly(decision)
         if isinstance(decision, StatementMade):
             case = self.race.casebook.cases[decision.case]
             self.league.panel.require_statement_in_time(case, decision.stamp.at)
@@ -99,6 +103,15 @@ class Sitting:
             stamp = attrs.evolve(request.stamp, exception=error.conflict)
             decided = decide(self.race, request := attrs.evolve(request, stamp=stamp))
         return request, next(iter(decided), None)
+
+    def _entered_fairly(self, filing: StatementMade | CaseWithdrawn) -> Decision:
+        """Only a steward who could decide a case may speak in it for someone else."""
+        if not (steward := entered_by(filing.stamp.by)):
+            return filing
+        own = attrs.evolve(filing.stamp, by=steward, request="")
+        rule, _ = self._decided(commands.Rule(own, case=filing.case))
+        stamp = attrs.evolve(filing.stamp, exception=rule.stamp.exception)
+        return attrs.evolve(filing, stamp=stamp)
 
     def _may_vote(self, vote: panel.Voted, rule: commands.Rule) -> bool:
         try:

@@ -54,6 +54,11 @@ def signed_for(signature: str) -> str:
     return signature.partition(_ENTERED_BY)[0]
 
 
+def entered_by(signature: str) -> str:
+    """Return the steward who entered it for someone else, if one did."""
+    return signature.partition(_ENTERED_BY)[2]
+
+
 def _car_numbered(race: Race, digits: str) -> int:
     """Find a car by its number as written. If none has that, leading zeros are ignored."""
     found = [at for at, car in enumerate(race.cars) if car.number_text == digits]

@@ -71,7 +71,8 @@ const takesFilings = (race, one) => !one.decided_by && race.openToRulings && rac
 
 function withdrawForm(race, one) {
   const own = race.docket.filed.includes(one.id);
-  if (!takesFilings(race, one) || !(own || may("steward"))) return null;
+  const neutral = may("steward") && !race.docket.party_to.includes(one.id);
+  if (!takesFilings(race, one) || !(own || neutral)) return null;
   const [filer] = one.parties;
   const withdraw = decide(race, "withdrawals", { case: one.id, on_behalf_of: own ? "" : filer });
   return details(own ? "Withdraw it" : `Withdraw it for ${filer}`, form(`Withdraw the ${one.kind}`, withdraw, textArea("Why it is withdrawn", "reason")));

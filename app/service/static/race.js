@@ -157,7 +157,7 @@ function penaltiesTable(race) {
 function recordCard(race) {
   const moves = (one) => one.changes.map((move) => `${move.driver} ${move.from ?? "–"} → ${move.to ?? "–"}`);
   const what = (one) => [
-    capitalised(one.what),
+    el("span", capitalised(one.what)),
     [fateOf(race, one.id), rulingOf(race, one.id)?.exception && "Exception"].map((mark) => mark && [" ", tag(mark, "warn")]),
     one.changes.length > 0 && note(moves(one).join(", ")),
   ];

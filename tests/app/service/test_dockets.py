@@ -75,3 +75,21 @@ def test_a_protest_names_a_lap_that_was_driven(hosted, stewards, lap):
     answer = hosted.call("driver", "POST", "/races/r1/protests", json=protest)
     assert answer.json() == {"error": f"there is no lap {lap}: the race has laps 1 to 2"}
     assert stewards.cases() == []
+
+
+@pytest.mark.parametrize("route", ["withdrawals", "statements"])
+@pytest.mark.parametrize("exceptions", [False, True])
+def test_an_accused_steward_cannot_speak_for_the_accuser(hosted, route, exceptions):
+    referee = hosted.referee
+    referee.import_file(finishing("Sam Steward", "Bob"), "r")
+    referee.seasons.new("cup", rules=b"panel.allow_exceptions = true" if exceptions else None)
+    referee.seasons.add("cup", "r", round_number=1)
+    referee.stewards("r").protest("Sam Steward", lap=1, by="Bob", reason="hit me")
+    body = {"case": "P1", "on_behalf_of": "Bob", "reason": "it was nothing"}
+    answer = hosted.call("steward", "POST", f"/races/r/{route}", json=body)
+    assert answer.status_code == (200 if exceptions else 409)
+    if not exceptions:
+        assert "Sam Steward is a party to P1" in answer.text
+        hosted.ok("admin", "POST", f"/races/r/{route}", json=body)
+    assert ("is a party to P1" in referee.stewards("r").document()) == exceptions
+    assert referee.verify("r").verdict == "verified"

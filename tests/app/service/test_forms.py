@@ -180,3 +180,13 @@ def test_a_failed_sign_in_gives_its_true_cause_and_signs_nobody_out(hosted, open
     hosted.referee.tokens.revoke("Bruno Sá")
     page.goto(hosted.service.url)
     expect(page.locator("#notices")).to_contain_text("your token was revoked")
+
+
+def test_a_ruling_that_was_changed_fits_a_phone(hosted, open_page):
+    hosted.referee.import_file(finishing("Annabel Longname", "Bob"), "r")
+    stewards = hosted.referee.stewards("r")
+    stewards.penalty("Annabel Longname", {"warning": 0, "licence_points": 6}, by="Kim", reason="x")
+    stewards.revoke("R1.1", by="Kim", reason="x")
+    page = open_page(f"{hosted.service.url}/#/races/r", **PHONE)
+    card(page, "The record").get_by_text("Partly lifted").wait_for()
+    assert layout_faults(page) == []
