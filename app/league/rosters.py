@@ -17,6 +17,8 @@ from racereferee.files.timing.season_tables import read_roster
 _OTHERS = ("team", "class", "rounds", "reserve", "player_id", "car")
 _ORDERS = (("driver", "number", *_OTHERS), ("number", "driver", *_OTHERS))
 _NUMBER = re.compile(r"#?\d*(\.0)?")
+_NO_NAME = re.compile(r'\s*([\w.]+ ?= ?[\w\["].*|\[+[\w.]*\]*|\{(".*)?|<\?xml.*|# .*)\s*')
+"""How rules and result files begin, in case one is given by a slip."""
 
 
 def roster_in(content: bytes, source: str, encoding: str | None) -> tuple[Seat, ...]:
@@ -39,6 +41,8 @@ def _is_bare(rows: Sequence[Sequence[str]], order: Sequence[str], headed: bool) 
     """Return whether the first row is a person, with the cells in this order."""
     at = order.index("number")
     numbers = ["".join(row[at : at + 1]).strip() for row in rows]
+    if not numbers[0] and _NO_NAME.fullmatch(rows[0][0]):
+        return False
     if headed:  # Unless it is only a name, such as Racer, that looks like a heading.
         return bool(numbers[0]) and all(map(_NUMBER.fullmatch, numbers))
     return _NUMBER.fullmatch(numbers[0]) is not None

@@ -299,7 +299,13 @@ def test_a_roster_file_needs_no_header(league, content):
 
 @pytest.mark.parametrize(
     ("content", "error"),
-    [(b"Ada,7\nBen,eight", "line 2: the car's number"), (b"who,squad\nAda,A", "needs a header")],
+    [
+        (b"Ada,7\nBen,eight", "line 2: the car's number"),
+        *(
+            (other, "needs a header")
+            for other in (b"who,squad\nAda,A", b"drop_rounds = 1", b"{\n}")
+        ),
+    ],
 )
 def test_a_roster_with_no_header_is_not_guessed_at(league, content, error):
     with pytest.raises(BadInputError, match=error):
