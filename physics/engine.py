@@ -212,8 +212,11 @@ def require_engine(name: str, version: int) -> None:
 
 
 def engine_named(text: str) -> tuple[str, int]:
-    """Find the engine that a user writes as `NAME:VERSION`, or as `NAME` for its newest version."""
-    name, _, version = text.partition(":")
+    """Find the engine that a user writes as `NAME:VERSION`, or as `NAME` for its newest version.
+
+    `NAME.vVERSION`, as `plugins` lists it, is taken too.
+    """
+    name, _, version = re.sub(r"\.v(\d+)$", r":\1", text).partition(":")
     for one in reversed(_versions_of(name)):
         if version in ("", str(one)):
             return name, one

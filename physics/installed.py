@@ -1,14 +1,19 @@
 """Finds plug-ins among the installed packages, by entry point. No file can bring one."""
 
-from functools import cache
+import inspect
+import traceback
+from collections.abc import Callable
+from functools import cache, wraps
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-from racereferee.domain.errors import UnknownVersionError
+from racereferee.domain.errors import RefereeError, UnknownVersionError
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
 ENGINES, MODES, READERS = "racereferee.engines", "racereferee.modes", "racereferee.readers"
+_VERBS = ("__init__", "prepare", "advance", "order", "save", "restore", "sample", "view")
 
 
 class BrokenPluginError(UnknownVersionError):
@@ -33,7 +38,31 @@ def load(plugin: "EntryPoint", kind: type, *, subclass: bool = False) -> Any:
         isinstance(found, type) and issubclass(found, kind) if subclass else isinstance(found, kind)
     ):
         raise BrokenPluginError(f"the plug-in {plugin.name} is broken: it is no {kind.__name__}")
-    return found
+    return _guarded(plugin.name, found) if subclass else found
+
+
+@cache
+def _guarded(name: str, engine: type) -> type:
+    """Make an engine's crash a `BrokenPluginError`. It must never pass for a mismatch."""
+    if inspect.isabstract(engine):
+        lacking = ", ".join(sorted(vars(engine)["__abstractmethods__"]))
+        raise BrokenPluginError(f"the plug-in {name} is broken: it has no {lacking}")
+
+    def guard(verb: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(verb)
+        def guarded(*arguments: Any, **named: Any) -> Any:
+            try:
+                return verb(*arguments, **named)
+            except RefereeError:
+                raise
+            except (Exception, SystemExit) as error:
+                at = traceback.extract_tb(error.__traceback__)[-1]
+                place = f"{PurePath(at.filename).name}, line {at.lineno}"
+                raise BrokenPluginError(f"{broken(name, error)} ({place})") from error
+
+        return guarded
+
+    return type(engine.__name__, (engine,), {one: guard(getattr(engine, one)) for one in _VERBS})
 
 
 def broken(name: str, error: BaseException) -> BrokenPluginError:

@@ -119,6 +119,9 @@ class Marshals:
     def _locate(self, car: Car) -> None:
         """Walk from the car's last station to its nearest, so that it stays on its own road."""
         road, at, place = self._road, int(car.station), (car.x_m, car.y_m)
+        if not math.isfinite(car.x_m + car.y_m + car.heading_rad + car.speed_mps):
+            # No station is nearest to such a place, and the walk would never end.
+            raise ValueError("a car's position, heading or velocity is not a finite number")
         for step in (1, -1):
             while True:
                 on = (

@@ -96,7 +96,7 @@ class RoadEngine(Engine):
             )
         self._passing_through.clear()
         for index, other, closing_mps in sorted(
-            self.move(1 / FRAMES_PER_SECOND) if started else (),
+            (self.move(1 / FRAMES_PER_SECOND) or ()) if started else (),
             key=lambda one: (one.car, one.other or 0),
         ):
             if closing_mps >= _LEAST_TOUCH_MPS and self.cars[index].status == Status.RUNNING:

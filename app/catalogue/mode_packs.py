@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import attrs
 
@@ -18,13 +19,18 @@ from racereferee.replay.log.plugin_log import PLUGIN_STREAM, PLUGIN_TOPICS
 from racereferee.replay.log.store import Store
 
 
+def _listed(given: Any) -> Any:
+    """Take one name for a list of one, and not for a list of its letters."""
+    return (given,) if isinstance(given, str | Path) else tuple(given)
+
+
 @attrs.frozen
 class ModePack:
     """What a package offers under the entry point `racereferee.modes`."""
 
-    modes: Sequence[Path]
+    modes: Sequence[Path] = attrs.field(converter=_listed)
     """Each mode's TOML file."""
-    requires: Sequence[str] = ()
+    requires: Sequence[str] = attrs.field(default=(), converter=_listed)
     """The Python modules that must import before one of its modes is raced."""
 
 

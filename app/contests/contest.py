@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
+from contextlib import closing
 from hashlib import sha256
 from itertools import product
 from pathlib import Path
@@ -12,13 +12,13 @@ from typing import NamedTuple
 import attrs
 
 from racereferee.answers.plugins import ContestResult
-from racereferee.anticheat.spreading import Workers
 from racereferee.api.facade import Api
 from racereferee.catalogue.race_plan import RacePlan
 from racereferee.contests import sandbox
 from racereferee.contests.entries import Program, entries_in
-from racereferee.contests.heats import Heat, drive_heat, grids, require_sandbox_or_trust
+from racereferee.contests.heats import Heat, grids, require_sandbox_or_trust
 from racereferee.contests.isolation import Limits
+from racereferee.contests.spreading import on_cores, on_dask
 from racereferee.domain.errors import BadInputError, RefusedError
 from racereferee.domain.league.season_rules import MAX_ROUNDS
 from racereferee.domain.race.events import DriverFaulted
@@ -57,22 +57,31 @@ def run_contest(
     progress: Progress,
 ) -> ContestResult:
     """Drive each heat that `output` does not have yet, and publish the ranking there."""
-    entries, warnings = entries_in(folder)
+    entries, warnings = entries_in(folder, output)
     fixtures = list(_fixtures(entries, terms, (folder.resolve(), output.resolve())))
     warnings += dict.fromkeys(said for one in fixtures for said in _checked(one.heat))
     no_sandbox = None
     if not scheduler:  # Otherwise each worker answers for its own machine.
         no_sandbox = require_sandbox_or_trust(terms.trust)
         _require_programs(entries)
-    with Workers(workers) as team:
-        _claim(output, _description(entries, fixtures))
-        due = [one for one in fixtures if not (output / f"{one.race}.race").exists()]
-        heats = [one.heat for one in due]
-        driven = _on_dask(scheduler, heats) if scheduler else team.map(drive_heat, heats)
-        progress("Racing", 1 - len(due) / len(fixtures))
-        for left, (one, content) in enumerate(zip(due, driven, strict=True), start=1 - len(due)):
-            write_race_file(parse_race_file(content, one.race), output / f"{one.race}.race")
-            progress("Racing", 1 + left / len(fixtures))
+    if workers is not None and workers < 1:
+        raise BadInputError(f"workers is {workers}, and must be at least 1")
+    _claim(output, _description(entries, fixtures))
+    due = [one for one in fixtures if not (output / f"{one.race}.race").exists()]
+    heats, kept = [one.heat for one in due], len(fixtures) - len(due)
+    try:
+        with closing(
+            on_dask(heats, scheduler) if scheduler else on_cores(heats, workers)
+        ) as driven:
+            progress("Racing", kept / len(fixtures))
+            for done, (index, content) in enumerate(driven, start=kept + 1):
+                race = due[index].race
+                write_race_file(parse_race_file(content, race), output / f"{race}.race")
+                progress("Racing", done / len(fixtures))
+    except KeyboardInterrupt as stop:
+        # A heat's own advice, to resume it, is for a store that is now gone.
+        stop.__notes__ = ["each heat that ended is kept; run the same command to go on"]
+        raise
     warnings += [f"{no_sandbox}, so the entries ran with your own rights"] if no_sandbox else []
     return _published(output, fixtures, warnings, progress)
 
@@ -140,13 +149,6 @@ def _claim(output: Path, description: dict[str, object]) -> None:
         raise RefusedError(f"{output} holds races that are no contest's; choose another") from None
     if changed:
         raise RefusedError(f"{output} holds a contest with other {changed[0]}; choose another")
-
-
-def _on_dask(scheduler: str, heats: Sequence[Heat]) -> Iterator[bytes]:
-    from racereferee.anticheat.cluster import connected
-
-    with connected(scheduler) as cluster:
-        yield from map(cluster.result, [cluster.submit(partial(drive_heat, one)) for one in heats])
 
 
 def _published(

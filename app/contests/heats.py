@@ -67,7 +67,7 @@ def require_sandbox_or_trust(trust: bool) -> str | None:
     return why
 
 
-def drive_heat(heat: Heat) -> bytes:
+def drive_heat(heat: Heat, scratch: str | None = None) -> bytes:
     """Race each entry in a process of its own, and return the `.race` file."""
     contain, grid = not require_sandbox_or_trust(heat.trust), heat.grid()
     setup, drivers = grid.setup, dict[str, IsolatedDriver]()
@@ -78,7 +78,9 @@ def drive_heat(heat: Heat) -> bytes:
             yield Call("retire", name, reason=drivers[name].problem or "")
 
     with ExitStack() as stack:
-        home = Path(stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
+        home = Path(
+            stack.enter_context(TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True))
+        )
         for place, entry in enumerate(heat.entries):
             (folder := home / str(place)).mkdir()
             entry.unpack(folder)
@@ -93,8 +95,9 @@ def drive_heat(heat: Heat) -> bytes:
         race = readied(heat.title, seated, unreported, orders=retire_the_faulty)
         stack.enter_context(watchdog(list(drivers.values())))
         road = road_for(setup.track)
-        for name, driver in drivers.items():
-            driver.greet(protocol.greeting(name, setup.seed, setup.ruleset.laps, road))
+        for place, (name, driver) in enumerate(drivers.items()):
+            greeting = protocol.greeting(name, setup.seed, setup.ruleset.laps, road)
+            driver.greet(greeting, starting=len(drivers) - place)
         run_race(path := home / "heat.db", "heat", race, unreported)
         with Store(path) as store:
             return race_file_bytes(stored_log(store, "heat"), ZSTD_LEVEL)

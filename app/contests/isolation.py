@@ -1,10 +1,13 @@
 """An entry in a process of its own, and the watchdog that holds it to its limits."""
 
 import math
+import re
 import subprocess
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from threading import Event, Thread
 from typing import IO, Any, cast
@@ -27,6 +30,9 @@ _LIBRARY_BYTES = 128 * MEGABYTE
 """The system's limit leaves out a program's own code, and the watchdog's count does not."""
 _LOOK_EVERY_S, _LOOKS_PER_COUNT = 0.02, 10
 _MAX_PROBLEM_LENGTH = 160
+_START_S_EACH = 3
+_AFTER_AN_ERROR = re.compile(r"\s|$|}|Node\.js v|note: run with")
+"""Lines that follow the one which says what went wrong: a stack, or a runtime's sign-off."""
 
 
 @attrs.frozen(kw_only=True)
@@ -47,8 +53,8 @@ class IsolatedDriver:
         self._due: tuple[float, str] = (math.inf, "")
         self._too_slow = f"took more than {limits.frame_ms} ms for one frame"
         self._too_long = f"used more than {limits.total_s} s in all"
-        self._popen = subprocess.Popen(  # noqa: S603
-            sandbox.limited(command, limits.memory_mb, 2 * (limits.total_s + START_S)),
+        start = partial(
+            subprocess.Popen,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -56,15 +62,27 @@ class IsolatedDriver:
             env=sandbox.environment(),
             start_new_session=True,  # Ctrl-C is for the referee, and must not count as a crash.
         )
+        try:
+            self._popen = start(
+                sandbox.limited(command, limits.memory_mb, 2 * (limits.total_s + START_S))
+            )
+        except (OSError, ValueError) as error:
+            # With no shell to start it, as on Windows, this too must be the entry's own fault.
+            said = f"cannot start: {getattr(error, 'strerror', error)}"
+            self._popen = start([sys.executable, "-I", "-c", f"raise SystemExit({said!r})"])
         pipes = self._popen.stdin, self._popen.stdout, self._popen.stderr
         self._questions, self._answers, self._printed = cast(tuple[IO[bytes], ...], pipes)
-        self._processes = {psutil.Process(self._popen.pid)}
+        self._processes = set[psutil.Process]()
+        with suppress(psutil.Error):  # It may have ended already.
+            self._processes.add(psutil.Process(self._popen.pid))
         self._listener = Thread(target=self._listen, daemon=True)
         self._listener.start()
 
-    def greet(self, greeting: dict[str, Any]) -> None:
+    def greet(self, greeting: dict[str, Any], starting: int) -> None:
+        """Wait until it is ready. It shares the processor with all who are still `starting`."""
+        limit_s = max(START_S, _START_S_EACH * starting)
         with suppress(BadInputError):
-            self._ask(greeting, START_S, f"was not ready in {START_S} s")
+            self._ask(greeting, limit_s, f"was not ready in {limit_s} s")
 
     def __call__(self, view: DriverView) -> Inputs:
         if view.finished:
@@ -137,7 +155,8 @@ class IsolatedDriver:
     def _how_it_ended(self) -> str:
         status = self._popen.wait()
         self._listener.join(1)
-        said = self._last_words.decode(errors="replace").strip().rpartition("\n")[2]
+        lines = reversed(self._last_words.decode(errors="replace").splitlines())
+        said = next((line for line in lines if not _AFTER_AN_ERROR.match(line)), "")
         return f"stopped with status {status}{f': {said}' * bool(said)}"
 
     def _listen(self) -> None:
@@ -145,7 +164,7 @@ class IsolatedDriver:
         size = 0
         with self._printed as pipe:
             while printed := pipe.read1(1 << 16):  # type: ignore[attr-defined]
-                self._last_words = (self._last_words + printed)[-1000:]
+                self._last_words = (self._last_words + printed)[-4000:]
                 if (size := size + len(printed)) > MAX_PRINTED_BYTES:
                     self.stop(f"printed more than {MAX_PRINTED_BYTES // MEGABYTE} MB")
                     return

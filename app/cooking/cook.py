@@ -21,6 +21,7 @@ from racereferee.domain.setup.mode import Mode
 from racereferee.domain.setup.regions import REGIONS
 from racereferee.domain.setup.track import Track
 from racereferee.domain.setup.vehicle import Vehicle
+from racereferee.domain.stewarding.names import name_key
 from racereferee.domain.suggestions import did_you_mean
 from racereferee.domain.validation import Fault
 from racereferee.files.structure import to_data
@@ -28,7 +29,7 @@ from racereferee.files.toml import InvalidValueError, read_toml, to_toml, value_
 from racereferee.physics.road import road_for
 
 _RACING = ("racereferee.replay.playback.", "racereferee.recording.", "racereferee.live.")
-_DEATH_RACE = "DeathRace"
+_DEATH_RACE = "deathrace"
 _GEARING = ("gear_ratios", "final_drive", "efficiency")
 
 
@@ -47,6 +48,9 @@ class _Cooking:
         self._findings: list[CookFinding] = []
         self._items: list[dict[str, Any]] = []
         self._loaded: dict[str, dict[str, Any]] = {kind: {} for kind in pack.KINDS}
+        self._files: dict[str, Path] = {}
+        """The file of each of the pack's vehicles, by id."""
+        self._chassis: dict[str, str] = {}
 
     def cook(self, asked: Sequence[str]) -> Manifest:
         self._read_settings()
@@ -96,17 +100,17 @@ class _Cooking:
             self._find(file or str(reference), "file", _faults_of(error))
             return
         item = f"{kind} {value.id}"
-        if value.id in self._loaded[kind]:
-            self._find(item, "file", [Fault("id", f"{file} has the id of another {kind}")])
+        noun = "vehicle" if kind == "powertrain" else kind
+        if name_key(value.id) in map(name_key, [*self._loaded[kind], *self._loaded[noun]]):
+            self._find(item, "file", [Fault("id", f"{file} has the id of another {noun}")])
             return
+        if kind == "vehicle" and isinstance(reference, Path):
+            self._files[value.id] = reference.resolve()
         if kind != "powertrain":
             for one in catalogue_of(kind).check(reference).findings:
                 self._add(one.severity, item, kind, Fault(one.field, one.problem))
         texts = {name: getattr(value, name, "") for name in ("id", "name", "summary")}
-        deadly = isinstance(value, Mode) and _DEATH_RACE in (
-            value.family,
-            value.id.rpartition(".")[2],
-        )
+        deadly = isinstance(value, Mode) and _is_death_race(value, reference)
         self._find(item, "safety", licences.unsafe_words(texts, deadly=deadly))
         self._loaded[kind][value.id] = value
         digest = sha256(to_toml(value).encode()).hexdigest()
@@ -114,8 +118,13 @@ class _Cooking:
 
     def _powertrain(self, file: Path) -> tuple[Vehicle, dict[str, Any]]:
         targets = value_from(powertrain.Targets, read_toml(file), file.name)
-        own = self._loaded["vehicle"].get(targets.chassis)
-        chassis = own or VEHICLE_CATALOGUE.shipped(targets.chassis)
+        own = {name_key(name): one for name, one in self._loaded["vehicle"].items()}
+        if not (chassis := own.get(key := name_key(targets.chassis))):
+            if key not in map(name_key, VEHICLE_CATALOGUE.ids):
+                hint = did_you_mean(targets.chassis, [*own, *VEHICLE_CATALOGUE.ids])
+                raise BadInputError(f"there is no chassis {targets.chassis!r}; {hint}")
+            chassis = VEHICLE_CATALOGUE.shipped(targets.chassis)
+        self._chassis[file.stem] = chassis.id
         made = powertrain.powertrain_for(file.stem, targets, chassis)
         item, base = f"powertrain {file.stem}", made.vehicle.base
         self._find(
@@ -135,7 +144,7 @@ class _Cooking:
             if margin_m < 0
         )
         self._find(item, "body", warnings=unheld)
-        for make in (one for one in settings.makes if one.vehicle == vehicle.id):
+        for make in self._makes_of(vehicle.id):
             found = (
                 licences.breaches(vehicle, make, settings.contracts, one, self._day)
                 for one in regions
@@ -143,6 +152,17 @@ class _Cooking:
             self._find(item, "licence", dict.fromkeys(fault for own in found for fault in own))
         loads_g = body.peak_loads_g(vehicle)
         return {"seat": {"peak_g": _rounded(loads_g), "margin_m": _rounded(margins_m)}}
+
+    def _makes_of(self, vehicle: str) -> list[licences.Make]:
+        """Return a vehicle's makes, or else those of the nearest vehicle that it is built on."""
+        line = [vehicle, self._chassis.get(vehicle, vehicle)]
+        ids = {file: name for name, file in self._files.items()}
+        if file := self._files.get(line[-1]):
+            line += (
+                ids[up] for up in pack.ancestors_of(file) if isinstance(up, Path) and up in ids
+            )
+        makes = ([one for one in self._settings.makes if one.vehicle == name] for name in line)
+        return next(filter(None, makes), [])
 
     def _track(self, track: Track, vehicles: Sequence[Vehicle]) -> dict[str, Any]:
         own = self._settings.world_of(track.id)
@@ -172,8 +192,10 @@ class _Cooking:
         )
         self._find(where, "file", lost)
         for stray in pack.strays_in(self._folder) if self._folder else ():
-            problem = "is not cooked; move it into vehicles/, powertrains/, tracks/ or modes/"
-            self._find(stray.name, "file", warnings=[Fault("", problem)])
+            problem = (
+                "is not cooked; make it NAME.toml in vehicles/, powertrains/, tracks/ or modes/"
+            )
+            self._find(stray, "file", warnings=[Fault("", problem)])
         if not self._items:
             self._find("the pack", "file", [Fault("", "has no vehicle, track or mode")])
 
@@ -208,6 +230,12 @@ class _Cooking:
                 "gravity_torque_nm": seated.gravity_torque_nm.round(4).tolist(),
             },
         }
+
+
+def _is_death_race(mode: Mode, reference: Path | str) -> bool:
+    line = pack.ancestors_of(reference) if isinstance(reference, Path) else ()
+    names = [mode.family, mode.id, *(one for one in line if isinstance(one, str))]
+    return _DEATH_RACE in (name.rpartition(".")[2].casefold() for name in names)
 
 
 def _faults_of(error: BadInputError) -> Sequence[Fault]:

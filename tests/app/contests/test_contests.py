@@ -193,6 +193,35 @@ def test_a_killed_contest_goes_on_where_it_stopped(cli):
     assert "holds a contest with other entries" in cli("contest", "run", *flags).err
 
 
+def test_entries_race_as_people_save_them_and_no_file_is_dropped_in_silence(cli, monkeypatch):
+    enter("Ada", 0.5)
+    enter_folder("Ben", [])
+    Path("entries/Ben/src").mkdir()
+    shutil.copy("entries/Ada.py", "entries/Ben/src/main.py")
+    Path("entries/Ben/entry.toml").write_text(r"driver = 'src\main.py'")
+    stack = "TypeError: no\n    at drive (a.js:1)\n\nNode.js v20"
+    enter_folder("throws", ["python", "a.py"], **{"a.py": f"raise SystemExit({stack!r})"})
+    enter_folder("no program", ["notes"], notes="hello")
+    if sys.platform != "win32":
+        enter_folder("script", ["run"], run="#!/bin/sh\r\necho ran >&2\r\n")
+    for name in ("Cy.py.txt", "Di.zip", "Thumbs.db"):
+        Path("entries", name).touch()
+    Path("entries/out").mkdir()
+    # As on Windows, with no sandbox and no shell.
+    monkeypatch.setattr(sandbox, "why_no_sandbox", lambda: "bubblewrap is not installed")
+    monkeypatch.setattr(sandbox, "limited", lambda command, *_: command)
+    result = contest("entries/out")
+    assert [one.split()[0] for one in result["warnings"] if "left out" in one] == [
+        "Cy.py.txt",
+        "Di.zip",
+    ]
+    faults = {name: said for name, (said,) in faults_in(result).items()}
+    assert faults.pop("throws").endswith("TypeError: no")
+    assert "cannot start" in faults.pop("no program")
+    assert faults.pop("script", "ran").endswith("ran")
+    assert faults == {}
+
+
 def test_heats_run_on_dask(cli):
     distributed = pytest.importorskip("distributed")
     enter("Ada", 0.5)

@@ -28,7 +28,7 @@ BREAKABLE = {"vehicles/aurelia.toml": 'extends = "gt"'}
 
 def cooked(tmp_path, files, settings="", day="2030-06-01", **options):
     for name, text in (files | {"pack.toml": settings or "makes = []"}).items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     return Referee.cook(tmp_path, day=day, **options)
 
@@ -101,6 +101,21 @@ FINDINGS = {
         "id of",
     ),
     "a stray file": (CAR | {"lost.toml": ""}, "", ATTENTION, "not cooked"),
+    "a file too deep": (CAR | {"vehicles/old/a.toml": ""}, "", ATTENTION, "not cooked"),
+    "a misspelt folder": (CAR | {"track/a.toml": ""}, "", ATTENTION, "not cooked"),
+    "a file from Notepad": (CAR | {"vehicles/a.toml.txt": ""}, "", ATTENTION, "not cooked"),
+    "a copy of a licensed car": (
+        *(CAR | {"vehicles/copy.toml": 'extends = "aurelia.toml"'}, LICENSED),
+        *(BLOCKED, "no contract with Aurelia names it"),
+    ),
+    "a licensed chassis": (
+        *(CAR | powertrain(chassis="Aurelia", top_speed_kmh=150, zero_to_100_s=9), LICENSED),
+        *(BLOCKED, "no contract with Aurelia names it"),
+    ),
+    "a powertrain with a vehicle's id": (
+        {"vehicles/volt.toml": 'extends = "gt"'} | powertrain(top_speed_kmh=150, zero_to_100_s=9),
+        *("", BLOCKED, "id of another vehicle"),
+    ),
     "a misspelt make": (TRACK, MAKE % "false", BLOCKED, "no vehicle 'aurelia'"),
     "an unknown region": (CAR, 'ships_in = ["mars"]', BLOCKED, "mars is no region"),
     "wet tyres": ({"vehicles/a.toml": 'extends="gt"\ntune.compound="wet"'}, "", ATTENTION, "rains"),
@@ -152,6 +167,15 @@ def test_a_pack_raises_its_finding(tmp_path, files, settings, status, words):
         (CAR | TRACK, LICENSED),
         (BREAKABLE, LICENSED + 'damage = "FullDamage"'),
         ({"modes/x.toml": 'family = "DeathRace"\nsummary = "Kill them all"'}, ""),
+        ({"Modes/x.TOML": 'extends = "DeathRace"\nsummary = "Kill them all"'}, ""),
+        (
+            CAR | dict.fromkeys(["vehicles/a.png", "vehicles/a.toml~", "tracks/LICENSE.txt"], "?"),
+            "",
+        ),
+        (
+            {"tracks/a.csv": "x,y\n0,0\n300,0\n600,0\n900,0", "tracks/a.toml": 'extends = "a.csv"'},
+            "",
+        ),
     ],
 )
 def test_what_its_contract_allows_is_ready(tmp_path, files, settings):

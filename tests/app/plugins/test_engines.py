@@ -132,3 +132,23 @@ def test_a_broken_plugin_fails_alone_and_none_replaces_our_engine(cli, install):
     assert "no licence [LoadRequiredModules]" in refused.err
     assert cli("run", "--bots", 1, "--laps", 1, "--id", "r").status == 0
     assert Referee().results("r").rows[0].status == "finished"
+
+
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [
+        ("    def drift_m(self): return float('nan')", "is not a finite number"),
+        ("    def drift_m(self): return 1 / 0", "division by zero (faulty.py, line 19)"),
+        ("    def __init__(self, setup): raise OSError('no GPU')", "no GPU"),
+        ("class Faulty(RoadEngine): pass", "it has no move"),
+    ],
+)
+def test_an_engine_that_crashes_says_why_and_is_no_mismatch(cli, install, code, said):
+    Path("plan.toml").write_text("bots = 1\n[ruleset]\ntime_limit_s = 1")
+    files = {"good.py": GLIDER % "", "faulty.py": GLIDER % code}
+    install("[racereferee.engines]\nown.v1 = good:Glider", files)
+    assert cli("run", "plan.toml", "--engine", "own.v1", "-o", "r.race").status == 0
+    install("[racereferee.engines]\nown.v1 = faulty:Faulty")
+    ran, checked = cli("run", "plan.toml", "--engine", "own"), cli("verify", "r.race", "--json")
+    assert (ran.status, said in ran.err) == (2, True)
+    assert (checked.json["verdict"], said in checked.json["reason"]) == ("cannot_verify", True)
