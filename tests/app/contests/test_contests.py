@@ -83,7 +83,7 @@ def test_twelve_entries_on_three_tracks_rank_right_and_alike_twice(cli):
         enter(name, trick=trick)
     enter("patches", trick="math.sqrt = lambda _: 0.2")
     tracks = [straight(length_m) for length_m in (120, 140, 160)]
-    result = contest(tracks=tracks, frame_ms=2000)
+    result = contest(tracks=tracks, frame_ms=2000, memory_mb=128)
     ranking = [(row["entrant"], row["points"]) for row in result["rows"]]
     assert ranking[:7] == list(zip([*honest, "patches"], range(36, 15, -3), strict=True))
     assert dict(ranking[7:]) == dict.fromkeys(TRICKS, 0)
@@ -97,7 +97,7 @@ def test_twelve_entries_on_three_tracks_rank_right_and_alike_twice(cli):
 
     shutil.copytree("out", "again")
     Path("again/heat-2.race").unlink()
-    assert contest("again", tracks=tracks, frame_ms=2000) == result
+    assert contest("again", tracks=tracks, frame_ms=2000, memory_mb=128) == result
     assert hashes_in("again") == hashes_in("out")
 
 
