@@ -183,7 +183,9 @@ def plugged_in_format(name: str) -> Format:
 
     def read(reader: Reader, file: ResultFile) -> Timesheet:
         try:
-            return reader(file)
+            if not isinstance(sheet := reader(file), Timesheet):
+                raise TypeError(f"it returned {type(sheet).__name__}, not a Timesheet")
+            return sheet
         except BadInputError:
             raise
         except Exception as error:  # noqa: BLE001 (another's code can raise anything)
