@@ -28,7 +28,7 @@ MAX_PRINTED_BYTES = 16 * MEGABYTE
 MAX_PROCESSES = 16
 _LIBRARY_BYTES = 128 * MEGABYTE
 """The system's limit leaves out a program's own code, and the watchdog's count does not."""
-_LOOK_EVERY_S, _LOOKS_PER_COUNT = 0.02, 10
+_LOOK_EVERY_S, _LOOKS_PER_COUNT = 0.05, 20
 _MAX_PROBLEM_LENGTH = 160
 _START_S_EACH = 3
 _AFTER_AN_ERROR = re.compile(r"\s|$|}|Node\.js v|note: run with")

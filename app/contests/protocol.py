@@ -1,10 +1,10 @@
 """The lines that the referee and an entry exchange. docs/guides/contests.md describes them."""
 
-import json
 from types import SimpleNamespace
 from typing import Any, cast
 
 import numpy as np
+import orjson
 
 from racereferee.domain.errors import BadInputError
 from racereferee.domain.inputs import Inputs
@@ -14,11 +14,10 @@ VERSION = 1
 MAX_ANSWER_BYTES = 4096
 _NUMBERS = ("closed", "length_m", "spacing_m", "first_station_m")
 _COLUMNS = ("x_m", "y_m", "left_m", "right_m")
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def line_of(message: object) -> bytes:
-    return f"{_encode(message)}\n".encode()
+    return orjson.dumps(message, option=orjson.OPT_APPEND_NEWLINE)
 
 
 def greeting(name: str, seed: int, laps: int, road: Road) -> dict[str, Any]:
@@ -40,8 +39,8 @@ def road_in(greeted: dict[str, Any]) -> Road:
 def inputs_in(line: bytes) -> Inputs:
     """Read an entry's answer, or raise `BadInputError`."""
     try:
-        (inputs := Inputs(**json.loads(line))).packed()
-    except (ValueError, TypeError, RecursionError):
+        (inputs := Inputs(**orjson.loads(line))).packed()
+    except (ValueError, TypeError):
         shown = line[:60].decode(errors="replace").strip()
         raise BadInputError(f"answered {shown!r}, which is no JSON object of inputs") from None
     return inputs

@@ -11,7 +11,7 @@ from racereferee.physics.cores import machine_code
 
 def main() -> None:
     if "--background" in sys.argv and sys.platform != "win32":
-        os.nice(10)
+        os.nice(19)
     module, machine = machine_code.shipped_module(), machine_code.host_machine()
     machine_code.optimise(module, machine)
     code = machine.emit_object(module)

@@ -94,7 +94,8 @@ def build_in_background() -> None:
 
     if not machine_code.cached_for_host().claim(_RETRY_S):
         return
-    apart: dict[str, Any] = {"start_new_session": True}
+    # Not a new session: Linux would give that an equal share, whatever its priority.
+    apart: dict[str, Any] = {"process_group": 0}
     if sys.platform == "win32":
         apart = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.IDLE_PRIORITY_CLASS}
     silent: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
