@@ -56,6 +56,18 @@ SLOW = (
     "app/races/test_sources",
     "app/service/test_importing_pages",
     "docs/",
+    "app/service/",
+    "app/live/",
+    "app/anticheat/",
+    "app/viewer/",
+    "app/cooking/",
+    "app/api/test_answers",
+    "app/cli/test_racing",
+    "app/cli/test_stewarding",
+    "app/races/test_real_results",
+    "app/races/test_recordings",
+    "physics/v1/test_settings",
+    "projections/tables/test_read_models",
 )
 """The files that take longest, slowest first."""
 SLOW_FIXTURES = {"browser", "cluster"}
